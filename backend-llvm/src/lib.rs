@@ -1,0 +1,1 @@
+//! Compiles a Theory to native code.

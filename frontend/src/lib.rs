@@ -1,0 +1,1 @@
+//! K source to Theory, and program text to terms.

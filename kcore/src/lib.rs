@@ -1,0 +1,14 @@
+//! What every other part of Kite shares: the [`Theory`] that a definition means, the values that it
+//! computes with, its builtins, and how terms are matched and printed.
+
+pub mod builtin;
+mod diagnostic;
+mod ids;
+mod source;
+mod theory;
+
+pub use builtin::Hook;
+pub use diagnostic::{Diagnostic, Label, Severity};
+pub use ids::{Id, Table};
+pub use source::{FileId, SourceFile, Sources, Span};
+pub use theory::*;
