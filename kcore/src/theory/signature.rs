@@ -6,7 +6,7 @@
 use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 
-use super::Notation;
+use super::{Bracket, Notation};
 use crate::{Hook, Id, Span, Table, id};
 
 id!(pub SortId);
@@ -106,8 +106,9 @@ pub struct Symbol {
 
 impl Symbol {
     pub fn new(name: impl Into<String>, kind: SymbolKind, arguments: Vec<SortId>, sort: SortId) -> Symbol {
-        let (name, overloads, notation) = (name.into(), Vec::new(), Notation::default());
-        Symbol { name, kind, arguments, sort, overloads, binder: false, notation, span: None }
+        let name = name.into();
+        let notation = Notation::prefix(&name, arguments.len());
+        Symbol { name, kind, arguments, sort, overloads: Vec::new(), binder: false, notation, span: None }
     }
 
     /// Whether a value can have this symbol at its root.
@@ -127,12 +128,15 @@ impl Symbol {
 pub struct Signature {
     pub sorts: Table<SortId, Sort>,
     pub symbols: Table<SymbolId, Symbol>,
+    /// For printing. A parametric bracket is not listed: parentheses serve wherever none of these fits.
+    pub brackets: Vec<Bracket>,
 }
 
 impl Default for Signature {
     /// Just the sorts and symbols that have constant ids.
     fn default() -> Self {
-        let mut signature = Signature { sorts: Table::default(), symbols: Table::default() };
+        let mut signature =
+            Signature { sorts: Table::default(), symbols: Table::default(), brackets: Vec::new() };
         for name in ["K", "KItem", "Int", "Bool", "String", "Bytes", "Map", "Set", "List"] {
             signature.add_sort(name);
         }
@@ -146,6 +150,9 @@ impl Default for Signature {
             ("#append", append, vec![SortId::K, SortId::K], SortId::K),
         ] {
             signature.symbols.push(Symbol::new(name, kind, arguments, sort));
+        }
+        for sequence in [SymbolId::THEN, SymbolId::APPEND] {
+            signature.symbols[sequence].notation = Notation::infix("~>");
         }
         signature.add_domain(SortId::STRING, Domain::String);
         signature.add_domain(SortId::BYTES, Domain::Bytes);
