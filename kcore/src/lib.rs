@@ -6,9 +6,11 @@ mod diagnostic;
 mod ids;
 mod source;
 mod theory;
+pub mod value;
 
 pub use builtin::Hook;
 pub use diagnostic::{Diagnostic, Label, Severity};
 pub use ids::{Id, Table};
 pub use source::{FileId, SourceFile, Sources, Span};
 pub use theory::*;
+pub use value::Value;

@@ -57,6 +57,7 @@ pub enum Domain {
     MInt {
         width: u32,
     },
+    Float,
     Map,
     Set,
     List,

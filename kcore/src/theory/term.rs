@@ -4,6 +4,7 @@ use dashu_int::{IBig, UBig};
 use serde::{Deserialize, Serialize};
 
 use super::{SymbolId, VariableId};
+use crate::value::Float;
 
 /// A term in a rule. A place of sort `K` always holds a sequence: [`SymbolId::EMPTY`],
 /// [`SymbolId::THEN`], a variable of sort `K` or a call that returns one. No other place does.
@@ -28,6 +29,11 @@ pub enum Literal {
         width: u32,
         bits: UBig,
     },
+    /// `head` is that of the sort `Float`.
+    Float {
+        head: SymbolId,
+        value: Float,
+    },
     /// A token of any other sort, with that sort's head.
     Token {
         head: SymbolId,
@@ -41,7 +47,7 @@ impl Literal {
             Literal::Int(_) => SymbolId::INT,
             Literal::String(_) => SymbolId::STRING,
             Literal::Bytes(_) => SymbolId::BYTES,
-            Literal::MInt { head, .. } | Literal::Token { head, .. } => *head,
+            Literal::MInt { head, .. } | Literal::Float { head, .. } | Literal::Token { head, .. } => *head,
         }
     }
 }

@@ -1,0 +1,150 @@
+//! Strings and byte strings, which are changed and extended in place when unique.
+
+use std::mem::ManuallyDrop;
+use std::{ptr, slice};
+
+use super::Value;
+use super::layout::{self, Kind};
+use crate::SymbolId;
+
+const WORD: usize = size_of::<u64>();
+
+/// The first word of a buffer. The bytes follow it.
+#[repr(C)]
+#[derive(Clone, Copy)]
+struct Extent {
+    used: u32,
+    /// A whole number of words.
+    available: u32,
+}
+
+impl Value {
+    /// # Panics
+    ///
+    /// If the text takes 4 GiB or more.
+    pub fn string(text: &str) -> Value {
+        Value::string_with_head(SymbolId::STRING, text)
+    }
+
+    /// A string of another sort than `String`, such as a string buffer.
+    pub fn string_with_head(head: SymbolId, text: &str) -> Value {
+        let kind = if text.is_ascii() { Kind::Ascii } else { Kind::Unicode };
+        Value::new_buffer(head, kind, text.as_bytes(), text.len())
+    }
+
+    /// # Panics
+    ///
+    /// If there are 4 GiB or more of them.
+    pub fn bytes(bytes: &[u8]) -> Value {
+        Value::new_buffer(SymbolId::BYTES, Kind::Bytes, bytes, bytes.len())
+    }
+
+    #[inline]
+    pub fn as_str(&self) -> Option<&str> {
+        // SAFETY: buffers of these kinds are made from, and extended by, whole strings only.
+        matches!(self.kind()?, Kind::Ascii | Kind::Unicode)
+            .then(|| unsafe { str::from_utf8_unchecked(self.buffer()) })
+    }
+
+    /// Whether this is a string in which positions of characters are positions of bytes.
+    #[inline]
+    pub fn is_ascii(&self) -> bool {
+        self.kind() == Some(Kind::Ascii)
+    }
+
+    #[inline]
+    pub fn as_bytes(&self) -> Option<&[u8]> {
+        (self.kind()? == Kind::Bytes).then(|| self.buffer())
+    }
+
+    /// The bytes of a byte string, which is first copied if it is shared.
+    #[inline]
+    pub fn as_bytes_mut(&mut self) -> Option<&mut [u8]> {
+        let used = self.as_bytes()?.len();
+        Some(self.extend_buffer(Kind::Bytes, used, |_| {}))
+    }
+
+    /// Appends to a string. Any other value is left alone.
+    pub fn push_str(&mut self, text: &str) {
+        if let Some(used) = self.as_str().map(str::len) {
+            let kind = if self.is_ascii() && text.is_ascii() { Kind::Ascii } else { Kind::Unicode };
+            self.extend_buffer(kind, used + text.len(), |added| added.copy_from_slice(text.as_bytes()));
+        }
+    }
+
+    /// Appends to a byte string. Any other value is left alone.
+    pub fn push_bytes(&mut self, bytes: &[u8]) {
+        if let Some(used) = self.as_bytes().map(<[u8]>::len) {
+            self.extend_buffer(Kind::Bytes, used + bytes.len(), |added| added.copy_from_slice(bytes));
+        }
+    }
+
+    /// Extends a byte string to at least `length` bytes. Any other value is left alone.
+    pub fn pad_bytes(&mut self, length: usize, byte: u8) {
+        if self.as_bytes().is_some_and(|bytes| bytes.len() < length) {
+            self.extend_buffer(Kind::Bytes, length, |added| added.fill(byte));
+        }
+    }
+
+    fn new_buffer(head: SymbolId, kind: Kind, content: &[u8], room: usize) -> Value {
+        let available = room.max(content.len()).next_multiple_of(WORD);
+        let extent = Extent {
+            used: content.len() as u32,
+            available: available.try_into().expect("a buffer is smaller than 4 GiB"),
+        };
+        // SAFETY: the object has room for the extent and for `available` bytes, and the used ones are written.
+        unsafe {
+            let (value, place) =
+                Value::allocate::<Extent>(head, layout::shape(kind, 0), 2 + available / WORD);
+            place.write(extent);
+            ptr::copy_nonoverlapping(content.as_ptr(), place.add(1).cast(), content.len());
+            ManuallyDrop::into_inner(value)
+        }
+    }
+
+    #[inline]
+    fn extent(&self) -> Extent {
+        if !self.kind().is_some_and(Kind::holds_bytes) {
+            return Extent { used: 0, available: 0 };
+        }
+        // SAFETY: an object that holds bytes starts with its extent.
+        unsafe { self.body::<Extent>().read() }
+    }
+
+    /// The number of words after a buffer's header.
+    pub(super) fn buffer_length(&self) -> usize {
+        1 + self.extent().available as usize / WORD
+    }
+
+    /// The bytes of a string or byte string. Anything else has none.
+    #[inline]
+    pub(super) fn buffer(&self) -> &[u8] {
+        let start = self.body::<Extent>().wrapping_add(1).cast();
+        // SAFETY: the used bytes follow the extent, and `self` keeps them alive. Without an extent the slice
+        // is empty, and its address is still not null.
+        unsafe { slice::from_raw_parts(start, self.extent().used as usize) }
+    }
+
+    /// Makes this buffer a unique one of `kind` with `length` bytes, of which `fill` sets the new ones.
+    #[inline]
+    fn extend_buffer(&mut self, kind: Kind, length: usize, fill: impl FnOnce(&mut [u8])) -> &mut [u8] {
+        let Extent { used, available } = self.extent();
+        let (used, unique) = (used as usize, self.is_unique());
+        if !unique || length > available as usize || self.kind() != Some(kind) {
+            // Only a buffer that could have grown in place is likely to grow again.
+            let room = if unique { length.max((2 * used).min(u32::MAX as usize - WORD)) } else { length };
+            *self = Value::new_buffer(self.head(), kind, self.buffer(), room);
+        }
+        // SAFETY: the buffer is unique and has room for `length` bytes. The new ones are zeroed before a
+        // slice covers them.
+        unsafe {
+            let extent = self.body::<Extent>();
+            let start = extent.add(1).cast::<u8>();
+            start.add(used).write_bytes(0, length.strict_sub(used));
+            let bytes = slice::from_raw_parts_mut(start, length);
+            fill(&mut bytes[used..]);
+            (*extent).used = length as u32;
+            bytes
+        }
+    }
+}

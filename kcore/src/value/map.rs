@@ -1,0 +1,281 @@
+//! Persistent maps and sets: a hash trie that is changed in place wherever it is unique.
+//!
+//! The shape is canonical. A subtree of at most [`LEAF_ENTRIES`] entries is a leaf, and so is one whose keys
+//! share a whole hash; any other is a branch on the next digit of the hash, from the top. So entries always
+//! come in the order of their hashes, and equal maps are equal object by object.
+
+use std::{mem, slice};
+
+use smallvec::SmallVec;
+
+use super::Value;
+use super::layout::{Kind, LEAF_ENTRIES};
+use crate::SymbolId;
+
+const DIGIT_BITS: u32 = 4;
+const WAYS: usize = 1 << DIGIT_BITS;
+const DIGITS: u32 = u64::BITS / DIGIT_BITS;
+
+collection!(
+    /// A map from values to values.
+    Map, as_map, as_map_mut
+);
+
+collection!(
+    /// A set of values. It is stored as the map from its elements to zero.
+    Set, as_set, as_set_mut
+);
+
+/// The slot of a branch at `depth` under which a key with this hash belongs.
+#[inline]
+fn slot_for(hash: u64, depth: u32) -> usize {
+    1 + (hash.wrapping_shl(depth * DIGIT_BITS) >> (u64::BITS - DIGIT_BITS)) as usize
+}
+
+#[inline]
+fn position(leaf: &[[Value; 2]], key: &Value) -> Option<usize> {
+    if key.is_pointer() {
+        leaf.iter().position(|[candidate, _]| candidate == key)
+    } else {
+        leaf.iter().position(|[candidate, _]| candidate.raw() == key.raw())
+    }
+}
+
+impl Map {
+    #[inline]
+    pub fn len(&self) -> usize {
+        match self.branch() {
+            Some(slots) => slots[0].as_small_int().unwrap_or(0) as usize,
+            None => self.leaf().len(),
+        }
+    }
+
+    #[inline]
+    pub fn get(&self, key: &Value) -> Option<&Value> {
+        let mut map = self;
+        if map.branch().is_some() {
+            let (hash, mut depth) = (key.hash_code(), 0);
+            while let Some(slots) = map.branch() {
+                map = slots[slot_for(hash, depth)].as_map();
+                depth += 1;
+            }
+        }
+        let leaf = map.leaf();
+        position(leaf, key).map(|index| &leaf[index][1])
+    }
+
+    #[inline]
+    pub fn contains(&self, key: &Value) -> bool {
+        self.get(key).is_some()
+    }
+
+    /// Binds `key`, and returns the value that it had.
+    #[inline]
+    pub fn insert(&mut self, key: Value, value: Value) -> Option<Value> {
+        self.insert_below(0, key.hash_code(), key, value)
+    }
+
+    /// Unbinds `key`, and returns the value that it had.
+    #[inline]
+    pub fn remove(&mut self, key: &Value) -> Option<Value> {
+        self.remove_below(0, key.hash_code(), key)
+    }
+
+    /// The entry that [`Map::iter`] gives at `index`.
+    pub fn nth(&self, mut index: usize) -> Option<(&Value, &Value)> {
+        let mut map = self;
+        while let Some(slots) = map.branch() {
+            map = slots[1..].iter().map(Value::as_map).find(|child| {
+                let rest = index.checked_sub(child.len());
+                index = rest.unwrap_or(index);
+                rest.is_none()
+            })?;
+        }
+        map.leaf().get(index).map(|[key, value]| (key, value))
+    }
+
+    pub fn iter(&self) -> Entries<'_> {
+        let mut entries = Entries { leaf: [].iter(), branches: SmallVec::new() };
+        entries.enter(self);
+        entries
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &Value> {
+        self.iter().map(|(key, _)| key)
+    }
+
+    #[inline]
+    fn branch(&self) -> Option<&[Value; 1 + WAYS]> {
+        if self.0.kind()? == Kind::MapBranch { self.0.slots().first_chunk() } else { None }
+    }
+
+    #[inline]
+    fn leaf(&self) -> &[[Value; 2]] {
+        if self.0.kind() == Some(Kind::MapLeaf) { self.0.slots().as_chunks().0 } else { &[] }
+    }
+
+    fn insert_below(&mut self, depth: u32, hash: u64, key: Value, value: Value) -> Option<Value> {
+        if self.branch().is_some() {
+            let size = self.len();
+            let slots = self.0.slots_mut();
+            let old = slots[slot_for(hash, depth)].as_map_mut().insert_below(depth + 1, hash, key, value);
+            if old.is_none() {
+                slots[0] = Value::small_int(size as i64 + 1);
+            }
+            return old;
+        }
+        if let Some(index) = position(self.leaf(), &key) {
+            return Some(mem::replace(&mut self.0.slots_mut()[2 * index + 1], value));
+        }
+        self.add_to_leaf(depth, hash, [key, value]);
+        None
+    }
+
+    fn add_to_leaf(&mut self, depth: u32, hash: u64, mut entry: [Value; 2]) {
+        let (head, leaf) = (self.0.head(), self.leaf());
+        if leaf.is_empty() {
+            *self = Map::from_entries(head, slice::from_mut(&mut entry));
+            return;
+        }
+        let precedes =
+            |other: &Value| other.hash_code().cmp(&hash).then_with(|| other.order(&entry[0])).is_lt();
+        let index = leaf.partition_point(|[other, _]| precedes(other));
+        self.0.splice_slots(2 * index, 0, entry);
+        if self.len() > LEAF_ENTRIES && depth < DIGITS {
+            let entries = self.0.slots_mut().as_chunks_mut::<2>().0;
+            let hashes: SmallVec<[u64; 1 + LEAF_ENTRIES]> =
+                entries.iter().map(|[key, _]| key.hash_code()).collect();
+            *self = Map::spread(head, depth, &hashes, entries);
+        }
+    }
+
+    /// A leaf that takes `entries`, which are in order.
+    fn from_entries(head: SymbolId, entries: &mut [[Value; 2]]) -> Map {
+        match entries.as_flattened_mut() {
+            [] => Map::new(head),
+            words => {
+                Map(Value::with_slots(head, Kind::MapLeaf, words.len(), |index| mem::take(&mut words[index])))
+            }
+        }
+    }
+
+    /// The subtree at `depth` that takes `entries`, which are in order and have these hashes.
+    fn spread(head: SymbolId, depth: u32, hashes: &[u64], entries: &mut [[Value; 2]]) -> Map {
+        if entries.len() <= LEAF_ENTRIES || depth == DIGITS {
+            return Map::from_entries(head, entries);
+        }
+        let mut end = 0;
+        Map(Value::with_slots(head, Kind::MapBranch, 1 + WAYS, |slot| {
+            if slot == 0 {
+                return Value::from(entries.len());
+            }
+            let start = end;
+            end += hashes[start..].iter().take_while(|hash| slot_for(**hash, depth) == slot).count();
+            Map::spread(head, depth + 1, &hashes[start..end], &mut entries[start..end]).0
+        }))
+    }
+
+    fn remove_below(&mut self, depth: u32, hash: u64, key: &Value) -> Option<Value> {
+        let (head, size) = (self.0.head(), self.len());
+        if self.branch().is_some() {
+            let slots = self.0.slots_mut();
+            let old = slots[slot_for(hash, depth)].as_map_mut().remove_below(depth + 1, hash, key)?;
+            slots[0] = Value::small_int(size as i64 - 1);
+            if size - 1 == LEAF_ENTRIES {
+                let mut entries: SmallVec<[[Value; 2]; LEAF_ENTRIES]> =
+                    self.iter().map(|(key, value)| [key.clone(), value.clone()]).collect();
+                *self = Map::from_entries(head, &mut entries);
+            }
+            return Some(old);
+        }
+        let index = position(self.leaf(), key)?;
+        let old = self.leaf()[index][1].clone();
+        match size {
+            1 => *self = Map::new(head),
+            _ => self.0.splice_slots(2 * index, 2, []),
+        }
+        Some(old)
+    }
+}
+
+/// The keys and values of a map, in an order that depends only on the keys.
+pub struct Entries<'m> {
+    leaf: slice::Iter<'m, [Value; 2]>,
+    /// The children still to visit, of each branch above the leaf.
+    branches: SmallVec<[slice::Iter<'m, Value>; 6]>,
+}
+
+impl<'m> Entries<'m> {
+    fn enter(&mut self, map: &'m Map) {
+        match map.branch() {
+            Some(slots) => self.branches.push(slots[1..].iter()),
+            None => self.leaf = map.leaf().iter(),
+        }
+    }
+}
+
+impl<'m> Iterator for Entries<'m> {
+    type Item = (&'m Value, &'m Value);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            if let Some([key, value]) = self.leaf.next() {
+                return Some((key, value));
+            }
+            match self.branches.last_mut()?.next() {
+                Some(child) => self.enter(child.as_map()),
+                None => drop(self.branches.pop()),
+            }
+        }
+    }
+}
+
+impl Extend<(Value, Value)> for Map {
+    fn extend<I: IntoIterator<Item = (Value, Value)>>(&mut self, entries: I) {
+        for (key, value) in entries {
+            self.insert(key, value);
+        }
+    }
+}
+
+impl Set {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.0.as_map().len()
+    }
+
+    #[inline]
+    pub fn contains(&self, element: &Value) -> bool {
+        self.0.as_map().contains(element)
+    }
+
+    /// Adds `element`, and says whether it is new.
+    #[inline]
+    pub fn insert(&mut self, element: Value) -> bool {
+        self.0.as_map_mut().insert(element, Value::default()).is_none()
+    }
+
+    /// Takes `element` out, and says whether it was there.
+    #[inline]
+    pub fn remove(&mut self, element: &Value) -> bool {
+        self.0.as_map_mut().remove(element).is_some()
+    }
+
+    /// The element that [`Set::iter`] gives at `index`.
+    pub fn nth(&self, index: usize) -> Option<&Value> {
+        self.0.as_map().nth(index).map(|(element, _)| element)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Value> {
+        self.0.as_map().keys()
+    }
+}
+
+impl Extend<Value> for Set {
+    fn extend<I: IntoIterator<Item = Value>>(&mut self, elements: I) {
+        for element in elements {
+            self.insert(element);
+        }
+    }
+}

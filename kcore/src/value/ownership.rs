@@ -1,0 +1,118 @@
+//! Counting references, freeing objects, and making them immortal. None of these recurses.
+
+use std::marker::PhantomData;
+use std::mem::{self, ManuallyDrop};
+use std::ptr;
+
+use dashu_int::IBig;
+
+use super::layout::{Kind, TAG_COUNTED, TAG_IMMORTAL};
+use super::list::Vector;
+use super::{Heap, Value};
+
+impl Clone for Value {
+    #[inline]
+    fn clone(&self) -> Value {
+        if self.is_counted() {
+            // SAFETY: a counted word points to a live header, which only this thread reaches.
+            unsafe { (*self.header()).count = (*self.header()).count.strict_add(1) };
+        }
+        Value(self.0, PhantomData)
+    }
+}
+
+impl Drop for Value {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: this value is not used again.
+        unsafe {
+            if self.give_up() {
+                Value::destroy(self.0);
+            }
+        }
+    }
+}
+
+impl Value {
+    /// Gives up this word's count, unless it is the last: then it says so, and the caller frees the object.
+    ///
+    /// # Safety
+    ///
+    /// The value is neither used nor dropped afterwards.
+    #[inline]
+    unsafe fn give_up(&self) -> bool {
+        if self.is_unique() {
+            return true;
+        }
+        if self.is_counted() {
+            // SAFETY: a counted word points to a live header, which only this thread reaches.
+            unsafe { (*self.header()).count -= 1 };
+        }
+        false
+    }
+
+    /// Frees an object, and whatever only it owns.
+    ///
+    /// # Safety
+    ///
+    /// `word` is a counted pointer that owns its object's last count, and is not used again.
+    pub unsafe fn destroy(word: u64) {
+        let heap = Heap::current();
+        // SAFETY: only this thread reaches its heap, and no reference into it is held across a call. Every
+        // word in `dying` owns its object's last count.
+        unsafe {
+            let dying = (&raw mut (*heap).dying).cast::<Vec<u64>>();
+            if (*heap).deferring {
+                return (*dying).push(word);
+            }
+            let mut next = Some(word);
+            while let Some(word) = next.take().or_else(|| (*dying).pop()) {
+                let value = ManuallyDrop::new(Value::from_raw(word));
+                let (kind, mut length) = ((*value.header()).kind(), (*value.header()).length());
+                if kind.holds_values() {
+                    // The first slot is freed first and the last one last, so a cons-list needs no stack.
+                    for slot in value.slots().iter().rev() {
+                        if slot.give_up()
+                            && let Some(later) = next.replace(slot.0)
+                        {
+                            (*dying).push(later);
+                        }
+                    }
+                } else if kind.holds_bytes() {
+                    length = value.buffer_length();
+                } else if kind == Kind::BigInt {
+                    ptr::drop_in_place(value.body::<IBig>());
+                } else if kind == Kind::LongList {
+                    (*heap).deferring = true;
+                    ptr::drop_in_place(value.body::<Vector>());
+                    (*heap).deferring = false;
+                }
+                Heap::release(value.header().cast(), 1 + length);
+            }
+        }
+    }
+
+    /// Makes this value and everything in it immortal: never counted, changed or freed. The counts that
+    /// the words owned are never given up, so an owner elsewhere never finds a frozen object unique.
+    pub fn freeze(mut self) -> Value {
+        let mut pending = vec![&raw mut self];
+        while let Some(place) = pending.pop() {
+            // SAFETY: each place is `self` or lies in an object that is already immortal. Its word is
+            // replaced by one for an equal value, and the old word stays valid for ever.
+            unsafe {
+                if !(*place).is_counted() {
+                    continue;
+                }
+                // A vector shares its chunks behind counts of its own, so its items are frozen in a copy.
+                if let Some(vector) = (*place).unbox::<Vector>() {
+                    mem::forget(place.replace(Value::boxed((*place).head(), vector.clone())));
+                    let items = (*(*place).body::<Vector>()).iter_mut();
+                    pending.extend(items.map(ptr::from_mut));
+                }
+                (*place).0 ^= TAG_COUNTED ^ TAG_IMMORTAL;
+                pending.extend((0..(*place).slots().len()).map(|index| (*place).body::<Value>().add(index)));
+            }
+        }
+        self
+    }
+}
