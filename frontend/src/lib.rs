@@ -2,6 +2,7 @@
 
 pub mod definition;
 mod load;
+pub mod notation;
 mod program;
 
 pub use load::{Backend, Input, Options, Parsed, parse_definition, parse_pattern};

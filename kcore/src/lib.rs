@@ -4,6 +4,7 @@
 pub mod builtin;
 mod diagnostic;
 mod ids;
+pub mod print;
 mod source;
 mod theory;
 pub mod value;
