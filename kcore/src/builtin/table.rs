@@ -8,10 +8,8 @@ hooks! {
     KequalNe "KEQUAL.ne" term::unequal(Read, Read);
     KequalIte "KEQUAL.ite" term::choose(Read, Take, Take);
     KreflectionSort "KREFLECTION.sort" term::sort[call](Read);
-    KreflectionGetKLabel "KREFLECTION.getKLabel" term::label[call](Read);
     KreflectionIsConcrete "KREFLECTION.isConcrete" term::is_concrete(Read);
     KreflectionGetenv "KREFLECTION.getenv" io::environment_variable[call](Read) impure;
-    KreflectionArgv "KREFLECTION.argv" io::command_line[call]() impure;
     SubstitutionSubstOne "SUBSTITUTION.substOne" substitution::one[call](Read, Read, Read) impure;
     SubstitutionSubstMany "SUBSTITUTION.substMany" substitution::many[call](Read, Read) impure;
 
@@ -86,8 +84,8 @@ hooks! {
     MintUle "MINT.ule" mint::unsigned_at_most(Read, Read);
     MintUgt "MINT.ugt" mint::unsigned_greater(Read, Read);
     MintUge "MINT.uge" mint::unsigned_at_least(Read, Read);
-    MintUmin "MINT.umin" mint::unsigned_minimum(Read, Read);
-    MintUmax "MINT.umax" mint::unsigned_maximum(Read, Read);
+    MintUmin "MINT.umin" mint::unsigned_minimum[call](Read, Read);
+    MintUmax "MINT.umax" mint::unsigned_maximum[call](Read, Read);
     MintSlt "MINT.slt" mint::signed_less[call](Read, Read);
     MintSle "MINT.sle" mint::signed_at_most[call](Read, Read);
     MintSgt "MINT.sgt" mint::signed_greater[call](Read, Read);
@@ -100,12 +98,14 @@ hooks! {
     FloatExponent "FLOAT.exponent" float::exponent(Read);
     FloatSign "FLOAT.sign" float::is_negative(Read);
     FloatIsNaN "FLOAT.isNaN" float::is_nan(Read);
+    FloatIsInfinite "FLOAT.isInfinite" float::is_infinite(Read);
     FloatMaxValue "FLOAT.maxValue" float::largest[call](Read, Read);
     FloatMinValue "FLOAT.minValue" float::smallest[call](Read, Read);
     FloatRound "FLOAT.round" float::round[call](Read, Read, Read);
     FloatInt2float "FLOAT.int2float" float::from_int[call](Read, Read, Read);
     FloatFloat2int "FLOAT.float2int" float::to_int(Read);
     FloatRoot "FLOAT.root" float::root(Read, Read);
+    FloatSqrt "FLOAT.sqrt" float::square_root(Read);
     FloatNeg "FLOAT.neg" float::negate(Read);
     FloatAbs "FLOAT.abs" float::absolute(Read);
     FloatFloor "FLOAT.floor" float::floor(Read);
@@ -252,8 +252,6 @@ hooks! {
     IoRead "IO.read" io::read[call](Read, Read) impure;
     IoPutc "IO.putc" io::write_byte[call](Read, Read) impure;
     IoWrite "IO.write" io::write[call](Read, Read) impure;
-    IoLock "IO.lock" io::lock[call](Read, Read) impure;
-    IoUnlock "IO.unlock" io::unlock[call](Read, Read) impure;
     IoTime "IO.time" io::time() impure;
     IoSystem "IO.system" io::system[call](Read) impure;
     IoMkstemp "IO.mkstemp" io::temporary_file[call](Read) impure;

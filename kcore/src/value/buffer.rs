@@ -39,6 +39,13 @@ impl Value {
         Value::new_buffer(SymbolId::BYTES, Kind::Bytes, bytes, bytes.len())
     }
 
+    /// A byte string of `length` equal bytes, with the same limit as [`Value::bytes`].
+    pub fn repeated_byte(byte: u8, length: usize) -> Value {
+        let mut bytes = Value::new_buffer(SymbolId::BYTES, Kind::Bytes, &[], length);
+        bytes.pad_bytes(length, byte);
+        bytes
+    }
+
     #[inline]
     pub fn as_str(&self) -> Option<&str> {
         // SAFETY: buffers of these kinds are made from, and extended by, whole strings only.

@@ -19,7 +19,7 @@ const SHRUNK_ITEMS: usize = 8;
 
 collection!(
     /// A sequence of values.
-    List, as_list, as_list_mut
+    List of Value, as_list, as_list_mut
 );
 
 #[derive(Clone, Copy)]

@@ -18,12 +18,12 @@ const DIGITS: u32 = u64::BITS / DIGIT_BITS;
 
 collection!(
     /// A map from values to values.
-    Map, as_map, as_map_mut
+    Map of (Value, Value), as_map, as_map_mut
 );
 
 collection!(
     /// A set of values. It is stored as the map from its elements to zero.
-    Set, as_set, as_set_mut
+    Set of Value, as_set, as_set_mut
 );
 
 /// The slot of a branch at `depth` under which a key with this hash belongs.

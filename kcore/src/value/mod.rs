@@ -14,7 +14,7 @@
 
 /// Declares a type that is a value seen as a collection. Any other value, seen so, is an empty one.
 macro_rules! collection {
-    ($(#[$meta:meta])* $name:ident, $borrow:ident, $borrow_mut:ident) => {
+    ($(#[$meta:meta])* $name:ident of $item:ty, $borrow:ident, $borrow_mut:ident) => {
         $(#[$meta])*
         #[derive(Clone, Debug, PartialEq, Eq)]
         #[repr(transparent)]
@@ -25,6 +25,13 @@ macro_rules! collection {
             #[inline]
             pub fn new(head: $crate::SymbolId) -> $name {
                 $name(Value::constant(head))
+            }
+
+            #[inline]
+            pub fn from_items(head: $crate::SymbolId, items: impl IntoIterator<Item = $item>) -> $name {
+                let mut collection = $name::new(head);
+                collection.extend(items);
+                collection
             }
 
             #[inline]

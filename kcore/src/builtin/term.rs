@@ -1,0 +1,60 @@
+//! Builtins that work on terms of any sort.
+
+use std::mem;
+
+use super::{Call, Outcome, Undefined};
+use crate::{SymbolId, Value};
+
+/// Joins two sequences, reusing the cells of the first that nothing shares.
+pub fn append(front: &mut Value, back: &mut Value) -> Value {
+    let mut joined = mem::take(front);
+    if back.head() != SymbolId::EMPTY {
+        let mut end = &mut joined;
+        while end.head() == SymbolId::THEN && end.fields().len() == 2 {
+            end = &mut end.fields_mut()[1];
+        }
+        *end = mem::take(back);
+    }
+    joined
+}
+
+pub(super) fn equal(left: &Value, right: &Value) -> bool {
+    left == right
+}
+
+pub(super) fn unequal(left: &Value, right: &Value) -> bool {
+    left != right
+}
+
+pub(super) fn choose(condition: bool, then: &mut Value, otherwise: &mut Value) -> Value {
+    mem::take(if condition { then } else { otherwise })
+}
+
+pub(super) fn empty_collection(call: &Call) -> Outcome {
+    Ok(Value::constant(call.result_head()?))
+}
+
+/// The item of a sequence of one, and anything else itself.
+pub(super) fn only_item(term: &Value) -> &Value {
+    match (term.head(), term.fields()) {
+        (SymbolId::THEN, [item, rest]) if rest.head() == SymbolId::EMPTY => item,
+        _ => term,
+    }
+}
+
+pub(super) fn sort(call: &Call, term: &Value) -> Value {
+    let signature = call.context.signature();
+    Value::string(&signature.sorts[signature.symbols[only_item(term).head()].sort].name)
+}
+
+pub(super) fn is_concrete(_term: &Value) -> bool {
+    true
+}
+
+/// Applies the constructor that K labels `label`. Only rare results are built so, because it searches.
+pub(super) fn construct<const N: usize>(call: &Call, label: &str, arguments: [Value; N]) -> Outcome {
+    let signature = call.context.signature();
+    let symbol =
+        signature.find_symbol(label).filter(|symbol| signature.symbols[*symbol].arguments.len() == N);
+    Ok(Value::node(symbol.ok_or(Undefined::MissingSymbol)?, arguments))
+}
