@@ -1,1 +1,20 @@
-//! Compiles a Theory to native code.
+//! Compiles a [`Theory`](kcore::Theory) to native code, and runs it.
+//!
+//! The folders are the pipeline: `plan` builds the decision trees and lays out the state, `translate` turns
+//! trees into the `ir` while it inlines and fuses, `emit` writes LLVM, and `compile` drives them all.
+
+mod compile;
+mod emit;
+mod error;
+mod interpreter;
+mod ir;
+mod machine;
+mod plan;
+mod stage;
+mod translate;
+
+pub use error::Error;
+pub use interpreter::Interpreter;
+pub use kite_runtime::{CodeCache, Failure, Stop};
+pub use machine::Machine;
+pub use stage::{Stage, check, emit};

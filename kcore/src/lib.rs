@@ -5,6 +5,7 @@ pub mod builtin;
 mod diagnostic;
 mod ids;
 pub mod print;
+pub mod matching;
 mod source;
 mod theory;
 pub mod value;

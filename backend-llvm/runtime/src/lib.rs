@@ -1,1 +1,22 @@
-//! Loads and runs native code.
+//! Loads and runs the native code of a theory. It does not need LLVM.
+//!
+//! An [`Image`] is relocatable code with a [`Layout`]; loading makes it [`Code`]; a [`State`] holds one
+//! configuration and runs code on it; and the code calls back through [`Routine`]s.
+
+mod constant;
+mod failure;
+mod image;
+mod layout;
+mod loader;
+mod routine;
+mod stack;
+mod state;
+mod store;
+
+pub use constant::fold;
+pub use failure::Failure;
+pub use image::{CodeCache, DispatchTable, Entry, Image, Unit};
+pub use layout::*;
+pub use loader::{Code, LoadError};
+pub use routine::{Routine, Site};
+pub use state::{State, Stop};

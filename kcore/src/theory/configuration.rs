@@ -50,3 +50,10 @@ pub enum Multiplicity {
     /// key is the *content* of the cell's first child.
     Many { collection: SortId },
 }
+
+impl Configuration {
+    /// The repeated cell whose instances a collection of this sort holds.
+    pub fn repeated_cell(&self, collection: SortId) -> Option<&Cell> {
+        self.cells.values().find(|cell| cell.multiplicity == Multiplicity::Many { collection })
+    }
+}

@@ -1,0 +1,54 @@
+//! Compiled code as it is cached: no address is baked into it.
+
+use kcore::{SymbolId, Term};
+use serde::{Deserialize, Serialize};
+
+use crate::Layout;
+
+/// Keeps compiled code between runs. Keys are made of hexadecimal digits.
+pub trait CodeCache: Send + Sync {
+    /// Exactly the bytes that were put there, or nothing.
+    fn get(&self, key: &str) -> Option<Vec<u8>>;
+    fn put(&self, key: &str, bytes: &[u8]);
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Image {
+    pub units: Vec<Unit>,
+    pub tables: Vec<DispatchTable>,
+    pub layout: Layout,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Unit {
+    /// An x86-64 ELF object.
+    pub object: Vec<u8>,
+    /// The values that it loads, by the names of the words that hold them.
+    pub constants: Vec<(String, Term)>,
+}
+
+/// An array that gives a function for each symbol.
+#[derive(Serialize, Deserialize)]
+pub struct DispatchTable {
+    pub name: String,
+    pub cases: Vec<(Vec<SymbolId>, String)>,
+    pub otherwise: String,
+}
+
+/// The functions that a host calls.
+#[derive(Clone, Copy, Debug)]
+pub enum Entry {
+    Run,
+    Call(SymbolId),
+    Query,
+}
+
+impl Entry {
+    pub fn name(self) -> String {
+        match self {
+            Entry::Run => "run".to_owned(),
+            Entry::Call(symbol) => format!("call.{}", symbol.0),
+            Entry::Query => "query".to_owned(),
+        }
+    }
+}

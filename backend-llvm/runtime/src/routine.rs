@@ -1,0 +1,217 @@
+//! The functions that generated code calls. Each takes the state and then words, and returns a word.
+
+use std::mem::ManuallyDrop;
+
+use kcore::value::{Heap, List, Map};
+use kcore::{RuleId, SymbolId, Value};
+
+use crate::stack::{self, Top};
+use crate::state::Host;
+use crate::{ABSENT, Failure, Register};
+
+/// A value that the code keeps its reference to.
+type Borrowed = ManuallyDrop<Value>;
+
+/// Where a builtin is called, and what it is to do beyond its own work.
+#[derive(Clone, Copy)]
+pub struct Site {
+    pub symbol: SymbolId,
+    pub rule: RuleId,
+    /// A bit for each argument that the builtin only reads, and that is to be released afterwards.
+    pub released: u16,
+}
+
+impl Site {
+    const SYMBOL_BITS: u32 = SymbolId::LIMIT.ilog2();
+
+    pub fn pack(self) -> u64 {
+        u64::from(self.rule.0) << 32 | u64::from(self.released) << Site::SYMBOL_BITS | u64::from(self.symbol.0)
+    }
+
+    fn unpack(word: u64) -> Site {
+        let symbol = SymbolId(word as u32 % SymbolId::LIMIT as u32);
+        Site { symbol, rule: RuleId((word >> 32) as u32), released: (word as u32 >> Site::SYMBOL_BITS) as u16 }
+    }
+}
+
+/// What a routine can return.
+trait Word {
+    fn word(self) -> u64;
+}
+
+macro_rules! words {
+    ($($type:ty: |$this:pat_param| $word:expr;)*) => {$(
+        impl Word for $type {
+            #[inline]
+            fn word(self) -> u64 {
+                let $this = self;
+                $word
+            }
+        }
+    )*};
+}
+
+words! {
+    (): |()| 0;
+    bool: |truth| truth.into();
+    usize: |number| number as u64;
+    Top: |address| address as u64;
+    Value: |value| value.into_raw();
+    Option<&Value>: |value| value.map_or(ABSENT, Value::raw);
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Trait {
+    /// It need not be called if its result is not used.
+    Pure,
+    /// Its result is borrowed from its first argument.
+    Lends,
+    /// It reads items of a stack that the code has not loaded.
+    ReadsStack,
+    /// It frees values in the state that the code may have borrowed.
+    DiscardsState,
+}
+
+/// Declares the routines. One consumes exactly its arguments of the type `Value`.
+macro_rules! routines {
+    ($host:ident; $($(#[$meta:meta])* $name:ident($($argument:ident: $type:ty),*) $($traits:ident)* => $body:expr;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+        pub enum Routine {
+            $($(#[$meta])* $name,)*
+        }
+
+        impl Routine {
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Routine::$name => concat!("kite.", stringify!($name)),)*
+                }
+            }
+
+            pub fn consumes(self, index: usize) -> bool {
+                let consumed: &[bool] = match self {
+                    $(Routine::$name => &[$(std::mem::needs_drop::<$type>()),*],)*
+                };
+                consumed[index]
+            }
+
+            fn traits(self) -> &'static [Trait] {
+                match self {
+                    $(Routine::$name => &[$(Trait::$traits),*],)*
+                }
+            }
+        }
+
+        fn routine(name: &str) -> Option<*const ()> {
+            $(if name == Routine::$name.name() {
+                #[allow(unused_unsafe, reason = "only some bodies need it")]
+                unsafe extern "C" fn function(state: *mut u64, $($argument: $type),*) -> u64 {
+                    // SAFETY: generated code passes its state, whose register points to the host, and
+                    // arguments as each routine's description says.
+                    unsafe {
+                        let $host = &mut *(*state.add(Register::Host.offset()) as *mut Host);
+                        let _ = &$host;
+                        Word::word($body)
+                    }
+                }
+                return Some(function as *const ());
+            })*
+            None
+        }
+    };
+}
+
+routines! { host;
+    Allocate(words: usize) => Heap::allocate(words).cast::<u64>();
+    Retain(value: Borrowed) => Value::clone(&value);
+    Release(value: Value) => drop(value);
+    Equal(a: Borrowed, b: Borrowed) Pure => a == b;
+    Less(a: Borrowed, b: Borrowed) Pure => a.as_int() < b.as_int();
+    /// Takes a packed [`Site`], and as many arguments as its symbol has.
+    Builtin(site: u64, arguments: *mut Value) => {
+        let Site { symbol, rule, mut released } = Site::unpack(site);
+        let arity = host.theory.signature.symbols[symbol].arguments.len();
+        let result = host.builtin(symbol, rule, std::slice::from_raw_parts_mut(arguments, arity));
+        while released != 0 {
+            arguments.add(released.trailing_zeros() as usize).drop_in_place();
+            released &= released - 1;
+        }
+        result
+    };
+    /// Never returns.
+    NoMatch(symbol: u32, arguments: *const Value) => {
+        let (symbol, rule) = (SymbolId(symbol), host.caller());
+        let arguments = std::slice::from_raw_parts(arguments, host.theory.signature.symbols[symbol].arguments.len());
+        fail(host, Failure::NoMatch { call: Value::node(symbol, arguments.iter().cloned()), rule })
+    };
+    /// Never returns.
+    TooDeep(symbol: u32) => {
+        let rule = host.caller();
+        fail(host, Failure::TooDeep { function: SymbolId(symbol), rule })
+    };
+    Report(answer: Value) => host.answers.push(answer);
+
+    /// In a map or a set. It gives [`ABSENT`] for a missing key.
+    Lookup(map: Borrowed, key: Borrowed) Pure Lends => map.as_map().get(&key);
+    Update(map: Value, key: Value, value: Value) Pure => edit(map, |map: &mut Map| drop(map.insert(key, value)));
+    Remove(map: Value, key: Borrowed) Pure => edit(map, |map: &mut Map| drop(map.remove(&key)));
+    MapSize(map: Borrowed) Pure => map.as_map().len();
+    KeyAt(map: Borrowed, index: usize) Pure Lends => map.as_map().nth(index).map(|entry| entry.0);
+    ValueAt(map: Borrowed, index: usize) Pure Lends => map.as_map().nth(index).map(|entry| entry.1);
+    ListSize(list: Borrowed) Pure => list.as_list().len();
+    /// A negative index counts from the end.
+    ListItem(list: Borrowed, index: isize) Pure Lends => {
+        list.as_list().get(if index < 0 { list.as_list().len().wrapping_add_signed(index) } else { index as usize })
+    };
+    Trim(list: Value, front: usize, back: usize) Pure => edit(list, |list: &mut List| list.trim(front, back));
+
+    BoxFrame(item: Top) Pure ReadsStack => stack::copy_item(item);
+    DropFrame(item: Top) DiscardsState => stack::drop_item(item);
+    Spread(item: Top, value: Borrowed) => stack::spread(item, &value);
+    Capture(id: usize, top: Top) Pure ReadsStack => host.store.array_at(&host.code.layout, id).capture(top);
+    /// This and the next two return the new top, with slack above it.
+    Settle(id: usize, top: Top) => host.store.array_at(&host.code.layout, id).settle(top);
+    Reset(id: usize, top: Top, list: Value) DiscardsState => host.store.array_at(&host.code.layout, id).reset(top, list);
+    PushAll(id: usize, top: Top, items: Borrowed) => host.store.array_at(&host.code.layout, id).push_all(top, &items);
+    /// This and the next two find and leave the tops in their registers.
+    Refill() => host.code.layout.stacks.ids().for_each(|id| {
+        let mut array = host.store.array(&host.code.layout, id);
+        let top = array.refill(array.top());
+        array.set(Register::Top, top);
+    });
+    Refocus(map: Value) DiscardsState => host.store.refocus(&host.code.layout, map);
+    Rotate() => host.store.rotate(&host.code.layout);
+}
+
+fn fail(host: &mut Host, failure: Failure) {
+    host.fail(failure)
+}
+
+#[inline]
+fn edit<C: From<Value> + Into<Value>>(value: Value, change: impl FnOnce(&mut C)) -> Value {
+    let mut collection = C::from(value);
+    change(&mut collection);
+    collection.into()
+}
+
+impl Routine {
+    pub fn is_pure(self) -> bool {
+        self.traits().contains(&Trait::Pure)
+    }
+
+    pub fn lends(self) -> bool {
+        self.traits().contains(&Trait::Lends)
+    }
+
+    pub fn reads_stack(self) -> bool {
+        self.traits().contains(&Trait::ReadsStack)
+    }
+
+    pub fn discards_state(self) -> bool {
+        self.traits().contains(&Trait::DiscardsState)
+    }
+}
+
+/// The address of the function that compiled code knows by this name.
+pub(crate) fn address(name: &str) -> Option<usize> {
+    routine(name).map(|function| function as usize)
+}

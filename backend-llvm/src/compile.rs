@@ -1,0 +1,181 @@
+//! From a theory to an [`Image`]: translates what is reachable, groups it into units, and has LLVM compile
+//! the units that the cache lacks, in parallel.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Once;
+
+use inkwell::OptimizationLevel;
+use inkwell::context::Context;
+use inkwell::module::Module;
+use inkwell::passes::PassBuilderOptions;
+use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
+use kcore::matching::{Node, NodeId, Tree};
+use kcore::{Diagnostic, Query, SymbolId, SymbolKind, Theory};
+use kite_runtime::{CodeCache, DispatchTable, Image, Layout, Unit};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use crate::emit::{self, Effort};
+use crate::ir::{Function, FunctionId};
+use crate::plan::{Plan, Steps};
+use crate::translate::{self, Stepping};
+
+/// The instructions that a unit holds on average.
+const UNIT_SIZE: usize = 1200;
+
+/// The translator has already inlined and shared; these tidy up after the inlined fast paths.
+const PASSES: &str = "function(simplifycfg,early-cse,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg)";
+
+/// What an image is for.
+#[derive(Clone, Copy, Serialize)]
+pub enum Goal<'q> {
+    /// Stepping, the initial configuration, and `anywhere` symbols.
+    Steps(Stepping),
+    /// Calls to these functions.
+    Calls(&'q [SymbolId]),
+    Query(&'q Query),
+}
+
+/// An image before LLVM has seen it.
+pub struct Translation {
+    pub functions: Vec<Function>,
+    tables: Vec<DispatchTable>,
+    layout: Layout,
+}
+
+pub fn digest(content: &impl Serialize) -> String {
+    let hasher = postcard::to_io(content, blake3::Hasher::new()).expect("hashing cannot fail");
+    hasher.finalize().to_hex()[..32].to_owned()
+}
+
+pub fn table_name(switch: NodeId) -> String {
+    format!("table.{}", switch.0)
+}
+
+/// The processor to compile for, which is part of every cache key.
+pub fn processor() -> &'static str {
+    let is_recent = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("movbe");
+    if is_recent { "x86-64-v3" } else { "x86-64" }
+}
+
+/// The symbols that a host can call in the image that steps.
+pub fn entries(theory: &Theory) -> Vec<SymbolId> {
+    let anywhere = theory.signature.symbols.iter().filter(|(_, symbol)| symbol.kind == SymbolKind::Anywhere);
+    anywhere.map(|(id, _)| id).chain([theory.configuration.initializer]).collect()
+}
+
+impl Translation {
+    pub fn new(theory: &Theory, goal: Goal) -> Result<Translation, Diagnostic> {
+        let mut plan = Plan::new(theory);
+        let (mut steps, mut query, mut wanted) = (None, None, Vec::new());
+        let calls = match goal {
+            Goal::Steps(stepping) => {
+                steps = Some((plan.steps()?, stepping));
+                wanted.push(FunctionId::Run);
+                entries(theory)
+            }
+            Goal::Calls(symbols) => symbols.to_vec(),
+            Goal::Query(pattern) => {
+                let tree = query.insert(Tree::query(theory, &plan.heads, pattern)?);
+                plan.reach(plan.called_in(tree))?;
+                wanted.push(FunctionId::Query);
+                Vec::new()
+            }
+        };
+        wanted.extend(calls.iter().map(|&symbol| FunctionId::Call(symbol)));
+        plan.reach(calls)?;
+
+        let translate = |id: FunctionId| match (id, &steps, &query) {
+            (FunctionId::Equations(symbol), ..) => translate::equations(&plan, symbol),
+            (FunctionId::Call(symbol), ..) => translate::host_call(&plan, symbol),
+            (FunctionId::Piece(start), Some((steps, stepping)), _) => translate::piece(&plan, steps, *stepping, start),
+            (FunctionId::Refill, Some((steps, _)), _) => translate::refill(&plan, steps),
+            (FunctionId::Run, Some((steps, _)), _) => translate::run(&plan, steps),
+            (FunctionId::Query, _, Some(tree)) => translate::query(&plan, tree),
+            _ => unreachable!("only the goal leads to pieces or to a query"),
+        };
+        let (mut functions, mut switches) = (BTreeMap::new(), BTreeSet::new());
+        while !wanted.is_empty() {
+            let wave: Vec<Function> = wanted.par_iter().map(|&id| translate(id)).collect();
+            let mut next: BTreeSet<FunctionId> = wave.iter().flat_map(Function::callees).collect();
+            for switch in wave.iter().flat_map(Function::dispatches).filter(|&switch| switches.insert(switch)) {
+                next.extend(steps.iter().flat_map(|(steps, _)| steps.tree.nodes[switch].successors()).map(FunctionId::Piece));
+            }
+            functions.extend(wave.into_iter().map(|function| (function.id, function)));
+            wanted = next.into_iter().filter(|id| !functions.contains_key(id)).collect();
+        }
+        let tables = switches.into_iter().filter_map(|switch| table(&steps.as_ref()?.0, switch)).collect();
+        Ok(Translation { functions: functions.into_values().collect(), tables, layout: plan.layout })
+    }
+
+    pub fn size(&self) -> usize {
+        self.functions.iter().map(Function::size).sum()
+    }
+
+    pub fn compile(self, effort: Effort, cache: &dyn CodeCache) -> Image {
+        // Where a unit ends depends only on the function there, so an edit leaves the other units as they were.
+        let ends_unit = |function: &Function| {
+            let lot = u16::from_le_bytes(*blake3::hash(function.id.name().as_bytes()).as_bytes().first_chunk().unwrap_or(&[0; 2]));
+            usize::from(lot) % UNIT_SIZE < function.size()
+        };
+        let mut groups: Vec<&[Function]> = self.functions.split_inclusive(ends_unit).collect();
+        groups.sort_by_key(|group| std::cmp::Reverse(group.iter().map(Function::size).sum::<usize>()));
+        let mut units: Vec<(usize, Unit)> = (groups.into_iter().enumerate().par_bridge())
+            .map(|(index, group)| (index, cached(cache, &("unit", group, effort), || unit(group, effort))))
+            .collect();
+        units.sort_by_key(|(index, _)| *index);
+        Image { units: units.into_iter().map(|(_, unit)| unit).collect(), tables: self.tables, layout: self.layout }
+    }
+
+    /// The LLVM assembly, after optimisation.
+    pub fn assembly(&self) -> String {
+        let context = Context::create();
+        let (module, _) = emit::module(&context, &self.functions, Effort::Optimised);
+        prepare(&module, Effort::Optimised);
+        module.print_to_string().to_string()
+    }
+}
+
+fn table(steps: &Steps, switch: NodeId) -> Option<DispatchTable> {
+    let Node::Switch { cases, otherwise, .. } = &steps.tree.nodes[switch] else { return None };
+    let cases = cases.iter().map(|(heads, target)| (heads.iter().collect(), FunctionId::Piece(*target).name()));
+    Some(DispatchTable { name: table_name(switch), cases: cases.collect(), otherwise: FunctionId::Piece(*otherwise).name() })
+}
+
+pub fn lookup<T: serde::de::DeserializeOwned>(cache: &dyn CodeCache, key: &impl Serialize) -> Option<T> {
+    postcard::from_bytes(&cache.get(&digest(&(key, processor())))?).ok()
+}
+
+pub fn remember<T: Serialize>(cache: &dyn CodeCache, key: &impl Serialize, content: T) -> T {
+    cache.put(&digest(&(key, processor())), &postcard::to_stdvec(&content).expect("code is plain data"));
+    content
+}
+
+fn cached<T: Serialize + serde::de::DeserializeOwned>(cache: &dyn CodeCache, key: &impl Serialize, make: impl FnOnce() -> T) -> T {
+    lookup(cache, key).unwrap_or_else(|| remember(cache, key, make()))
+}
+
+fn unit(functions: &[Function], effort: Effort) -> Unit {
+    let context = Context::create();
+    let (module, constants) = emit::module(&context, functions, effort);
+    let object = prepare(&module, effort).write_to_memory_buffer(&module, FileType::Object);
+    Unit { object: object.expect("LLVM can write x86-64 objects").as_slice().to_vec(), constants }
+}
+
+/// Optimises `module`, and returns the machine to compile it for.
+fn prepare(module: &Module, effort: Effort) -> TargetMachine {
+    static INITIALISE: Once = Once::new();
+    INITIALISE.call_once(|| Target::initialize_x86(&InitializationConfig::default()));
+    let level = if effort == Effort::Quick { OptimizationLevel::None } else { OptimizationLevel::Less };
+    let triple = TargetTriple::create("x86_64-unknown-linux-gnu");
+    let target = Target::from_triple(&triple).ok();
+    let machine = target.and_then(|t| t.create_target_machine(&triple, processor(), "", level, RelocMode::PIC, CodeModel::Small));
+    let machine = machine.expect("LLVM has its x86 target");
+    module.set_triple(&triple);
+    module.set_data_layout(&machine.get_target_data().get_data_layout());
+    debug_assert_eq!(module.verify().map_err(|error| error.to_string()), Ok(()));
+    if effort == Effort::Optimised {
+        module.run_passes(PASSES, &machine, PassBuilderOptions::create()).expect("LLVM has these passes");
+    }
+    machine
+}

@@ -1,0 +1,191 @@
+//! Calls to builtins, with inline fast paths for small integers and unboxed machine integers. Whatever a
+//! fast path does not cover goes to the builtin itself, and property tests hold the two equal.
+
+use std::cell::OnceCell;
+
+use inkwell::IntPredicate::{self, SGE, SGT, SLE, SLT, UGE, UGT, ULE, ULT};
+use inkwell::values::InstructionOpcode as Opcode;
+use kcore::builtin::Passing;
+use kcore::{Hook, Value};
+use kite_runtime::{Representation, Routine, Site};
+
+use super::builder::{Block, Int, Odds};
+use super::{Effort, Emitter};
+use crate::ir::Var;
+
+/// Writes one fast path.
+struct Fast<'e, 'c, 'm> {
+    emitter: &'e Emitter<'c, 'm>,
+    /// Where to go when it does not apply. It is made when first needed.
+    slow: OnceCell<Block<'c>>,
+}
+
+impl<'c> Emitter<'c, '_> {
+    pub fn builtin(&self, hook: Hook, site: Site, arguments: &[Var], result: Var) -> Int<'c> {
+        let (b, fast) = (&self.b, Fast { emitter: self, slow: OnceCell::new() });
+        let width = |var| match self.representation(var) {
+            Representation::Bits { width, .. } => Some(width),
+            _ => None,
+        };
+        let value = match (self.all(arguments).as_slice(), width(result)) {
+            _ if self.effort == Effort::Quick => None,
+            (&[x], to) if width(arguments[0]).is_some() => fast.bits(hook, x, to),
+            (&[x, y], _) if width(arguments[0]).is_some() && x.get_type() == y.get_type() => fast.two_bits(hook, x, y),
+            (&[x], to) => fast.integer(hook, x, to),
+            (&[x, y], None) => fast.integers(hook, x, y),
+            _ => None,
+        };
+        match (value, fast.slow.get()) {
+            (None, _) => self.general(hook, site, arguments, result),
+            (Some(value), None) => value,
+            (Some(value), Some(&slow)) => {
+                let fast = (b.here(), value);
+                b.enter(slow);
+                let value = self.general(hook, site, arguments, result);
+                b.join(&[fast, (b.here(), value)])
+            }
+        }
+    }
+
+    fn general(&self, hook: Hook, mut site: Site, arguments: &[Var], result: Var) -> Int<'c> {
+        for (index, (&argument, &passing)) in arguments.iter().zip(hook.parameters()).enumerate() {
+            if passing == Passing::Read && self.representation(argument) != Representation::Value {
+                site.released |= 1 << index;
+            }
+        }
+        let values: Vec<Int> = arguments.iter().map(|&argument| self.boxed(argument)).collect();
+        let value = self.routine(Routine::Builtin, &[self.b.word(site.pack()), self.array(&values)]);
+        let Representation::Bits { width, .. } = self.representation(result) else { return value };
+        let bits = self.unbox(value, width);
+        self.release(value);
+        bits
+    }
+}
+
+impl<'c> Fast<'_, 'c, '_> {
+    fn require(&self, condition: Int<'c>) {
+        let b = &self.emitter.b;
+        b.require(condition, *self.slow.get_or_init(|| b.block()), Odds::Likely);
+    }
+
+    fn checked(&self, operation: &str, x: Int<'c>, y: Int<'c>) -> Int<'c> {
+        let (result, overflowed) = self.emitter.b.overflowing(operation, x, y);
+        self.require(self.emitter.b.not(overflowed));
+        result
+    }
+
+    fn boolean(&self, truth: Int<'c>) -> Int<'c> {
+        let b = &self.emitter.b;
+        b.select(truth, b.word(Value::from(true).raw()), b.word(Value::from(false).raw()))
+    }
+
+    fn integer(&self, hook: Hook, x: Int<'c>, to: Option<u32>) -> Option<Int<'c>> {
+        let (b, small) = (&self.emitter.b, || self.require(self.emitter.is_small(x)));
+        match (hook, to) {
+            (Hook::IntNot, _) => {
+                small();
+                Some(b.xor(x, !1))
+            }
+            (Hook::MintInteger, Some(width)) => {
+                small();
+                Some(b.resize(b.ashr(x, 1), width, true))
+            }
+            _ => None,
+        }
+    }
+
+    /// A small integer `n` is the word `2n`.
+    fn integers(&self, hook: Hook, x: Int<'c>, y: Int<'c>) -> Option<Int<'c>> {
+        let b = &self.emitter.b;
+        let positive = || self.require(b.sgt(y, 0));
+        let shift = || {
+            self.require(b.ult(y, 2 * 63));
+            b.lshr(y, 1)
+        };
+        let below_zero = |remainder| b.ashr(remainder, 63);
+        let compute: &dyn Fn() -> Int<'c> = match hook {
+            Hook::IntAdd => &|| self.checked("sadd", x, y),
+            Hook::IntSub => &|| self.checked("ssub", x, y),
+            Hook::IntMul => &|| self.checked("smul", x, b.ashr(y, 1)),
+            Hook::IntAnd => &|| b.and(x, y),
+            Hook::IntOr => &|| b.or(x, y),
+            Hook::IntXor => &|| b.xor(x, y),
+            Hook::IntMin => &|| b.select(b.slt(x, y), x, y),
+            Hook::IntMax => &|| b.select(b.slt(x, y), y, x),
+            Hook::IntShr => &|| b.and(b.ashr(x, shift()), !1),
+            Hook::IntShl => &|| {
+                let amount = shift();
+                let shifted = b.shl(x, amount);
+                self.require(b.eq(b.ashr(shifted, amount), x));
+                shifted
+            },
+            Hook::IntTdiv | Hook::IntTmod | Hook::IntEdiv | Hook::IntEmod => &|| {
+                positive();
+                match hook {
+                    Hook::IntTdiv => b.shl(b.sdiv(x, y), 1),
+                    Hook::IntTmod => b.srem(x, y),
+                    Hook::IntEdiv => b.shl(b.add(b.sdiv(x, y), below_zero(b.srem(x, y))), 1),
+                    _ => b.add(b.srem(x, y), b.and(y, below_zero(b.srem(x, y)))),
+                }
+            },
+            _ => return None,
+        };
+        self.require(self.emitter.is_small(b.or(x, y)));
+        Some(compute())
+    }
+
+    fn bits(&self, hook: Hook, x: Int<'c>, to: Option<u32>) -> Option<Int<'c>> {
+        let (b, width) = (&self.emitter.b, x.get_type().get_bit_width());
+        Some(match (hook, to) {
+            (Hook::MintNot, _) => b.not(x),
+            (Hook::MintNeg, _) => b.sub(x.get_type().const_zero(), x),
+            (Hook::MintRound | Hook::MintSext, Some(to)) => b.resize(x, to, hook == Hook::MintSext),
+            (Hook::MintUvalue | Hook::MintSvalue, None) => {
+                let signed = hook == Hook::MintSvalue;
+                if width > 62 {
+                    let narrow = b.resize(x, if signed { 63 } else { 62 }, false);
+                    self.require(b.eq(b.resize(narrow, width, signed), x));
+                }
+                b.shl(b.resize(x, 64, signed), 1)
+            }
+            _ => return None,
+        })
+    }
+
+    fn two_bits(&self, hook: Hook, x: Int<'c>, y: Int<'c>) -> Option<Int<'c>> {
+        let (b, width) = (&self.emitter.b, x.get_type().get_bit_width());
+        let plain = |opcode| b.binary(opcode, x, y);
+        let test = |predicate: IntPredicate| self.boolean(b.compare(predicate, x, y));
+        let pick = |predicate: IntPredicate| b.select(b.compare(predicate, x, y), x, y);
+        let guarded = |condition, opcode| {
+            self.require(condition);
+            plain(opcode)
+        };
+        Some(match hook {
+            Hook::MintAdd => plain(Opcode::Add),
+            Hook::MintSub => plain(Opcode::Sub),
+            Hook::MintMul => plain(Opcode::Mul),
+            Hook::MintAnd => plain(Opcode::And),
+            Hook::MintOr => plain(Opcode::Or),
+            Hook::MintXor => plain(Opcode::Xor),
+            Hook::MintShl => guarded(b.ult(y, u64::from(width)), Opcode::Shl),
+            Hook::MintLshr => guarded(b.ult(y, u64::from(width)), Opcode::LShr),
+            Hook::MintAshr => guarded(b.ult(y, u64::from(width)), Opcode::AShr),
+            Hook::MintUdiv if width <= 64 => guarded(b.ne(y, 0), Opcode::UDiv),
+            Hook::MintUrem if width <= 64 => guarded(b.ne(y, 0), Opcode::URem),
+            Hook::MintUlt => test(ULT),
+            Hook::MintUle => test(ULE),
+            Hook::MintUgt => test(UGT),
+            Hook::MintUge => test(UGE),
+            Hook::MintSlt => test(SLT),
+            Hook::MintSle => test(SLE),
+            Hook::MintSgt => test(SGT),
+            Hook::MintSge => test(SGE),
+            Hook::MintUmin => pick(ULT),
+            Hook::MintUmax => pick(UGT),
+            Hook::MintSmin => pick(SLT),
+            Hook::MintSmax => pick(SGT),
+            _ => return None,
+        })
+    }
+}

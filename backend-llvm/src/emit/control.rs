@@ -1,0 +1,144 @@
+//! The ends of blocks: branches, switches on heads, and tail calls.
+
+use inkwell::module::Linkage;
+use inkwell::values::{CallSiteValue, LLVMTailCallKind};
+use kcore::value::layout::{self, HEAD_SHIFT, TAG_IMMEDIATE};
+use kcore::{Id, SymbolId};
+use kite_runtime::Routine;
+
+use super::builder::{Block, Int, Odds, result_of};
+use super::{Effort, Emitter};
+use crate::ir::{BlockId, Case, Comparison, Exit, FunctionId};
+
+/// A case with more heads than this is looked up in a table of bytes.
+const LISTED_HEADS: usize = 6;
+
+impl<'c> Emitter<'c, '_> {
+    pub fn exit(&self, exit: &Exit) {
+        let b = &self.b;
+        match exit {
+            Exit::Unreachable => b.unreachable(),
+            Exit::Jump(target, arguments) => {
+                for (phi, value) in self.phis[*target].iter().zip(self.all(arguments)) {
+                    phi.add_incoming(&[(&value, b.here())]);
+                }
+                b.jump(self.blocks[*target]);
+            }
+            Exit::If { comparison, operands, then, otherwise } => {
+                self.compare(*comparison, operands.map(|var| self.get(var)), *then, *otherwise);
+            }
+            Exit::Switch { on, cases, otherwise } => self.switch(self.get(*on), cases, *otherwise),
+            Exit::Return(var) => b.ret(self.get(*var)),
+            Exit::TailCall { callee, arguments } => {
+                let result = super::integer_type(b.context, self.function.result);
+                self.tail(self.call(*callee, arguments, result));
+            }
+            Exit::Dispatch { switch, on, tops } => {
+                // A shifted head is an offset into a table of words.
+                let entry = b.add(self.external(&crate::compile::table_name(*switch)), self.shifted_head(self.get(*on)));
+                self.tail(b.call_sibling(b.load(entry, 0), &[&[self.state], self.all(tops).as_slice()].concat()));
+            }
+            Exit::NoMatch(symbol, arguments) => {
+                self.routine(Routine::NoMatch, &[b.word(symbol.0.into()), self.array(&self.all(arguments))]);
+                b.unreachable();
+            }
+            Exit::TooDeep(symbol) => {
+                self.routine(Routine::TooDeep, &[b.word(symbol.0.into())]);
+                b.unreachable();
+            }
+        }
+    }
+
+    fn tail(&self, call: CallSiteValue<'c>) {
+        // The convention of equations guarantees the tail call, and lets the two signatures differ.
+        call.set_tail_call_kind(match self.function.id {
+            FunctionId::Equations(_) => LLVMTailCallKind::LLVMTailCallKindTail,
+            _ => LLVMTailCallKind::LLVMTailCallKindMustTail,
+        });
+        self.b.ret(result_of(call));
+    }
+
+    fn odds(&self, then: BlockId, otherwise: BlockId) -> Odds {
+        match (self.function.blocks[then].cold, self.function.blocks[otherwise].cold) {
+            (true, false) => Odds::Unlikely,
+            (false, true) => Odds::Likely,
+            _ => Odds::Unknown,
+        }
+    }
+
+    fn compare(&self, comparison: Comparison, [x, y]: [Int<'c>; 2], then: BlockId, otherwise: BlockId) {
+        let (b, odds) = (&self.b, self.odds(then, otherwise));
+        let (then, otherwise) = (self.blocks[then], self.blocks[otherwise]);
+        let routine = match comparison {
+            Comparison::Same => return b.branch(b.eq(x, y), then, otherwise, odds),
+            Comparison::Below => return b.branch(b.ult(x, y), then, otherwise, odds),
+            Comparison::Equal => Routine::Equal,
+            Comparison::Less => Routine::Less,
+        };
+        if self.effort == Effort::Optimised {
+            let slow = b.block();
+            if routine == Routine::Equal {
+                b.require(b.ne(x, y), then, odds);
+                b.branch(self.is_pointer(b.and(x, y)), slow, otherwise, Odds::Unlikely);
+            } else {
+                b.require(self.is_small(b.or(x, y)), slow, Odds::Likely);
+                b.branch(b.slt(x, y), then, otherwise, odds);
+            }
+            b.enter(slow);
+        }
+        b.branch(b.ne(self.routine(routine, &[x, y]), 0), then, otherwise, odds);
+    }
+
+    fn switch(&self, value: Int<'c>, cases: &[Case], otherwise: BlockId) {
+        let b = &self.b;
+        let odds = |case: &Case| if cases.len() == 1 { self.odds(case.target, otherwise) } else { Odds::Unknown };
+        let (wide, listed): (Vec<&Case>, Vec<&Case>) = cases.iter().partition(|case| case.heads.len() > LISTED_HEADS);
+        let targets = |key: fn(SymbolId) -> u64| -> Vec<(Int, Block)> {
+            let heads = listed.iter().flat_map(|case| case.heads.iter().map(|&head| (head, self.blocks[case.target])));
+            heads.map(|(head, target)| (b.word(key(head)), target)).collect()
+        };
+        if wide.is_empty() && listed.iter().all(|case| case.constants_only) {
+            return b.switch(value, &targets(|head| layout::word(TAG_IMMEDIATE, head, 0)), self.blocks[otherwise]);
+        }
+        // Small integers are told apart first, which later tests of the same value gain from.
+        let integer = cases.iter().find(|case| case.heads.contains(&SymbolId::INT));
+        let (small, other) = (self.blocks[integer.map_or(otherwise, |case| case.target)], b.block());
+        b.branch(self.is_small(value), small, other, Odds::Unknown);
+        b.enter(other);
+        let head = b.and(b.lshr(value, u64::from(HEAD_SHIFT)), SymbolId::LIMIT as u64 - 1);
+        if !listed.is_empty() {
+            let rest = b.block();
+            b.switch(head, &targets(|head| head.0.into()), rest);
+            b.enter(rest);
+        }
+        for case in wide {
+            let next = b.block();
+            self.branch_on_member(head, case, next, odds(case));
+            b.enter(next);
+        }
+        b.jump(self.blocks[otherwise]);
+    }
+
+    fn branch_on_member(&self, head: Int<'c>, case: &Case, otherwise: Block<'c>, odds: Odds) {
+        let (b, first, last) = (&self.b, case.heads[0].index(), case.heads[case.heads.len() - 1].index());
+        let offset = b.sub(head, first as u64);
+        let (in_range, target) = (b.ult(offset, (last - first + 1) as u64), self.blocks[case.target]);
+        if case.heads.len() == last - first + 1 {
+            return b.branch(in_range, target, otherwise, odds);
+        }
+        b.require(in_range, otherwise, Odds::Unknown);
+        let name = format!("heads.{}", crate::compile::digest(&case.heads));
+        let table = b.module.get_global(&name).unwrap_or_else(|| {
+            let mut members = vec![0; last - first + 1];
+            case.heads.iter().for_each(|head| members[head.index() - first] = 1);
+            let members = b.context.const_string(&members, false);
+            let table = b.module.add_global(members.get_type(), None, &name);
+            table.set_initializer(&members);
+            table.set_constant(true);
+            table.set_linkage(Linkage::Private);
+            table
+        });
+        let member = b.load_bits(8, b.add(b.address_of(table.as_pointer_value()), offset), 0);
+        b.branch(b.ne(member, 0), target, otherwise, odds);
+    }
+}

@@ -1,0 +1,282 @@
+//! The typed intermediate representation: blocks with parameters, in single-assignment form.
+//!
+//! Blocks are numbered so that every edge leads forwards, but for the jumps that close loops. The
+//! targets of a branch have no other predecessor. The code is first written as if memory were free;
+//! [`own`] then adds the reference counting.
+
+mod adoption;
+mod display;
+mod liveness;
+mod ownership;
+
+use dashu_int::UBig;
+use kcore::builtin::Passing;
+use kcore::matching::NodeId;
+use kcore::{Hook, RuleId, SymbolId, Table, Term, id};
+use kite_runtime::{Representation, Routine};
+use serde::Serialize;
+
+id!(pub Var);
+id!(pub BlockId);
+
+/// Removes dead code, and makes explicit who owns each value and when it is freed.
+pub fn own(function: &mut Function) {
+    liveness::remove_dead_code(function);
+    adoption::hoist(function);
+    ownership::insert(function);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub enum FunctionId {
+    /// A function or `anywhere` symbol. It owns its arguments.
+    Equations(SymbolId),
+    /// The step tree from one node on. It takes the top of each stack, and returns why the run stopped.
+    Piece(NodeId),
+    /// Refills the stacks and starts the step again.
+    Refill,
+    /// Where the host starts stepping.
+    Run,
+    /// Where the host calls a symbol, with an array of values.
+    Call(SymbolId),
+    /// Where the host matches a query, with an array of one configuration.
+    Query,
+}
+
+impl FunctionId {
+    pub fn name(self) -> String {
+        match self {
+            FunctionId::Equations(symbol) => format!("equations.{}", symbol.0),
+            FunctionId::Piece(node) => format!("piece.{}", node.0),
+            FunctionId::Refill => "refill".to_owned(),
+            FunctionId::Run => kite_runtime::Entry::Run.name(),
+            FunctionId::Call(symbol) => kite_runtime::Entry::Call(symbol).name(),
+            FunctionId::Query => kite_runtime::Entry::Query.name(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Function {
+    pub id: FunctionId,
+    pub result: Representation,
+    pub vars: Table<Var, VarKind>,
+    /// The first block's parameters are the function's.
+    pub blocks: Table<BlockId, Block>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct VarKind {
+    pub representation: Representation,
+    /// Whether it may point to a counted object.
+    pub counted: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Block {
+    pub parameters: Vec<Var>,
+    pub instructions: Vec<Instruction>,
+    pub exit: Exit,
+    pub cold: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Instruction {
+    pub result: Option<Var>,
+    pub op: Op,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub enum Constant {
+    Word(u64),
+    Bits(UBig),
+    /// Built when the code is loaded, and immortal.
+    Pooled(Term),
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub enum Address {
+    /// A word of the machine's state.
+    State(usize),
+    /// So many words from an address.
+    Offset(Var, isize),
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub enum Op {
+    Constant(Constant),
+    /// Borrows what is stored.
+    Load(Address),
+    /// Takes over the reference that a loaded variable's place holds, since that place is vacated.
+    Adopt(Var),
+    Store(Address, Var),
+    /// Adds to a raw number.
+    Add(Var, i64),
+    /// The address of a word that lasts until the function returns.
+    Reserve,
+    /// Borrows from the node.
+    Field { of: Var, index: usize, arity: usize },
+    FieldAddress { of: Var, index: usize },
+    /// `cell` is the result of an [`Op::Dismantle`].
+    Construct { symbol: SymbolId, fields: Vec<Var>, cell: Option<Var> },
+    /// Changes between a machine integer's value and its bits.
+    Convert(Var),
+    Call { callee: FunctionId, arguments: Vec<Var> },
+    /// It also releases the borrowed arguments in `released`, which costs nothing on a fast path.
+    Builtin { symbol: SymbolId, hook: Hook, rule: RuleId, arguments: Vec<Var>, released: u16 },
+    Routine(Routine, Vec<Var>),
+    Retain(Var),
+    Release(Var),
+    /// Releases a node and takes over the fields in `kept`. Its result, if any, is the node's memory when
+    /// that was the last reference, and otherwise null.
+    Dismantle { node: Var, arity: usize, kept: Vec<(usize, Var)> },
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub enum Comparison {
+    /// The same bits.
+    Same,
+    /// Less, without sign.
+    Below,
+    /// Equal values.
+    Equal,
+    /// A lesser integer.
+    Less,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Case {
+    pub heads: Vec<SymbolId>,
+    /// Whether each head stands for just one word.
+    pub constants_only: bool,
+    pub target: BlockId,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub enum Exit {
+    #[default]
+    Unreachable,
+    Jump(BlockId, Vec<Var>),
+    If { comparison: Comparison, operands: [Var; 2], then: BlockId, otherwise: BlockId },
+    Switch { on: Var, cases: Vec<Case>, otherwise: BlockId },
+    Return(Var),
+    TailCall { callee: FunctionId, arguments: Vec<Var> },
+    /// Tail-calls the piece that this switch of the step tree has for the head of `on`.
+    Dispatch { switch: NodeId, on: Var, tops: Vec<Var> },
+    /// No equation of the function matches these arguments.
+    NoMatch(SymbolId, Vec<Var>),
+    /// The function recursed past the limit.
+    TooDeep(SymbolId),
+}
+
+/// How an instruction or an exit uses a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Use {
+    Borrow,
+    Consume,
+}
+
+fn all(vars: &[Var], how: Use) -> Vec<(Var, Use)> {
+    vars.iter().map(|&var| (var, how)).collect()
+}
+
+fn some(vars: &[Var], consumes: impl Fn(usize) -> bool) -> Vec<(Var, Use)> {
+    let how = |index| if consumes(index) { Use::Consume } else { Use::Borrow };
+    vars.iter().enumerate().map(|(index, &var)| (var, how(index))).collect()
+}
+
+impl Address {
+    fn uses(self) -> Vec<(Var, Use)> {
+        match self {
+            Address::State(_) => Vec::new(),
+            Address::Offset(base, _) => vec![(base, Use::Borrow)],
+        }
+    }
+}
+
+impl Op {
+    pub fn uses(&self) -> Vec<(Var, Use)> {
+        match self {
+            Op::Constant(_) | Op::Reserve => Vec::new(),
+            Op::Load(address) => address.uses(),
+            Op::Store(address, value) => [address.uses(), vec![(*value, Use::Consume)]].concat(),
+            Op::Adopt(var) | Op::Add(var, _) | Op::Convert(var) | Op::Retain(var) => vec![(*var, Use::Borrow)],
+            Op::Field { of, .. } | Op::FieldAddress { of, .. } => vec![(*of, Use::Borrow)],
+            Op::Release(var) | Op::Dismantle { node: var, .. } => vec![(*var, Use::Consume)],
+            Op::Construct { fields: vars, .. } | Op::Call { arguments: vars, .. } => all(vars, Use::Consume),
+            Op::Builtin { hook, arguments, .. } => some(arguments, |index| hook.parameters().get(index) == Some(&Passing::Take)),
+            Op::Routine(routine, arguments) => some(arguments, |index| routine.consumes(index)),
+        }
+    }
+
+    /// Whether it can go when its result is not used.
+    fn is_removable(&self) -> bool {
+        match self {
+            Op::Constant(_) | Op::Load(_) | Op::Add(..) | Op::Reserve | Op::Convert(_) => true,
+            Op::Field { .. } | Op::FieldAddress { .. } | Op::Construct { .. } => true,
+            Op::Routine(routine, _) => routine.is_pure(),
+            _ => false,
+        }
+    }
+}
+
+impl Exit {
+    pub fn uses(&self) -> Vec<(Var, Use)> {
+        match self {
+            Exit::Unreachable | Exit::TooDeep(_) => Vec::new(),
+            Exit::Jump(_, arguments) | Exit::TailCall { arguments, .. } => all(arguments, Use::Consume),
+            Exit::If { operands, .. } => all(operands, Use::Borrow),
+            Exit::Switch { on, .. } => vec![(*on, Use::Borrow)],
+            Exit::Return(var) => vec![(*var, Use::Consume)],
+            Exit::Dispatch { on, tops, .. } => [all(tops, Use::Borrow), vec![(*on, Use::Borrow)]].concat(),
+            Exit::NoMatch(_, arguments) => all(arguments, Use::Borrow),
+        }
+    }
+
+    pub fn successors(&self) -> Vec<BlockId> {
+        match self {
+            Exit::Jump(target, _) => vec![*target],
+            Exit::If { then, otherwise, .. } => vec![*then, *otherwise],
+            Exit::Switch { cases, otherwise, .. } => cases.iter().map(|case| case.target).chain([*otherwise]).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether the machine is abandoned here, so that nothing needs tidying.
+    fn is_failure(&self) -> bool {
+        matches!(self, Exit::Unreachable | Exit::NoMatch(..) | Exit::TooDeep(_))
+    }
+}
+
+impl Function {
+    pub fn parameters(&self) -> &[Var] {
+        &self.blocks[BlockId(0)].parameters
+    }
+
+    pub fn ops(&self) -> impl Iterator<Item = &Op> {
+        self.blocks.values().flat_map(|block| &block.instructions).map(|instruction| &instruction.op)
+    }
+
+    /// A measure of how long it takes to compile.
+    pub fn size(&self) -> usize {
+        self.blocks.values().map(|block| block.instructions.len() + 1).sum()
+    }
+
+    pub fn callees(&self) -> impl Iterator<Item = FunctionId> {
+        let calls = self.ops().filter_map(|op| match op {
+            Op::Call { callee, .. } => Some(*callee),
+            _ => None,
+        });
+        calls.chain(self.blocks.values().filter_map(|block| match block.exit {
+            Exit::TailCall { callee, .. } => Some(callee),
+            _ => None,
+        }))
+    }
+
+    /// The switches whose tables it jumps through.
+    pub fn dispatches(&self) -> impl Iterator<Item = NodeId> {
+        self.blocks.values().filter_map(|block| match block.exit {
+            Exit::Dispatch { switch, .. } => Some(switch),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,133 @@
+//! What is decided about a theory before any code is written: the decision trees, the layout of the
+//! state, and where the step tree is cut into functions.
+
+mod layout;
+mod pieces;
+
+use kcore::matching::{Heads, Node, Selector, SortHeads, Test, Tree};
+use kcore::{Diagnostic, Domain, RuleId, RuleKind, SortId, SymbolId, SymbolKind, Table, Term, Theory};
+use kite_runtime::{Layout, Representation, StackId};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+pub use pieces::{Fact, Pieces};
+
+/// Wider machine integers stay boxed.
+const WIDEST_UNBOXED: u32 = 512;
+
+pub struct Plan<'t> {
+    pub theory: &'t Theory,
+    pub heads: SortHeads<'t>,
+    pub layout: Layout,
+    /// For each stack, the constructors that lie flat in it.
+    pub flat: Table<StackId, Heads>,
+    /// The heads of values that are equal only when their words are.
+    pub immediate: Heads,
+    /// Constructors without arguments.
+    pub constants: Heads,
+    pub cells: Heads,
+    equations: Table<SymbolId, Vec<RuleId>>,
+    /// Every function that the code can call.
+    pub functions: FxHashMap<SymbolId, Equations>,
+}
+
+pub struct Equations {
+    pub tree: Tree,
+    pub calls_itself: bool,
+}
+
+/// The step tree, ready to be compiled.
+pub struct Steps {
+    pub tree: Tree,
+    pub pieces: Pieces,
+}
+
+impl<'t> Plan<'t> {
+    pub fn new(theory: &'t Theory) -> Plan<'t> {
+        let signature = &theory.signature;
+        let layout = layout::choose(theory);
+        let flat = layout.stacks.values().map(|stack| Heads::new(signature, stack.flat.iter().copied())).collect();
+        let symbols = |wanted: fn(&kcore::Symbol) -> bool| {
+            Heads::new(signature, signature.symbols.iter().filter(|(_, symbol)| wanted(symbol)).map(|(id, _)| id))
+        };
+        let constants = symbols(|symbol| {
+            matches!(symbol.kind, SymbolKind::Constructor | SymbolKind::Anywhere) && symbol.arguments.is_empty()
+        });
+        let immediate = constants.union(&symbols(|symbol| match symbol.kind {
+            SymbolKind::Head(Domain::MInt { width }) => width <= kcore::value::layout::IMMEDIATE_MINT_WIDTH,
+            kind => kind == SymbolKind::Head(Domain::Token),
+        }));
+        let mut equations: Table<SymbolId, Vec<RuleId>> = signature.symbols.ids().map(|_| Vec::new()).collect();
+        for (id, rule) in theory.rules.iter() {
+            if let RuleKind::Equation(symbol) = rule.kind {
+                equations[symbol].push(id);
+            }
+        }
+        let (heads, functions) = (SortHeads::new(signature), FxHashMap::default());
+        let cells = Heads::new(signature, theory.configuration.cells.values().map(|cell| cell.symbol));
+        Plan { theory, heads, layout, flat, immediate, constants, cells, equations, functions }
+    }
+
+    pub fn steps(&mut self) -> Result<Steps, Diagnostic> {
+        let tree = Tree::steps(self.theory, &self.heads, self.layout.focus().map(|focus| focus.others.sort))?;
+        self.reach(self.called_in(&tree))?;
+        Ok(Steps { pieces: Pieces::of(&tree), tree })
+    }
+
+    /// Builds the trees of these functions, and of all that they call.
+    pub fn reach(&mut self, mut wanted: Vec<SymbolId>) -> Result<(), Diagnostic> {
+        while !wanted.is_empty() {
+            wanted.sort_unstable();
+            wanted.dedup();
+            wanted.retain(|symbol| !self.functions.contains_key(symbol));
+            let tree = |symbol: SymbolId| Tree::equations(self.theory, &self.heads, symbol, &self.equations[symbol]);
+            let trees: Vec<_> = std::mem::take(&mut wanted).into_par_iter().map(|s| (s, tree(s))).collect();
+            for (symbol, tree) in trees {
+                let tree = tree?;
+                let callees = self.called_in(&tree);
+                self.functions.insert(symbol, Equations { tree, calls_itself: callees.contains(&symbol) });
+                wanted.extend(callees);
+            }
+        }
+        Ok(())
+    }
+
+    /// The symbols with equations that a tree's terms apply.
+    pub fn called_in(&self, tree: &Tree) -> Vec<SymbolId> {
+        let in_nodes = tree.nodes.values().filter_map(|node| match node {
+            Node::Apply { right: term, .. } | Node::Test { test: Test::Equal(_, term) | Test::Holds(_, term), .. } => Some(term),
+            _ => None,
+        });
+        let in_keys = tree.entries.values().filter_map(|entry| match &entry.selector {
+            Selector::Key(key) => Some(key),
+            _ => None,
+        });
+        let mut called = Vec::new();
+        for term in in_nodes.chain(in_keys) {
+            term.walk(&mut |part| match part {
+                Term::Apply(symbol, _) if self.has_equations(*symbol) => called.push(*symbol),
+                _ => {}
+            });
+        }
+        called
+    }
+
+    pub fn has_equations(&self, symbol: SymbolId) -> bool {
+        matches!(self.theory.signature.symbols[symbol].kind, SymbolKind::Function { .. } | SymbolKind::Anywhere)
+    }
+
+    pub fn representation(&self, sort: SortId) -> Representation {
+        representation(self.theory, sort)
+    }
+}
+
+/// Machine integers are unboxed wherever the sort allows nothing else.
+fn representation(theory: &Theory, sort: SortId) -> Representation {
+    let signature = &theory.signature;
+    match (signature.domain(sort), signature.sorts[sort].head) {
+        (Some(Domain::MInt { width }), Some(head)) if width <= WIDEST_UNBOXED && signature.heads(sort).count() == 1 => {
+            Representation::Bits { head, width }
+        }
+        _ => Representation::Value,
+    }
+}

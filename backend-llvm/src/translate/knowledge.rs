@@ -1,0 +1,39 @@
+//! What is known at one point of the code being written.
+
+use kcore::matching::Heads;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Partial;
+use crate::ir::Var;
+
+/// The ways in which a variable can hold a value.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Held {
+    Boxed,
+    Bits,
+    /// The first word of a stack's item, which is the value itself unless the item is a flat frame.
+    FirstWord,
+}
+
+#[derive(Clone, Default)]
+pub struct Knowledge {
+    /// What tests have shown.
+    pub heads: FxHashMap<Partial, Heads>,
+    /// What has been loaded or built already.
+    pub vars: FxHashMap<(Partial, Held), Var>,
+    /// The tails of stacks whose first item is in the array.
+    pub unpacked: FxHashSet<Partial>,
+    /// Whether a stack may have been captured, and so needs settling.
+    pub captured: bool,
+}
+
+impl Knowledge {
+    /// What holds on both of two paths.
+    pub fn meet(mut self, other: Knowledge) -> Knowledge {
+        self.heads.retain(|partial, heads| other.heads.get(partial).map(|more| *heads = heads.union(more)).is_some());
+        self.vars.retain(|key, var| other.vars.get(key) == Some(var));
+        self.unpacked.retain(|tail| other.unpacked.contains(tail));
+        self.captured |= other.captured;
+        self
+    }
+}

@@ -1,0 +1,195 @@
+//! Decision trees to IR, by partial evaluation.
+//!
+//! The translator runs a tree on values that it knows only in part. A test that it can decide leaves no
+//! code, and a constructor is allocated only if it has to be stored. Running a function's tree on known
+//! arguments is inlining; running the step tree on a rule's right side is fusion.
+
+mod branch;
+mod call;
+mod collection;
+mod cost;
+mod force;
+mod function;
+mod knowledge;
+mod partial;
+mod step;
+mod term;
+mod walk;
+mod write_back;
+
+use kcore::matching::{EntryId, Heads, Tree};
+use kcore::{RuleId, SymbolId, Table};
+use kite_runtime::{Register, Representation, Routine};
+use rustc_hash::FxHashMap;
+
+pub use function::{equations, host_call, query};
+pub use step::{Stepping, piece, refill, run};
+
+use crate::ir::{self, Address, Block, BlockId, Constant, Exit, Function, FunctionId, Instruction, Op, Var, VarKind};
+use crate::plan::Plan;
+use knowledge::Knowledge;
+use partial::{Partial, Partials};
+
+/// Writes one function.
+struct Translator<'p> {
+    plan: &'p Plan<'p>,
+    function: Function,
+    partials: Partials,
+    /// The block being written, and what holds at its end.
+    block: BlockId,
+    known: Knowledge,
+    /// The functions whose trees are being run, outermost first.
+    inlined: Vec<SymbolId>,
+    recursion: Option<function::Recursion>,
+    /// Instructions so far.
+    size: usize,
+}
+
+/// A block that is still open, with what holds at its end.
+struct Edge {
+    block: BlockId,
+    known: Knowledge,
+}
+
+/// The ways in which a term can finish, each with its value.
+type Paths = Vec<(Edge, Partial)>;
+
+/// What the occurrences of one run of a tree stand for.
+struct Scope<'p> {
+    tree: &'p Tree,
+    subjects: Vec<Partial>,
+    /// The key and value of each selected entry.
+    entries: FxHashMap<EntryId, (Partial, Partial)>,
+    /// The rule to name if something fails.
+    rule: RuleId,
+}
+
+impl<'p> Scope<'p> {
+    fn new(tree: &'p Tree, subjects: Vec<Partial>, rule: RuleId) -> Self {
+        Scope { tree, subjects, entries: FxHashMap::default(), rule }
+    }
+}
+
+impl<'p> Translator<'p> {
+    fn new(plan: &'p Plan<'p>, id: FunctionId, result: Representation) -> Self {
+        let mut function = Function { id, result, vars: Table::default(), blocks: Table::default() };
+        let block = function.blocks.push(Block::default());
+        let (partials, known) = Default::default();
+        Translator { plan, function, partials, block, known, inlined: Vec::new(), recursion: None, size: 0 }
+    }
+
+    fn finish(mut self) -> Function {
+        ir::own(&mut self.function);
+        self.function
+    }
+
+    /// A new variable for a value with one of these heads.
+    fn var(&mut self, representation: Representation, heads: &Heads) -> Var {
+        let counted = representation == Representation::Value && !heads.is_subset(&self.plan.immediate);
+        self.function.vars.push(VarKind { representation, counted })
+    }
+
+    fn uncounted_var(&mut self, representation: Representation) -> Var {
+        self.function.vars.push(VarKind { representation, counted: false })
+    }
+
+    fn push(&mut self, result: Option<Var>, op: Op) {
+        self.size += 1;
+        self.function.blocks[self.block].instructions.push(Instruction { result, op });
+    }
+
+    fn effect(&mut self, op: Op) {
+        self.push(None, op);
+    }
+
+    fn define(&mut self, representation: Representation, heads: &Heads, op: Op) -> Var {
+        let var = self.var(representation, heads);
+        self.push(Some(var), op);
+        var
+    }
+
+    fn uncounted(&mut self, representation: Representation, op: Op) -> Var {
+        let var = self.uncounted_var(representation);
+        self.push(Some(var), op);
+        var
+    }
+
+    fn raw(&mut self, op: Op) -> Var {
+        self.uncounted(Representation::Raw, op)
+    }
+
+    fn number(&mut self, number: i64) -> Var {
+        self.raw(Op::Constant(Constant::Word(number as u64)))
+    }
+
+    fn routine(&mut self, routine: Routine, arguments: &[Var], heads: &Heads) -> Var {
+        self.define(Representation::Value, heads, Op::Routine(routine, arguments.to_vec()))
+    }
+
+    fn load(&mut self, register: Register) -> Var {
+        self.raw(Op::Load(Address::State(register.offset())))
+    }
+
+    fn store(&mut self, register: Register, value: Var) {
+        self.effect(Op::Store(Address::State(register.offset()), value));
+    }
+
+    /// Ends the current block. Nothing can be written until another is entered.
+    fn exit(&mut self, exit: Exit) {
+        self.size += 1;
+        self.function.blocks[self.block].exit = exit;
+    }
+
+    /// Sets the current block aside, open.
+    fn leave(&mut self) -> Edge {
+        Edge { block: self.block, known: std::mem::take(&mut self.known) }
+    }
+
+    fn enter(&mut self, edge: Edge) {
+        (self.block, self.known) = (edge.block, edge.known);
+    }
+
+    /// A new block that starts with what is known now.
+    fn fork(&mut self) -> Edge {
+        let cold = self.function.blocks[self.block].cold;
+        Edge { block: self.function.blocks.push(Block { cold, ..Block::default() }), known: self.known.clone() }
+    }
+
+    fn mark_cold(&mut self, edges: &[Edge]) {
+        edges.iter().for_each(|edge| self.function.blocks[edge.block].cold = true);
+    }
+
+    /// Carries on where `edges` meet. `None`, here and in all that calls this, means that control never
+    /// gets there.
+    fn merge(&mut self, mut edges: Vec<Edge>) -> Option<()> {
+        if edges.len() == 1 {
+            return edges.pop().map(|edge| self.enter(edge));
+        }
+        self.merge_with(edges.into_iter().map(|edge| (edge, Vec::new())).collect(), Vec::new())
+    }
+
+    fn merge_with(&mut self, edges: Vec<(Edge, Vec<Var>)>, parameters: Vec<Var>) -> Option<()> {
+        edges.first()?;
+        let cold = edges.iter().all(|(edge, _)| self.function.blocks[edge.block].cold);
+        self.block = self.function.blocks.push(Block { parameters, cold, ..Block::default() });
+        let known = edges.into_iter().map(|(edge, arguments)| {
+            self.function.blocks[edge.block].exit = Exit::Jump(self.block, arguments);
+            edge.known
+        });
+        self.known = known.reduce(Knowledge::meet)?;
+        Some(())
+    }
+
+    /// Starts a loop whose variables begin as `initial`, and returns its head and those variables.
+    fn start_loop(&mut self, initial: &[Var]) -> (BlockId, Vec<Var>) {
+        let parameters: Vec<Var> = initial.iter().map(|&var| self.function.vars.push(self.function.vars[var])).collect();
+        let edge = self.leave();
+        self.merge_with(vec![(edge, initial.to_vec())], parameters.clone());
+        (self.block, parameters)
+    }
+
+    fn parameter(&mut self, var: Var) -> Var {
+        self.function.blocks[BlockId(0)].parameters.push(var);
+        var
+    }
+}

@@ -1,0 +1,319 @@
+//! Pieces of the step tree, and fusion: after a rule, the tree runs again on what the rule's right side
+//! is known to be, for as long as that leaves few rules to choose from.
+
+use kcore::matching::{Node, NodeId, Selector, Test};
+use kcore::{RuleId, SymbolId, Table};
+use kite_runtime::{Place, Register, Representation, Routine, StackId, Stop};
+
+use super::partial::{Depth, Form};
+use super::walk::Walk;
+use super::{Edge, Partial, Scope, Translator};
+use crate::ir::{Address, Comparison, Exit, Function, FunctionId, Op, Var};
+use crate::plan::{Fact, Plan, Steps};
+
+/// What one rule may spend on the steps that are fused with it, in the units of `cost`.
+const FUSION_BUDGET: usize = 100;
+const MOST_FUSED: usize = 16;
+/// A table is used when more targets than this are possible.
+const FEW_TARGETS: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+pub enum Stepping {
+    /// Runs to the end, fusing steps.
+    Fused,
+    /// Counts each step, and stops when the fuel runs out.
+    Counted,
+}
+
+/// The configuration as it would be now, and the stacks as they are.
+#[derive(Clone)]
+pub struct State {
+    pub configuration: Partial,
+    pub tops: Table<StackId, Var>,
+    /// The rules applied since the state was last written.
+    pub applied: Vec<RuleId>,
+    budget: usize,
+}
+
+struct Stepper<'s, 'p> {
+    out: &'s mut Translator<'p>,
+    steps: &'p Steps,
+    stepping: Stepping,
+}
+
+pub fn piece<'p>(plan: &'p Plan<'p>, steps: &'p Steps, stepping: Stepping, start: NodeId) -> Function {
+    let mut out = Translator::new(plan, FunctionId::Piece(start), Representation::Raw);
+    let tops = out.top_parameters();
+    Stepper { out: &mut out, steps, stepping }.start(start, tops);
+    out.finish()
+}
+
+pub fn run(plan: &Plan, steps: &Steps) -> Function {
+    let mut out = Translator::new(plan, FunctionId::Run, Representation::Raw);
+    let arguments = out.load_tops().values().copied().collect();
+    let stop = out.raw(Op::Call { callee: FunctionId::Piece(steps.tree.root), arguments });
+    out.exit(Exit::Return(stop));
+    out.finish()
+}
+
+pub fn refill(plan: &Plan, steps: &Steps) -> Function {
+    let mut out = Translator::new(plan, FunctionId::Refill, Representation::Raw);
+    let tops = out.top_parameters();
+    out.store_tops(&tops);
+    out.effect(Op::Routine(Routine::Refill, Vec::new()));
+    let tops = out.load_tops();
+    out.continue_at(FunctionId::Piece(steps.tree.root), &tops);
+    out.finish()
+}
+
+impl<'p> Stepper<'_, 'p> {
+    /// Translates the piece at `start`, on the state as it is in memory.
+    fn start(&mut self, start: NodeId, tops: Table<StackId, Var>) {
+        let (state, scope) = self.assume(start, tops);
+        if let Some(scope) = scope {
+            self.walk(start, state, scope);
+        }
+    }
+
+    fn assume(&mut self, start: NodeId, tops: Table<StackId, Var>) -> (State, Option<Scope<'p>>) {
+        let out = &mut *self.out;
+        out.known = Default::default();
+        let configuration = out.initial(&out.plan.layout.root, &tops);
+        let mut scope = Scope::new(&self.steps.tree, vec![configuration], RuleId::NONE);
+        let reachable = self.steps.pieces.starts[&start].iter().all(|fact| {
+            let (subject, heads) = match fact {
+                Fact::Head(occurrence, heads) => (out.occurrence(*occurrence, &scope), heads),
+                Fact::Selected(entry) => {
+                    let collection = out.occurrence(scope.tree.entries[*entry].collection, &scope);
+                    match (&scope.tree.entries[*entry].selector, out.select(*entry, &mut scope), out.form(collection)) {
+                        (Selector::Focus, _, &Form::Focused { present, .. }) => (present, out.plan.heads.only(SymbolId::TRUE)),
+                        (_, value, _) => return value.is_some(),
+                    }
+                }
+            };
+            if matches!(*out.form(subject), Form::Tail(at) if heads.single() == Some(out.plan.layout.stacks[at.stack].cons)) {
+                out.known.unpacked.insert(subject);
+            }
+            out.known.heads.insert(subject, out.heads(subject).intersection(heads));
+            true
+        });
+        (State { configuration, tops, applied: Vec::new(), budget: FUSION_BUDGET }, reachable.then_some(scope))
+    }
+
+    fn walk(&mut self, start: NodeId, mut state: State, mut scope: Scope<'p>) {
+        let (mut walk, mut refills) = (self.out.start_walk(start), Vec::new());
+        while let Some(node) = self.out.next_node(&mut walk) {
+            let is_table = self.steps.pieces.tables.contains(&node) && self.out.feasible(&scope, node).len() > FEW_TARGETS;
+            let is_own = state.applied.is_empty() && (node == start || is_table);
+            if self.steps.pieces.starts.contains_key(&node) && !is_own && (is_table || !self.fuses(node, &mut state, &scope)) {
+                self.leave_for(node, &state);
+                continue;
+            }
+            match &scope.tree.nodes[node] {
+                Node::Apply { rule, right, .. } => {
+                    scope.rule = *rule;
+                    self.out.pin(right, &scope);
+                    if let Some(configuration) = self.out.value(right, &scope) {
+                        let applied = [state.applied.as_slice(), &[*rule]].concat();
+                        self.after_rule(State { configuration, applied, ..state.clone() });
+                    }
+                }
+                Node::Fail => self.stop(Stop::Finished, &state),
+                Node::Switch { on, .. } if is_table => {
+                    let on = self.out.occurrence(*on, &scope);
+                    let (on, tops) = (self.out.first_word(on), state.tops.values().copied().collect());
+                    self.out.exit(Exit::Dispatch { switch: node, on, tops });
+                }
+                Node::Switch { on, .. } => {
+                    let on = self.out.occurrence(*on, &scope);
+                    for edge in self.out.unpack(on, &mut refills) {
+                        self.out.enter(edge);
+                        self.out.advance(&mut walk, node, &mut scope);
+                    }
+                }
+                Node::Next(select) if self.steps.pieces.starts.contains_key(&node) => {
+                    self.next_focus(node, *select, &mut walk, &state, &scope);
+                }
+                _ => self.out.advance(&mut walk, node, &mut scope),
+            }
+        }
+        if self.out.merge(refills).is_some() {
+            let tops = self.out.write_back(&state);
+            self.out.continue_at(FunctionId::Refill, &tops);
+        }
+    }
+
+    /// Whether to translate the piece at `node` here, and if so, charges for it.
+    fn fuses(&mut self, node: NodeId, state: &mut State, scope: &Scope) -> bool {
+        match scope.tree.nodes[node] {
+            Node::Fail => return false,
+            Node::Next(select) => {
+                let is_last = matches!(scope.tree.nodes[select], Node::Test { otherwise, .. } if matches!(scope.tree.nodes[otherwise], Node::Fail));
+                return !state.applied.is_empty() && !is_last;
+            }
+            _ => {}
+        }
+        let limit = if state.applied.is_empty() { 0 } else { state.budget };
+        let Some(cost) = self.out.cost(scope, node, limit, |node| self.steps.pieces.starts.contains_key(&node)) else {
+            return false;
+        };
+        if cost.leaves > 0 {
+            state.budget = (state.budget - cost.size) / cost.leaves.div_ceil(2);
+        }
+        cost.leaves > 0 || cost.size == 0 || self.narrows(node, scope)
+    }
+
+    /// Whether a switch leaves few pieces to choose from.
+    fn narrows(&mut self, node: NodeId, scope: &Scope) -> bool {
+        self.steps.pieces.tables.contains(&node) && self.out.feasible(scope, node).len() <= FEW_TARGETS
+    }
+
+    fn after_rule(&mut self, state: State) {
+        let root = self.steps.tree.root;
+        if self.stepping == Stepping::Counted {
+            let tops = self.out.write_back(&state);
+            let (fuel, zero) = (self.out.load(Register::Fuel), self.out.number(0));
+            let fuel = self.out.raw(Op::Add(fuel, -1));
+            self.out.store(Register::Fuel, fuel);
+            let (spent, left) = self.out.compare(Comparison::Same, [fuel, zero]);
+            self.out.merge(left);
+            self.out.continue_at(FunctionId::Piece(root), &tops);
+            self.out.mark_cold(&spent);
+            self.out.merge(spent);
+            return self.out.stop(Stop::OutOfFuel, &tops);
+        }
+        let repeats = state.applied.split_last().is_some_and(|(last, earlier)| earlier.contains(last));
+        if repeats || state.applied.len() >= MOST_FUSED || !self.out.fits(&self.out.plan.layout.root, state.configuration) {
+            return self.leave_for(root, &state);
+        }
+        let scope = Scope::new(&self.steps.tree, vec![state.configuration], RuleId::NONE);
+        self.walk(root, state, scope);
+    }
+
+    /// Writes the state, and goes on with the piece at `node`.
+    fn leave_for(&mut self, node: NodeId, state: &State) {
+        let tops = self.out.write_back(state);
+        let is_cold = self.out.function.blocks[self.out.block].cold;
+        if !state.applied.is_empty() && !is_cold && self.steps.pieces.dispatches(&self.steps.tree, node) {
+            // Each step then ends in a jump of its own, which the processor predicts better than a shared one.
+            return self.start(node, tops);
+        }
+        self.out.continue_at(FunctionId::Piece(node), &tops);
+    }
+
+    fn stop(&mut self, stop: Stop, state: &State) {
+        let tops = self.out.write_back(state);
+        self.out.stop(stop, &tops);
+    }
+
+    /// No rule of one priority applies to the focus: moves it to the next entry, until each has had its turn.
+    fn next_focus(&mut self, next: NodeId, select: NodeId, walk: &mut Walk, state: &State, scope: &Scope) {
+        let Node::Test { test: Test::Select(entry), otherwise, .. } = scope.tree.nodes[select] else { return };
+        let collection = self.out.occurrence(scope.tree.entries[entry].collection, scope);
+        let Form::Focused { others, .. } = *self.out.form(collection) else { return };
+        let (alone, several) = self.out.is_empty(others);
+        walk.reach(otherwise, alone);
+        self.out.merge(several);
+        if !state.applied.is_empty() {
+            return self.leave_for(next, state);
+        }
+        self.out.store_tops(&state.tops);
+        let (moved, zero) = (self.out.raw(Op::Routine(Routine::Rotate, Vec::new())), self.out.number(0));
+        let tops = self.out.load_tops();
+        let (finished, again) = self.out.compare(Comparison::Same, [moved, zero]);
+        for (edges, node) in [(finished, otherwise), (again, select)] {
+            self.out.merge(edges);
+            self.out.continue_at(FunctionId::Piece(node), &tops);
+        }
+    }
+}
+
+impl Translator<'_> {
+    fn top_parameters(&mut self) -> Table<StackId, Var> {
+        let top = |_| {
+            let var = self.uncounted_var(Representation::Raw);
+            self.parameter(var)
+        };
+        self.plan.layout.stacks.ids().map(top).collect()
+    }
+
+    pub fn load_tops(&mut self) -> Table<StackId, Var> {
+        self.plan.layout.stacks.ids().map(|stack| self.load(Register::Top(stack))).collect()
+    }
+
+    pub fn store_tops(&mut self, tops: &Table<StackId, Var>) {
+        tops.iter().for_each(|(stack, &top)| self.store(Register::Top(stack), top));
+    }
+
+    fn continue_at(&mut self, callee: FunctionId, tops: &Table<StackId, Var>) {
+        self.exit(Exit::TailCall { callee, arguments: tops.values().copied().collect() });
+    }
+
+    fn stop(&mut self, stop: Stop, tops: &Table<StackId, Var>) {
+        self.store_tops(tops);
+        let stop = self.number(stop as i64);
+        self.exit(Exit::Return(stop));
+    }
+
+    /// What `place` holds in memory.
+    pub fn initial(&mut self, place: &Place, tops: &Table<StackId, Var>) -> Partial {
+        let form = match place {
+            Place::Slot(slot) => Form::Slot(*slot),
+            Place::Stack(stack) => Form::Tail(Depth { stack: *stack, top: tops[*stack], depth: 0 }),
+            Place::Cell { symbol, arguments } => {
+                Form::Node(*symbol, arguments.iter().map(|argument| self.initial(argument, tops)).collect())
+            }
+            Place::Focus(focus) => Form::Focused {
+                present: self.partial(Form::Slot(focus.present)),
+                entry: self.initial(&focus.entry, tops),
+                others: self.partial(Form::Slot(focus.others)),
+            },
+        };
+        self.partial(form)
+    }
+
+    /// Whether what tests show of `value` will also be true of `place` once it is written there.
+    fn fits(&mut self, place: &Place, mut value: Partial) -> bool {
+        match (place, self.form(value)) {
+            (Place::Slot(_), _) => true,
+            (Place::Cell { symbol, arguments }, _) => {
+                self.fields(value, *symbol).into_iter().zip(arguments).all(|(field, place)| self.fits(place, field))
+            }
+            (Place::Focus(focus), &Form::Focused { entry, .. }) => self.fits(&focus.entry, entry),
+            (Place::Focus(_), _) => false,
+            (Place::Stack(stack), _) => loop {
+                match self.form(value) {
+                    Form::Node(symbol, fields) if *symbol == self.plan.layout.stacks[*stack].cons => value = fields[1],
+                    Form::Tail(at) => break at.stack == *stack,
+                    form => break !matches!(form, Form::Append(..)),
+                }
+            },
+        }
+    }
+
+    /// Settles whether the tail of a stack has a first item, if that is what `on` is. When that item is still
+    /// in the base, control goes to `refills` instead.
+    fn unpack(&mut self, on: Partial, refills: &mut Vec<Edge>) -> Vec<Edge> {
+        let Form::Tail(at) = *self.form(on) else { return vec![self.leave()] };
+        let cons = self.plan.heads.only(self.plan.layout.stacks[at.stack].cons);
+        if self.known.unpacked.contains(&on) || self.heads(on).is_disjoint(cons) {
+            return vec![self.leave()];
+        }
+        let others = self.heads(on).difference(cons);
+        let operands = [self.moved(at.stack, at.top, -(at.depth as isize)), self.load(Register::Bottom(at.stack))];
+        let (at_bottom, mut edges) = self.compare(Comparison::Same, operands);
+        for edge in &mut edges {
+            edge.known.unpacked.insert(on);
+            edge.known.heads.insert(on, cons.clone());
+        }
+        self.mark_cold(&at_bottom);
+        self.merge(at_bottom);
+        let base = self.uncounted(Representation::Value, Op::Load(Address::State(Register::Base(at.stack).offset())));
+        let base = self.dynamic(base, &cons.union(&others));
+        let (more, mut ended) = self.split(base, cons);
+        refills.extend(more);
+        ended.iter_mut().for_each(|edge| drop(edge.known.heads.insert(on, others.clone())));
+        edges.extend(ended);
+        edges
+    }
+}

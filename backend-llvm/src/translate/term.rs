@@ -1,0 +1,151 @@
+//! Evaluates right sides and conditions.
+
+use kcore::{Hook, SymbolId, SymbolKind, Term};
+use kite_runtime::Representation;
+
+use super::branch::Outcome;
+use super::partial::Form;
+use super::{Partial, Paths, Scope, Translator};
+use crate::ir::{Comparison, Op, Var};
+
+/// What becomes of a term's value.
+#[derive(Clone, Copy)]
+pub enum Position {
+    /// The code goes on with it.
+    Inner,
+    /// It is the function's result, or fills the hole in the result that has been built so far.
+    Tail { hole: Option<Var> },
+}
+
+impl<'p> Translator<'p> {
+    pub fn value(&mut self, term: &Term, scope: &Scope<'p>) -> Option<Partial> {
+        match term {
+            Term::Variable(occurrence) | Term::As(_, occurrence) => Some(self.occurrence(*occurrence, scope)),
+            Term::Literal(literal) => Some(self.partial(Form::Literal(literal.clone()))),
+            Term::Apply(symbol, arguments) => {
+                let declared = &self.plan.theory.signature.symbols[*symbol];
+                if declared.kind == SymbolKind::Constructor {
+                    let fields = self.values(arguments, scope)?;
+                    return Some(self.node(*symbol, fields));
+                }
+                let paths = self.apply(*symbol, arguments, scope, Position::Inner)?;
+                self.join(paths, self.plan.representation(declared.sort))
+            }
+        }
+    }
+
+    pub fn values(&mut self, terms: &[Term], scope: &Scope<'p>) -> Option<Vec<Partial>> {
+        terms.iter().map(|term| self.value(term, scope)).collect()
+    }
+
+    /// Evaluates `term` without joining its branches. In tail position it returns, and there are no paths.
+    pub fn paths(&mut self, term: &Term, scope: &Scope<'p>, position: Position) -> Paths {
+        let symbols = &self.plan.theory.signature.symbols;
+        let paths = match (term, position) {
+            (Term::Apply(symbol, arguments), _) if symbols[*symbol].kind != SymbolKind::Constructor => {
+                self.apply(*symbol, arguments, scope, position)
+            }
+            (Term::Apply(symbol, arguments), Position::Tail { hole: Some(hole) }) if self.recurses_inside(term) => {
+                self.construct_around(*symbol, arguments, scope, hole)
+            }
+            _ => self.value(term, scope).map(|value| self.path(value)),
+        };
+        let paths = paths.unwrap_or_default();
+        self.deliver(paths, position)
+    }
+
+    pub fn path(&mut self, value: Partial) -> Paths {
+        vec![(self.leave(), value)]
+    }
+
+    pub fn condition(&mut self, term: &Term, scope: &Scope<'p>) -> Outcome {
+        let paths = self.paths(term, scope, Position::Inner);
+        self.truth(paths)
+    }
+
+    fn apply(&mut self, symbol: SymbolId, arguments: &[Term], scope: &Scope<'p>, position: Position) -> Option<Paths> {
+        let declared = &self.plan.theory.signature.symbols[symbol];
+        let Some(hook) = declared.hook() else {
+            let arguments = self.values(arguments, scope)?;
+            return Some(self.call(symbol, arguments, scope.rule, position));
+        };
+        let (yes, no) = (&Term::constant(SymbolId::TRUE), &Term::constant(SymbolId::FALSE));
+        let (condition, then, otherwise) = match (hook, arguments) {
+            (Hook::KequalIte, [condition, then, otherwise]) => (condition, then, otherwise),
+            (Hook::BoolAnd | Hook::BoolAndThen, [a, b]) => (a, b, no),
+            (Hook::BoolOr | Hook::BoolOrElse, [a, b]) => (a, yes, b),
+            (Hook::BoolImplies, [a, b]) => (a, b, yes),
+            (Hook::BoolNot, [a]) => (a, no, yes),
+            (Hook::MapConcat | Hook::SetConcat | Hook::ListConcat, _) => {
+                return self.concatenation(symbol, arguments, scope).map(|value| self.path(value));
+            }
+            _ => {
+                let arguments = self.values(arguments, scope)?;
+                return Some(self.strict_builtin(symbol, hook, &arguments, scope));
+            }
+        };
+        let (passed, failed) = self.condition(condition, scope);
+        let mut paths = Paths::new();
+        for (edges, term) in [(passed, then), (failed, otherwise)] {
+            if self.merge(edges).is_some() {
+                paths.extend(self.paths(term, scope, position));
+            }
+        }
+        Some(paths)
+    }
+
+    fn strict_builtin(&mut self, symbol: SymbolId, hook: Hook, arguments: &[Partial], scope: &Scope) -> Paths {
+        let signature = &self.plan.theory.signature;
+        let value = match (hook, arguments) {
+            (Hook::KequalEq | Hook::BoolEq | Hook::IntEq | Hook::MintEq | Hook::StringEq, &[a, b]) => {
+                let outcome = self.equal(a, b);
+                return self.booleans(outcome);
+            }
+            (Hook::KequalNe | Hook::BoolNe | Hook::BoolXor | Hook::IntNe | Hook::MintNe | Hook::StringNe, &[a, b]) => {
+                let (same, different) = self.equal(a, b);
+                return self.booleans((different, same));
+            }
+            (Hook::IntLt | Hook::IntGe, &[a, b]) | (Hook::IntGt | Hook::IntLe, &[b, a])
+                if self.ground(a).is_none() || self.ground(b).is_none() =>
+            {
+                let operands = [self.boxed(a), self.boxed(b)];
+                let (less, not_less) = self.compare(Comparison::Less, operands);
+                let strict = matches!(hook, Hook::IntLt | Hook::IntGt);
+                return self.booleans(if strict { (less, not_less) } else { (not_less, less) });
+            }
+            (Hook::KAppend, &[front, back]) => self.append(front, back),
+            (Hook::MapUnit | Hook::SetUnit | Hook::ListUnit, [])
+                if let Some(head) = signature.sorts[signature.symbols[symbol].sort].head =>
+            {
+                self.constant(head)
+            }
+            (Hook::MapUpdate, &[map, key, value]) => self.update(map, key, value),
+            (Hook::MapLookupOrDefault, &[map, key, default]) => return self.lookup_or(map, key, default),
+            _ => self.builtin(symbol, hook, arguments, scope),
+        };
+        self.path(value)
+    }
+
+    /// Calls a builtin, or works out its result now if the arguments are all known.
+    pub fn builtin(&mut self, symbol: SymbolId, hook: Hook, arguments: &[Partial], scope: &Scope) -> Partial {
+        let signature = &self.plan.theory.signature;
+        let ground: Option<Vec<Term>> = arguments.iter().map(|&argument| self.ground(argument)).collect();
+        match ground.and_then(|ground| kite_runtime::fold(signature, symbol, &ground)) {
+            Some(Term::Literal(literal)) => return self.partial(Form::Literal(literal)),
+            Some(Term::Apply(constant, _)) => return self.constant(constant),
+            _ => {}
+        }
+        let declared = &signature.symbols[symbol];
+        let (arguments, heads) = (self.pass(symbol, arguments), self.plan.heads.of(declared.sort));
+        let op = Op::Builtin { symbol, hook, rule: scope.rule, arguments, released: 0 };
+        let var = self.define(self.plan.representation(declared.sort), heads, op);
+        self.dynamic(var, heads)
+    }
+
+    /// The arguments of `symbol`, each in the representation of its sort.
+    pub fn pass(&mut self, symbol: SymbolId, arguments: &[Partial]) -> Vec<Var> {
+        let sorts = &self.plan.theory.signature.symbols[symbol].arguments;
+        let representations: Vec<Representation> = sorts.iter().map(|&sort| self.plan.representation(sort)).collect();
+        arguments.iter().zip(representations).map(|(&argument, wanted)| self.force(argument, wanted)).collect()
+    }
+}

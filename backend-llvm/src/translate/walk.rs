@@ -1,0 +1,212 @@
+//! Runs the tests of a decision tree. What happens at its leaves is up to the caller.
+
+use std::collections::BTreeMap;
+
+use kcore::matching::{EntryId, Node, NodeId, Occurrence, OccurrenceId, Selector, Test};
+use kcore::{Domain, SortId, SymbolId, SymbolKind, Term};
+use kite_runtime::{ABSENT, Representation, Routine};
+use rustc_hash::FxHashMap;
+
+use super::branch::Outcome;
+use super::partial::Form;
+use super::{Edge, Partial, Scope, Translator};
+use crate::ir::{BlockId, Comparison, Constant, Exit, Op, Var};
+
+/// The nodes that have been reached and not yet translated. The greatest goes first, which is after all
+/// that lead to it.
+#[derive(Default)]
+pub struct Walk {
+    pending: BTreeMap<NodeId, Vec<Edge>>,
+    /// The head and the counter of each loop over a collection.
+    loops: FxHashMap<NodeId, (BlockId, Var)>,
+}
+
+impl Walk {
+    pub fn reach(&mut self, node: NodeId, edges: impl IntoIterator<Item = Edge>) {
+        for edge in edges {
+            self.pending.entry(node).or_default().push(edge);
+        }
+    }
+}
+
+impl<'p> Translator<'p> {
+    pub fn start_walk(&mut self, node: NodeId) -> Walk {
+        let mut walk = Walk::default();
+        walk.reach(node, [self.leave()]);
+        walk
+    }
+
+    pub fn next_node(&mut self, walk: &mut Walk) -> Option<NodeId> {
+        let (node, edges) = walk.pending.pop_last()?;
+        self.merge(edges)?;
+        Some(node)
+    }
+
+    /// Translates a node that is neither a leaf nor the failure.
+    pub fn advance(&mut self, walk: &mut Walk, node: NodeId, scope: &mut Scope<'p>) {
+        match &scope.tree.nodes[node] {
+            Node::Switch { on, cases, .. } => {
+                let on = self.occurrence(*on, scope);
+                let edges = self.switch(on, cases.iter().map(|(heads, _)| heads));
+                for (target, edge) in scope.tree.nodes[node].successors().into_iter().zip(edges) {
+                    walk.reach(target, edge);
+                }
+            }
+            Node::Test { test, then, otherwise } => {
+                let (passed, failed) = self.test(test, node, walk, scope).unwrap_or_default();
+                walk.reach(*then, passed);
+                walk.reach(*otherwise, failed);
+            }
+            Node::Next(select) => {
+                let (head, counter) = walk.loops[select];
+                let next = self.raw(Op::Add(counter, 1));
+                self.exit(Exit::Jump(head, vec![next]));
+            }
+            Node::Apply { .. } | Node::Fail => {}
+        }
+    }
+
+    fn test(&mut self, test: &Test, node: NodeId, walk: &mut Walk, scope: &mut Scope<'p>) -> Option<Outcome> {
+        Some(match test {
+            Test::Equal(occurrence, term) => {
+                let (actual, expected) = (self.occurrence(*occurrence, scope), self.value(term, scope)?);
+                self.equal(actual, expected)
+            }
+            Test::Distinct(a, b) => {
+                let (a, b) = (self.occurrence(*a, scope), self.occurrence(*b, scope));
+                let (same, distinct) = self.equal(a, b);
+                (distinct, same)
+            }
+            Test::Size { collection, size, exact } => {
+                let collection = self.occurrence(*collection, scope);
+                self.has_size(collection, *size, *exact)
+            }
+            Test::Holds(rule, condition) => {
+                let outer = std::mem::replace(&mut scope.rule, *rule);
+                let outcome = self.condition(condition, scope);
+                scope.rule = outer;
+                outcome
+            }
+            Test::Select(entry) if matches!(scope.tree.entries[*entry].selector, Selector::Each(_)) => {
+                self.each(*entry, node, walk, scope)
+            }
+            Test::Select(entry) => {
+                let value = self.select(*entry, scope)?;
+                let collection = self.occurrence(scope.tree.entries[*entry].collection, scope);
+                match (&scope.tree.entries[*entry].selector, self.form(collection)) {
+                    (Selector::Focus, &Form::Focused { present, .. }) => self.split(present, self.plan.heads.only(SymbolId::TRUE)),
+                    _ => {
+                        let absent = self.uncounted(Representation::Value, Op::Constant(Constant::Word(ABSENT)));
+                        let value = self.natural(value);
+                        let (missing, found) = self.compare(Comparison::Same, [value, absent]);
+                        (found, missing)
+                    }
+                }
+            }
+        })
+    }
+
+    fn has_size(&mut self, collection: Partial, size: u32, exact: bool) -> Outcome {
+        let (below, at_least) = match (size, exact) {
+            (0, true) => return self.is_empty(collection),
+            (1, false) => self.is_empty(collection),
+            _ => {
+                let operands = [self.size(collection), self.number(size.into())];
+                if exact {
+                    return self.compare(Comparison::Same, operands);
+                }
+                self.compare(Comparison::Below, operands)
+            }
+        };
+        (at_least, below)
+    }
+
+    fn size(&mut self, collection: Partial) -> Var {
+        let kind = self.heads(collection).single().map(|head| self.plan.theory.signature.symbols[head].kind);
+        let routine = if kind == Some(SymbolKind::Head(Domain::List)) { Routine::ListSize } else { Routine::MapSize };
+        let collection = self.boxed(collection);
+        self.raw(Op::Routine(routine, vec![collection]))
+    }
+
+    /// Binds an entry that is found by its key or is the focus, and returns its value. Whether it is
+    /// there at all remains to be tested.
+    pub fn select(&mut self, id: EntryId, scope: &mut Scope<'p>) -> Option<Partial> {
+        let entry = &scope.tree.entries[id];
+        let collection = self.occurrence(entry.collection, scope);
+        let (key, value) = match (&entry.selector, self.form(collection)) {
+            (Selector::Key(key), _) => {
+                let key = self.value(key, scope)?;
+                let arguments = [self.boxed(collection), self.boxed(key)];
+                (key, self.entry_part(Routine::Lookup, &arguments, self.element_sort(collection, Domain::Map)))
+            }
+            (_, &Form::Focused { entry, .. }) => (self.key_of(entry), entry),
+            _ => unreachable!("a step is only translated on a state that has its focus"),
+        };
+        scope.entries.insert(id, (key, value));
+        Some(value)
+    }
+
+    fn each(&mut self, id: EntryId, node: NodeId, walk: &mut Walk, scope: &mut Scope<'p>) -> Outcome {
+        let collection = self.occurrence(scope.tree.entries[id].collection, scope);
+        let (var, size, zero) = (self.boxed(collection), self.size(collection), self.number(0));
+        let (head, counters) = self.start_loop(&[zero]);
+        walk.loops.insert(node, (head, counters[0]));
+        let (more, done) = self.compare(Comparison::Below, [counters[0], size]);
+        self.merge(more);
+        let key = self.entry_part(Routine::KeyAt, &[var, counters[0]], self.element_sort(collection, Domain::Set));
+        let value = self.entry_part(Routine::ValueAt, &[var, counters[0]], self.element_sort(collection, Domain::Map));
+        scope.entries.insert(id, (key, value));
+        (vec![self.leave()], done)
+    }
+
+    fn entry_part(&mut self, routine: Routine, arguments: &[Var], sort: SortId) -> Partial {
+        let heads = self.plan.heads.of(sort);
+        let var = self.routine(routine, arguments, heads);
+        self.dynamic(var, heads)
+    }
+
+    /// The sort of the cells in `collection`, if it is a collection of cells of this kind.
+    fn element_sort(&self, collection: Partial, kind: Domain) -> SortId {
+        let theory = self.plan.theory;
+        let head = self.heads(collection).single().map(|head| &theory.signature.symbols[head]);
+        let cell = head.filter(|head| head.kind == SymbolKind::Head(kind)).and_then(|head| theory.configuration.repeated_cell(head.sort));
+        cell.map_or(SortId::KITEM, |cell| theory.signature.symbols[cell.symbol].sort)
+    }
+
+    pub fn occurrence(&mut self, id: OccurrenceId, scope: &Scope) -> Partial {
+        self.peek(id, scope).expect("an entry is selected before its parts are used")
+    }
+
+    /// What an occurrence stands for, unless it lies in an entry that has not been selected.
+    pub fn peek(&mut self, id: OccurrenceId, scope: &Scope) -> Option<Partial> {
+        let form = match scope.tree.occurrences[id] {
+            Occurrence::Subject(index) => return Some(scope.subjects[index]),
+            Occurrence::Key(entry) => return Some(scope.entries.get(&entry)?.0),
+            Occurrence::Value(entry) => return Some(scope.entries.get(&entry)?.1),
+            Occurrence::Field { of, index, arity, sort } => {
+                let of = self.peek(of, scope)?;
+                return Some(self.field(of, index, arity, sort));
+            }
+            Occurrence::Item { list, index } => Form::Element { list: self.peek(list, scope)?, index },
+            Occurrence::Middle { list, front, back } => Form::Middle { list: self.peek(list, scope)?, front, back },
+            Occurrence::Without { collection, entry } => {
+                let &(key, value) = scope.entries.get(&entry)?;
+                Form::Without { collection: self.peek(collection, scope)?, key, value }
+            }
+        };
+        Some(self.partial(form))
+    }
+
+    /// Loads the parts that a right side uses, before it runs. The values that they were parts of can then
+    /// be released at once, which leaves the parts uniquely owned.
+    pub fn pin(&mut self, right: &Term, scope: &Scope) {
+        right.walk(&mut |term| {
+            if let Term::Variable(occurrence) = term {
+                let partial = self.occurrence(*occurrence, scope);
+                if matches!(self.form(partial), Form::Field { .. } | Form::Element { .. }) {
+                    self.boxed(partial);
+                }
+            }
+        });
+    }
+}
