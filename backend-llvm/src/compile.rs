@@ -8,7 +8,9 @@ use inkwell::OptimizationLevel;
 use inkwell::context::Context;
 use inkwell::module::Module;
 use inkwell::passes::PassBuilderOptions;
-use inkwell::targets::{CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple};
+use inkwell::targets::{
+    CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
+};
 use kcore::matching::{Node, NodeId, Tree};
 use kcore::{Diagnostic, Query, SymbolId, SymbolKind, Theory};
 use kite_runtime::{CodeCache, DispatchTable, Image, Layout, Unit};
@@ -24,7 +26,8 @@ use crate::translate::{self, Stepping};
 const UNIT_SIZE: usize = 1200;
 
 /// The translator has already inlined and shared; these tidy up after the inlined fast paths.
-const PASSES: &str = "function(simplifycfg,early-cse,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg)";
+const PASSES: &str =
+    "function(simplifycfg,early-cse,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg)";
 
 /// What an image is for.
 #[derive(Clone, Copy, Serialize)]
@@ -54,7 +57,9 @@ pub fn table_name(switch: NodeId) -> String {
 
 /// The processor to compile for, which is part of every cache key.
 pub fn processor() -> &'static str {
-    let is_recent = is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") && is_x86_feature_detected!("movbe");
+    let is_recent = is_x86_feature_detected!("avx2")
+        && is_x86_feature_detected!("bmi2")
+        && is_x86_feature_detected!("movbe");
     if is_recent { "x86-64-v3" } else { "x86-64" }
 }
 
@@ -88,7 +93,9 @@ impl Translation {
         let translate = |id: FunctionId| match (id, &steps, &query) {
             (FunctionId::Equations(symbol), ..) => translate::equations(&plan, symbol),
             (FunctionId::Call(symbol), ..) => translate::host_call(&plan, symbol),
-            (FunctionId::Piece(start), Some((steps, stepping)), _) => translate::piece(&plan, steps, *stepping, start),
+            (FunctionId::Piece(start), Some((steps, stepping)), _) => {
+                translate::piece(&plan, steps, *stepping, start)
+            }
             (FunctionId::Refill, Some((steps, _)), _) => translate::refill(&plan, steps),
             (FunctionId::Run, Some((steps, _)), _) => translate::run(&plan, steps),
             (FunctionId::Query, _, Some(tree)) => translate::query(&plan, tree),
@@ -98,8 +105,14 @@ impl Translation {
         while !wanted.is_empty() {
             let wave: Vec<Function> = wanted.par_iter().map(|&id| translate(id)).collect();
             let mut next: BTreeSet<FunctionId> = wave.iter().flat_map(Function::callees).collect();
-            for switch in wave.iter().flat_map(Function::dispatches).filter(|&switch| switches.insert(switch)) {
-                next.extend(steps.iter().flat_map(|(steps, _)| steps.tree.nodes[switch].successors()).map(FunctionId::Piece));
+            for switch in wave.iter().flat_map(Function::dispatches).filter(|&switch| switches.insert(switch))
+            {
+                next.extend(
+                    steps
+                        .iter()
+                        .flat_map(|(steps, _)| steps.tree.nodes[switch].successors())
+                        .map(FunctionId::Piece),
+                );
             }
             functions.extend(wave.into_iter().map(|function| (function.id, function)));
             wanted = next.into_iter().filter(|id| !functions.contains_key(id)).collect();
@@ -108,14 +121,12 @@ impl Translation {
         Ok(Translation { functions: functions.into_values().collect(), tables, layout: plan.layout })
     }
 
-    pub fn size(&self) -> usize {
-        self.functions.iter().map(Function::size).sum()
-    }
-
     pub fn compile(self, effort: Effort, cache: &dyn CodeCache) -> Image {
         // Where a unit ends depends only on the function there, so an edit leaves the other units as they were.
         let ends_unit = |function: &Function| {
-            let lot = u16::from_le_bytes(*blake3::hash(function.id.name().as_bytes()).as_bytes().first_chunk().unwrap_or(&[0; 2]));
+            let lot = u16::from_le_bytes(
+                *blake3::hash(function.id.name().as_bytes()).as_bytes().first_chunk().unwrap_or(&[0; 2]),
+            );
             usize::from(lot) % UNIT_SIZE < function.size()
         };
         let mut groups: Vec<&[Function]> = self.functions.split_inclusive(ends_unit).collect();
@@ -124,7 +135,11 @@ impl Translation {
             .map(|(index, group)| (index, cached(cache, &("unit", group, effort), || unit(group, effort))))
             .collect();
         units.sort_by_key(|(index, _)| *index);
-        Image { units: units.into_iter().map(|(_, unit)| unit).collect(), tables: self.tables, layout: self.layout }
+        Image {
+            units: units.into_iter().map(|(_, unit)| unit).collect(),
+            tables: self.tables,
+            layout: self.layout,
+        }
     }
 
     /// The LLVM assembly, after optimisation.
@@ -138,8 +153,13 @@ impl Translation {
 
 fn table(steps: &Steps, switch: NodeId) -> Option<DispatchTable> {
     let Node::Switch { cases, otherwise, .. } = &steps.tree.nodes[switch] else { return None };
-    let cases = cases.iter().map(|(heads, target)| (heads.iter().collect(), FunctionId::Piece(*target).name()));
-    Some(DispatchTable { name: table_name(switch), cases: cases.collect(), otherwise: FunctionId::Piece(*otherwise).name() })
+    let cases =
+        cases.iter().map(|(heads, target)| (heads.iter().collect(), FunctionId::Piece(*target).name()));
+    Some(DispatchTable {
+        name: table_name(switch),
+        cases: cases.collect(),
+        otherwise: FunctionId::Piece(*otherwise).name(),
+    })
 }
 
 pub fn lookup<T: serde::de::DeserializeOwned>(cache: &dyn CodeCache, key: &impl Serialize) -> Option<T> {
@@ -151,7 +171,11 @@ pub fn remember<T: Serialize>(cache: &dyn CodeCache, key: &impl Serialize, conte
     content
 }
 
-fn cached<T: Serialize + serde::de::DeserializeOwned>(cache: &dyn CodeCache, key: &impl Serialize, make: impl FnOnce() -> T) -> T {
+fn cached<T: Serialize + serde::de::DeserializeOwned>(
+    cache: &dyn CodeCache,
+    key: &impl Serialize,
+    make: impl FnOnce() -> T,
+) -> T {
     lookup(cache, key).unwrap_or_else(|| remember(cache, key, make()))
 }
 
@@ -169,7 +193,9 @@ fn prepare(module: &Module, effort: Effort) -> TargetMachine {
     let level = if effort == Effort::Quick { OptimizationLevel::None } else { OptimizationLevel::Less };
     let triple = TargetTriple::create("x86_64-unknown-linux-gnu");
     let target = Target::from_triple(&triple).ok();
-    let machine = target.and_then(|t| t.create_target_machine(&triple, processor(), "", level, RelocMode::PIC, CodeModel::Small));
+    let machine = target.and_then(|t| {
+        t.create_target_machine(&triple, processor(), "", level, RelocMode::PIC, CodeModel::Small)
+    });
     let machine = machine.expect("LLVM has its x86 target");
     module.set_triple(&triple);
     module.set_data_layout(&machine.get_target_data().get_data_layout());

@@ -53,7 +53,9 @@ impl Interpreter {
         }
         let image: Image = match compile::lookup(&**cache, &key) {
             Some(image) => image,
-            None => compile::remember(&**cache, &key, Translation::new(theory, goal)?.compile(effort, &**cache)),
+            None => {
+                compile::remember(&**cache, &key, Translation::new(theory, goal)?.compile(effort, &**cache))
+            }
         };
         // SAFETY: the image has just been compiled from the theory, or was cached under its key.
         let code = Arc::new(unsafe { Code::load(image, &theory.signature) }?);

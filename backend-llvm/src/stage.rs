@@ -28,9 +28,10 @@ pub fn emit(theory: &Theory, stage: Stage) -> Result<String, Diagnostic> {
         Stage::Trees => {
             let mut plan = Plan::new(theory);
             let steps = format!("steps:\n{}", plan.steps()?.tree.display(signature));
-            let functions = plan.functions.iter().sorted_by_key(|(symbol, _)| **symbol).map(|(symbol, equations)| {
-                format!("{}:\n{}", signature.symbols[*symbol].name, equations.tree.display(signature))
-            });
+            let functions =
+                plan.functions.iter().sorted_by_key(|(symbol, _)| **symbol).map(|(symbol, equations)| {
+                    format!("{}:\n{}", signature.symbols[*symbol].name, equations.tree.display(signature))
+                });
             [steps].into_iter().chain(functions).join("\n")
         }
         Stage::Ir => translation()?.functions.iter().map(|function| function.display(signature)).join("\n"),

@@ -4,8 +4,8 @@
 pub mod builtin;
 mod diagnostic;
 mod ids;
-pub mod print;
 pub mod matching;
+pub mod print;
 mod source;
 mod theory;
 pub mod value;

@@ -21,10 +21,23 @@ pub fn fold(signature: &Signature, symbol: SymbolId, arguments: &[Term]) -> Opti
     let hook = signature.symbols[symbol].hook().filter(|hook| hook.is_pure())?;
     let is_cheap = matches!(
         hook,
-        IntAdd | IntSub | IntMul | IntTdiv | IntTmod | IntEdiv | IntEmod | IntLt | IntLe | IntGt | IntGe | MintInteger
+        IntAdd
+            | IntSub
+            | IntMul
+            | IntTdiv
+            | IntTmod
+            | IntEdiv
+            | IntEmod
+            | IntLt
+            | IntLe
+            | IntGt
+            | IntGe
+            | MintInteger
     );
     let is_modest = |term: &Term| match term {
-        Term::Literal(Literal::Int(amount)) => is_cheap || i16::try_from(amount).is_ok_and(|n| n <= LARGEST_AMOUNT),
+        Term::Literal(Literal::Int(amount)) => {
+            is_cheap || i16::try_from(amount).is_ok_and(|n| n <= LARGEST_AMOUNT)
+        }
         Term::Apply(_, fields) => fields.is_empty(),
         _ => true,
     };
@@ -32,7 +45,8 @@ pub fn fold(signature: &Signature, symbol: SymbolId, arguments: &[Term]) -> Opti
         return None;
     }
     let mut arguments: Vec<Value> = arguments.iter().map(value).collect();
-    let result = hook.call(&mut Standalone { signature, world: World::sealed() }, symbol, &mut arguments).ok()?;
+    let result =
+        hook.call(&mut Standalone { signature, world: World::sealed() }, symbol, &mut arguments).ok()?;
     match result.as_bool() {
         Some(_) => Some(Term::constant(result.head())),
         None => result.to_literal(signature).map(Term::Literal),

@@ -16,18 +16,27 @@ pub enum Failure {
 impl Failure {
     pub fn diagnostic(&self, theory: &Theory) -> Diagnostic {
         let signature = &theory.signature;
-        let (Failure::NoMatch { rule, .. } | Failure::Undefined { rule, .. } | Failure::TooDeep { rule, .. }) = self;
+        let (Failure::NoMatch { rule, .. } | Failure::Undefined { rule, .. } | Failure::TooDeep { rule, .. }) =
+            self;
         let (message, function) = match self {
-            Failure::NoMatch { call, .. } => (format!("no rule matches `{}`", print::brief(signature, call)), Some(call.head())),
-            Failure::Undefined { call, reason, .. } => (format!("`{}` has no value: {reason}", print::brief(signature, call)), None),
-            Failure::TooDeep { function, .. } => {
-                (format!("`{}` recurses too deeply, and may never end", signature.symbols[*function].name), Some(*function))
+            Failure::NoMatch { call, .. } => {
+                (format!("no rule matches `{}`", print::brief(signature, call)), Some(call.head()))
             }
+            Failure::Undefined { call, reason, .. } => {
+                (format!("`{}` has no value: {reason}", print::brief(signature, call)), None)
+            }
+            Failure::TooDeep { function, .. } => (
+                format!("`{}` recurses too deeply, and may never end", signature.symbols[*function].name),
+                Some(*function),
+            ),
         };
         let mut diagnostic = Diagnostic::error(message);
         if *rule != RuleId::NONE {
             let rule = &theory.rules[*rule];
-            let name = rule.label.as_ref().map_or_else(|| "this rule".to_owned(), |label| format!("the rule `{label}`"));
+            let name = rule
+                .label
+                .as_ref()
+                .map_or_else(|| "this rule".to_owned(), |label| format!("the rule `{label}`"));
             diagnostic = diagnostic.label(rule.span, format!("while applying {name}"));
         }
         match function.and_then(|function| signature.symbols[function].span) {

@@ -22,7 +22,10 @@ pub const ABSENT: u64 = FRAME_TAG;
 pub enum Representation {
     Value,
     /// The bits of a machine integer.
-    Bits { head: SymbolId, width: u32 },
+    Bits {
+        head: SymbolId,
+        width: u32,
+    },
     /// An address or a count.
     Raw,
 }
@@ -65,7 +68,10 @@ pub enum Place {
     Slot(Slot),
     Stack(StackId),
     /// A cell, which is never allocated. It has a place for each argument.
-    Cell { symbol: SymbolId, arguments: Vec<Place> },
+    Cell {
+        symbol: SymbolId,
+        arguments: Vec<Place>,
+    },
     Focus(Box<Focus>),
 }
 

@@ -5,8 +5,12 @@
 
 use kcore::Signature;
 use memmap2::{Mmap, MmapMut};
-use object::elf::{R_X86_64_64, R_X86_64_GOTPCREL, R_X86_64_GOTPCRELX, R_X86_64_PC32, R_X86_64_PLT32, R_X86_64_REX_GOTPCRELX};
-use object::{File, Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SectionIndex, SectionKind};
+use object::elf::{
+    R_X86_64_64, R_X86_64_GOTPCREL, R_X86_64_GOTPCRELX, R_X86_64_PC32, R_X86_64_PLT32, R_X86_64_REX_GOTPCRELX,
+};
+use object::{
+    File, Object, ObjectSection, ObjectSymbol, RelocationFlags, RelocationTarget, SectionIndex, SectionKind,
+};
 use rustc_hash::FxHashMap;
 
 use crate::{Entry, Image, Layout, constant, routine};
@@ -53,7 +57,11 @@ impl Code {
                 linker.define(name, &constant::value(term).freeze().into_raw().to_le_bytes());
             }
         }
-        let files = image.units.iter().map(|unit| File::parse(unit.object.as_slice())).collect::<Result<Vec<_>, _>>()?;
+        let files = image
+            .units
+            .iter()
+            .map(|unit| File::parse(unit.object.as_slice()))
+            .collect::<Result<Vec<_>, _>>()?;
         let sections = files.iter().map(|file| linker.place(file)).collect::<Result<Vec<_>, _>>()?;
         for table in &image.tables {
             let mut targets = vec![linker.find(&table.otherwise)? as u64; signature.symbols.len()];
@@ -61,7 +69,10 @@ impl Code {
                 let target = linker.find(target)? as u64;
                 heads.iter().for_each(|head| targets[head.0 as usize] = target);
             }
-            let start = linker.define(&table.name, &targets.iter().flat_map(|target| target.to_le_bytes()).collect::<Vec<_>>());
+            let start = linker.define(
+                &table.name,
+                &targets.iter().flat_map(|target| target.to_le_bytes()).collect::<Vec<_>>(),
+            );
             linker.pointers.extend((0..targets.len()).map(|index| start + index * WORD));
         }
         for (file, sections) in files.iter().zip(&sections) {
@@ -103,7 +114,9 @@ impl Linker {
     fn place(&mut self, file: &File) -> Result<FxHashMap<SectionIndex, usize>, LoadError> {
         use SectionKind::{Data, ReadOnlyData, ReadOnlyString, Text};
         let mut sections = FxHashMap::default();
-        for section in file.sections().filter(|s| matches!(s.kind(), Text | Data | ReadOnlyData | ReadOnlyString)) {
+        for section in
+            file.sections().filter(|s| matches!(s.kind(), Text | Data | ReadOnlyData | ReadOnlyString))
+        {
             sections.insert(section.index(), self.append(section.data()?, section.align() as usize));
         }
         for symbol in file.symbols().filter(|symbol| symbol.is_global()) {
@@ -124,10 +137,14 @@ impl Linker {
     }
 
     fn relocate(&mut self, file: &File, sections: &FxHashMap<SectionIndex, usize>) -> Result<(), LoadError> {
-        for (section, start) in file.sections().filter_map(|s| sections.get(&s.index()).map(|&start| (s, start))) {
+        for (section, start) in
+            file.sections().filter_map(|s| sections.get(&s.index()).map(|&start| (s, start)))
+        {
             for (offset, relocation) in section.relocations() {
                 let unknown = || LoadError::Missing(format!("{relocation:?}"));
-                let (RelocationTarget::Symbol(symbol), RelocationFlags::Elf { r_type }) = (relocation.target(), relocation.flags()) else {
+                let (RelocationTarget::Symbol(symbol), RelocationFlags::Elf { r_type }) =
+                    (relocation.target(), relocation.flags())
+                else {
                     return Err(unknown());
                 };
                 let symbol = file.symbol_by_index(symbol)?;
@@ -140,7 +157,9 @@ impl Linker {
                 let bytes: &[u8] = match r_type {
                     R_X86_64_PC32 | R_X86_64_PLT32 => &relative(target),
                     // Only the runtime's functions are called through a pointer, and it follows their stub.
-                    R_X86_64_GOTPCREL | R_X86_64_GOTPCRELX | R_X86_64_REX_GOTPCRELX if routine::address(symbol.name()?).is_some() => {
+                    R_X86_64_GOTPCREL | R_X86_64_GOTPCRELX | R_X86_64_REX_GOTPCRELX
+                        if routine::address(symbol.name()?).is_some() =>
+                    {
                         &relative(target + STUB.len() as i64)
                     }
                     R_X86_64_64 => {

@@ -25,12 +25,18 @@ impl Site {
     const SYMBOL_BITS: u32 = SymbolId::LIMIT.ilog2();
 
     pub fn pack(self) -> u64 {
-        u64::from(self.rule.0) << 32 | u64::from(self.released) << Site::SYMBOL_BITS | u64::from(self.symbol.0)
+        u64::from(self.rule.0) << 32
+            | u64::from(self.released) << Site::SYMBOL_BITS
+            | u64::from(self.symbol.0)
     }
 
     fn unpack(word: u64) -> Site {
         let symbol = SymbolId(word as u32 % SymbolId::LIMIT as u32);
-        Site { symbol, rule: RuleId((word >> 32) as u32), released: (word as u32 >> Site::SYMBOL_BITS) as u16 }
+        Site {
+            symbol,
+            rule: RuleId((word >> 32) as u32),
+            released: (word as u32 >> Site::SYMBOL_BITS) as u16,
+        }
     }
 }
 

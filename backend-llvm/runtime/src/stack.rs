@@ -30,8 +30,9 @@ unsafe fn frame<'f>(item: *mut u64) -> Option<(SymbolId, &'f mut [Value])> {
     unsafe {
         let header = *item;
         let head = SymbolId((header >> HEAD_SHIFT) as u32 % SymbolId::LIMIT as u32);
-        (header & TAG_MASK == FRAME_TAG)
-            .then(|| (head, std::slice::from_raw_parts_mut(item.add(1).cast(), (header >> PAYLOAD_SHIFT) as usize)))
+        (header & TAG_MASK == FRAME_TAG).then(|| {
+            (head, std::slice::from_raw_parts_mut(item.add(1).cast(), (header >> PAYLOAD_SHIFT) as usize))
+        })
     }
 }
 
@@ -40,7 +41,12 @@ unsafe fn frame<'f>(item: *mut u64) -> Option<(SymbolId, &'f mut [Value])> {
 /// `item` is an item of a stack of values.
 pub(crate) unsafe fn copy_item(item: *mut u64) -> Value {
     // SAFETY: an item is a frame or a value.
-    unsafe { frame(item).map_or_else(|| Value::borrow_raw(&*item).clone(), |(head, fields)| Value::node(head, fields.iter().cloned())) }
+    unsafe {
+        frame(item).map_or_else(
+            || Value::borrow_raw(&*item).clone(),
+            |(head, fields)| Value::node(head, fields.iter().cloned()),
+        )
+    }
 }
 
 /// # Safety
@@ -48,7 +54,12 @@ pub(crate) unsafe fn copy_item(item: *mut u64) -> Value {
 /// `item` is an item of a stack of values, and is not used again.
 pub(crate) unsafe fn take_item(item: *mut u64) -> Value {
     // SAFETY: an item is a frame or a value.
-    unsafe { frame(item).map_or_else(|| Value::from_raw(*item), |(head, fields)| Value::node(head, fields.iter_mut().map(std::mem::take))) }
+    unsafe {
+        frame(item).map_or_else(
+            || Value::from_raw(*item),
+            |(head, fields)| Value::node(head, fields.iter_mut().map(std::mem::take)),
+        )
+    }
 }
 
 /// Writes `value` as a flat frame.
@@ -58,7 +69,9 @@ pub(crate) unsafe fn take_item(item: *mut u64) -> Value {
 /// `item` has room for a header and the fields.
 pub(crate) unsafe fn spread(item: *mut u64, value: &Value) {
     let header = layout::word(FRAME_TAG, value.head(), value.fields().len() as u64);
-    for (index, word) in [header].into_iter().chain(value.fields().iter().map(|field| field.clone().into_raw())).enumerate() {
+    for (index, word) in
+        [header].into_iter().chain(value.fields().iter().map(|field| field.clone().into_raw())).enumerate()
+    {
         // SAFETY: the caller vouches for the room.
         unsafe { item.add(index).write(word) };
     }
@@ -180,7 +193,9 @@ impl Array<'_> {
     pub unsafe fn refill(&mut self, top: Top) -> Top {
         let (count, cons, base) = (self.count(top), self.stack.cons, std::mem::take(self.base()));
         let wanted = if count < self.stack.depth { self.few() - count } else { 0 };
-        let cells = || std::iter::successors(Some(&base), |list| list.fields().get(1).filter(|_| list.head() == cons));
+        let cells = || {
+            std::iter::successors(Some(&base), |list| list.fields().get(1).filter(|_| list.head() == cons))
+        };
         let added = cells().take(wanted + 1).count() - 1;
         self.reserve(count, count + added);
         // SAFETY: there is room for the items to move up, and the gap below them is then filled.
@@ -198,7 +213,11 @@ impl Array<'_> {
         unsafe {
             for index in 0..self.count(top) {
                 let item = self.at(index);
-                if self.stack.flat.is_empty() { drop(take(item, self.stack.representation)) } else { drop_item(item) }
+                if self.stack.flat.is_empty() {
+                    drop(take(item, self.stack.representation))
+                } else {
+                    drop_item(item)
+                }
             }
             *self.base() = list;
             let bottom = self.at(0);
@@ -223,5 +242,8 @@ impl Array<'_> {
 /// `item` is an item of a stack of values, and is not used again.
 pub(crate) unsafe fn drop_item(item: *mut u64) {
     // SAFETY: an item is a frame or a value.
-    unsafe { frame(item).map_or_else(|| drop(Value::from_raw(*item)), |(_, fields)| std::ptr::drop_in_place(fields)) }
+    unsafe {
+        frame(item)
+            .map_or_else(|| drop(Value::from_raw(*item)), |(_, fields)| std::ptr::drop_in_place(fields))
+    }
 }

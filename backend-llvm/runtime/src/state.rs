@@ -55,7 +55,8 @@ impl State {
         let (mut store, stack) = (Store::new(&code.layout), DefaultStack::new(STACK_BYTES)?);
         *store.register(Register::Heap) = Heap::current() as u64;
         *store.register(Register::RecursionLimit) = (stack.limit().get() + STACK_RESERVE) as u64;
-        let host = Box::new(Host { theory, code, store, answers: Vec::new(), world, escape: std::ptr::null() });
+        let host =
+            Box::new(Host { theory, code, store, answers: Vec::new(), world, escape: std::ptr::null() });
         Ok(State { host, stack, failure: None })
     }
 
@@ -84,7 +85,8 @@ impl State {
     pub unsafe fn set_configuration(&mut self, configuration: Value) {
         let (store, layout) = (&mut self.host.store, &self.host.code.layout);
         if self.failure.take().is_some() {
-            let kept = [Register::Heap, Register::RecursionLimit].map(|register| (register, *store.register(register)));
+            let kept = [Register::Heap, Register::RecursionLimit]
+                .map(|register| (register, *store.register(register)));
             *store = Store::new(layout);
             kept.into_iter().for_each(|(register, word)| *store.register(register) = word);
         }
@@ -113,7 +115,12 @@ impl State {
     /// # Safety
     ///
     /// `code` is of this state's theory, and the arguments are well-sorted values of the symbol's sorts.
-    pub unsafe fn call(&mut self, code: &Code, symbol: SymbolId, mut arguments: Vec<Value>) -> Result<Value, Failure> {
+    pub unsafe fn call(
+        &mut self,
+        code: &Code,
+        symbol: SymbolId,
+        mut arguments: Vec<Value>,
+    ) -> Result<Value, Failure> {
         self.enter(|host| match host.theory.signature.symbols[symbol].hook() {
             Some(_) => host.builtin(symbol, RuleId::NONE, &mut arguments),
             // SAFETY: the caller vouches for the arguments, and the code gives up its result.
@@ -173,7 +180,8 @@ impl Host {
         // SAFETY: every entry has this type. The routines reach the host only through the register.
         unsafe {
             let outer = words.add(Register::Host.offset()).replace(host as u64);
-            let result = std::mem::transmute::<*const u8, Function>(address)(words, arguments.as_mut_ptr().cast());
+            let result =
+                std::mem::transmute::<*const u8, Function>(address)(words, arguments.as_mut_ptr().cast());
             words.add(Register::Host.offset()).write(outer);
             result
         }
@@ -183,7 +191,11 @@ impl Host {
     pub fn builtin(&mut self, symbol: SymbolId, rule: RuleId, arguments: &mut [Value]) -> Value {
         let hook = self.theory.signature.symbols[symbol].hook().expect("only a builtin is called as one");
         hook.call(self, symbol, arguments).unwrap_or_else(|reason| {
-            self.fail(Failure::Undefined { call: Value::node(symbol, arguments.iter().cloned()), reason, rule })
+            self.fail(Failure::Undefined {
+                call: Value::node(symbol, arguments.iter().cloned()),
+                reason,
+                rule,
+            })
         })
     }
 

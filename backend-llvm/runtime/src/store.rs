@@ -28,7 +28,13 @@ pub(crate) unsafe fn read(place: *mut u64, representation: Representation) -> Va
 /// `place` holds something in this representation.
 pub(crate) unsafe fn take(place: *mut u64, representation: Representation) -> Value {
     // SAFETY: the caller vouches for the words.
-    unsafe { if representation == Representation::Value { Value::from_raw(place.replace(0)) } else { read(place, representation) } }
+    unsafe {
+        if representation == Representation::Value {
+            Value::from_raw(place.replace(0))
+        } else {
+            read(place, representation)
+        }
+    }
 }
 
 /// # Safety
@@ -41,7 +47,8 @@ pub(crate) unsafe fn write(place: *mut u64, representation: Representation, valu
             return place.write(value.into_raw());
         }
         let bits = value.mint_bits();
-        (0..representation.words()).for_each(|index| place.add(index).write(bits.as_words().get(index).copied().unwrap_or(0)));
+        (0..representation.words())
+            .for_each(|index| place.add(index).write(bits.as_words().get(index).copied().unwrap_or(0)));
     }
 }
 
@@ -60,7 +67,12 @@ pub(crate) struct Store {
 impl Store {
     pub fn new(layout: &Layout) -> Store {
         let words = Box::into_raw(vec![0; layout.words].into_boxed_slice());
-        let mut store = Store { words, arrays: layout.stacks.ids().map(|_| Vec::new()).collect(), cursor: 0, focused: None };
+        let mut store = Store {
+            words,
+            arrays: layout.stacks.ids().map(|_| Vec::new()).collect(),
+            cursor: 0,
+            focused: None,
+        };
         for id in layout.stacks.ids() {
             let mut array = store.array(layout, id);
             array.reserve(0, 0);
@@ -109,7 +121,9 @@ impl Store {
                 // SAFETY: the items end at the top.
                 unsafe { array.drain(array.top()) }
             }
-            Place::Cell { symbol, arguments } => Value::node(*symbol, arguments.iter().map(|place| self.take(layout, place))),
+            Place::Cell { symbol, arguments } => {
+                Value::node(*symbol, arguments.iter().map(|place| self.take(layout, place)))
+            }
             Place::Focus(focus) => self.take_map(layout, focus).into(),
         }
     }
@@ -135,7 +149,10 @@ impl Store {
                 array.set(Register::Top, top);
             }
             Place::Cell { arguments, .. } => {
-                arguments.iter().zip(value.fields()).for_each(|(place, field)| self.put(layout, place, field.clone()));
+                arguments
+                    .iter()
+                    .zip(value.fields())
+                    .for_each(|(place, field)| self.put(layout, place, field.clone()));
             }
             Place::Focus(focus) => self.put_map(layout, focus, value.into()),
         }

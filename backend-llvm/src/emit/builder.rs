@@ -7,7 +7,8 @@ use inkwell::intrinsics::Intrinsic;
 use inkwell::module::Module;
 use inkwell::types::{BasicMetadataTypeEnum, FunctionType, IntType};
 use inkwell::values::{
-    BasicMetadataValueEnum, BasicValue, CallSiteValue, FunctionValue, InstructionOpcode, IntValue, PointerValue,
+    BasicMetadataValueEnum, BasicValue, CallSiteValue, FunctionValue, InstructionOpcode, IntValue,
+    PointerValue,
 };
 use inkwell::{AddressSpace, IntPredicate};
 
@@ -65,16 +66,20 @@ impl<'c> Operand<'c> for u64 {
 }
 
 pub fn bits(context: &Context, width: u32) -> IntType<'_> {
-        let width = std::num::NonZeroU32::new(width).expect("a machine integer has at least one bit");
-        context.custom_width_int_type(width).expect("wider machine integers are boxed")
+    let width = std::num::NonZeroU32::new(width).expect("a machine integer has at least one bit");
+    context.custom_width_int_type(width).expect("wider machine integers are boxed")
 }
 
 pub fn add_attribute(function: FunctionValue, name: &str) {
-    let attribute = function.get_type().get_context().create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0);
+    let attribute =
+        function.get_type().get_context().create_enum_attribute(Attribute::get_named_enum_kind_id(name), 0);
     function.add_attribute(AttributeLoc::Function, attribute);
 }
 
-pub fn function_type<'c>(result: IntType<'c>, parameters: impl IntoIterator<Item = IntType<'c>>) -> FunctionType<'c> {
+pub fn function_type<'c>(
+    result: IntType<'c>,
+    parameters: impl IntoIterator<Item = IntType<'c>>,
+) -> FunctionType<'c> {
     result.fn_type(&parameters.into_iter().map(BasicMetadataTypeEnum::from).collect::<Vec<_>>(), false)
 }
 
@@ -126,12 +131,19 @@ impl<'c, 'm> Builder<'c, 'm> {
     }
 
     pub fn stack_pointer(&self) -> Int<'c> {
-        let call = self.intrinsic("llvm.stacksave", self.context.ptr_type(AddressSpace::default()).into(), &[]);
+        let call =
+            self.intrinsic("llvm.stacksave", self.context.ptr_type(AddressSpace::default()).into(), &[]);
         self.address_of(call.try_as_basic_value().unwrap_basic().into_pointer_value())
     }
 
-    fn intrinsic(&self, name: &str, on: inkwell::types::BasicTypeEnum<'c>, arguments: &[Int<'c>]) -> CallSiteValue<'c> {
-        let function = Intrinsic::find(name).and_then(|intrinsic| intrinsic.get_declaration(self.module, &[on]));
+    fn intrinsic(
+        &self,
+        name: &str,
+        on: inkwell::types::BasicTypeEnum<'c>,
+        arguments: &[Int<'c>],
+    ) -> CallSiteValue<'c> {
+        let function =
+            Intrinsic::find(name).and_then(|intrinsic| intrinsic.get_declaration(self.module, &[on]));
         self.call(function.expect("LLVM has this intrinsic"), arguments)
     }
 
@@ -140,18 +152,25 @@ impl<'c, 'm> Builder<'c, 'm> {
     }
 
     fn pointer(&self, address: Int<'c>, offset: isize) -> PointerValue<'c> {
-        let pointer = self.llvm.build_int_to_ptr(address, self.context.ptr_type(AddressSpace::default()), "").expect(BUILDER);
+        let pointer = self
+            .llvm
+            .build_int_to_ptr(address, self.context.ptr_type(AddressSpace::default()), "")
+            .expect(BUILDER);
         if offset == 0 {
             return pointer;
         }
         // SAFETY: this only writes an address computation, with one index as a byte type needs.
-        unsafe { self.llvm.build_gep(self.context.i8_type(), pointer, &[self.word(offset as u64)], "") }.expect(BUILDER)
+        unsafe { self.llvm.build_gep(self.context.i8_type(), pointer, &[self.word(offset as u64)], "") }
+            .expect(BUILDER)
     }
 
     /// Loads `width` bits from `offset` bytes past `address`.
     pub fn load_bits(&self, width: u32, address: Int<'c>, offset: isize) -> Int<'c> {
         let value = self.llvm.build_load(self.bits(width), self.pointer(address, offset), "").expect(BUILDER);
-        value.as_instruction_value().and_then(|load| load.set_alignment(alignment(width)).ok()).expect(BUILDER);
+        value
+            .as_instruction_value()
+            .and_then(|load| load.set_alignment(alignment(width)).ok())
+            .expect(BUILDER);
         value.into_int_value()
     }
 
@@ -166,11 +185,14 @@ impl<'c, 'm> Builder<'c, 'm> {
 
     /// The address of some words in the function's frame. It is called in the first block.
     pub fn reserve(&self, words: usize) -> Int<'c> {
-        self.address_of(self.llvm.build_alloca(self.context.i64_type().array_type(words as u32), "").expect(BUILDER))
+        self.address_of(
+            self.llvm.build_alloca(self.context.i64_type().array_type(words as u32), "").expect(BUILDER),
+        )
     }
 
     pub fn call(&self, function: FunctionValue<'c>, arguments: &[Int<'c>]) -> CallSiteValue<'c> {
-        let arguments: Vec<BasicMetadataValueEnum> = arguments.iter().map(|&argument| argument.into()).collect();
+        let arguments: Vec<BasicMetadataValueEnum> =
+            arguments.iter().map(|&argument| argument.into()).collect();
         let call = self.llvm.build_call(function, &arguments, "").expect(BUILDER);
         call.set_call_convention(function.get_call_conventions());
         call
@@ -178,8 +200,10 @@ impl<'c, 'm> Builder<'c, 'm> {
 
     /// Calls the function at `address`, which has the type and convention of this one.
     pub fn call_sibling(&self, address: Int<'c>, arguments: &[Int<'c>]) -> CallSiteValue<'c> {
-        let arguments: Vec<BasicMetadataValueEnum> = arguments.iter().map(|&argument| argument.into()).collect();
-        let call = self.llvm.build_indirect_call(self.function.get_type(), self.pointer(address, 0), &arguments, "");
+        let arguments: Vec<BasicMetadataValueEnum> =
+            arguments.iter().map(|&argument| argument.into()).collect();
+        let call =
+            self.llvm.build_indirect_call(self.function.get_type(), self.pointer(address, 0), &arguments, "");
         let call = call.expect(BUILDER);
         call.set_call_convention(self.function.get_call_conventions());
         call
@@ -209,7 +233,11 @@ impl<'c, 'm> Builder<'c, 'm> {
             Odds::Unknown => return,
         };
         let [then, otherwise] = weights.map(|weight| self.context.i32_type().const_int(weight, false).into());
-        let weights = self.context.metadata_node(&[self.context.metadata_string("branch_weights").into(), then, otherwise]);
+        let weights = self.context.metadata_node(&[
+            self.context.metadata_string("branch_weights").into(),
+            then,
+            otherwise,
+        ]);
         branch.set_metadata(weights, self.context.get_kind_id("prof")).expect(BUILDER);
     }
 
@@ -249,7 +277,13 @@ impl<'c, 'm> Builder<'c, 'm> {
         phi.as_basic_value().into_int_value()
     }
 
-    pub fn choose(&self, condition: Int<'c>, odds: Odds, then: impl FnOnce() -> Int<'c>, otherwise: impl FnOnce() -> Int<'c>) -> Int<'c> {
+    pub fn choose(
+        &self,
+        condition: Int<'c>,
+        odds: Odds,
+        then: impl FnOnce() -> Int<'c>,
+        otherwise: impl FnOnce() -> Int<'c>,
+    ) -> Int<'c> {
         let other = self.block();
         self.require(condition, other, odds);
         let first = then();

@@ -30,7 +30,9 @@ impl<'c> Emitter<'c, '_> {
         let value = match (self.all(arguments).as_slice(), width(result)) {
             _ if self.effort == Effort::Quick => None,
             (&[x], to) if width(arguments[0]).is_some() => fast.bits(hook, x, to),
-            (&[x, y], _) if width(arguments[0]).is_some() && x.get_type() == y.get_type() => fast.two_bits(hook, x, y),
+            (&[x, y], _) if width(arguments[0]).is_some() && x.get_type() == y.get_type() => {
+                fast.two_bits(hook, x, y)
+            }
             (&[x], to) => fast.integer(hook, x, to),
             (&[x, y], None) => fast.integers(hook, x, y),
             _ => None,

@@ -35,8 +35,13 @@ impl<'c> Emitter<'c, '_> {
             }
             Exit::Dispatch { switch, on, tops } => {
                 // A shifted head is an offset into a table of words.
-                let entry = b.add(self.external(&crate::compile::table_name(*switch)), self.shifted_head(self.get(*on)));
-                self.tail(b.call_sibling(b.load(entry, 0), &[&[self.state], self.all(tops).as_slice()].concat()));
+                let entry = b.add(
+                    self.external(&crate::compile::table_name(*switch)),
+                    self.shifted_head(self.get(*on)),
+                );
+                self.tail(
+                    b.call_sibling(b.load(entry, 0), &[&[self.state], self.all(tops).as_slice()].concat()),
+                );
             }
             Exit::NoMatch(symbol, arguments) => {
                 self.routine(Routine::NoMatch, &[b.word(symbol.0.into()), self.array(&self.all(arguments))]);
@@ -91,14 +96,22 @@ impl<'c> Emitter<'c, '_> {
 
     fn switch(&self, value: Int<'c>, cases: &[Case], otherwise: BlockId) {
         let b = &self.b;
-        let odds = |case: &Case| if cases.len() == 1 { self.odds(case.target, otherwise) } else { Odds::Unknown };
-        let (wide, listed): (Vec<&Case>, Vec<&Case>) = cases.iter().partition(|case| case.heads.len() > LISTED_HEADS);
+        let odds =
+            |case: &Case| if cases.len() == 1 { self.odds(case.target, otherwise) } else { Odds::Unknown };
+        let (wide, listed): (Vec<&Case>, Vec<&Case>) =
+            cases.iter().partition(|case| case.heads.len() > LISTED_HEADS);
         let targets = |key: fn(SymbolId) -> u64| -> Vec<(Int, Block)> {
-            let heads = listed.iter().flat_map(|case| case.heads.iter().map(|&head| (head, self.blocks[case.target])));
+            let heads = listed
+                .iter()
+                .flat_map(|case| case.heads.iter().map(|&head| (head, self.blocks[case.target])));
             heads.map(|(head, target)| (b.word(key(head)), target)).collect()
         };
         if wide.is_empty() && listed.iter().all(|case| case.constants_only) {
-            return b.switch(value, &targets(|head| layout::word(TAG_IMMEDIATE, head, 0)), self.blocks[otherwise]);
+            return b.switch(
+                value,
+                &targets(|head| layout::word(TAG_IMMEDIATE, head, 0)),
+                self.blocks[otherwise],
+            );
         }
         // Small integers are told apart first, which later tests of the same value gain from.
         let integer = cases.iter().find(|case| case.heads.contains(&SymbolId::INT));

@@ -2,8 +2,8 @@
 
 use kcore::SymbolId;
 use kcore::value::layout::{
-    self, ALIGNMENT_SHIFT, FIELDS_OFFSET, HEAD_BITS, HEAD_SHIFT, IMMEDIATE_MINT_WIDTH, Kind, PAYLOAD_SHIFT, SIZE_CLASSES,
-    TAG_COUNTED, TAG_IMMEDIATE, TAG_IMMORTAL, TAG_MASK,
+    self, ALIGNMENT_SHIFT, FIELDS_OFFSET, HEAD_BITS, HEAD_SHIFT, IMMEDIATE_MINT_WIDTH, Kind, PAYLOAD_SHIFT,
+    SIZE_CLASSES, TAG_COUNTED, TAG_IMMEDIATE, TAG_IMMORTAL, TAG_MASK,
 };
 use kite_runtime::{Register, Representation, Routine};
 
@@ -40,7 +40,10 @@ impl<'c> Emitter<'c, '_> {
     }
 
     fn pointer_to(&self, object: Int<'c>, head: SymbolId) -> Int<'c> {
-        self.b.or(self.b.shl(object, u64::from(PAYLOAD_SHIFT - ALIGNMENT_SHIFT)), layout::word(TAG_COUNTED, head, 0))
+        self.b.or(
+            self.b.shl(object, u64::from(PAYLOAD_SHIFT - ALIGNMENT_SHIFT)),
+            layout::word(TAG_COUNTED, head, 0),
+        )
     }
 
     pub fn count(&self, object: Int<'c>) -> Int<'c> {

@@ -38,7 +38,11 @@ pub enum Effort {
 }
 
 /// Returns the module, and the constants that it names.
-pub fn module<'c>(context: &'c Context, functions: &[Function], effort: Effort) -> (Module<'c>, Vec<(String, Term)>) {
+pub fn module<'c>(
+    context: &'c Context,
+    functions: &[Function],
+    effort: Effort,
+) -> (Module<'c>, Vec<(String, Term)>) {
     let (module, constants) = (context.create_module("kite"), RefCell::default());
     for function in functions {
         let bits = |representation| integer_type(context, representation);
@@ -46,12 +50,16 @@ pub fn module<'c>(context: &'c Context, functions: &[Function], effort: Effort) 
         let declared = declare(&module, function.id, bits(function.result), parameters);
         let b = Builder::new(context, &module, declared);
         let state = declared.get_first_param().expect("every function takes the state").into_int_value();
-        let widest = function.ops().map(|op| if let Op::Builtin { arguments, .. } = op { arguments.len() } else { 0 });
-        let widest = widest.chain(function.blocks.values().map(|block| block.exit.uses().len())).max().unwrap_or(0);
+        let widest =
+            function.ops().map(|op| if let Op::Builtin { arguments, .. } = op { arguments.len() } else { 0 });
+        let widest =
+            widest.chain(function.blocks.values().map(|block| block.exit.uses().len())).max().unwrap_or(0);
         let (scratch, reserved) = (b.reserve(widest), b.reserve(1));
-        let (blocks, vars) = (function.blocks.ids().map(|_| b.block()).collect(), function.vars.ids().map(|_| None).collect());
+        let (blocks, vars) =
+            (function.blocks.ids().map(|_| b.block()).collect(), function.vars.ids().map(|_| None).collect());
         let phis = function.blocks.ids().map(|_| Vec::new()).collect();
-        Emitter { b, function, effort, state, scratch, reserved, blocks, phis, vars, constants: &constants }.body();
+        Emitter { b, function, effort, state, scratch, reserved, blocks, phis, vars, constants: &constants }
+            .body();
     }
     (module, constants.into_inner().into_iter().collect())
 }
@@ -63,10 +71,19 @@ fn integer_type(context: &Context, representation: Representation) -> IntType<'_
     }
 }
 
-fn declare<'c>(module: &Module<'c>, id: FunctionId, result: IntType<'c>, parameters: impl Iterator<Item = IntType<'c>>) -> FunctionValue<'c> {
+fn declare<'c>(
+    module: &Module<'c>,
+    id: FunctionId,
+    result: IntType<'c>,
+    parameters: impl Iterator<Item = IntType<'c>>,
+) -> FunctionValue<'c> {
     module.get_function(&id.name()).unwrap_or_else(|| {
         let state = module.get_context().i64_type();
-        let function = module.add_function(&id.name(), function_type(result, [state].into_iter().chain(parameters)), None);
+        let function = module.add_function(
+            &id.name(),
+            function_type(result, [state].into_iter().chain(parameters)),
+            None,
+        );
         function.set_call_conventions(match id {
             FunctionId::Equations(_) => TAIL,
             FunctionId::Piece(_) | FunctionId::Refill => PRESERVE_NONE,
@@ -141,14 +158,19 @@ impl<'c> Emitter<'c, '_> {
         let b = &self.b;
         match op {
             Op::Store(address, value) => {
-                let ((address, offset), words) = (self.address(*address), self.representation(*value).words());
+                let ((address, offset), words) =
+                    (self.address(*address), self.representation(*value).words());
                 b.store(address, offset, b.resize(self.get(*value), 64 * words as u32, false));
             }
             Op::Retain(var) => self.retain(self.get(*var)),
             Op::Release(var) => self.release(self.get(*var)),
             Op::Adopt(_) => {}
-            Op::Dismantle { node, arity, kept } => return Some(self.dismantle(self.get(*node), *arity, kept, result.is_some())),
-            Op::Routine(routine, arguments) => return Some(self.collection_routine(*routine, &self.all(arguments))),
+            Op::Dismantle { node, arity, kept } => {
+                return Some(self.dismantle(self.get(*node), *arity, kept, result.is_some()));
+            }
+            Op::Routine(routine, arguments) => {
+                return Some(self.collection_routine(*routine, &self.all(arguments)));
+            }
             _ => return Some(self.value(op, result?)),
         }
         None
@@ -170,7 +192,9 @@ impl<'c> Emitter<'c, '_> {
             Op::Reserve => self.reserved,
             Op::Field { of, index, .. } => b.load(self.object(self.get(*of)), memory::field(*index)),
             Op::FieldAddress { of, index } => b.add(self.object(self.get(*of)), memory::field(*index) as u64),
-            Op::Construct { symbol, fields, cell } => self.construct(*symbol, &self.all(fields), cell.map(|cell| self.get(cell))),
+            Op::Construct { symbol, fields, cell } => {
+                self.construct(*symbol, &self.all(fields), cell.map(|cell| self.get(cell)))
+            }
             Op::Convert(var) => match self.representation(result) {
                 Representation::Bits { width, .. } => self.unbox(self.get(*var), width),
                 _ => self.boxed(*var),
@@ -195,7 +219,12 @@ impl<'c> Emitter<'c, '_> {
         self.b.load(self.state, register.offset() as isize * WORD)
     }
 
-    fn call(&self, callee: FunctionId, arguments: &[Var], result: IntType<'c>) -> inkwell::values::CallSiteValue<'c> {
+    fn call(
+        &self,
+        callee: FunctionId,
+        arguments: &[Var],
+        result: IntType<'c>,
+    ) -> inkwell::values::CallSiteValue<'c> {
         let callee = declare(self.b.module, callee, result, arguments.iter().map(|&var| self.type_of(var)));
         self.b.call(callee, &[&[self.state], self.all(arguments).as_slice()].concat())
     }
@@ -203,7 +232,11 @@ impl<'c> Emitter<'c, '_> {
     fn routine(&self, routine: Routine, arguments: &[Int<'c>]) -> Int<'c> {
         let (module, word) = (self.b.module, self.b.context.i64_type());
         let function = module.get_function(routine.name()).unwrap_or_else(|| {
-            let function = module.add_function(routine.name(), function_type(word, vec![word; 1 + arguments.len()]), None);
+            let function = module.add_function(
+                routine.name(),
+                function_type(word, vec![word; 1 + arguments.len()]),
+                None,
+            );
             add_attribute(function, "nounwind");
             add_attribute(function, "nonlazybind");
             function
@@ -239,7 +272,11 @@ impl<'c> Emitter<'c, '_> {
         let FunctionId::Equations(symbol) = self.function.id else { return };
         if self.function.ops().any(|op| matches!(op, Op::Call { .. })) {
             let (b, overflow) = (&self.b, self.b.block());
-            b.require(b.ult(self.register(Register::RecursionLimit), b.stack_pointer()), overflow, Odds::Likely);
+            b.require(
+                b.ult(self.register(Register::RecursionLimit), b.stack_pointer()),
+                overflow,
+                Odds::Likely,
+            );
             let rest = b.here();
             b.enter(overflow);
             self.exit(&crate::ir::Exit::TooDeep(symbol));

@@ -14,9 +14,12 @@ type Anticipated = Option<BTreeSet<Var>>;
 
 pub fn hoist(function: &mut Function) {
     let instructions = || function.blocks.values().flat_map(|block| &block.instructions);
-    let on_stacks: BTreeSet<Var> =
-        instructions().filter(|i| matches!(i.op, Op::Load(Address::Offset(..)))).filter_map(|i| i.result).collect();
-    let mut at_start: Table<BlockId, Anticipated> = function.blocks.ids().map(|_| Some(BTreeSet::new())).collect();
+    let on_stacks: BTreeSet<Var> = instructions()
+        .filter(|i| matches!(i.op, Op::Load(Address::Offset(..))))
+        .filter_map(|i| i.result)
+        .collect();
+    let mut at_start: Table<BlockId, Anticipated> =
+        function.blocks.ids().map(|_| Some(BTreeSet::new())).collect();
     let mut at_end = at_start.clone();
     for id in function.blocks.ids().rev() {
         let block = &function.blocks[id];

@@ -33,7 +33,12 @@ impl Function {
         let names = Names(signature);
         let mut text = format!("{}:\n", names.function(self.id));
         for (id, block) in self.blocks.iter() {
-            let _ = writeln!(text, "  {id}({}):{}", list(&block.parameters), if block.cold { " cold" } else { "" });
+            let _ = writeln!(
+                text,
+                "  {id}({}):{}",
+                list(&block.parameters),
+                if block.cold { " cold" } else { "" }
+            );
             for instruction in &block.instructions {
                 let result = instruction.result.map(|result| format!("{result} = ")).unwrap_or_default();
                 let _ = writeln!(text, "    {result}{}", names.op(&instruction.op));
@@ -67,7 +72,9 @@ impl Names<'_> {
         match op {
             Op::Constant(Constant::Word(word)) => format!("{word:#x}"),
             Op::Constant(Constant::Bits(bits)) => format!("bits {bits}"),
-            Op::Constant(Constant::Pooled(term)) => format!("constant {}", kcore::print::term(self.0, term, &Default::default())),
+            Op::Constant(Constant::Pooled(term)) => {
+                format!("constant {}", kcore::print::term(self.0, term, &Default::default()))
+            }
             Op::Load(address) => address.to_string(),
             Op::Adopt(var) => format!("adopt {var}"),
             Op::Store(address, var) => format!("{address} <- {var}"),
@@ -88,7 +95,9 @@ impl Names<'_> {
             Op::Routine(routine, arguments) => format!("{routine:?}({})", list(arguments)),
             Op::Retain(var) => format!("retain {var}"),
             Op::Release(var) => format!("release {var}"),
-            Op::Dismantle { node, kept, .. } => format!("dismantle {node} keeping {}", kept.iter().map(|k| k.1).join(", ")),
+            Op::Dismantle { node, kept, .. } => {
+                format!("dismantle {node} keeping {}", kept.iter().map(|k| k.1).join(", "))
+            }
         }
     }
 
@@ -101,14 +110,22 @@ impl Names<'_> {
             }
             Exit::Switch { on, cases, otherwise } => {
                 let case = |case: &super::Case| {
-                    format!("{} -> {}", case.heads.iter().map(|&head| self.symbol(head)).join(" | "), case.target)
+                    format!(
+                        "{} -> {}",
+                        case.heads.iter().map(|&head| self.symbol(head)).join(" | "),
+                        case.target
+                    )
                 };
                 format!("switch {on} {{ {} }} else {otherwise}", cases.iter().map(case).join(", "))
             }
             Exit::Return(var) => format!("return {var}"),
-            Exit::TailCall { callee, arguments } => format!("tail {}({})", self.function(*callee), list(arguments)),
+            Exit::TailCall { callee, arguments } => {
+                format!("tail {}({})", self.function(*callee), list(arguments))
+            }
             Exit::Dispatch { switch, on, tops } => format!("dispatch {on} at {}({})", switch.0, list(tops)),
-            Exit::NoMatch(symbol, arguments) => format!("no match {}({})", self.symbol(*symbol), list(arguments)),
+            Exit::NoMatch(symbol, arguments) => {
+                format!("no match {}({})", self.symbol(*symbol), list(arguments))
+            }
             Exit::TooDeep(symbol) => format!("too deep {}", self.symbol(*symbol)),
         }
     }

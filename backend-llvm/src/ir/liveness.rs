@@ -15,7 +15,8 @@ impl Liveness {
     pub fn of(function: &Function) -> Liveness {
         let at_start = function.blocks.ids().map(|_| FixedBitSet::new()).collect();
         let mut liveness = Liveness { at_start, vars: function.vars.len() };
-        let loops = function.blocks.iter().any(|(id, block)| block.exit.successors().iter().any(|&to| to <= id));
+        let loops =
+            function.blocks.iter().any(|(id, block)| block.exit.successors().iter().any(|&to| to <= id));
         loop {
             let mut changed = false;
             for (id, block) in function.blocks.iter().rev() {

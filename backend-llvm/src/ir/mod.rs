@@ -114,21 +114,45 @@ pub enum Op {
     /// The address of a word that lasts until the function returns.
     Reserve,
     /// Borrows from the node.
-    Field { of: Var, index: usize, arity: usize },
-    FieldAddress { of: Var, index: usize },
+    Field {
+        of: Var,
+        index: usize,
+        arity: usize,
+    },
+    FieldAddress {
+        of: Var,
+        index: usize,
+    },
     /// `cell` is the result of an [`Op::Dismantle`].
-    Construct { symbol: SymbolId, fields: Vec<Var>, cell: Option<Var> },
+    Construct {
+        symbol: SymbolId,
+        fields: Vec<Var>,
+        cell: Option<Var>,
+    },
     /// Changes between a machine integer's value and its bits.
     Convert(Var),
-    Call { callee: FunctionId, arguments: Vec<Var> },
+    Call {
+        callee: FunctionId,
+        arguments: Vec<Var>,
+    },
     /// It also releases the borrowed arguments in `released`, which costs nothing on a fast path.
-    Builtin { symbol: SymbolId, hook: Hook, rule: RuleId, arguments: Vec<Var>, released: u16 },
+    Builtin {
+        symbol: SymbolId,
+        hook: Hook,
+        rule: RuleId,
+        arguments: Vec<Var>,
+        released: u16,
+    },
     Routine(Routine, Vec<Var>),
     Retain(Var),
     Release(Var),
     /// Releases a node and takes over the fields in `kept`. Its result, if any, is the node's memory when
     /// that was the last reference, and otherwise null.
-    Dismantle { node: Var, arity: usize, kept: Vec<(usize, Var)> },
+    Dismantle {
+        node: Var,
+        arity: usize,
+        kept: Vec<(usize, Var)>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -156,12 +180,28 @@ pub enum Exit {
     #[default]
     Unreachable,
     Jump(BlockId, Vec<Var>),
-    If { comparison: Comparison, operands: [Var; 2], then: BlockId, otherwise: BlockId },
-    Switch { on: Var, cases: Vec<Case>, otherwise: BlockId },
+    If {
+        comparison: Comparison,
+        operands: [Var; 2],
+        then: BlockId,
+        otherwise: BlockId,
+    },
+    Switch {
+        on: Var,
+        cases: Vec<Case>,
+        otherwise: BlockId,
+    },
     Return(Var),
-    TailCall { callee: FunctionId, arguments: Vec<Var> },
+    TailCall {
+        callee: FunctionId,
+        arguments: Vec<Var>,
+    },
     /// Tail-calls the piece that this switch of the step tree has for the head of `on`.
-    Dispatch { switch: NodeId, on: Var, tops: Vec<Var> },
+    Dispatch {
+        switch: NodeId,
+        on: Var,
+        tops: Vec<Var>,
+    },
     /// No equation of the function matches these arguments.
     NoMatch(SymbolId, Vec<Var>),
     /// The function recursed past the limit.
@@ -199,11 +239,15 @@ impl Op {
             Op::Constant(_) | Op::Reserve => Vec::new(),
             Op::Load(address) => address.uses(),
             Op::Store(address, value) => [address.uses(), vec![(*value, Use::Consume)]].concat(),
-            Op::Adopt(var) | Op::Add(var, _) | Op::Convert(var) | Op::Retain(var) => vec![(*var, Use::Borrow)],
+            Op::Adopt(var) | Op::Add(var, _) | Op::Convert(var) | Op::Retain(var) => {
+                vec![(*var, Use::Borrow)]
+            }
             Op::Field { of, .. } | Op::FieldAddress { of, .. } => vec![(*of, Use::Borrow)],
             Op::Release(var) | Op::Dismantle { node: var, .. } => vec![(*var, Use::Consume)],
             Op::Construct { fields: vars, .. } | Op::Call { arguments: vars, .. } => all(vars, Use::Consume),
-            Op::Builtin { hook, arguments, .. } => some(arguments, |index| hook.parameters().get(index) == Some(&Passing::Take)),
+            Op::Builtin { hook, arguments, .. } => {
+                some(arguments, |index| hook.parameters().get(index) == Some(&Passing::Take))
+            }
             Op::Routine(routine, arguments) => some(arguments, |index| routine.consumes(index)),
         }
     }
@@ -236,7 +280,9 @@ impl Exit {
         match self {
             Exit::Jump(target, _) => vec![*target],
             Exit::If { then, otherwise, .. } => vec![*then, *otherwise],
-            Exit::Switch { cases, otherwise, .. } => cases.iter().map(|case| case.target).chain([*otherwise]).collect(),
+            Exit::Switch { cases, otherwise, .. } => {
+                cases.iter().map(|case| case.target).chain([*otherwise]).collect()
+            }
             _ => Vec::new(),
         }
     }

@@ -20,9 +20,15 @@ enum Hold {
     Owned,
     /// Borrowed from the state, or from a constant.
     Stored,
-    Field { of: Var, index: usize, arity: usize },
+    Field {
+        of: Var,
+        index: usize,
+        arity: usize,
+    },
     /// Borrowed from a collection.
-    Element { of: Var },
+    Element {
+        of: Var,
+    },
 }
 
 impl Hold {
@@ -43,16 +49,22 @@ fn lenders(holds: &Holds, var: Var) -> impl Iterator<Item = Var> {
 
 pub fn insert(function: &mut Function) {
     let liveness = Liveness::of(function);
-    let mut arrivals: Table<BlockId, Vec<(BlockId, Holds)>> = function.blocks.ids().map(|_| Vec::new()).collect();
+    let mut arrivals: Table<BlockId, Vec<(BlockId, Holds)>> =
+        function.blocks.ids().map(|_| Vec::new()).collect();
     for id in function.blocks.ids() {
         let mut holds = meet(function, std::mem::take(&mut arrivals[id]), &liveness.at_start[id]);
         let block = &function.blocks[id];
-        holds.extend(block.parameters.iter().filter(|&&p| function.vars[p].counted).map(|&p| (p, Hold::Owned)));
+        holds.extend(
+            block.parameters.iter().filter(|&&p| function.vars[p].counted).map(|&p| (p, Hold::Owned)),
+        );
         let after_exit = liveness.after_exit(function, block);
-        let (instructions, exit) = (std::mem::take(&mut function.blocks[id].instructions), function.blocks[id].exit.clone());
+        let (instructions, exit) =
+            (std::mem::take(&mut function.blocks[id].instructions), function.blocks[id].exit.clone());
         let uses = instructions.iter().map(|instruction| instruction.op.uses()).chain([exit.uses()]);
-        let last_use = uses.zip(1..).flat_map(|(uses, at)| uses.into_iter().map(move |(var, _)| (var, at))).collect();
-        let mut pass = Pass { vars: &mut function.vars, holds, after_exit, last_use, now: 0, output: Vec::new() };
+        let last_use =
+            uses.zip(1..).flat_map(|(uses, at)| uses.into_iter().map(move |(var, _)| (var, at))).collect();
+        let mut pass =
+            Pass { vars: &mut function.vars, holds, after_exit, last_use, now: 0, output: Vec::new() };
         pass.release_dead();
         for instruction in instructions {
             pass.instruction(instruction);
@@ -71,21 +83,29 @@ pub fn insert(function: &mut Function) {
 /// The holds at the start of a block. A variable whose predecessors disagree becomes owned in all of them.
 fn meet(function: &mut Function, mut arrivals: Vec<(BlockId, Holds)>, live: &FixedBitSet) -> Holds {
     let Some((_, first)) = arrivals.first() else { return Holds::new() };
-    let owner = |holds: &Holds, var| lenders(holds, var).last().map(|owner| (owner, holds.get(&owner).copied()));
+    let owner =
+        |holds: &Holds, var| lenders(holds, var).last().map(|owner| (owner, holds.get(&owner).copied()));
     let disputed: Vec<Var> = (first.keys().copied())
-        .filter(|&var| live.contains(var.index()) && arrivals.iter().any(|(_, h)| owner(h, var) != owner(first, var)))
+        .filter(|&var| {
+            live.contains(var.index()) && arrivals.iter().any(|(_, h)| owner(h, var) != owner(first, var))
+        })
         .collect();
     for (predecessor, holds) in &mut arrivals {
         debug_assert!(disputed.is_empty() || matches!(function.blocks[*predecessor].exit, Exit::Jump(..)));
         for &var in &disputed {
             if holds.insert(var, Hold::Owned) != Some(Hold::Owned) {
-                function.blocks[*predecessor].instructions.push(Instruction { result: None, op: Op::Retain(var) });
+                function.blocks[*predecessor]
+                    .instructions
+                    .push(Instruction { result: None, op: Op::Retain(var) });
             }
         }
     }
     let (_, holds) = arrivals.swap_remove(0);
     let needed = holds.iter().filter(|(var, hold)| **hold == Hold::Owned || live.contains(var.index()));
-    needed.flat_map(|(&var, _)| lenders(&holds, var)).filter_map(|var| Some((var, *holds.get(&var)?))).collect()
+    needed
+        .flat_map(|(&var, _)| lenders(&holds, var))
+        .filter_map(|var| Some((var, *holds.get(&var)?)))
+        .collect()
 }
 
 /// Works through one block.
@@ -160,7 +180,8 @@ impl Pass<'_> {
     fn hand_over(&mut self, uses: &[(Var, Use)]) {
         for (index, &(var, how)) in uses.iter().enumerate() {
             let Some(&hold) = self.holds.get(&var).filter(|_| how == Use::Consume) else { continue };
-            let used_again = uses.iter().enumerate().any(|(i, &(v, how))| v == var && (i > index || how == Use::Borrow));
+            let used_again =
+                uses.iter().enumerate().any(|(i, &(v, how))| v == var && (i > index || how == Use::Borrow));
             if hold == Hold::Owned && !used_again && !self.is_live(var) {
                 self.promote(uses, |_, lender| lender == var);
                 self.holds.remove(&var);
@@ -187,7 +208,9 @@ impl Pass<'_> {
     }
 
     fn release_dead(&mut self) {
-        let dead = |pass: &Self| pass.holds.iter().find(|(v, h)| **h == Hold::Owned && !pass.is_live(**v)).map(|(v, _)| *v);
+        let dead = |pass: &Self| {
+            pass.holds.iter().find(|(v, h)| **h == Hold::Owned && !pass.is_live(**v)).map(|(v, _)| *v)
+        };
         while let Some(var) = dead(self) {
             self.release(var);
         }
@@ -215,7 +238,9 @@ impl Pass<'_> {
 
     /// The memory of a node of this arity that the block has dismantled, and not yet given away.
     fn spare_cell(&mut self, size: usize) -> Option<Var> {
-        let is_spare = |i: &&mut Instruction| i.result.is_none() && matches!(i.op, Op::Dismantle { arity, .. } if arity == size);
+        let is_spare = |i: &&mut Instruction| {
+            i.result.is_none() && matches!(i.op, Op::Dismantle { arity, .. } if arity == size)
+        };
         let spare = self.output.iter_mut().rev().find(is_spare)?;
         spare.result = Some(self.vars.push(VarKind { representation: Representation::Raw, counted: false }));
         spare.result

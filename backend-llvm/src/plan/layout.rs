@@ -1,6 +1,9 @@
 //! Chooses which cells are kept as stacks, and which map of cells has a focus, from how the rules use them.
 
-use kcore::{Cell, CellId, Domain, Hook, Multiplicity, Rule, RuleKind, SortId, SymbolId, SymbolKind, Table, Term, Theory};
+use kcore::{
+    Cell, CellId, Domain, Hook, Multiplicity, Rule, RuleKind, SortId, SymbolId, SymbolKind, Table, Term,
+    Theory,
+};
 use kite_runtime::{Focus, Layout, MAX_STACKS, Place, Register, Representation, Slot, Stack, StackId};
 use rustc_hash::FxHashMap;
 
@@ -16,15 +19,26 @@ pub fn choose(theory: &Theory) -> Layout {
     for rule in theory.rules.values().filter(|rule| rule.kind == RuleKind::Step) {
         usage.record(theory, rule);
     }
-    let mut planner = Planner { theory, focus: None, stacked: Vec::new(), stacks: Table::default(), words: Register::COUNT };
+    let mut planner = Planner {
+        theory,
+        focus: None,
+        stacked: Vec::new(),
+        stacks: Table::default(),
+        words: Register::COUNT,
+    };
     let (mut leaves, mut maps) = (Vec::new(), Vec::new());
     planner.survey(theory.configuration.top, &mut leaves, &mut maps);
-    let searches = |&(collection, _): &(SortId, CellId)| usage.searches.get(&collection).copied().unwrap_or(0);
+    let searches =
+        |&(collection, _): &(SortId, CellId)| usage.searches.get(&collection).copied().unwrap_or(0);
     if let Some((collection, cell)) = maps.into_iter().filter(|map| searches(map) > 0).max_by_key(searches) {
         planner.focus = Some(collection);
         planner.survey(cell, &mut leaves, &mut Vec::new());
     }
-    planner.stacked = leaves.into_iter().map(|leaf| (leaf, usage.lists[&leaf])).filter(|(_, list)| list.benefit > 0).collect();
+    planner.stacked = leaves
+        .into_iter()
+        .map(|leaf| (leaf, usage.lists[&leaf]))
+        .filter(|(_, list)| list.benefit > 0)
+        .collect();
     planner.stacked.sort_by_key(|(_, list)| -list.benefit);
     planner.stacked.truncate(MAX_STACKS);
     let root = planner.cell(theory.configuration.top);
@@ -60,10 +74,13 @@ impl Usage {
             let declared = &theory.signature.symbols[*symbol];
             if let Some(list) = self.lists.get_mut(symbol) {
                 let (cons, depth, rest) = prefix(theory, &arguments[0]);
-                let uses = rule.requires.iter().chain([&rule.right]).map(|side| count(side, rest)).sum::<usize>();
+                let uses =
+                    rule.requires.iter().chain([&rule.right]).map(|side| count(side, rest)).sum::<usize>();
                 let mut kept = 0;
                 rule.right.walk(&mut |part| match part {
-                    Term::Apply(other, content) if other == symbol => kept += usize::from(prefix(theory, &content[0]).2 == rest),
+                    Term::Apply(other, content) if other == symbol => {
+                        kept += usize::from(prefix(theory, &content[0]).2 == rest)
+                    }
                     _ => {}
                 });
                 let captured = matches!(rest, Term::Variable(_)) && uses > kept;
@@ -115,7 +132,9 @@ impl Planner<'_> {
         for &child in &cells[cell].children {
             match cells[child].multiplicity {
                 Multiplicity::One => self.survey(child, leaves, maps),
-                Multiplicity::Many { collection } if self.can_focus(collection, &cells[child]) => maps.push((collection, child)),
+                Multiplicity::Many { collection } if self.can_focus(collection, &cells[child]) => {
+                    maps.push((collection, child))
+                }
                 _ => {}
             }
         }

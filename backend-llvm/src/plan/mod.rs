@@ -46,18 +46,24 @@ impl<'t> Plan<'t> {
     pub fn new(theory: &'t Theory) -> Plan<'t> {
         let signature = &theory.signature;
         let layout = layout::choose(theory);
-        let flat = layout.stacks.values().map(|stack| Heads::new(signature, stack.flat.iter().copied())).collect();
+        let flat =
+            layout.stacks.values().map(|stack| Heads::new(signature, stack.flat.iter().copied())).collect();
         let symbols = |wanted: fn(&kcore::Symbol) -> bool| {
-            Heads::new(signature, signature.symbols.iter().filter(|(_, symbol)| wanted(symbol)).map(|(id, _)| id))
+            Heads::new(
+                signature,
+                signature.symbols.iter().filter(|(_, symbol)| wanted(symbol)).map(|(id, _)| id),
+            )
         };
         let constants = symbols(|symbol| {
-            matches!(symbol.kind, SymbolKind::Constructor | SymbolKind::Anywhere) && symbol.arguments.is_empty()
+            matches!(symbol.kind, SymbolKind::Constructor | SymbolKind::Anywhere)
+                && symbol.arguments.is_empty()
         });
         let immediate = constants.union(&symbols(|symbol| match symbol.kind {
             SymbolKind::Head(Domain::MInt { width }) => width <= kcore::value::layout::IMMEDIATE_MINT_WIDTH,
             kind => kind == SymbolKind::Head(Domain::Token),
         }));
-        let mut equations: Table<SymbolId, Vec<RuleId>> = signature.symbols.ids().map(|_| Vec::new()).collect();
+        let mut equations: Table<SymbolId, Vec<RuleId>> =
+            signature.symbols.ids().map(|_| Vec::new()).collect();
         for (id, rule) in theory.rules.iter() {
             if let RuleKind::Equation(symbol) = rule.kind {
                 equations[symbol].push(id);
@@ -80,7 +86,8 @@ impl<'t> Plan<'t> {
             wanted.sort_unstable();
             wanted.dedup();
             wanted.retain(|symbol| !self.functions.contains_key(symbol));
-            let tree = |symbol: SymbolId| Tree::equations(self.theory, &self.heads, symbol, &self.equations[symbol]);
+            let tree =
+                |symbol: SymbolId| Tree::equations(self.theory, &self.heads, symbol, &self.equations[symbol]);
             let trees: Vec<_> = std::mem::take(&mut wanted).into_par_iter().map(|s| (s, tree(s))).collect();
             for (symbol, tree) in trees {
                 let tree = tree?;
@@ -95,7 +102,8 @@ impl<'t> Plan<'t> {
     /// The symbols with equations that a tree's terms apply.
     pub fn called_in(&self, tree: &Tree) -> Vec<SymbolId> {
         let in_nodes = tree.nodes.values().filter_map(|node| match node {
-            Node::Apply { right: term, .. } | Node::Test { test: Test::Equal(_, term) | Test::Holds(_, term), .. } => Some(term),
+            Node::Apply { right: term, .. }
+            | Node::Test { test: Test::Equal(_, term) | Test::Holds(_, term), .. } => Some(term),
             _ => None,
         });
         let in_keys = tree.entries.values().filter_map(|entry| match &entry.selector {
@@ -113,7 +121,10 @@ impl<'t> Plan<'t> {
     }
 
     pub fn has_equations(&self, symbol: SymbolId) -> bool {
-        matches!(self.theory.signature.symbols[symbol].kind, SymbolKind::Function { .. } | SymbolKind::Anywhere)
+        matches!(
+            self.theory.signature.symbols[symbol].kind,
+            SymbolKind::Function { .. } | SymbolKind::Anywhere
+        )
     }
 
     pub fn representation(&self, sort: SortId) -> Representation {
@@ -125,7 +136,9 @@ impl<'t> Plan<'t> {
 fn representation(theory: &Theory, sort: SortId) -> Representation {
     let signature = &theory.signature;
     match (signature.domain(sort), signature.sorts[sort].head) {
-        (Some(Domain::MInt { width }), Some(head)) if width <= WIDEST_UNBOXED && signature.heads(sort).count() == 1 => {
+        (Some(Domain::MInt { width }), Some(head))
+            if width <= WIDEST_UNBOXED && signature.heads(sort).count() == 1 =>
+        {
             Representation::Bits { head, width }
         }
         _ => Representation::Value,

@@ -28,7 +28,12 @@ pub struct Pieces {
 impl Pieces {
     pub fn of(tree: &Tree) -> Pieces {
         let fail = NodeId::new(0);
-        let mut cutter = Cutter { tree, facts: tree.nodes.ids().map(|_| None).collect(), cuts: vec![tree.root, fail], tables: Vec::new() };
+        let mut cutter = Cutter {
+            tree,
+            facts: tree.nodes.ids().map(|_| None).collect(),
+            cuts: vec![tree.root, fail],
+            tables: Vec::new(),
+        };
         cutter.chain(tree.root, fail, &mut Vec::new());
         let starts = cutter.cuts.iter().map(|&node| (node, cutter.facts[node].clone().unwrap_or_default()));
         Pieces { starts: starts.collect(), tables: cutter.tables.into_iter().collect() }
@@ -89,7 +94,9 @@ impl Cutter<'_> {
         match &self.tree.nodes[node] {
             Node::Switch { on, cases, otherwise } => {
                 let rules = (cases.iter())
-                    .map(|(heads, target)| self.under(Fact::Head(*on, heads.clone()), *target, *otherwise, facts))
+                    .map(|(heads, target)| {
+                        self.under(Fact::Head(*on, heads.clone()), *target, *otherwise, facts)
+                    })
                     .sum();
                 if cases.len() >= TABLE_CASES {
                     self.tables.push(node);

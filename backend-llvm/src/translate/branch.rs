@@ -24,7 +24,11 @@ impl Translator<'_> {
     }
 
     /// One edge or none for each of the disjoint `cases`, and then for the other heads.
-    pub fn switch<'h>(&mut self, on: Partial, cases: impl IntoIterator<Item = &'h Heads>) -> Vec<Option<Edge>> {
+    pub fn switch<'h>(
+        &mut self,
+        on: Partial,
+        cases: impl IntoIterator<Item = &'h Heads>,
+    ) -> Vec<Option<Edge>> {
         let possible = self.heads(on);
         let mut rest = possible.clone();
         let mut feasible: Vec<Option<Heads>> = Vec::new();
@@ -97,13 +101,19 @@ impl Translator<'_> {
         if is_ground_a && is_ground_b {
             return self.decided(self.ground(a) == self.ground(b));
         }
-        let unboxed = [(a, is_ground_a), (b, is_ground_b)].into_iter().filter(|(_, ground)| !ground).map(|(side, _)| {
-            let var = self.natural(side);
-            self.function.vars[var].representation
-        });
+        let unboxed = [(a, is_ground_a), (b, is_ground_b)].into_iter().filter(|(_, ground)| !ground).map(
+            |(side, _)| {
+                let var = self.natural(side);
+                self.function.vars[var].representation
+            },
+        );
         let unboxed = unboxed.max_by_key(|representation| *representation != Representation::Value);
         let representation = unboxed.filter(|_| heads_a == heads_b).unwrap_or(Representation::Value);
-        let is_word = |side| self.small_int(side).is_some() || self.as_constant(side).is_some() || self.heads(side).is_subset(&self.plan.immediate);
+        let is_word = |side| {
+            self.small_int(side).is_some()
+                || self.as_constant(side).is_some()
+                || self.heads(side).is_subset(&self.plan.immediate)
+        };
         let by_word = representation != Representation::Value || is_word(a) || is_word(b);
         let operands = [self.force(a, representation), self.force(b, representation)];
         self.compare(if by_word { Comparison::Same } else { Comparison::Equal }, operands)

@@ -18,14 +18,21 @@ const INLINE_DEPTH: usize = 12;
 const CROWDED: usize = 1500;
 
 impl<'p> Translator<'p> {
-    pub fn call(&mut self, symbol: SymbolId, arguments: Vec<Partial>, rule: RuleId, position: Position) -> Paths {
+    pub fn call(
+        &mut self,
+        symbol: SymbolId,
+        arguments: Vec<Partial>,
+        rule: RuleId,
+        position: Position,
+    ) -> Paths {
         if let Some(existing) = self.existing(symbol, &arguments) {
             return self.path(existing);
         }
         let equations = &self.plan.functions[&symbol];
         let scope = Scope::new(&equations.tree, arguments, rule);
         let depth = self.inlined.len();
-        let limit = if self.size > CROWDED { TRIVIAL_COST } else { TRIVIAL_COST.max(INLINE_COST >> (depth / 2)) };
+        let limit =
+            if self.size > CROWDED { TRIVIAL_COST } else { TRIVIAL_COST.max(INLINE_COST >> (depth / 2)) };
         if !equations.calls_itself
             && depth < INLINE_DEPTH
             && !self.inlined.contains(&symbol)

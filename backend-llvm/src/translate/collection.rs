@@ -16,7 +16,12 @@ enum Operand {
 }
 
 impl<'p> Translator<'p> {
-    pub fn concatenation(&mut self, symbol: SymbolId, arguments: &[Term], scope: &Scope<'p>) -> Option<Partial> {
+    pub fn concatenation(
+        &mut self,
+        symbol: SymbolId,
+        arguments: &[Term],
+        scope: &Scope<'p>,
+    ) -> Option<Partial> {
         let symbols = &self.plan.theory.signature.symbols;
         let (mut operands, mut pending) = (Vec::new(), Vec::from_iter(arguments.iter().rev()));
         while let Some(term) = pending.pop() {
@@ -26,7 +31,11 @@ impl<'p> Translator<'p> {
             };
             match applied {
                 Some((inner, _, arguments)) if inner == symbol => pending.extend(arguments.iter().rev()),
-                Some((inner, hook @ (Hook::MapElement | Hook::SetElement | Hook::ListElement), arguments)) => {
+                Some((
+                    inner,
+                    hook @ (Hook::MapElement | Hook::SetElement | Hook::ListElement),
+                    arguments,
+                )) => {
                     operands.push(Operand::Element(inner, hook, self.values(arguments, scope)?));
                 }
                 _ => operands.push(Operand::Collection(self.value(term, scope)?)),
@@ -35,7 +44,9 @@ impl<'p> Translator<'p> {
         let mut index = 0;
         while let Some(operand) = operands.get(index) {
             match *operand {
-                Operand::Collection(rest) if operands.len() > 1 && self.as_constant(rest).is_some() => drop(operands.remove(index)),
+                Operand::Collection(rest) if operands.len() > 1 && self.as_constant(rest).is_some() => {
+                    drop(operands.remove(index))
+                }
                 _ => index += 1,
             }
         }
@@ -55,7 +66,11 @@ impl<'p> Translator<'p> {
     /// Moves into what is left of a matched collection the elements that were taken from it.
     fn put_back(&mut self, operands: &mut Vec<Operand>) {
         let frame = operands.iter().enumerate().find_map(|(index, operand)| match *operand {
-            Operand::Collection(rest) if matches!(self.form(rest), Form::Without { .. } | Form::Middle { .. }) => Some((index, rest)),
+            Operand::Collection(rest)
+                if matches!(self.form(rest), Form::Without { .. } | Form::Middle { .. }) =>
+            {
+                Some((index, rest))
+            }
             _ => None,
         });
         let Some((mut index, rest)) = frame else { return };
@@ -64,9 +79,7 @@ impl<'p> Translator<'p> {
             let restored = self.restore(rest, operands);
             return operands.insert(0, Operand::Collection(restored));
         };
-        let is_item = |operand: Option<&Operand>, index: i32| {
-            matches!(operand, Some(Operand::Element(_, _, item)) if *self.form(item[0]) == Form::Element { list, index })
-        };
+        let is_item = |operand: Option<&Operand>, index: i32| matches!(operand, Some(Operand::Element(_, _, item)) if *self.form(item[0]) == Form::Element { list, index });
         while back > 0 && is_item(operands.get(index + 1), -(back as i32)) {
             operands.remove(index + 1);
             back -= 1;
@@ -82,26 +95,31 @@ impl<'p> Translator<'p> {
     /// `rest` with those of `operands` whose keys were taken out of it.
     fn restore(&mut self, rest: Partial, operands: &mut Vec<Operand>) -> Partial {
         let Form::Without { collection, key, value: old } = *self.form(rest) else { return rest };
-        let has_key = |operand: &Operand| matches!(operand, Operand::Element(_, _, arguments) if arguments[0] == key);
+        let has_key =
+            |operand: &Operand| matches!(operand, Operand::Element(_, _, arguments) if arguments[0] == key);
         let new = match operands.iter().position(has_key).map(|index| operands.remove(index)) {
             Some(Operand::Element(_, _, arguments)) => Some(arguments.get(1).copied().unwrap_or(old)),
             _ => None,
         };
         let restored = self.restore(collection, operands);
         // Any entry but the focus is changed among the others.
-        let (focus, target) = match *self.form(restored) {
-            Form::Focused { present, entry, others } if self.key_of(entry) != key => (Some((present, entry)), others),
+        let (focus, target) = match self.form(restored).clone() {
+            Form::Focused { present, entry, others } if self.key_of(entry) != key => {
+                (Some((present, entry)), others)
+            }
             _ => (None, restored),
         };
-        let changed = match (new, self.form(target)) {
+        let changed = match (new, self.form(target).clone()) {
             (Some(new), _) if new == old => target,
-            (Some(entry), &Form::Focused { present, others, .. }) if self.key_of(entry) == key => {
+            (Some(entry), Form::Focused { present, others, .. }) if self.key_of(entry) == key => {
                 self.partial(Form::Focused { present, entry, others })
             }
             (Some(new), _) => self.update(target, key, new),
             (None, _) => self.partial(Form::Without { collection: target, key, value: old }),
         };
-        focus.map_or(changed, |(present, entry)| self.partial(Form::Focused { present, entry, others: changed }))
+        focus.map_or(changed, |(present, entry)| {
+            self.partial(Form::Focused { present, entry, others: changed })
+        })
     }
 
     pub fn update(&mut self, map: Partial, key: Partial, value: Partial) -> Partial {
@@ -113,8 +131,15 @@ impl<'p> Translator<'p> {
     pub fn lookup_or(&mut self, map: Partial, key: Partial, default: Partial) -> Paths {
         let (arguments, heads) = ([self.boxed(map), self.boxed(key)], self.plan.heads.of(SortId::KITEM));
         let var = self.routine(Routine::Lookup, &arguments, heads);
-        let (value, absent) = (self.dynamic(var, heads), self.uncounted(Representation::Value, Op::Constant(Constant::Word(ABSENT))));
+        let (value, absent) = (
+            self.dynamic(var, heads),
+            self.uncounted(Representation::Value, Op::Constant(Constant::Word(ABSENT))),
+        );
         let (missing, found) = self.compare(Comparison::Same, [var, absent]);
-        found.into_iter().map(|edge| (edge, value)).chain(missing.into_iter().map(|edge| (edge, default))).collect()
+        found
+            .into_iter()
+            .map(|edge| (edge, value))
+            .chain(missing.into_iter().map(|edge| (edge, default)))
+            .collect()
     }
 }

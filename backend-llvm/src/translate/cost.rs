@@ -18,7 +18,13 @@ pub struct Cost {
 
 impl Translator<'_> {
     /// The cost of the tree from `start` up to the nodes at which it `stops`, unless that is over `limit`.
-    pub fn cost(&mut self, scope: &Scope, start: NodeId, limit: usize, stops: impl Fn(NodeId) -> bool) -> Option<Cost> {
+    pub fn cost(
+        &mut self,
+        scope: &Scope,
+        start: NodeId,
+        limit: usize,
+        stops: impl Fn(NodeId) -> bool,
+    ) -> Option<Cost> {
         let (mut cost, mut pending) = (Cost::default(), BTreeSet::from([start]));
         while let Some(id) = pending.pop_last() {
             if id != start && stops(id) {
@@ -53,7 +59,9 @@ impl Translator<'_> {
     pub fn feasible(&mut self, scope: &Scope, switch: NodeId) -> Vec<NodeId> {
         let node = &scope.tree.nodes[switch];
         let Node::Switch { on, cases, otherwise } = node else { return node.successors() };
-        let Some(mut possible) = self.peek(*on, scope).map(|on| self.heads(on)) else { return node.successors() };
+        let Some(mut possible) = self.peek(*on, scope).map(|on| self.heads(on)) else {
+            return node.successors();
+        };
         let mut targets = Vec::new();
         for (heads, target) in cases {
             if !heads.is_disjoint(&possible) {
@@ -69,7 +77,11 @@ impl Translator<'_> {
         let mut ground = |at: OccurrenceId| self.peek(at, scope).and_then(|partial| self.ground(partial));
         match test {
             Test::Equal(at, literal @ Term::Literal(_)) => Some(ground(*at)? == *literal),
-            Test::Equal(at, Term::Variable(other)) if self.peek(*at, scope)? == self.peek(*other, scope)? => Some(true),
+            Test::Equal(at, Term::Variable(other))
+                if self.peek(*at, scope)? == self.peek(*other, scope)? =>
+            {
+                Some(true)
+            }
             Test::Select(entry) if scope.tree.entries[*entry].selector == Selector::Focus => {
                 let collection = self.peek(scope.tree.entries[*entry].collection, scope)?;
                 let Form::Focused { present, .. } = *self.form(collection) else { return None };

@@ -23,23 +23,31 @@ impl Translator<'_> {
         if self.function.vars[var].representation == wanted {
             return var;
         }
-        self.remember(partial, held(wanted), |this| this.define(wanted, &this.heads(partial), Op::Convert(var)))
+        self.remember(partial, held(wanted), |this| {
+            this.define(wanted, &this.heads(partial), Op::Convert(var))
+        })
     }
 
     fn as_literal(&self, partial: Partial, wanted: Representation) -> Option<Constant> {
         let term = self.ground(partial)?;
         Some(match (&term, wanted) {
-            (Term::Literal(Literal::MInt { bits, .. }), Representation::Bits { .. }) => Constant::Bits(bits.clone()),
+            (Term::Literal(Literal::MInt { bits, .. }), Representation::Bits { .. }) => {
+                Constant::Bits(bits.clone())
+            }
             (Term::Apply(symbol, fields), _) if fields.is_empty() => {
                 Constant::Word(layout::word(layout::TAG_IMMEDIATE, *symbol, 0))
             }
-            _ => self.small_int(partial).map_or(Constant::Pooled(term), |small| Constant::Word((small << 1) as u64)),
+            _ => self
+                .small_int(partial)
+                .map_or(Constant::Pooled(term), |small| Constant::Word((small << 1) as u64)),
         })
     }
 
     pub fn small_int(&self, partial: Partial) -> Option<i64> {
         let Form::Literal(Literal::Int(value)) = self.form(partial) else { return None };
-        i64::try_from(value).ok().filter(|small| (layout::SMALL_INT_MIN..=layout::SMALL_INT_MAX).contains(small))
+        i64::try_from(value)
+            .ok()
+            .filter(|small| (layout::SMALL_INT_MIN..=layout::SMALL_INT_MAX).contains(small))
     }
 
     fn remember(&mut self, partial: Partial, held: Held, make: impl FnOnce(&mut Self) -> Var) -> Var {
@@ -74,7 +82,10 @@ impl Translator<'_> {
     }
 
     fn address(&self, at: Depth, word: usize) -> Address {
-        Address::Offset(at.top, word as isize - ((at.depth + 1) * self.plan.layout.stacks[at.stack].stride) as isize)
+        Address::Offset(
+            at.top,
+            word as isize - ((at.depth + 1) * self.plan.layout.stacks[at.stack].stride) as isize,
+        )
     }
 
     /// `top` moved by so many items.
@@ -95,7 +106,9 @@ impl Translator<'_> {
             Form::Node(symbol, fields) => self.construct(symbol, &fields),
             Form::Field { of, index, arity, .. } => {
                 let op = match *self.form(of) {
-                    Form::Item(at) if self.flat_symbol(of, at.stack).is_some() => Op::Load(self.address(at, 1 + index)),
+                    Form::Item(at) if self.flat_symbol(of, at.stack).is_some() => {
+                        Op::Load(self.address(at, 1 + index))
+                    }
                     _ => Op::Field { of: self.boxed(of), index, arity },
                 };
                 self.define(value, heads, op)
@@ -112,7 +125,8 @@ impl Translator<'_> {
             },
             Form::Tail(at) => {
                 self.known.captured = true;
-                let arguments = [self.number(at.stack.0.into()), self.moved(at.stack, at.top, -(at.depth as isize))];
+                let arguments =
+                    [self.number(at.stack.0.into()), self.moved(at.stack, at.top, -(at.depth as isize))];
                 self.routine(Routine::Capture, &arguments, heads)
             }
             Form::Append(front, back) => {
@@ -128,7 +142,7 @@ impl Translator<'_> {
                 let arguments = [self.boxed(list), self.number(front.into()), self.number(back.into())];
                 self.routine(Routine::Trim, &arguments, heads)
             }
-            Form::Without { collection, key, .. } => match *self.form(collection) {
+            Form::Without { collection, key, .. } => match self.form(collection).clone() {
                 Form::Focused { entry, others, .. } if self.key_of(entry) == key => self.boxed(others),
                 _ => {
                     let arguments = [self.boxed(collection), self.boxed(key)];
@@ -151,7 +165,11 @@ impl Translator<'_> {
 
     fn construct(&mut self, symbol: SymbolId, fields: &[Partial]) -> Var {
         let fields = fields.iter().map(|&field| self.boxed(field)).collect();
-        self.define(Representation::Value, self.plan.heads.only(symbol), Op::Construct { symbol, fields, cell: None })
+        self.define(
+            Representation::Value,
+            self.plan.heads.only(symbol),
+            Op::Construct { symbol, fields, cell: None },
+        )
     }
 }
 

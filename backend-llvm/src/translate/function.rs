@@ -29,7 +29,10 @@ pub fn equations(plan: &Plan, symbol: SymbolId) -> Function {
             this.parameter(var)
         })
         .collect();
-    let nests = tree.nodes.values().any(|node| matches!(node, Node::Apply { right, .. } if this.nests_in_tail(right)));
+    let nests = tree
+        .nodes
+        .values()
+        .any(|node| matches!(node, Node::Apply { right, .. } if this.nests_in_tail(right)));
     let result = nests.then(|| this.raw(Op::Reserve));
     if let Some(result) = result {
         initial.extend([result, this.number(0)]);
@@ -37,8 +40,10 @@ pub fn equations(plan: &Plan, symbol: SymbolId) -> Function {
     let (head, mut variables) = this.start_loop(&initial);
     let extra = variables.split_off(declared.arguments.len());
     this.recursion = Some(Recursion { head, nesting: result.map(|result| (result, extra[1])) });
-    let subjects = variables.iter().zip(&declared.arguments).map(|(&var, &sort)| this.dynamic(var, plan.heads.of(sort)));
-    let (scope, position) = (Scope::new(tree, subjects.collect(), RuleId::NONE), Position::Tail { hole: extra.first().copied() });
+    let subjects =
+        variables.iter().zip(&declared.arguments).map(|(&var, &sort)| this.dynamic(var, plan.heads.of(sort)));
+    let (scope, position) =
+        (Scope::new(tree, subjects.collect(), RuleId::NONE), Position::Tail { hole: extra.first().copied() });
     let paths = this.equations(symbol, scope, position);
     this.deliver(paths, position);
     this.finish()
@@ -62,7 +67,8 @@ pub fn host_call(plan: &Plan, symbol: SymbolId) -> Function {
 pub fn query<'p>(plan: &'p Plan<'p>, tree: &'p Tree) -> Function {
     let mut this = Translator::new(plan, FunctionId::Query, Representation::Raw);
     let top = plan.theory.configuration.cells[plan.theory.configuration.top].symbol;
-    let mut scope = Scope::new(tree, this.host_arguments(&[plan.theory.signature.symbols[top].sort]), RuleId::NONE);
+    let mut scope =
+        Scope::new(tree, this.host_arguments(&[plan.theory.signature.symbols[top].sort]), RuleId::NONE);
     let mut walk = this.start_walk(tree.root);
     while let Some(node) = this.next_node(&mut walk) {
         match &tree.nodes[node] {
@@ -108,7 +114,9 @@ impl<'p> Translator<'p> {
         for (edge, value) in paths {
             self.enter(edge);
             let mut var = self.force(value, self.function.result);
-            if let Some((hole, (result, _))) = hole.zip(self.recursion.and_then(|recursion| recursion.nesting)) {
+            if let Some((hole, (result, _))) =
+                hole.zip(self.recursion.and_then(|recursion| recursion.nesting))
+            {
                 self.effect(Op::Store(Address::Offset(hole, 0), var));
                 var = self.take(Address::Offset(result, 0), SortId::KITEM);
             }
@@ -147,18 +155,31 @@ impl<'p> Translator<'p> {
         let Term::Apply(symbol, arguments) = term else { return false };
         match self.plan.theory.signature.symbols[*symbol].kind {
             SymbolKind::Constructor => self.recurses_inside(term),
-            SymbolKind::Builtin(Hook::KequalIte) => arguments.iter().skip(1).any(|branch| self.nests_in_tail(branch)),
+            SymbolKind::Builtin(Hook::KequalIte) => {
+                arguments.iter().skip(1).any(|branch| self.nests_in_tail(branch))
+            }
             _ => false,
         }
     }
 
     /// Builds a constructor with a hole for the argument that recurses, and then fills that.
-    pub fn construct_around(&mut self, symbol: SymbolId, arguments: &[Term], scope: &Scope<'p>, hole: Var) -> Option<Paths> {
+    pub fn construct_around(
+        &mut self,
+        symbol: SymbolId,
+        arguments: &[Term],
+        scope: &Scope<'p>,
+        hole: Var,
+    ) -> Option<Paths> {
         let index = arguments.iter().rposition(|argument| self.recurses_inside(argument))?;
-        let (before, after) = (self.values(&arguments[..index], scope)?, self.values(&arguments[index + 1..], scope)?);
+        let (before, after) =
+            (self.values(&arguments[..index], scope)?, self.values(&arguments[index + 1..], scope)?);
         let mut fields: Vec<Var> = before.into_iter().chain(after).map(|field| self.boxed(field)).collect();
         fields.insert(index, self.number(0));
-        let node = self.define(Representation::Value, self.plan.heads.only(symbol), Op::Construct { symbol, fields, cell: None });
+        let node = self.define(
+            Representation::Value,
+            self.plan.heads.only(symbol),
+            Op::Construct { symbol, fields, cell: None },
+        );
         let inner = self.raw(Op::FieldAddress { of: node, index });
         self.effect(Op::Store(Address::Offset(hole, 0), node));
         Some(self.paths(&arguments[index], scope, Position::Tail { hole: Some(inner) }))

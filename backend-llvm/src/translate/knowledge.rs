@@ -30,7 +30,9 @@ pub struct Knowledge {
 impl Knowledge {
     /// What holds on both of two paths.
     pub fn meet(mut self, other: Knowledge) -> Knowledge {
-        self.heads.retain(|partial, heads| other.heads.get(partial).map(|more| *heads = heads.union(more)).is_some());
+        self.heads.retain(|partial, heads| {
+            other.heads.get(partial).map(|more| *heads = heads.union(more)).is_some()
+        });
         self.vars.retain(|key, var| other.vars.get(key) == Some(var));
         self.unpacked.retain(|tail| other.unpacked.contains(tail));
         self.captured |= other.captured;

@@ -25,7 +25,9 @@ use rustc_hash::FxHashMap;
 pub use function::{equations, host_call, query};
 pub use step::{Stepping, piece, refill, run};
 
-use crate::ir::{self, Address, Block, BlockId, Constant, Exit, Function, FunctionId, Instruction, Op, Var, VarKind};
+use crate::ir::{
+    self, Address, Block, BlockId, Constant, Exit, Function, FunctionId, Instruction, Op, Var, VarKind,
+};
 use crate::plan::Plan;
 use knowledge::Knowledge;
 use partial::{Partial, Partials};
@@ -152,7 +154,10 @@ impl<'p> Translator<'p> {
     /// A new block that starts with what is known now.
     fn fork(&mut self) -> Edge {
         let cold = self.function.blocks[self.block].cold;
-        Edge { block: self.function.blocks.push(Block { cold, ..Block::default() }), known: self.known.clone() }
+        Edge {
+            block: self.function.blocks.push(Block { cold, ..Block::default() }),
+            known: self.known.clone(),
+        }
     }
 
     fn mark_cold(&mut self, edges: &[Edge]) {
@@ -182,7 +187,8 @@ impl<'p> Translator<'p> {
 
     /// Starts a loop whose variables begin as `initial`, and returns its head and those variables.
     fn start_loop(&mut self, initial: &[Var]) -> (BlockId, Vec<Var>) {
-        let parameters: Vec<Var> = initial.iter().map(|&var| self.function.vars.push(self.function.vars[var])).collect();
+        let parameters: Vec<Var> =
+            initial.iter().map(|&var| self.function.vars.push(self.function.vars[var])).collect();
         let edge = self.leave();
         self.merge_with(vec![(edge, initial.to_vec())], parameters.clone());
         (self.block, parameters)

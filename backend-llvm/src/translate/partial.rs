@@ -27,7 +27,12 @@ pub enum Form {
     Literal(Literal),
     /// A constructor's application, or an empty collection.
     Node(SymbolId, Vec<Partial>),
-    Field { of: Partial, index: usize, arity: usize, sort: SortId },
+    Field {
+        of: Partial,
+        index: usize,
+        arity: usize,
+        sort: SortId,
+    },
     Slot(Slot),
     /// The list in a stack from this depth on.
     Tail(Depth),
@@ -35,12 +40,27 @@ pub enum Form {
     /// One sequence and then another.
     Append(Partial, Partial),
     /// A list's item, counted from the end when `index` is negative.
-    Element { list: Partial, index: i32 },
-    Middle { list: Partial, front: u32, back: u32 },
+    Element {
+        list: Partial,
+        index: i32,
+    },
+    Middle {
+        list: Partial,
+        front: u32,
+        back: u32,
+    },
     /// A map or set less an entry that it has.
-    Without { collection: Partial, key: Partial, value: Partial },
+    Without {
+        collection: Partial,
+        key: Partial,
+        value: Partial,
+    },
     /// See [`kite_runtime::Focus`].
-    Focused { present: Partial, entry: Partial, others: Partial },
+    Focused {
+        present: Partial,
+        entry: Partial,
+        others: Partial,
+    },
 }
 
 #[derive(Default)]
@@ -58,7 +78,15 @@ impl Translator<'_> {
     pub fn heads(&self, partial: Partial) -> Heads {
         match (self.known.heads.get(&partial), &self.partials.forms[partial]) {
             (Some(heads), _) => heads.clone(),
-            (_, (Form::Middle { list: whole, .. } | Form::Without { collection: whole, .. } | Form::Focused { others: whole, .. }, _)) => self.heads(*whole),
+            (
+                _,
+                (
+                    Form::Middle { list: whole, .. }
+                    | Form::Without { collection: whole, .. }
+                    | Form::Focused { others: whole, .. },
+                    _,
+                ),
+            ) => self.heads(*whole),
             (_, (_, heads)) => heads.clone(),
         }
     }
@@ -106,9 +134,10 @@ impl Translator<'_> {
     pub fn ground(&self, partial: Partial) -> Option<Term> {
         match self.form(partial) {
             Form::Literal(literal) => Some(Term::Literal(literal.clone())),
-            Form::Node(symbol, fields) => {
-                Some(Term::Apply(*symbol, fields.iter().map(|&field| self.ground(field)).collect::<Option<_>>()?))
-            }
+            Form::Node(symbol, fields) => Some(Term::Apply(
+                *symbol,
+                fields.iter().map(|&field| self.ground(field)).collect::<Option<_>>()?,
+            )),
             _ => self.as_constant(partial).map(Term::constant),
         }
     }

@@ -97,15 +97,22 @@ impl<'p> Stepper<'_, 'p> {
             out.known.heads.insert(subject, out.heads(subject).intersection(heads));
             true
         });
-        (State { configuration, tops, applied: Vec::new(), budget: FUSION_BUDGET }, reachable.then_some(scope))
+        (
+            State { configuration, tops, applied: Vec::new(), budget: FUSION_BUDGET },
+            reachable.then_some(scope),
+        )
     }
 
     fn walk(&mut self, start: NodeId, mut state: State, mut scope: Scope<'p>) {
         let (mut walk, mut refills) = (self.out.start_walk(start), Vec::new());
         while let Some(node) = self.out.next_node(&mut walk) {
-            let is_table = self.steps.pieces.tables.contains(&node) && self.out.feasible(&scope, node).len() > FEW_TARGETS;
+            let is_table = self.steps.pieces.tables.contains(&node)
+                && self.out.feasible(&scope, node).len() > FEW_TARGETS;
             let is_own = state.applied.is_empty() && (node == start || is_table);
-            if self.steps.pieces.starts.contains_key(&node) && !is_own && (is_table || !self.fuses(node, &mut state, &scope)) {
+            if self.steps.pieces.starts.contains_key(&node)
+                && !is_own
+                && (is_table || !self.fuses(node, &mut state, &scope))
+            {
                 self.leave_for(node, &state);
                 continue;
             }
@@ -154,7 +161,9 @@ impl<'p> Stepper<'_, 'p> {
             _ => {}
         }
         let limit = if state.applied.is_empty() { 0 } else { state.budget };
-        let Some(cost) = self.out.cost(scope, node, limit, |node| self.steps.pieces.starts.contains_key(&node)) else {
+        let Some(cost) =
+            self.out.cost(scope, node, limit, |node| self.steps.pieces.starts.contains_key(&node))
+        else {
             return false;
         };
         if cost.leaves > 0 {
@@ -183,7 +192,10 @@ impl<'p> Stepper<'_, 'p> {
             return self.out.stop(Stop::OutOfFuel, &tops);
         }
         let repeats = state.applied.split_last().is_some_and(|(last, earlier)| earlier.contains(last));
-        if repeats || state.applied.len() >= MOST_FUSED || !self.out.fits(&self.out.plan.layout.root, state.configuration) {
+        if repeats
+            || state.applied.len() >= MOST_FUSED
+            || !self.out.fits(&self.out.plan.layout.root, state.configuration)
+        {
             return self.leave_for(root, &state);
         }
         let scope = Scope::new(&self.steps.tree, vec![state.configuration], RuleId::NONE);
@@ -208,7 +220,9 @@ impl<'p> Stepper<'_, 'p> {
 
     /// No rule of one priority applies to the focus: moves it to the next entry, until each has had its turn.
     fn next_focus(&mut self, next: NodeId, select: NodeId, walk: &mut Walk, state: &State, scope: &Scope) {
-        let Node::Test { test: Test::Select(entry), otherwise, .. } = scope.tree.nodes[select] else { return };
+        let Node::Test { test: Test::Select(entry), otherwise, .. } = scope.tree.nodes[select] else {
+            return;
+        };
         let collection = self.out.occurrence(scope.tree.entries[entry].collection, scope);
         let Form::Focused { others, .. } = *self.out.form(collection) else { return };
         let (alone, several) = self.out.is_empty(others);
@@ -230,11 +244,12 @@ impl<'p> Stepper<'_, 'p> {
 
 impl Translator<'_> {
     fn top_parameters(&mut self) -> Table<StackId, Var> {
+        let stacks = self.plan.layout.stacks.ids();
         let top = |_| {
             let var = self.uncounted_var(Representation::Raw);
             self.parameter(var)
         };
-        self.plan.layout.stacks.ids().map(top).collect()
+        stacks.map(top).collect()
     }
 
     pub fn load_tops(&mut self) -> Table<StackId, Var> {
@@ -276,14 +291,18 @@ impl Translator<'_> {
     fn fits(&mut self, place: &Place, mut value: Partial) -> bool {
         match (place, self.form(value)) {
             (Place::Slot(_), _) => true,
-            (Place::Cell { symbol, arguments }, _) => {
-                self.fields(value, *symbol).into_iter().zip(arguments).all(|(field, place)| self.fits(place, field))
-            }
+            (Place::Cell { symbol, arguments }, _) => self
+                .fields(value, *symbol)
+                .into_iter()
+                .zip(arguments)
+                .all(|(field, place)| self.fits(place, field)),
             (Place::Focus(focus), &Form::Focused { entry, .. }) => self.fits(&focus.entry, entry),
             (Place::Focus(_), _) => false,
             (Place::Stack(stack), _) => loop {
                 match self.form(value) {
-                    Form::Node(symbol, fields) if *symbol == self.plan.layout.stacks[*stack].cons => value = fields[1],
+                    Form::Node(symbol, fields) if *symbol == self.plan.layout.stacks[*stack].cons => {
+                        value = fields[1]
+                    }
                     Form::Tail(at) => break at.stack == *stack,
                     form => break !matches!(form, Form::Append(..)),
                 }
@@ -300,7 +319,8 @@ impl Translator<'_> {
             return vec![self.leave()];
         }
         let others = self.heads(on).difference(cons);
-        let operands = [self.moved(at.stack, at.top, -(at.depth as isize)), self.load(Register::Bottom(at.stack))];
+        let operands =
+            [self.moved(at.stack, at.top, -(at.depth as isize)), self.load(Register::Bottom(at.stack))];
         let (at_bottom, mut edges) = self.compare(Comparison::Same, operands);
         for edge in &mut edges {
             edge.known.unpacked.insert(on);
@@ -308,7 +328,8 @@ impl Translator<'_> {
         }
         self.mark_cold(&at_bottom);
         self.merge(at_bottom);
-        let base = self.uncounted(Representation::Value, Op::Load(Address::State(Register::Base(at.stack).offset())));
+        let base = self
+            .uncounted(Representation::Value, Op::Load(Address::State(Register::Base(at.stack).offset())));
         let base = self.dynamic(base, &cons.union(&others));
         let (more, mut ended) = self.split(base, cons);
         refills.extend(more);

@@ -45,7 +45,9 @@ impl<'p> Translator<'p> {
             (Term::Apply(symbol, arguments), _) if symbols[*symbol].kind != SymbolKind::Constructor => {
                 self.apply(*symbol, arguments, scope, position)
             }
-            (Term::Apply(symbol, arguments), Position::Tail { hole: Some(hole) }) if self.recurses_inside(term) => {
+            (Term::Apply(symbol, arguments), Position::Tail { hole: Some(hole) })
+                if self.recurses_inside(term) =>
+            {
                 self.construct_around(*symbol, arguments, scope, hole)
             }
             _ => self.value(term, scope).map(|value| self.path(value)),
@@ -63,7 +65,13 @@ impl<'p> Translator<'p> {
         self.truth(paths)
     }
 
-    fn apply(&mut self, symbol: SymbolId, arguments: &[Term], scope: &Scope<'p>, position: Position) -> Option<Paths> {
+    fn apply(
+        &mut self,
+        symbol: SymbolId,
+        arguments: &[Term],
+        scope: &Scope<'p>,
+        position: Position,
+    ) -> Option<Paths> {
         let declared = &self.plan.theory.signature.symbols[symbol];
         let Some(hook) = declared.hook() else {
             let arguments = self.values(arguments, scope)?;
@@ -94,14 +102,23 @@ impl<'p> Translator<'p> {
         Some(paths)
     }
 
-    fn strict_builtin(&mut self, symbol: SymbolId, hook: Hook, arguments: &[Partial], scope: &Scope) -> Paths {
+    fn strict_builtin(
+        &mut self,
+        symbol: SymbolId,
+        hook: Hook,
+        arguments: &[Partial],
+        scope: &Scope,
+    ) -> Paths {
         let signature = &self.plan.theory.signature;
         let value = match (hook, arguments) {
             (Hook::KequalEq | Hook::BoolEq | Hook::IntEq | Hook::MintEq | Hook::StringEq, &[a, b]) => {
                 let outcome = self.equal(a, b);
                 return self.booleans(outcome);
             }
-            (Hook::KequalNe | Hook::BoolNe | Hook::BoolXor | Hook::IntNe | Hook::MintNe | Hook::StringNe, &[a, b]) => {
+            (
+                Hook::KequalNe | Hook::BoolNe | Hook::BoolXor | Hook::IntNe | Hook::MintNe | Hook::StringNe,
+                &[a, b],
+            ) => {
                 let (same, different) = self.equal(a, b);
                 return self.booleans((different, same));
             }
@@ -145,7 +162,12 @@ impl<'p> Translator<'p> {
     /// The arguments of `symbol`, each in the representation of its sort.
     pub fn pass(&mut self, symbol: SymbolId, arguments: &[Partial]) -> Vec<Var> {
         let sorts = &self.plan.theory.signature.symbols[symbol].arguments;
-        let representations: Vec<Representation> = sorts.iter().map(|&sort| self.plan.representation(sort)).collect();
-        arguments.iter().zip(representations).map(|(&argument, wanted)| self.force(argument, wanted)).collect()
+        let representations: Vec<Representation> =
+            sorts.iter().map(|&sort| self.plan.representation(sort)).collect();
+        arguments
+            .iter()
+            .zip(representations)
+            .map(|(&argument, wanted)| self.force(argument, wanted))
+            .collect()
     }
 }

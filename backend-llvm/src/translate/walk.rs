@@ -94,9 +94,12 @@ impl<'p> Translator<'p> {
                 let value = self.select(*entry, scope)?;
                 let collection = self.occurrence(scope.tree.entries[*entry].collection, scope);
                 match (&scope.tree.entries[*entry].selector, self.form(collection)) {
-                    (Selector::Focus, &Form::Focused { present, .. }) => self.split(present, self.plan.heads.only(SymbolId::TRUE)),
+                    (Selector::Focus, &Form::Focused { present, .. }) => {
+                        self.split(present, self.plan.heads.only(SymbolId::TRUE))
+                    }
                     _ => {
-                        let absent = self.uncounted(Representation::Value, Op::Constant(Constant::Word(ABSENT)));
+                        let absent =
+                            self.uncounted(Representation::Value, Op::Constant(Constant::Word(ABSENT)));
                         let value = self.natural(value);
                         let (missing, found) = self.compare(Comparison::Same, [value, absent]);
                         (found, missing)
@@ -123,7 +126,8 @@ impl<'p> Translator<'p> {
 
     fn size(&mut self, collection: Partial) -> Var {
         let kind = self.heads(collection).single().map(|head| self.plan.theory.signature.symbols[head].kind);
-        let routine = if kind == Some(SymbolKind::Head(Domain::List)) { Routine::ListSize } else { Routine::MapSize };
+        let routine =
+            if kind == Some(SymbolKind::Head(Domain::List)) { Routine::ListSize } else { Routine::MapSize };
         let collection = self.boxed(collection);
         self.raw(Op::Routine(routine, vec![collection]))
     }
@@ -137,7 +141,10 @@ impl<'p> Translator<'p> {
             (Selector::Key(key), _) => {
                 let key = self.value(key, scope)?;
                 let arguments = [self.boxed(collection), self.boxed(key)];
-                (key, self.entry_part(Routine::Lookup, &arguments, self.element_sort(collection, Domain::Map)))
+                (
+                    key,
+                    self.entry_part(Routine::Lookup, &arguments, self.element_sort(collection, Domain::Map)),
+                )
             }
             (_, &Form::Focused { entry, .. }) => (self.key_of(entry), entry),
             _ => unreachable!("a step is only translated on a state that has its focus"),
@@ -153,8 +160,13 @@ impl<'p> Translator<'p> {
         walk.loops.insert(node, (head, counters[0]));
         let (more, done) = self.compare(Comparison::Below, [counters[0], size]);
         self.merge(more);
-        let key = self.entry_part(Routine::KeyAt, &[var, counters[0]], self.element_sort(collection, Domain::Set));
-        let value = self.entry_part(Routine::ValueAt, &[var, counters[0]], self.element_sort(collection, Domain::Map));
+        let key =
+            self.entry_part(Routine::KeyAt, &[var, counters[0]], self.element_sort(collection, Domain::Set));
+        let value = self.entry_part(
+            Routine::ValueAt,
+            &[var, counters[0]],
+            self.element_sort(collection, Domain::Map),
+        );
         scope.entries.insert(id, (key, value));
         (vec![self.leave()], done)
     }
@@ -169,7 +181,9 @@ impl<'p> Translator<'p> {
     fn element_sort(&self, collection: Partial, kind: Domain) -> SortId {
         let theory = self.plan.theory;
         let head = self.heads(collection).single().map(|head| &theory.signature.symbols[head]);
-        let cell = head.filter(|head| head.kind == SymbolKind::Head(kind)).and_then(|head| theory.configuration.repeated_cell(head.sort));
+        let cell = head
+            .filter(|head| head.kind == SymbolKind::Head(kind))
+            .and_then(|head| theory.configuration.repeated_cell(head.sort));
         cell.map_or(SortId::KITEM, |cell| theory.signature.symbols[cell.symbol].sort)
     }
 
@@ -188,7 +202,9 @@ impl<'p> Translator<'p> {
                 return Some(self.field(of, index, arity, sort));
             }
             Occurrence::Item { list, index } => Form::Element { list: self.peek(list, scope)?, index },
-            Occurrence::Middle { list, front, back } => Form::Middle { list: self.peek(list, scope)?, front, back },
+            Occurrence::Middle { list, front, back } => {
+                Form::Middle { list: self.peek(list, scope)?, front, back }
+            }
             Occurrence::Without { collection, entry } => {
                 let &(key, value) = scope.entries.get(&entry)?;
                 Form::Without { collection: self.peek(collection, scope)?, key, value }

@@ -97,7 +97,11 @@ impl Translator<'_> {
                     pushes.push(Push::Sequence(self.boxed(front)));
                     list = back;
                 }
-                _ => break self.depth_of(stack, list).map_or_else(|| Below::List(self.boxed(list)), Below::Popped),
+                _ => {
+                    break self
+                        .depth_of(stack, list)
+                        .map_or_else(|| Below::List(self.boxed(list)), Below::Popped);
+                }
             }
         };
         if !matches!(below, Below::Popped(0)) || !pushes.is_empty() || self.known.captured {
@@ -118,11 +122,18 @@ impl Translator<'_> {
 
     fn prepare(&mut self, stack: StackId, item: Partial) -> Push {
         if let Some(symbol) = self.flat_symbol(item, stack) {
-            return Push::Frame(symbol, self.fields(item, symbol).into_iter().map(|field| self.boxed(field)).collect());
+            return Push::Frame(
+                symbol,
+                self.fields(item, symbol).into_iter().map(|field| self.boxed(field)).collect(),
+            );
         }
         let var = self.force(item, self.plan.layout.stacks[stack].representation);
         let heads = self.heads(item);
-        if heads.is_disjoint(&self.plan.flat[stack]) { Push::Item(var) } else { Push::Either(self.dynamic(var, &heads)) }
+        if heads.is_disjoint(&self.plan.flat[stack]) {
+            Push::Item(var)
+        } else {
+            Push::Either(self.dynamic(var, &heads))
+        }
     }
 
     fn adopt(&mut self, old: Partial) {
@@ -187,7 +198,10 @@ impl Translator<'_> {
         let (frames, others) = self.split(item, &self.plan.flat[stack]);
         self.mark_cold(&frames);
         let mut edges = Vec::new();
-        for (arm, op) in [(frames, Op::Routine(Routine::Spread, vec![top, var])), (others, Op::Store(Address::Offset(top, 0), var))] {
+        for (arm, op) in [
+            (frames, Op::Routine(Routine::Spread, vec![top, var])),
+            (others, Op::Store(Address::Offset(top, 0), var)),
+        ] {
             if self.merge(arm).is_some() {
                 self.effect(op);
                 edges.push(self.leave());

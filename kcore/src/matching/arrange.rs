@@ -56,7 +56,8 @@ impl Arranger {
         let node = match group {
             Group::Apply(Row { rule, right, .. }) => Node::Apply { rule, right, otherwise },
             Group::Switch(on, cases) => {
-                let cases = cases.into_iter().map(|(heads, rows)| (heads, self.alternatives(rows, otherwise)));
+                let cases =
+                    cases.into_iter().map(|(heads, rows)| (heads, self.alternatives(rows, otherwise)));
                 Node::Switch { on, cases: cases.collect(), otherwise }
             }
             Group::Test(test, rows) if self.iterates(&test) => {
@@ -66,7 +67,9 @@ impl Arranger {
                 self.nodes[next] = Node::Next(select);
                 return select;
             }
-            Group::Test(test, rows) => Node::Test { test, then: self.alternatives(rows, otherwise), otherwise },
+            Group::Test(test, rows) => {
+                Node::Test { test, then: self.alternatives(rows, otherwise), otherwise }
+            }
         };
         self.nodes.push(node)
     }
@@ -81,12 +84,17 @@ impl Arranger {
         // A loop would try a later rank on one entry before an earlier rank on the next.
         let one_rank = matches!(&question, Question::Other(test) if self.iterates(test));
         let cases = choose(rows, &question, one_rank);
-        let case_of: BTreeMap<usize, usize> =
-            cases.iter().enumerate().flat_map(|(case, (_, members))| members.iter().map(move |&m| (m, case))).collect();
-        let mut taken: Vec<(Option<Heads>, Vec<Row>)> = cases.into_iter().map(|(h, _)| (h, Vec::new())).collect();
+        let case_of: BTreeMap<usize, usize> = cases
+            .iter()
+            .enumerate()
+            .flat_map(|(case, (_, members))| members.iter().map(move |&m| (m, case)))
+            .collect();
+        let mut taken: Vec<(Option<Heads>, Vec<Row>)> =
+            cases.into_iter().map(|(h, _)| (h, Vec::new())).collect();
         let end = case_of.last_key_value().map_or(0, |(last, _)| last + 1);
         let mut indices = 0..end;
-        let members = rows.extract_if(..end, |_| indices.next().is_some_and(|index| case_of.contains_key(&index)));
+        let members =
+            rows.extract_if(..end, |_| indices.next().is_some_and(|index| case_of.contains_key(&index)));
         for (mut row, &case) in members.zip(case_of.values()) {
             if let Some(step) = row.asking(&question) {
                 row.steps[step].done = true;
@@ -95,10 +103,13 @@ impl Arranger {
             taken[case].1.push(row);
         }
         match question {
-            Question::Head(on) => {
-                Group::Switch(on, taken.into_iter().filter_map(|(heads, rows)| Some((heads?, rows))).collect())
+            Question::Head(on) => Group::Switch(
+                on,
+                taken.into_iter().filter_map(|(heads, rows)| Some((heads?, rows))).collect(),
+            ),
+            Question::Other(test) => {
+                Group::Test(test, taken.into_iter().flat_map(|(_, rows)| rows).collect())
             }
-            Question::Other(test) => Group::Test(test, taken.into_iter().flat_map(|(_, rows)| rows).collect()),
         }
     }
 }
@@ -137,7 +148,8 @@ fn choose(rows: &[Row], question: &Question, one_rank: bool) -> Vec<(Option<Head
         let earlier = passed_over.len();
         for (index, row) in candidates {
             let fits = |heads: &Option<Heads>| {
-                cases.contains_key(heads) || heads.as_ref().zip(covered.as_ref()).is_none_or(|(a, b)| a.is_disjoint(b))
+                cases.contains_key(heads)
+                    || heads.as_ref().zip(covered.as_ref()).is_none_or(|(a, b)| a.is_disjoint(b))
             };
             match row.expects(question).filter(fits) {
                 Some(heads) if passed_over[..earlier].iter().all(|ahead| ahead.excludes(row)) => {
@@ -170,7 +182,8 @@ impl Row {
 
     fn pass_barriers(&mut self) {
         for index in 0..self.steps.len() {
-            self.steps[index].done |= matches!(self.steps[index].check, Check::Barrier) && self.is_ready(index);
+            self.steps[index].done |=
+                matches!(self.steps[index].check, Check::Barrier) && self.is_ready(index);
         }
     }
 
@@ -204,9 +217,10 @@ impl Row {
     fn excludes(&self, other: &Row) -> bool {
         let conflict = |a: &Check, b: &Check| match (a, b) {
             (Check::Head(a, these), Check::Head(b, those)) => a == b && these.is_disjoint(those),
-            (Check::Other(Test::Equal(a, Term::Literal(x))), Check::Other(Test::Equal(b, Term::Literal(y)))) => {
-                a == b && x != y
-            }
+            (
+                Check::Other(Test::Equal(a, Term::Literal(x))),
+                Check::Other(Test::Equal(b, Term::Literal(y))),
+            ) => a == b && x != y,
             _ => false,
         };
         self.before_selection().any(|a| other.before_selection().any(|b| conflict(a, b)))

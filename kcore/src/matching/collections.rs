@@ -22,8 +22,12 @@ fn parts<'r>(theory: &Theory, term: &'r Term) -> Vec<Part<'r>> {
         };
         match theory.signature.symbols[*symbol].hook() {
             Some(Hook::ListUnit | Hook::MapUnit | Hook::SetUnit) => {}
-            Some(Hook::ListElement | Hook::MapElement | Hook::SetElement) => parts.push(Part::Element(arguments)),
-            Some(Hook::ListConcat | Hook::MapConcat | Hook::SetConcat) => pending.extend(arguments.iter().rev()),
+            Some(Hook::ListElement | Hook::MapElement | Hook::SetElement) => {
+                parts.push(Part::Element(arguments))
+            }
+            Some(Hook::ListConcat | Hook::MapConcat | Hook::SetConcat) => {
+                pending.extend(arguments.iter().rev())
+            }
             Some(Hook::ListPush) => {
                 parts.push(Part::Element(&arguments[..1]));
                 pending.push(&arguments[1]);
@@ -90,13 +94,18 @@ impl<'r> RowBuilder<'_, '_, 'r> {
         let Place { occurrence: list, sort, after, .. } = self.size(place, elements.len(), frame.is_none());
         let front = frame.map_or(elements.len(), |(front, _)| front);
         for (position, element) in elements.iter().enumerate() {
-            let index = if position < front { position as i32 } else { position as i32 - elements.len() as i32 };
+            let index =
+                if position < front { position as i32 } else { position as i32 - elements.len() as i32 };
             let item = self.occurrence(Occurrence::Item { list, index });
             self.pattern(&element[0], Place::element(item, SortId::KITEM, after))?;
         }
         if let Some((_, rest)) = frame {
             let (front, back) = (front as u32, (elements.len() - front) as u32);
-            let middle = if front + back == 0 { list } else { self.occurrence(Occurrence::Middle { list, front, back }) };
+            let middle = if front + back == 0 {
+                list
+            } else {
+                self.occurrence(Occurrence::Middle { list, front, back })
+            };
             self.pattern(rest, Place::element(middle, sort, after))?;
         }
         Ok(())
@@ -134,7 +143,11 @@ impl<'r> RowBuilder<'_, '_, 'r> {
                 continue;
             }
             let candidates = self.collections.iter().enumerate().flat_map(|(collection, pattern)| {
-                pattern.waiting.iter().enumerate().map(move |(index, element)| (collection, index, &element[0]))
+                pattern
+                    .waiting
+                    .iter()
+                    .enumerate()
+                    .map(move |(index, element)| (collection, index, &element[0]))
             });
             let Some((collection, index, _)) =
                 candidates.min_by_key(|(_, _, key)| (self.needs(key).is_none(), self.has_call(key)))
@@ -149,14 +162,16 @@ impl<'r> RowBuilder<'_, '_, 'r> {
     fn has_call(&self, term: &Term) -> bool {
         let mut found = false;
         term.walk(&mut |part| {
-            found |= matches!(part, Term::Apply(symbol, _) if !self.theory().signature.symbols[*symbol].is_head());
+            found |=
+                matches!(part, Term::Apply(symbol, _) if !self.theory().signature.symbols[*symbol].is_head());
         });
         found
     }
 
     fn select(&mut self, collection: usize, index: usize) -> Result<(), Diagnostic> {
         let element = self.collections[collection].waiting.remove(index);
-        let (place, earlier) = (self.collections[collection].place, self.collections[collection].found.clone());
+        let (place, earlier) =
+            (self.collections[collection].place, self.collections[collection].found.clone());
         let needs = self.needs(&element[0]);
         let selector = match needs {
             Some(_) => Selector::Key(self.rename(&element[0])?),
@@ -177,7 +192,13 @@ impl<'r> RowBuilder<'_, '_, 'r> {
         self.value(entry, element, place.sort, step)
     }
 
-    fn value(&mut self, entry: EntryId, element: &'r [Term], of: SortId, step: usize) -> Result<(), Diagnostic> {
+    fn value(
+        &mut self,
+        entry: EntryId,
+        element: &'r [Term],
+        of: SortId,
+        step: usize,
+    ) -> Result<(), Diagnostic> {
         let [_, pattern] = element else { return Ok(()) };
         let value = self.occurrence(Occurrence::Value(entry));
         self.pattern(pattern, Place::element(value, self.element_sort(of), Some(step)))

@@ -17,11 +17,12 @@ impl Tree {
                 Node::Next(select) => format!("next of {}", select.0),
                 Node::Switch { on, cases, otherwise } => {
                     let cases = cases.iter().format_with("", |(heads, target), emit| {
-                        let names = heads.iter().take(4).map(|head| &signature.symbols[head].name).join(" | ");
+                        let names =
+                            heads.iter().take(4).map(|head| &signature.symbols[head].name).join(" | ");
                         let more = if heads.len() > 4 { " | ..." } else { "" };
                         emit(&format_args!("\n        {names}{more} -> {}", target.0))
                     });
-                    format!("switch {}{cases}\n        else -> {}", self.occurrence(signature, *on), otherwise.0)
+                    format!("switch {}{cases}\n        else -> {}", self.occurrence(*on), otherwise.0)
                 }
                 Node::Test { test, then, otherwise } => {
                     format!("if {} -> {} else {}", self.test(signature, test), then.0, otherwise.0)
@@ -34,7 +35,7 @@ impl Tree {
     }
 
     fn test(&self, signature: &Signature, test: &Test) -> String {
-        let at = |occurrence: &OccurrenceId| self.occurrence(signature, *occurrence);
+        let at = |occurrence: &OccurrenceId| self.occurrence(*occurrence);
         match test {
             Test::Equal(occurrence, term) => format!("{} == {}", at(occurrence), self.term(signature, term)),
             Test::Distinct(a, b) => format!("{} != {}", at(a), at(b)),
@@ -54,8 +55,8 @@ impl Tree {
         }
     }
 
-    fn occurrence(&self, signature: &Signature, id: OccurrenceId) -> String {
-        let at = |occurrence| self.occurrence(signature, occurrence);
+    fn occurrence(&self, id: OccurrenceId) -> String {
+        let at = |occurrence| self.occurrence(occurrence);
         match self.occurrences[id] {
             Occurrence::Subject(index) => format!("${index}"),
             Occurrence::Field { of, index, .. } => format!("{}.{index}", at(of)),
@@ -68,10 +69,11 @@ impl Tree {
     }
 
     fn term(&self, signature: &Signature, term: &Term) -> String {
-        let mut variables: Table<_, _> = self.occurrences.ids().map(|_| Variable { name: String::new(), sort: SortId::KITEM }).collect();
+        let mut variables: Table<_, _> =
+            self.occurrences.ids().map(|_| Variable { name: String::new(), sort: SortId::KITEM }).collect();
         term.walk(&mut |part| {
             if let Term::Variable(occurrence) = part {
-                variables[*occurrence].name = self.occurrence(signature, *occurrence);
+                variables[*occurrence].name = self.occurrence(*occurrence);
             }
         });
         print::term(signature, term, &variables)

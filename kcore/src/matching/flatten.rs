@@ -5,7 +5,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Entry, EntryId, Heads, Occurrence, OccurrenceId, Selector, SortHeads, Test};
 use crate::{
-    Diagnostic, Hook, Id, Rule, RuleId, SortId, SymbolId, SymbolKind, Table, Term, Theory, Variable, VariableId,
+    Diagnostic, Hook, Id, Rule, RuleId, SortId, SymbolId, SymbolKind, Table, Term, Theory, Variable,
+    VariableId,
 };
 
 /// What a row is made from.
@@ -98,7 +99,10 @@ fn conjuncts<'r>(theory: &Theory, condition: &'r Term) -> Vec<&'r Term> {
     match condition {
         Term::Apply(SymbolId::TRUE, _) => Vec::new(),
         Term::Apply(symbol, operands)
-            if matches!(theory.signature.symbols[*symbol].hook(), Some(Hook::BoolAnd | Hook::BoolAndThen)) =>
+            if matches!(
+                theory.signature.symbols[*symbol].hook(),
+                Some(Hook::BoolAnd | Hook::BoolAndThen)
+            ) =>
         {
             operands.iter().flat_map(|operand| conjuncts(theory, operand)).collect()
         }
@@ -187,7 +191,9 @@ impl<'t, 'r> RowBuilder<'_, 't, 'r> {
                 self.step(Check::Other(Test::Equal(place.occurrence, term.clone())), place.after);
             }
             Term::Apply(symbol, arguments) => match self.theory().signature.symbols[*symbol].kind {
-                SymbolKind::Constructor | SymbolKind::Anywhere => self.constructor(*symbol, arguments, place)?,
+                SymbolKind::Constructor | SymbolKind::Anywhere => {
+                    self.constructor(*symbol, arguments, place)?
+                }
                 SymbolKind::Builtin(hook) if self.collection(hook, term, place)? => {}
                 _ => self.computed.push((place, term)),
             },
@@ -203,8 +209,8 @@ impl<'t, 'r> RowBuilder<'_, 't, 'r> {
             overloads => Heads::new(&theory.signature, overloads.iter().copied().chain([id])),
         };
         let Place { occurrence: of, after, in_configuration, .. } = self.narrow(place, &heads);
-        let in_configuration =
-            in_configuration && theory.configuration.cells.values().any(|c| c.symbol == id && !c.children.is_empty());
+        let in_configuration = in_configuration
+            && theory.configuration.cells.values().any(|c| c.symbol == id && !c.children.is_empty());
         for (index, (argument, &sort)) in arguments.iter().zip(&symbol.arguments).enumerate() {
             let occurrence = self.occurrence(Occurrence::Field { of, index, arity: arguments.len(), sort });
             self.pattern(argument, Place { occurrence, sort, after, in_configuration })?;
@@ -249,8 +255,9 @@ impl<'t, 'r> RowBuilder<'_, 't, 'r> {
                 Some(place) => Term::Variable(place.occurrence),
                 None => {
                     let name = &self.variables[*variable].name;
-                    return Err(Diagnostic::error(format!("matching cannot give `{name}` a value"))
-                        .note("a run needs every variable to appear on the left side, outside any function"));
+                    return Err(Diagnostic::error(format!("matching cannot give `{name}` a value")).note(
+                        "a run needs every variable to appear on the left side, outside any function",
+                    ));
                 }
             },
             Term::Literal(_) => term.clone(),

@@ -15,7 +15,9 @@ mod heads;
 
 pub use heads::{Heads, SortHeads};
 
-use crate::{Diagnostic, Query, Rule, RuleId, RuleKind, SortId, SymbolId, Table, Term, Theory, VariableId, id};
+use crate::{
+    Diagnostic, Query, Rule, RuleId, RuleKind, SortId, SymbolId, Table, Term, Theory, VariableId, id,
+};
 use flatten::{Flattener, Pattern};
 
 id!(pub NodeId);
@@ -77,7 +79,11 @@ pub enum Test {
     Equal(OccurrenceId, Term),
     /// Two keys differ.
     Distinct(OccurrenceId, OccurrenceId),
-    Size { collection: OccurrenceId, size: u32, exact: bool },
+    Size {
+        collection: OccurrenceId,
+        size: u32,
+        exact: bool,
+    },
     Select(EntryId),
     /// A conjunct of this rule's `requires`.
     Holds(RuleId, Term),
@@ -89,12 +95,24 @@ pub enum Node {
     /// No rule is left.
     Fail,
     /// The cases are disjoint.
-    Switch { on: OccurrenceId, cases: Vec<(Heads, NodeId)>, otherwise: NodeId },
-    Test { test: Test, then: NodeId, otherwise: NodeId },
+    Switch {
+        on: OccurrenceId,
+        cases: Vec<(Heads, NodeId)>,
+        otherwise: NodeId,
+    },
+    Test {
+        test: Test,
+        then: NodeId,
+        otherwise: NodeId,
+    },
     /// Tries `then` again with the next entry of an enclosing [`Test::Select`], given here, or takes
     /// its `otherwise` when there is none.
     Next(NodeId),
-    Apply { rule: RuleId, right: Term, otherwise: NodeId },
+    Apply {
+        rule: RuleId,
+        right: Term,
+        otherwise: NodeId,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -134,7 +152,9 @@ impl Tree {
         let mut flattener = Flattener::new(theory, heads, &[top_sort(theory)], focus);
         let steps = theory.rules.iter().filter(|(_, rule)| rule.kind == RuleKind::Step);
         let rows = steps.map(|(id, rule)| {
-            flattener.row(Pattern::of(id, rule, std::slice::from_ref(&rule.left))).map_err(|e| e.at(rule.span))
+            flattener
+                .row(Pattern::of(id, rule, std::slice::from_ref(&rule.left)))
+                .map_err(|e| e.at(rule.span))
         });
         let rows = rows.collect::<Result<_, _>>()?;
         Ok(arrange::arrange(flattener, rows))
@@ -163,7 +183,9 @@ impl Node {
     pub fn successors(&self) -> Vec<NodeId> {
         match self {
             Node::Fail | Node::Next(_) => Vec::new(),
-            Node::Switch { cases, otherwise, .. } => cases.iter().map(|case| case.1).chain([*otherwise]).collect(),
+            Node::Switch { cases, otherwise, .. } => {
+                cases.iter().map(|case| case.1).chain([*otherwise]).collect()
+            }
             Node::Test { then, otherwise, .. } => vec![*then, *otherwise],
             Node::Apply { otherwise, .. } => vec![*otherwise],
         }
