@@ -18,6 +18,7 @@ use super::term::construct;
 use super::undefined::BYTES_LIMIT;
 use super::world::ERROR;
 use super::{Call, Outcome, Undefined, World, int, require, string};
+use crate::print::{Format, Printer};
 use crate::{SymbolId, Value};
 
 macro_rules! error_labels {
@@ -184,6 +185,18 @@ pub fn write(call: &mut Call, descriptor: Descriptor, text: &str) -> Outcome {
 
 pub fn log(call: &mut Call, text: &str) -> Outcome {
     write(call, Descriptor(ERROR), &format!("{text}\n"))
+}
+
+/// Logs a term in the user's syntax.
+pub fn trace(call: &mut Call, term: &Value) -> Outcome {
+    let mut printed = Vec::new();
+    let result =
+        Printer::new(call.context.signature()).write(term, Format::Pretty, &mut printed).and_then(|()| {
+            printed.truncate(printed.trim_ascii_end().len());
+            printed.push(b'\n');
+            call.context.world().write(ERROR, &printed)
+        });
+    nothing_or_error(call, result)
 }
 
 /// Appends to a file beside `path`, whose name is that of `path` after this process's id.

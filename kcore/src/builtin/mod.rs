@@ -21,6 +21,8 @@ mod string;
 mod substitution;
 mod table;
 pub mod term;
+#[cfg(test)]
+mod tests;
 mod undefined;
 mod world;
 

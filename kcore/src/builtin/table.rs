@@ -257,5 +257,6 @@ hooks! {
     IoMkstemp "IO.mkstemp" io::temporary_file[call](Read) impure;
     IoRemove "IO.remove" io::remove[call](Read) impure;
     IoLog "IO.log" io::log_to_file[call](Read, Read) impure;
+    IoTraceTerm "IO.traceTerm" io::trace[call](Read) impure;
     IoLogString "IO.logString" io::log[call](Read) impure;
 }

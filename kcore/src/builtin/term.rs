@@ -35,7 +35,7 @@ pub(super) fn empty_collection(call: &Call) -> Outcome {
 }
 
 /// The item of a sequence of one, and anything else itself.
-pub(super) fn only_item(term: &Value) -> &Value {
+fn only_item(term: &Value) -> &Value {
     match (term.head(), term.fields()) {
         (SymbolId::THEN, [item, rest]) if rest.head() == SymbolId::EMPTY => item,
         _ => term,

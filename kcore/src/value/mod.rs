@@ -81,6 +81,8 @@ mod map;
 mod number;
 mod object;
 mod ownership;
+#[cfg(test)]
+mod tests;
 mod token;
 mod view;
 
