@@ -1,9 +1,14 @@
 //! K source to Theory, and program text to terms.
 
+mod check;
+mod compile;
 pub mod definition;
 mod load;
+mod lower;
 pub mod notation;
 mod program;
 
+pub use compile::{Compilation, Compiled, Io, compile};
 pub use load::{Backend, Input, Options, Parsed, parse_definition, parse_pattern};
+pub use lower::{PROGRAM, Programs};
 pub use program::{Program, ProgramNode, ProgramParser};

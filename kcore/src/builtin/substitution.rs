@@ -4,7 +4,7 @@
 //! the first numeric suffix that is free.
 
 use super::{Call, Outcome, Undefined, require};
-use crate::value::{List, Map, Set};
+use crate::value::{Map, Set};
 use crate::{Domain, Signature, SymbolId, SymbolKind, Value};
 
 pub fn one(call: &mut Call, term: &Value, replacement: &Value, variable: &Value) -> Outcome {
@@ -60,13 +60,13 @@ impl Substitution<'_> {
         if is_variable(signature, term) {
             return Some(scope.get(term).unwrap_or(term).clone());
         }
-        let count = children(term).count();
+        let count = term.members().count();
         if count == 0 || scope.is_empty() {
             return Some(term.clone());
         }
         tasks.push(Task::Rebuild(term, count));
         let start = tasks.len();
-        tasks.extend(children(term).map(|child| Task::Visit(child, scope.clone())));
+        tasks.extend(term.members().map(|child| Task::Visit(child, scope.clone())));
         if let Some((variable, body)) = binding(signature, term) {
             let (variable, inner) = self.bind(signature, variable, body, scope);
             tasks[start] = Task::Give(variable);
@@ -121,16 +121,6 @@ fn binding<'t>(signature: &Signature, term: &'t Value) -> Option<(&'t Value, &'t
     }
 }
 
-/// A constructor's arguments, a list's items, or the keys and values of a map or set in turn.
-fn children(term: &Value) -> impl Iterator<Item = &Value> {
-    let is_collection = term.fields().is_empty() && !(term.as_map().is_empty() && term.as_list().is_empty());
-    let members = is_collection.then(|| {
-        let entries = term.as_map().iter().flat_map(<[&Value; 2]>::from);
-        Box::new(entries.chain(term.as_list().iter()))
-    });
-    term.fields().iter().chain(members.into_iter().flatten())
-}
-
 fn free_variables<'t>(signature: &Signature, terms: impl IntoIterator<Item = &'t Value>) -> Set {
     let mut free = Set::new(SymbolId::SET);
     let mut pending: Vec<_> = terms.into_iter().map(|term| (term, Set::new(SymbolId::SET))).collect();
@@ -141,7 +131,7 @@ fn free_variables<'t>(signature: &Signature, terms: impl IntoIterator<Item = &'t
             bound.insert(variable.clone());
             pending.push((body, bound));
         } else if !is_variable(signature, term) {
-            pending.extend(children(term).map(|child| (child, bound.clone())));
+            pending.extend(term.members().map(|child| (child, bound.clone())));
         } else if !bound.contains(term) {
             free.insert(term.clone());
         }
@@ -149,20 +139,20 @@ fn free_variables<'t>(signature: &Signature, terms: impl IntoIterator<Item = &'t
     free
 }
 
-/// `term` with these in place of its [`children`]. It is shared if they are the very same.
+/// `term` with these in place of its members. It is shared if they are the very same.
 fn rebuild(call: &mut Call, term: &Value, parts: std::vec::Drain<Value>) -> Outcome {
-    if children(term).map(Value::raw).eq(parts.as_slice().iter().map(Value::raw)) {
+    if term.members().map(Value::raw).eq(parts.as_slice().iter().map(Value::raw)) {
         return Ok(term.clone());
     }
     let head = term.head();
     match call.context.signature().symbols[head].kind {
         SymbolKind::Anywhere => call.context.apply(head, parts.collect()).ok_or(Undefined::Equation),
-        SymbolKind::Head(Domain::List) => Ok(List::from_items(head, parts).into()),
-        SymbolKind::Head(domain) => {
-            let map = Map::from_items(head, itertools::Itertools::tuples(parts));
-            require(domain == Domain::Set || map.len() == term.as_map().len(), Undefined::RepeatedKey)?;
-            Ok(map.into())
+        kind => {
+            let rebuilt = term.with_members(call.context.signature(), parts);
+            let lost_a_key =
+                kind == SymbolKind::Head(Domain::Map) && rebuilt.as_map().len() < term.as_map().len();
+            require(!lost_a_key, Undefined::RepeatedKey)?;
+            Ok(rebuilt)
         }
-        _ => Ok(Value::node(head, parts)),
     }
 }

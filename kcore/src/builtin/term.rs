@@ -5,6 +5,12 @@ use std::mem;
 use super::{Call, Outcome, Undefined};
 use crate::{SymbolId, Value};
 
+/// 0, then 1, and so on.
+pub(super) fn fresh(call: &mut Call) -> i64 {
+    let drawn = &mut call.context.world().fresh;
+    mem::replace(drawn, *drawn + 1)
+}
+
 /// Joins two sequences, reusing the cells of the first that nothing shares.
 pub fn append(front: &mut Value, back: &mut Value) -> Value {
     let mut joined = mem::take(front);

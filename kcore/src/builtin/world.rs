@@ -34,6 +34,8 @@ pub struct World {
     writes_in_period: u32,
     pub(super) temporary_files: Vec<TempPath>,
     pub(super) random: fastrand::Rng,
+    /// How many numbers for fresh values have been drawn.
+    pub(super) fresh: i64,
 }
 
 impl World {
@@ -66,6 +68,7 @@ impl World {
             writes_in_period: 0,
             temporary_files: Vec::new(),
             random: fastrand::Rng::new(),
+            fresh: 0,
         }
     }
 

@@ -4,6 +4,7 @@
 //! ellipses, fresh variables or injections, and no parametric sorts or symbols.
 
 mod configuration;
+mod dump;
 mod notation;
 mod rule;
 mod signature;

@@ -78,6 +78,7 @@ mod heap;
 pub mod layout;
 mod list;
 mod map;
+mod members;
 mod number;
 mod object;
 mod ownership;
