@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use dashu_int::fast_div::ConstDivisor;
-use dashu_int::ops::{Abs, BitTest, DivEuclid, RemEuclid, UnsignedAbs};
+use dashu_int::ops::{Abs, BitTest, DivEuclid, PowerOfTwo, RemEuclid, UnsignedAbs};
 use dashu_int::{IBig, UBig};
 
 use super::call::Argument;
@@ -66,7 +66,11 @@ pub fn euclidean_quotient(left: &Value, right: &Value) -> Outcome {
 
 #[inline]
 pub fn euclidean_remainder(left: &Value, right: &Value) -> Outcome {
-    arithmetic(left, right, i64::checked_rem_euclid, |a, b| Ok(a.rem_euclid(nonzero(b)?).into()))
+    // Definitions wrap their words this way, so a power of two is worth not dividing by.
+    arithmetic(left, right, i64::checked_rem_euclid, |a, b| match b.as_ubig() {
+        Some(modulus) if modulus.is_power_of_two() => Ok(low_bits(a, modulus.bit_len() - 1).into()),
+        _ => Ok(a.rem_euclid(nonzero(b)?).into()),
+    })
 }
 
 #[inline]
@@ -144,12 +148,16 @@ pub(super) fn modular_power(base: Cow<IBig>, exponent: Cow<IBig>, modulus: Cow<I
     Ok(base.pow(&(&*exponent).unsigned_abs()).residue())
 }
 
-pub(super) fn shift_left(number: Cow<IBig>, bits: usize) -> Outcome<IBig> {
-    if number.is_zero() {
-        return Ok(IBig::ZERO);
+pub(super) fn shift_left(number: &Value, bits: usize) -> Outcome {
+    match number.as_small_int() {
+        Some(0) => Ok(Value::from(0)),
+        Some(small) if bits < 64 && small << bits >> bits == small => Ok(Value::from(small << bits)),
+        _ => {
+            let number = Cow::<IBig>::read(number)?;
+            require_bits(number.bit_len().saturating_add(bits))?;
+            Ok((&*number << bits).into())
+        }
     }
-    require_bits(number.bit_len().saturating_add(bits))?;
-    Ok(&*number << bits)
 }
 
 /// Rounds down.

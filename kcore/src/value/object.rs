@@ -179,22 +179,26 @@ impl Value {
         removed: usize,
         inserted: [Value; N],
     ) {
-        let (head, Some(kind)) = (self.head(), self.kind().filter(|kind| kind.holds_values())) else {
-            return;
-        };
-        let old = self.slots_mut();
-        old[start..start + removed].fill_with(Value::default);
-        let (old_length, after) = (old.len(), old.len() - start - removed);
-        let (old, length) = (old.as_ptr(), start + N + after);
-        // SAFETY: the old object is unique. Each of its slots is either moved once or a plain zero, so its
-        // memory is all that is left to free. All `length` new slots are written.
+        let Some(kind) = self.kind().filter(|kind| kind.holds_values()) else { return };
+        let (old, is_unique) = (self.slots(), self.is_unique());
+        let (before, gone, after) = (&old[..start], &old[start..start + removed], &old[start + removed..]);
+        let length = before.len() + N + after.len();
+        // SAFETY: all `length` new slots are written. Those that are copied take over the counts of a unique
+        // object, of which only the other slots and the memory remain to be freed; otherwise they are
+        // counted anew.
         unsafe {
-            let (value, new) = Value::allocate::<Value>(head, layout::shape(kind, length), 1 + length);
-            ptr::copy_nonoverlapping(old, new, start);
+            let (value, new) = Value::allocate::<Value>(self.head(), layout::shape(kind, length), 1 + length);
+            ptr::copy_nonoverlapping(before.as_ptr(), new, start);
             new.add(start).cast::<[Value; N]>().write(inserted);
-            ptr::copy_nonoverlapping(old.add(start + removed), new.add(start + N), after);
-            let old = ManuallyDrop::new(mem::replace(self, ManuallyDrop::into_inner(value)));
-            Heap::release(old.header().cast(), 1 + old_length);
+            ptr::copy_nonoverlapping(after.as_ptr(), new.add(start + N), after.len());
+            if is_unique {
+                gone.iter().for_each(|slot| drop(ptr::read(slot)));
+                Heap::release(self.header().cast(), 1 + old.len());
+                ptr::write(self, ManuallyDrop::into_inner(value));
+            } else {
+                before.iter().chain(after).for_each(|slot| mem::forget(slot.clone()));
+                *self = ManuallyDrop::into_inner(value);
+            }
         }
     }
 

@@ -49,6 +49,10 @@ fn bits_agree_with_i128() {
     let mut bench = Bench::new();
     for (a, start, width) in itertools::iproduct!(edges(), [0, 1, 20, 63, 64, 127], [1, 2, 63, 64, 65, 120]) {
         assert_eq!(bench.call(Hook::IntShr, [int(a), int(start)]), Ok(int(a >> start)));
+        assert_eq!(
+            bench.call(Hook::IntShl, [int(a), int(start)]),
+            Ok((IBig::from(a) << start as usize).into())
+        );
         let arguments = [int(a), int(start), int(width)];
         assert_eq!(
             bench.call(Hook::IntBitRange, arguments.clone()),
@@ -61,7 +65,6 @@ fn bits_agree_with_i128() {
             "{a} {start} {width}"
         );
     }
-    assert_eq!(bench.call(Hook::IntShl, [int(-3), int(70)]), Ok(int(-3 << 70)));
     assert_eq!(bench.call(Hook::IntShr, [int(-3), int(1 << 90)]), Ok(int(-1)));
     assert_eq!(bench.call(Hook::IntLog2, [int(1 << 70)]), Ok(int(70)));
     assert_eq!(bench.call(Hook::IntLog2, [int(0)]), Err(Undefined::NotPositive));
