@@ -4,6 +4,7 @@
 //! look at each rule once its macros, lambdas and cells are lowered.
 
 mod bindings;
+mod formats;
 mod labels;
 mod patterns;
 mod productions;
@@ -20,6 +21,9 @@ use crate::definition::{Definition, Scope};
 /// The faults in productions.
 pub(crate) fn syntax(definition: &Definition, scope: &Scope) -> Vec<Diagnostic> {
     let mut errors = productions::check(definition, scope);
+    errors.extend(
+        scope.productions.iter().filter_map(|&id| formats::check(definition, &definition.productions[id])),
+    );
     errors.extend(labels::symbols(definition, scope));
     errors
 }

@@ -1,18 +1,26 @@
 //! Checks that the attributes of a production suit its shape and its sort.
 
-use kcore::Diagnostic;
+use kcore::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
 use crate::definition::{CollectionKind, Definition, Key, Multiplicity, Production, Role, Scope, SortId};
 
 pub(super) fn check(definition: &Definition, scope: &Scope) -> Vec<Diagnostic> {
     let declarations = scope.modules.iter().flat_map(|&module| &definition.modules[module].sorts);
+    let tokens = declarations.clone().filter(|declared| declared.attributes.has(Key::Token));
+    let tokens = tokens.map(|declared| (declared.sort, declared.span)).collect();
     let hooks = declarations
         .filter_map(|declared| Some((declared.sort, declared.attributes.argument(Key::Hook)?)))
         .collect();
-    let checker = Checker { definition, scope, hooks };
-    let checks =
-        [Checker::combinations, Checker::associativity, Checker::hooked_sort, Checker::binder, Checker::cell];
+    let checker = Checker { definition, scope, hooks, tokens };
+    let checks = [
+        Checker::combinations,
+        Checker::associativity,
+        Checker::hooked_sort,
+        Checker::token_sort,
+        Checker::binder,
+        Checker::cell,
+    ];
     let productions = scope.productions.iter().map(|&id| &definition.productions[id]);
     let faults =
         |production| checks.iter().filter_map(|check| check(&checker, production)).collect::<Vec<_>>();
@@ -23,6 +31,8 @@ struct Checker<'d> {
     definition: &'d Definition,
     scope: &'d Scope,
     hooks: FxHashMap<SortId, &'d str>,
+    /// The sorts that are declared `[token]`, and where.
+    tokens: FxHashMap<SortId, Span>,
 }
 
 impl Checker<'_> {
@@ -91,6 +101,20 @@ impl Checker<'_> {
             ))
             .at(production.span)
             .note(format!("mark this `[function]`, or declare it in a new sort above `{sort}`"))
+        })
+    }
+
+    fn token_sort(&self, production: &Production) -> Option<Diagnostic> {
+        let attributes = &production.attributes;
+        let constructs =
+            production.role == Role::Operator && !attributes.has(Key::Function) && !attributes.is_macro();
+        let (sort, declared) =
+            (&self.definition.sorts[production.sort].name, self.tokens.get(&production.sort)?);
+        (constructs && !sort.starts_with('#')).then(|| {
+            Diagnostic::error(format!("`{sort}` is a sort of tokens, and cannot have constructors"))
+                .at(production.span)
+                .label(*declared, "it is declared as one here")
+                .note("mark this `[token]` or `[function]`")
         })
     }
 

@@ -34,7 +34,22 @@ pub(super) fn check(definition: &Definition, rule: &Sentence) -> Vec<Diagnostic>
     if attributes.has(Key::Concrete) && (everywhere(Key::Concrete) || everywhere(Key::Symbolic) || shared) {
         error("a variable cannot be both `concrete` and `symbolic`".into(), Key::Symbolic);
     }
+    if attributes.has(Key::SmtLemma) {
+        rule.body.walk(&mut |term| errors.extend(unknown_to_solver(definition, term)));
+    }
     errors
+}
+
+fn unknown_to_solver(definition: &Definition, term: &Term) -> Option<Diagnostic> {
+    let TermKind::Apply { production, .. } = term.kind else { return None };
+    let production = &definition.productions[production];
+    let is_known =
+        [Key::Smtlib, Key::SmtHook, Key::Hook].into_iter().any(|key| production.attributes.has(key));
+    (!is_known).then(|| {
+        Diagnostic::error("an `smt-lemma` can only use symbols that the solver knows")
+            .at(term.span)
+            .label(production.span, "give this an `smtlib` or `smt-hook` attribute")
+    })
 }
 
 /// Outside lemmas, `concrete` and `symbolic` must hold for the whole of every rule of a function.

@@ -6,6 +6,7 @@
 
 mod alternatives;
 mod cells;
+mod constants;
 mod contexts;
 pub(crate) mod draft;
 mod finish;
@@ -179,6 +180,7 @@ impl<'d> Lowering<'d> {
             return Ok(Vec::new());
         }
         let mut rule = self.translate(sentence)?;
+        constants::fold(&self.signature, &mut rule)?;
         let defined = rule.body.redex().symbol().and_then(|symbol| self.macro_symbols.get(&symbol));
         if let Some(&production) =
             defined.filter(|_| sentence.kind == SentenceKind::Rule && rule.role != Role::Simplification)

@@ -1,0 +1,40 @@
+//! Checks that a production can be printed: its `format` names its items, and leaves out any regular
+//! expression, which has no spelling.
+
+use kcore::Diagnostic;
+
+use crate::definition::{Definition, Item, Key, Production, Role};
+
+pub(super) fn check(definition: &Definition, production: &Production) -> Option<Diagnostic> {
+    let Some(format) = production.attributes.get(Key::Format) else {
+        let is_printed = production.role == Role::Operator && !definition.sorts.is_auxiliary(production.sort);
+        return (is_printed && production.items.iter().any(|item| matches!(item, Item::Regex(_)))).then(
+            || {
+                Diagnostic::error("a production with a regular expression has no way to be printed")
+                    .at(production.span)
+                    .note("mark it `[token]` to keep the text that it matches, or give it a `format`")
+            },
+        );
+    };
+    let mut rest = format.argument.as_str();
+    while let Some((_, escape)) = rest.split_once('%') {
+        let Some(first) = escape.chars().next() else {
+            return Some(
+                Diagnostic::error("this format ends in `%`").at(format.span).note("`%%` prints one"),
+            );
+        };
+        let digits = escape.bytes().take_while(u8::is_ascii_digit).count();
+        let code;
+        (code, rest) = escape.split_at(digits.max(first.len_utf8()));
+        let item = code.parse::<usize>().ok().and_then(|number| production.items.get(number.checked_sub(1)?));
+        let fault = match item {
+            Some(Item::Regex(_)) => "is a regular expression, which cannot be printed".to_owned(),
+            None if digits > 0 => {
+                format!("is not among the {} items of this production", production.items.len())
+            }
+            _ => continue,
+        };
+        return Some(Diagnostic::error(format!("`%{code}` {fault}")).at(format.span));
+    }
+    None
+}
