@@ -1,0 +1,116 @@
+//! A configuration that can be run, read and written, through a safe interface.
+
+mod evaluation;
+
+use std::sync::Arc;
+
+use kcore::builtin::World;
+use kcore::{Diagnostic, Query, SymbolId, Theory, Value};
+use kite_runtime::{Code, LoadError, State, Stop};
+
+use crate::compile::Goal;
+use crate::emit::Effort;
+use crate::translate::Stepping;
+use crate::{Error, Interpreter};
+
+/// It belongs to the thread that started it.
+pub struct Machine {
+    interpreter: Interpreter,
+    code: Arc<Code>,
+    state: State,
+}
+
+/// A configuration to come back to. Taking and restoring one costs little however large it is.
+#[derive(Clone)]
+pub struct Snapshot {
+    theory: Arc<Theory>,
+    configuration: Value,
+}
+
+impl Machine {
+    pub(crate) fn new(
+        interpreter: Interpreter,
+        arguments: Vec<Value>,
+        world: World,
+        finish: fn(Value) -> Value,
+    ) -> Result<Machine, Error> {
+        let theory = Arc::clone(interpreter.theory());
+        let (initializer, variables) = (theory.configuration.initializer, &theory.configuration.variables);
+        if arguments.len() != variables.len() {
+            let message = format!(
+                "the configuration has {} variables, but {} values were given",
+                variables.len(),
+                arguments.len()
+            );
+            return Err(Diagnostic::error(message).into());
+        }
+        let code = interpreter.code(Goal::Steps(Stepping::Fused), Effort::Optimised)?;
+        let state = State::new(Arc::clone(&theory), Arc::clone(&code), world).map_err(LoadError::from)?;
+        let mut machine = Machine { interpreter, code, state };
+        let arguments = arguments.into_iter().zip(&theory.signature.symbols[initializer].arguments);
+        let arguments = arguments
+            .map(|(argument, &sort)| machine.evaluate(argument, sort).map(finish))
+            .collect::<Result<_, _>>()?;
+        // SAFETY: evaluation has checked the arguments' sorts, and the initializer returns a configuration.
+        unsafe {
+            let configuration = machine.state.call(&machine.code, initializer, arguments)?;
+            machine.state.set_configuration(configuration);
+        }
+        Ok(machine)
+    }
+
+    /// Steps until no rule applies, or `depth` times. A failure leaves the machine without a configuration.
+    pub fn run(&mut self, depth: Option<u64>) -> Result<Stop, Error> {
+        let (stepping, mut fuel) = match depth {
+            Some(0) => return Ok(Stop::OutOfFuel),
+            Some(depth) => (Stepping::Counted, depth),
+            None => (Stepping::Fused, u64::MAX),
+        };
+        let code = self.interpreter.code(Goal::Steps(stepping), Effort::Optimised)?;
+        // SAFETY: the code is of this theory, and a machine starts with a configuration.
+        Ok(unsafe { self.state.run(&code, &mut fuel) }?)
+    }
+
+    /// It shares its parts with the machine, so it costs little however large they are.
+    pub fn configuration(&mut self) -> Result<Value, Error> {
+        Ok(self.state.configuration()?)
+    }
+
+    pub fn snapshot(&mut self) -> Result<Snapshot, Error> {
+        Ok(Snapshot { theory: Arc::clone(self.interpreter.theory()), configuration: self.configuration()? })
+    }
+
+    /// Goes on from a snapshot of any machine of this theory, even after a failure.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        if !Arc::ptr_eq(&snapshot.theory, self.interpreter.theory()) {
+            return Err(Diagnostic::error("this snapshot is of another definition").into());
+        }
+        // SAFETY: a machine of this theory held the configuration.
+        unsafe { self.state.set_configuration(snapshot.configuration.clone()) };
+        Ok(())
+    }
+
+    /// Goes on from any configuration. All of it is checked, and calls in it are evaluated.
+    pub fn set_configuration(&mut self, configuration: Value) -> Result<(), Error> {
+        let theory = self.interpreter.theory();
+        let sort = theory.signature.symbols[theory.configuration.initializer].sort;
+        let configuration = self.evaluate(configuration, sort)?;
+        // SAFETY: evaluation has checked its sorts.
+        unsafe { self.state.set_configuration(configuration) };
+        Ok(())
+    }
+
+    /// The distinct ways in which the configuration matches, each as the values of the reported variables.
+    pub fn matches(&mut self, query: &Query) -> Result<Vec<Vec<Value>>, Error> {
+        let code = self.interpreter.code(Goal::Query(query), Effort::Quick)?;
+        // SAFETY: the code is a query of this theory.
+        let answers = unsafe { self.state.query(&code) }?;
+        let mut seen = kcore::value::Set::new(SymbolId::SET);
+        let distinct = answers.into_iter().filter(|answer| seen.insert(answer.clone()));
+        Ok(distinct.map(|answer| answer.items().cloned().collect()).collect())
+    }
+
+    pub fn world(&mut self) -> &mut World {
+        self.state.world()
+    }
+}

@@ -1,0 +1,66 @@
+//! Every compiled step is one that the reference allows, fused code ends where counted steps do, and a run
+//! gives back all its memory. `KITE_SEEDS=FROM..TO` tries other definitions.
+
+use kcore::builtin::World;
+use kcore::value::Heap;
+use kcore::{Value, print};
+use kite_llvm::{Interpreter, Stop};
+
+use crate::generate;
+use crate::reference::Reference;
+
+/// Heating and cooling use no tick, so a run can be longer than its ticks.
+const MOST_STEPS: u64 = 20 * generate::STEPS;
+
+/// The final configuration, or `None` if a rule fails. It counts the steps too.
+fn checked_run(interpreter: &Interpreter, steps: &mut u64) -> Option<Value> {
+    let (reference, signature) = (Reference(interpreter.theory()), &interpreter.theory().signature);
+    let mut machine = interpreter.start(Vec::new(), World::sealed()).unwrap();
+    for _ in 0..MOST_STEPS {
+        let before = machine.configuration().unwrap();
+        let (allowed, stop) = (reference.successors(&before), machine.run(Some(1)));
+        let after = machine.configuration().ok();
+        if matches!(stop, Ok(Stop::Finished)) {
+            assert!(allowed.is_empty() && after.as_ref() == Some(&before), "stuck at {}", print::brief(signature, &before));
+            return after;
+        }
+        let show = |value: &Option<Value>| value.as_ref().map(|value| print::brief(signature, value));
+        assert!(allowed.contains(&after), "from {:?} to {:?}", show(&Some(before)), show(&after));
+        after?;
+        *steps += 1;
+    }
+    panic!("the run does not end");
+}
+
+fn plain_run(interpreter: &Interpreter, depth: Option<u64>) -> Option<Value> {
+    let mut machine = interpreter.start(Vec::new(), World::sealed()).unwrap();
+    machine.run(depth).and_then(|_| machine.configuration()).ok()
+}
+
+fn free_cells() -> Vec<usize> {
+    // SAFETY: the heap is this thread's, and each free cell starts with the link to the next.
+    let next = |cell: &*mut u8| Some(unsafe { cell.cast::<*mut u8>().read() }).filter(|next| !next.is_null());
+    // SAFETY: the heap is this thread's.
+    let lists = unsafe { (*Heap::current()).free };
+    lists.iter().map(|&first| std::iter::successors(Some(first).filter(|cell| !cell.is_null()), next).count()).collect()
+}
+
+#[test]
+fn compiled_code_agrees_with_the_reference() {
+    let seeds = std::env::var("KITE_SEEDS").unwrap_or_else(|_| "0..24".into());
+    let (from, to) = seeds.split_once("..").unwrap();
+    let (seeds, mut steps) = (from.parse::<u64>().unwrap()..to.parse().unwrap(), 0);
+    for seed in seeds.clone() {
+        let source = generate::definition(seed);
+        println!("seed {seed}\n{source}");
+        let interpreter = crate::interpreter(&source);
+        let expected = checked_run(&interpreter, &mut steps);
+        for depth in [None, Some(MOST_STEPS)] {
+            assert!(plain_run(&interpreter, depth) == expected, "seed {seed} ends elsewhere with depth {depth:?}");
+            let free = free_cells();
+            let finished = plain_run(&interpreter, depth).is_some();
+            assert!(!finished || free_cells() == free, "seed {seed} leaks with depth {depth:?}");
+        }
+    }
+    assert!(steps > seeds.count() as u64 * generate::STEPS / 2, "the definitions hardly run");
+}
