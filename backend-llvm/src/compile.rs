@@ -44,6 +44,7 @@ pub struct Translation {
     pub functions: Vec<Function>,
     tables: Vec<DispatchTable>,
     layout: Layout,
+    effort: Effort,
 }
 
 pub fn digest(content: &impl Serialize) -> String {
@@ -70,7 +71,7 @@ pub fn entries(theory: &Theory) -> Vec<SymbolId> {
 }
 
 impl Translation {
-    pub fn new(theory: &Theory, goal: Goal) -> Result<Translation, Diagnostic> {
+    pub fn new(theory: &Theory, goal: Goal, effort: Effort) -> Result<Translation, Diagnostic> {
         let mut plan = Plan::new(theory);
         let (mut steps, mut query, mut wanted) = (None, None, Vec::new());
         let calls = match goal {
@@ -91,7 +92,9 @@ impl Translation {
         plan.reach(calls)?;
 
         let translate = |id: FunctionId| match (id, &steps, &query) {
-            (FunctionId::Equations(symbol), ..) => translate::equations(&plan, symbol),
+            (FunctionId::Equations(symbol), ..) => {
+                translate::equations(&plan, symbol, effort == Effort::Quick)
+            }
             (FunctionId::Call(symbol), ..) => translate::host_call(&plan, symbol),
             (FunctionId::Piece(start), Some((steps, stepping)), _) => {
                 translate::piece(&plan, steps, *stepping, start)
@@ -118,10 +121,11 @@ impl Translation {
             wanted = next.into_iter().filter(|id| !functions.contains_key(id)).collect();
         }
         let tables = switches.into_iter().filter_map(|switch| table(&steps.as_ref()?.0, switch)).collect();
-        Ok(Translation { functions: functions.into_values().collect(), tables, layout: plan.layout })
+        Ok(Translation { functions: functions.into_values().collect(), tables, layout: plan.layout, effort })
     }
 
-    pub fn compile(self, effort: Effort, cache: &dyn CodeCache) -> Image {
+    pub fn compile(self, cache: &dyn CodeCache) -> Image {
+        let effort = self.effort;
         // Where a unit ends depends only on the function there, so an edit leaves the other units as they were.
         let ends_unit = |function: &Function| {
             let lot = u16::from_le_bytes(
@@ -145,8 +149,8 @@ impl Translation {
     /// The LLVM assembly, after optimisation.
     pub fn assembly(&self) -> String {
         let context = Context::create();
-        let (module, _) = emit::module(&context, &self.functions, Effort::Optimised);
-        prepare(&module, Effort::Optimised);
+        let (module, _) = emit::module(&context, &self.functions, self.effort);
+        prepare(&module, self.effort);
         module.print_to_string().to_string()
     }
 }

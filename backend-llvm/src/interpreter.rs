@@ -1,5 +1,10 @@
 //! A theory with its native code, which is compiled when first needed and shared by all its machines.
+//!
+//! A run starts on code that is quick to compile. Optimised code is compiled, and cached, once enough work
+//! has been done to suggest that it will pay.
 
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use kcore::builtin::World;
@@ -9,7 +14,12 @@ use rustc_hash::FxHashMap;
 
 use crate::compile::{self, Goal, Translation};
 use crate::emit::Effort;
+use crate::translate::Stepping;
 use crate::{Error, Machine};
+
+/// The steps and calls to make in quick code, for each byte of it. That takes about a tenth of the time
+/// that optimising does.
+const WORK_PER_BYTE: u64 = 4;
 
 /// It is cheap to clone, and can be shared between threads.
 #[derive(Clone)]
@@ -20,12 +30,19 @@ struct Shared {
     key: String,
     cache: Arc<dyn CodeCache>,
     loaded: Mutex<FxHashMap<String, Arc<Code>>>,
+    spent: AtomicU64,
 }
 
 impl Interpreter {
     /// `key` must identify `theory` among all that share `cache`, which must be this build's own.
     pub fn new(theory: Arc<Theory>, key: &str, cache: Arc<dyn CodeCache>) -> Interpreter {
-        Interpreter(Arc::new(Shared { theory, key: key.to_owned(), cache, loaded: Mutex::default() }))
+        Interpreter(Arc::new(Shared {
+            theory,
+            key: key.to_owned(),
+            cache,
+            loaded: Mutex::default(),
+            spent: AtomicU64::new(0),
+        }))
     }
 
     pub fn theory(&self) -> &Arc<Theory> {
@@ -44,22 +61,53 @@ impl Interpreter {
         Machine::new(self.clone(), arguments, world, Value::freeze)
     }
 
+    /// Has every machine use optimised code from its first step, however long that takes to compile.
+    pub fn always_optimise(&self) {
+        self.spend(u64::MAX);
+    }
+
+    /// Records steps or calls made in quick code.
+    pub(crate) fn spend(&self, work: u64) {
+        self.0.spent.update(Relaxed, Relaxed, |spent| spent.saturating_add(work));
+    }
+
+    /// Quick code, with how much more work to do in it; or optimised code, if that is at hand or due.
+    pub(crate) fn best_code(&self, stepping: Stepping) -> Result<(Arc<Code>, Option<u64>), Error> {
+        let (goal, spent) = (Goal::Steps(stepping), self.0.spent.load(Relaxed));
+        if let Some(code) = self.load(goal, Effort::Optimised, false)? {
+            return Ok((code, None));
+        }
+        if spent < u64::MAX {
+            let quick = self.code(Goal::Steps(Stepping::Counted), Effort::Quick)?;
+            let patience = (quick.size() as u64 * WORK_PER_BYTE).saturating_sub(spent);
+            if patience > 0 {
+                return Ok((quick, Some(patience)));
+            }
+        }
+        Ok((self.code(goal, Effort::Optimised)?, None))
+    }
+
     pub(crate) fn code(&self, goal: Goal, effort: Effort) -> Result<Arc<Code>, Error> {
-        let Shared { theory, key, cache, loaded } = &*self.0;
+        Ok(self.load(goal, effort, true)?.expect("what is missing is compiled"))
+    }
+
+    fn load(&self, goal: Goal, effort: Effort, may_compile: bool) -> Result<Option<Arc<Code>>, Error> {
+        let Shared { theory, key, cache, loaded, .. } = &*self.0;
         let key = compile::digest(&(key, goal, effort));
         let mut loaded = loaded.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(code) = loaded.get(&key) {
-            return Ok(Arc::clone(code));
+            return Ok(Some(Arc::clone(code)));
         }
         let image: Image = match compile::lookup(&**cache, &key) {
             Some(image) => image,
-            None => {
-                compile::remember(&**cache, &key, Translation::new(theory, goal)?.compile(effort, &**cache))
+            None if may_compile => {
+                compile::remember(&**cache, &key, Translation::new(theory, goal, effort)?.compile(&**cache))
             }
+            None => return Ok(None),
         };
         // SAFETY: the image has just been compiled from the theory, or was cached under its key.
         let code = Arc::new(unsafe { Code::load(image, &theory.signature) }?);
         loaded.insert(key, Arc::clone(&code));
-        Ok(code)
+        Ok(Some(code))
     }
 }

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use kcore::{Diagnostic, Theory};
 
 use crate::compile::{self, Goal, Translation};
+use crate::emit::Effort;
 use crate::plan::Plan;
 use crate::translate::Stepping;
 
@@ -23,7 +24,7 @@ pub fn check(theory: &Theory) -> Result<(), Diagnostic> {
 
 pub fn emit(theory: &Theory, stage: Stage) -> Result<String, Diagnostic> {
     let signature = &theory.signature;
-    let translation = || Translation::new(theory, Goal::Steps(Stepping::Fused));
+    let translation = || Translation::new(theory, Goal::Steps(Stepping::Fused), Effort::Optimised);
     Ok(match stage {
         Stage::Trees => {
             let mut plan = Plan::new(theory);

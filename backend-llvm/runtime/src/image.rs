@@ -35,12 +35,14 @@ pub struct DispatchTable {
     pub otherwise: String,
 }
 
-/// The functions that a host calls.
+/// The functions that are looked up by name.
 #[derive(Clone, Copy, Debug)]
 pub enum Entry {
     Run,
     Call(SymbolId),
     Query,
+    /// Called only from quick code, in place of its own version.
+    Equations(SymbolId),
 }
 
 impl Entry {
@@ -48,6 +50,7 @@ impl Entry {
         match self {
             Entry::Run => "run".to_owned(),
             Entry::Call(symbol) => format!("call.{}", symbol.0),
+            Entry::Equations(symbol) => format!("equations.{}", symbol.0),
             Entry::Query => "query".to_owned(),
         }
     }

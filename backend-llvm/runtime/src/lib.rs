@@ -12,6 +12,7 @@ mod routine;
 mod stack;
 mod state;
 mod store;
+mod upgrade;
 
 pub use constant::fold;
 pub use failure::Failure;
@@ -20,3 +21,4 @@ pub use layout::*;
 pub use loader::{Code, LoadError};
 pub use routine::{Routine, Site};
 pub use state::{State, Stop};
+pub use upgrade::Upgrade;

@@ -91,6 +91,11 @@ impl Code {
         self.symbols.get(&entry.name()).map(|&offset| self.memory[offset..].as_ptr())
     }
 
+    /// In bytes.
+    pub fn size(&self) -> usize {
+        self.memory.len()
+    }
+
     pub fn has(&self, entry: Entry) -> bool {
         self.entry(entry).is_some()
     }

@@ -154,6 +154,8 @@ routines! { host;
         let rule = host.caller();
         fail(host, Failure::TooDeep { function: SymbolId(symbol), rule })
     };
+    /// The address of better code for the function, or null.
+    Upgrade(symbol: u32) => host.upgrade.as_mut().map_or(0, |upgrade| upgrade.address(SymbolId(symbol)));
     Report(answer: Value) => host.answers.push(answer);
 
     /// In a map or a set. It gives [`ABSENT`] for a missing key.

@@ -12,7 +12,7 @@ use kcore::value::Heap;
 use kcore::{RuleId, Signature, SymbolId, Theory, Value};
 
 use crate::store::Store;
-use crate::{Code, Entry, Failure, Register};
+use crate::{Code, Entry, Failure, Register, Upgrade};
 
 /// Only the pages that a run touches take up memory.
 const STACK_BYTES: usize = 1 << 30;
@@ -34,6 +34,7 @@ pub(crate) struct Host {
     pub code: Arc<Code>,
     pub store: Store,
     pub answers: Vec<Value>,
+    pub upgrade: Option<Upgrade>,
     world: World,
     /// The way out, while generated code runs.
     escape: *const Yielder<(), Failure>,
@@ -55,13 +56,24 @@ impl State {
         let (mut store, stack) = (Store::new(&code.layout), DefaultStack::new(STACK_BYTES)?);
         *store.register(Register::Heap) = Heap::current() as u64;
         *store.register(Register::RecursionLimit) = (stack.limit().get() + STACK_RESERVE) as u64;
-        let host =
-            Box::new(Host { theory, code, store, answers: Vec::new(), world, escape: std::ptr::null() });
+        let host = Box::new(Host {
+            theory,
+            code,
+            store,
+            answers: Vec::new(),
+            upgrade: None,
+            world,
+            escape: std::ptr::null(),
+        });
         Ok(State { host, stack, failure: None })
     }
 
     pub fn world(&mut self) -> &mut World {
         &mut self.host.world
+    }
+
+    pub fn upgrade(&mut self) -> &mut Option<Upgrade> {
+        &mut self.host.upgrade
     }
 
     fn check(&self) -> Result<(), Failure> {

@@ -39,9 +39,7 @@ impl<'c> Emitter<'c, '_> {
                     self.external(&crate::compile::table_name(*switch)),
                     self.shifted_head(self.get(*on)),
                 );
-                self.tail(
-                    b.call_sibling(b.load(entry, 0), &[&[self.state], self.all(tops).as_slice()].concat()),
-                );
+                self.tail(b.call_sibling(b.load(entry, 0), &self.with_state(tops)));
             }
             Exit::NoMatch(symbol, arguments) => {
                 self.routine(Routine::NoMatch, &[b.word(symbol.0.into()), self.array(&self.all(arguments))]);

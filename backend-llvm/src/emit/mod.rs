@@ -146,6 +146,10 @@ impl<'c> Emitter<'c, '_> {
         vars.iter().map(|&var| self.get(var)).collect()
     }
 
+    fn with_state(&self, arguments: &[Var]) -> Vec<Int<'c>> {
+        [vec![self.state], self.all(arguments)].concat()
+    }
+
     fn representation(&self, var: Var) -> Representation {
         self.function.vars[var].representation
     }
@@ -200,6 +204,9 @@ impl<'c> Emitter<'c, '_> {
                 _ => self.boxed(*var),
             },
             Op::Call { callee, arguments } => result_of(self.call(*callee, arguments, self.type_of(result))),
+            Op::CallAt { address, arguments } => {
+                result_of(b.call_sibling(self.get(*address), &self.with_state(arguments)))
+            }
             Op::Builtin { symbol, hook, rule, arguments, released } => {
                 let site = kite_runtime::Site { symbol: *symbol, rule: *rule, released: *released };
                 self.builtin(*hook, site, arguments, result)
@@ -226,7 +233,7 @@ impl<'c> Emitter<'c, '_> {
         result: IntType<'c>,
     ) -> inkwell::values::CallSiteValue<'c> {
         let callee = declare(self.b.module, callee, result, arguments.iter().map(|&var| self.type_of(var)));
-        self.b.call(callee, &[&[self.state], self.all(arguments).as_slice()].concat())
+        self.b.call(callee, &self.with_state(arguments))
     }
 
     fn routine(&self, routine: Routine, arguments: &[Int<'c>]) -> Int<'c> {

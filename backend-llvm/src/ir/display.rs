@@ -88,6 +88,7 @@ impl Names<'_> {
             }
             Op::Convert(var) => format!("convert {var}"),
             Op::Call { callee, arguments } => format!("call {}({})", self.function(*callee), list(arguments)),
+            Op::CallAt { address, arguments } => format!("call {address}({})", list(arguments)),
             Op::Builtin { hook, arguments, released: 0, .. } => format!("{hook:?}({})", list(arguments)),
             Op::Builtin { hook, arguments, released, .. } => {
                 format!("{hook:?}({}) releasing {released:#b}", list(arguments))

@@ -45,7 +45,7 @@ pub enum FunctionId {
 impl FunctionId {
     pub fn name(self) -> String {
         match self {
-            FunctionId::Equations(symbol) => format!("equations.{}", symbol.0),
+            FunctionId::Equations(symbol) => kite_runtime::Entry::Equations(symbol).name(),
             FunctionId::Piece(node) => format!("piece.{}", node.0),
             FunctionId::Refill => "refill".to_owned(),
             FunctionId::Run => kite_runtime::Entry::Run.name(),
@@ -133,6 +133,11 @@ pub enum Op {
     Convert(Var),
     Call {
         callee: FunctionId,
+        arguments: Vec<Var>,
+    },
+    /// Calls another version of this function.
+    CallAt {
+        address: Var,
         arguments: Vec<Var>,
     },
     /// It also releases the borrowed arguments in `released`, which costs nothing on a fast path.
@@ -245,6 +250,9 @@ impl Op {
             Op::Field { of, .. } | Op::FieldAddress { of, .. } => vec![(*of, Use::Borrow)],
             Op::Release(var) | Op::Dismantle { node: var, .. } => vec![(*var, Use::Consume)],
             Op::Construct { fields: vars, .. } | Op::Call { arguments: vars, .. } => all(vars, Use::Consume),
+            Op::CallAt { address, arguments } => {
+                [all(arguments, Use::Consume), vec![(*address, Use::Borrow)]].concat()
+            }
             Op::Builtin { hook, arguments, .. } => {
                 some(arguments, |index| hook.parameters().get(index) == Some(&Passing::Take))
             }

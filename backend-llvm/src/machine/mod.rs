@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use kcore::builtin::World;
 use kcore::{Diagnostic, Query, SymbolId, Theory, Value};
-use kite_runtime::{Code, LoadError, State, Stop};
+use kite_runtime::{Code, LoadError, State, Stop, Upgrade};
 
 use crate::compile::Goal;
 use crate::emit::Effort;
@@ -44,8 +44,12 @@ impl Machine {
             );
             return Err(Diagnostic::error(message).into());
         }
-        let code = interpreter.code(Goal::Steps(Stepping::Fused), Effort::Optimised)?;
-        let state = State::new(Arc::clone(&theory), Arc::clone(&code), world).map_err(LoadError::from)?;
+        let (code, patience) = interpreter.best_code(Stepping::Fused)?;
+        let mut state = State::new(Arc::clone(&theory), Arc::clone(&code), world).map_err(LoadError::from)?;
+        let optimiser = interpreter.clone();
+        let optimise = move || optimiser.code(Goal::Steps(Stepping::Fused), Effort::Optimised).ok();
+        // SAFETY: the interpreter's code is of its theory.
+        *state.upgrade() = Some(unsafe { Upgrade::new(patience.unwrap_or(0), Box::new(optimise)) });
         let mut machine = Machine { interpreter, code, state };
         let arguments = arguments.into_iter().zip(&theory.signature.symbols[initializer].arguments);
         let arguments = arguments
@@ -61,14 +65,21 @@ impl Machine {
 
     /// Steps until no rule applies, or `depth` times. A failure leaves the machine without a configuration.
     pub fn run(&mut self, depth: Option<u64>) -> Result<Stop, Error> {
-        let (stepping, mut fuel) = match depth {
-            Some(0) => return Ok(Stop::OutOfFuel),
-            Some(depth) => (Stepping::Counted, depth),
-            None => (Stepping::Fused, u64::MAX),
-        };
-        let code = self.interpreter.code(Goal::Steps(stepping), Effort::Optimised)?;
-        // SAFETY: the code is of this theory, and a machine starts with a configuration.
-        Ok(unsafe { self.state.run(&code, &mut fuel) }?)
+        let stepping = if depth.is_some() { Stepping::Counted } else { Stepping::Fused };
+        let mut left = depth.unwrap_or(u64::MAX);
+        while left > 0 {
+            let (code, patience) = self.interpreter.best_code(stepping)?;
+            let slice = patience.map_or(left, |patience| patience.min(left));
+            let mut fuel = slice;
+            // SAFETY: the code is of this theory, and a machine starts with a configuration.
+            let stop = unsafe { self.state.run(&code, &mut fuel) }?;
+            left -= slice - fuel;
+            self.interpreter.spend(slice - fuel);
+            if stop == Stop::Finished {
+                return Ok(stop);
+            }
+        }
+        Ok(Stop::OutOfFuel)
     }
 
     /// It shares its parts with the machine, so it costs little however large they are.

@@ -20,7 +20,8 @@ pub struct Recursion {
     nesting: Option<(Var, Var)>,
 }
 
-pub fn equations(plan: &Plan, symbol: SymbolId) -> Function {
+/// An `upgradable` function asks, each time round, whether there is better code to go on with.
+pub fn equations(plan: &Plan, symbol: SymbolId, upgradable: bool) -> Function {
     let (declared, tree) = (&plan.theory.signature.symbols[symbol], &plan.functions[&symbol].tree);
     let mut this = Translator::new(plan, FunctionId::Equations(symbol), plan.representation(declared.sort));
     let mut initial: Vec<Var> = (declared.arguments.iter())
@@ -44,6 +45,9 @@ pub fn equations(plan: &Plan, symbol: SymbolId) -> Function {
         variables.iter().zip(&declared.arguments).map(|(&var, &sort)| this.dynamic(var, plan.heads.of(sort)));
     let (scope, position) =
         (Scope::new(tree, subjects.collect(), RuleId::NONE), Position::Tail { hole: extra.first().copied() });
+    if upgradable {
+        this.offer_upgrade(symbol, variables, position);
+    }
     let paths = this.equations(symbol, scope, position);
     this.deliver(paths, position);
     this.finish()
@@ -90,6 +94,19 @@ pub fn query<'p>(plan: &'p Plan<'p>, tree: &'p Tree) -> Function {
 }
 
 impl<'p> Translator<'p> {
+    fn offer_upgrade(&mut self, symbol: SymbolId, arguments: Vec<Var>, position: Position) {
+        let (function, null) = (self.number(symbol.0.into()), self.number(0));
+        let address = self.raw(Op::Routine(Routine::Upgrade, vec![function]));
+        let (stay, leave) = self.compare(Comparison::Same, [address, null]);
+        self.merge(leave);
+        let heads = self.plan.heads.of(self.plan.theory.signature.symbols[symbol].sort);
+        let result = self.define(self.function.result, heads, Op::CallAt { address, arguments });
+        let result = self.dynamic(result, heads);
+        let paths = self.path(result);
+        self.deliver(paths, position);
+        self.merge(stay);
+    }
+
     /// Takes over the values in the array that the host passes.
     fn host_arguments(&mut self, sorts: &[SortId]) -> Vec<Partial> {
         let array = self.uncounted_var(Representation::Raw);

@@ -1,4 +1,4 @@
-//! Every compiled step is one that the reference allows, fused code ends where counted steps do, and a run
+//! Every step of quick code is one that the reference allows, optimised code ends in the same place, and a run
 //! gives back all its memory. `KITE_SEEDS=FROM..TO` tries other definitions.
 
 use kcore::builtin::World;
@@ -21,7 +21,11 @@ fn checked_run(interpreter: &Interpreter, steps: &mut u64) -> Option<Value> {
         let (allowed, stop) = (reference.successors(&before), machine.run(Some(1)));
         let after = machine.configuration().ok();
         if matches!(stop, Ok(Stop::Finished)) {
-            assert!(allowed.is_empty() && after.as_ref() == Some(&before), "stuck at {}", print::brief(signature, &before));
+            assert!(
+                allowed.is_empty() && after.as_ref() == Some(&before),
+                "stuck at {}",
+                print::brief(signature, &before)
+            );
             return after;
         }
         let show = |value: &Option<Value>| value.as_ref().map(|value| print::brief(signature, value));
@@ -42,7 +46,10 @@ fn free_cells() -> Vec<usize> {
     let next = |cell: &*mut u8| Some(unsafe { cell.cast::<*mut u8>().read() }).filter(|next| !next.is_null());
     // SAFETY: the heap is this thread's.
     let lists = unsafe { (*Heap::current()).free };
-    lists.iter().map(|&first| std::iter::successors(Some(first).filter(|cell| !cell.is_null()), next).count()).collect()
+    lists
+        .iter()
+        .map(|&first| std::iter::successors(Some(first).filter(|cell| !cell.is_null()), next).count())
+        .collect()
 }
 
 #[test]
@@ -55,8 +62,12 @@ fn compiled_code_agrees_with_the_reference() {
         println!("seed {seed}\n{source}");
         let interpreter = crate::interpreter(&source);
         let expected = checked_run(&interpreter, &mut steps);
+        interpreter.always_optimise();
         for depth in [None, Some(MOST_STEPS)] {
-            assert!(plain_run(&interpreter, depth) == expected, "seed {seed} ends elsewhere with depth {depth:?}");
+            assert!(
+                plain_run(&interpreter, depth) == expected,
+                "seed {seed} ends elsewhere with depth {depth:?}"
+            );
             let free = free_cells();
             let finished = plain_run(&interpreter, depth).is_some();
             assert!(!finished || free_cells() == free, "seed {seed} leaks with depth {depth:?}");

@@ -36,7 +36,9 @@ pub fn definition(seed: u64) -> String {
     let threaded = seed % 3 == 0;
     let thread = "<k> go </k> <stack> nil </stack> <vars> 0 |-> a 1 |-> b </vars>";
     let thread = if threaded {
-        format!(r#"<threads> <thread multiplicity="*" type="Map"> <id> -1 </id> {thread} </thread> </threads>"#)
+        format!(
+            r#"<threads> <thread multiplicity="*" type="Map"> <id> -1 </id> {thread} </thread> </threads>"#
+        )
     } else {
         thread.to_owned()
     };
@@ -48,10 +50,12 @@ pub fn definition(seed: u64) -> String {
         text += &generator.step(threaded);
     }
     generator.bound.clear();
-    let items: Vec<String> = (0..generator.rng.usize(2..14)).map(|_| generator.term(Sort::KItem, 2)).collect();
+    let items: Vec<String> =
+        (0..generator.rng.usize(2..14)).map(|_| generator.term(Sort::KItem, 2)).collect();
     let tick = "<n> N => N -Int 1 </n> requires N >Int 0";
     text += &format!("rule <k> .K => {} </k> {tick}\n", items.join(" ~> "));
-    text += &format!("rule <k> _:KItem => .K ... </k> {tick} [priority({})]\n", generator.pick(&[50, 200, 200]));
+    text +=
+        &format!("rule <k> _:KItem => .K ... </k> {tick} [priority({})]\n", generator.pick(&[50, 200, 200]));
     text + "endmodule\n"
 }
 
@@ -72,7 +76,8 @@ impl Generator {
     }
 
     fn bound(&mut self, sort: Sort) -> Option<String> {
-        let names: Vec<String> = self.bound.iter().filter(|(_, s)| *s == sort).map(|(name, _)| name.clone()).collect();
+        let names: Vec<String> =
+            self.bound.iter().filter(|(_, s)| *s == sort).map(|(name, _)| name.clone()).collect();
         self.rng.choice(names)
     }
 
@@ -101,8 +106,12 @@ impl Generator {
     fn constructor(&mut self, sort: Sort) -> &'static str {
         self.pick(match sort {
             Sort::K => &[".K", "($KItem ~> $K)"],
-            Sort::KItem => &["$Exp", "$Exp", "go", "thin($Exp)", "pair($Exp, $Int)", "wide($Exp, $Exp, $Int, $Exp)"],
-            Sort::Exp => &["$Val", "$Val", "b", "one($Exp)", "two($Exp, $Exp)", "plus($Exp, $Exp)", "tidy($Exp)"],
+            Sort::KItem => {
+                &["$Exp", "$Exp", "go", "thin($Exp)", "pair($Exp, $Int)", "wide($Exp, $Exp, $Int, $Exp)"]
+            }
+            Sort::Exp => {
+                &["$Val", "$Val", "b", "one($Exp)", "two($Exp, $Exp)", "plus($Exp, $Exp)", "tidy($Exp)"]
+            }
             Sort::Val => &["$Int", "$Int", "a", "word($Word)", "saved($K)", "env($Map)"],
             Sort::Int => &["0", "1", "2"],
             Sort::Word => &["1p128", "3p128"],
@@ -119,7 +128,11 @@ impl Generator {
         }
         let template = self.constructor(sort);
         let pattern = self.fill(template, |this, sort| this.pattern(sort, depth - 1));
-        if sort == Sort::Exp && self.chance(10) { format!("({pattern} #as {})", self.variable(sort)) } else { pattern }
+        if sort == Sort::Exp && self.chance(10) {
+            format!("({pattern} #as {})", self.variable(sort))
+        } else {
+            pattern
+        }
     }
 
     fn term(&mut self, sort: Sort, depth: usize) -> String {
@@ -127,8 +140,15 @@ impl Generator {
             return name;
         }
         let computed: &[&str] = match sort {
-            Sort::Exp => &["#if $Int <Int $Int #then $Exp #else $Exp #fi", "low($Exp)", "high($Exp, $Exp)"][..=self.calls],
-            Sort::Int => &["($Int +Int $Int)", "($Int -Int 1)", "($Int *Int 3037000500)", "($Int %Int 3)", "size($Map)"],
+            Sort::Exp => &["#if $Int <Int $Int #then $Exp #else $Exp #fi", "low($Exp)", "high($Exp, $Exp)"]
+                [..=self.calls],
+            Sort::Int => &[
+                "($Int +Int $Int)",
+                "($Int -Int 1)",
+                "($Int *Int 3037000500)",
+                "($Int %Int 3)",
+                "size($Map)",
+            ],
             Sort::Word => &["($Word +MInt $Word)", "($Word *MInt $Word)", "($Word /uMInt 3p128)"],
             Sort::K => &["($K ~> $K)"],
             Sort::Map => &["$Map [ $Int <- $Exp ]", "$Map [ $Int <- undef ]"],
@@ -169,12 +189,24 @@ impl Generator {
                 // A function may build `tidy`, whose own rules call nothing.
                 let (right, condition) = (self.term(Sort::Exp, 2), self.condition());
                 let priority = self.pick(&[40, 50, 50]);
-                text += &format!("rule {name}({}) => {right} requires {condition} [priority({priority})]\n", arguments.join(", "));
+                text += &format!(
+                    "rule {name}({}) => {right} requires {condition} [priority({priority})]\n",
+                    arguments.join(", ")
+                );
             }
         }
         self.calls = 2;
-        let recursive = ["two(B, high(A, B))", "one(two(high(A, A), B))", "high(A, one(B))", "two(high(A, b), high(A, B))"];
-        text += &format!("rule high(one(A), B) => {} [priority({})]\n", self.pick(&recursive), self.pick(&[30, 60]));
+        let recursive = [
+            "two(B, high(A, B))",
+            "one(two(high(A, A), B))",
+            "high(A, one(B))",
+            "two(high(A, b), high(A, B))",
+        ];
+        text += &format!(
+            "rule high(one(A), B) => {} [priority({})]\n",
+            self.pick(&recursive),
+            self.pick(&[30, 60])
+        );
         text + "rule low(E) => E [owise]\nrule high(E, _) => E [owise]\nrule tidy(tidy(E)) => one(E) [anywhere]\n"
     }
 
@@ -182,39 +214,63 @@ impl Generator {
         self.bound.clear();
         // Each cell is a template for the left, whose holes are patterns, and one for the right.
         let cells: [(&str, u32, &[(&str, &str)]); 6] = [
-            ("k", 95, &[
-                ("($KItem", " => $KItem) ..."),
-                ("($KItem", " => .K) ..."),
-                ("($KItem", " => $KItem ~> $KItem ~> $KItem) ..."),
-                ("($KItem ~> $KItem", " => $KItem) ..."),
-                ("$KItem ~> ($KItem", " => $K) ..."),
-                ("$KItem ~> $K", " => $KItem ~> $K"),
-                ("$KItem", " => $K"),
-            ]),
-            ("stack", 35, &[
-                ("S", " => on($Exp, S)"),
-                ("on($Exp, S)", " => S"),
-                ("on($Exp, on($Exp, S))", " => on($Exp, S)"),
-                ("on($Exp, S)", " => on($Exp, on($Exp, S))"),
-                ("$Stack", " => $Stack"),
-            ]),
-            ("vars", 35, &[
-                ("... $Int |-> $Exp ...", ""),
-                ("... $Int |-> ($KItem", " => $Exp) ..."),
-                ("... $Int |-> $Exp $Int |-> (_", " => $KItem) ..."),
-                ("... ($Int |-> $Exp", " => .Map) ..."),
-                ("... (.Map", " => N |-> $Exp) ..."),
-                ("$Map", " => $Map [ $Int <- $Exp ]"),
-            ]),
-            ("set", 20, &[("... SetItem($Exp) ...", ""), ("... (SetItem($Exp)", " => .Set) ..."), ("S2", " => S2 |Set SetItem($Exp)")]),
-            ("list", 25, &[
-                ("ListItem($KItem) ...", ""),
-                ("(ListItem($KItem)", " => .List) ..."),
-                ("... (ListItem($KItem)", " => ListItem($Exp))"),
-                ("ListItem($KItem) (.List", " => ListItem($Exp)) ..."),
-                ("... (.List", " => ListItem($KItem))"),
-                ("$List", " => $List"),
-            ]),
+            (
+                "k",
+                95,
+                &[
+                    ("($KItem", " => $KItem) ..."),
+                    ("($KItem", " => .K) ..."),
+                    ("($KItem", " => $KItem ~> $KItem ~> $KItem) ..."),
+                    ("($KItem ~> $KItem", " => $KItem) ..."),
+                    ("$KItem ~> ($KItem", " => $K) ..."),
+                    ("$KItem ~> $K", " => $KItem ~> $K"),
+                    ("$KItem", " => $K"),
+                ],
+            ),
+            (
+                "stack",
+                35,
+                &[
+                    ("S", " => on($Exp, S)"),
+                    ("on($Exp, S)", " => S"),
+                    ("on($Exp, on($Exp, S))", " => on($Exp, S)"),
+                    ("on($Exp, S)", " => on($Exp, on($Exp, S))"),
+                    ("$Stack", " => $Stack"),
+                ],
+            ),
+            (
+                "vars",
+                35,
+                &[
+                    ("... $Int |-> $Exp ...", ""),
+                    ("... $Int |-> ($KItem", " => $Exp) ..."),
+                    ("... $Int |-> $Exp $Int |-> (_", " => $KItem) ..."),
+                    ("... ($Int |-> $Exp", " => .Map) ..."),
+                    ("... (.Map", " => N |-> $Exp) ..."),
+                    ("$Map", " => $Map [ $Int <- $Exp ]"),
+                ],
+            ),
+            (
+                "set",
+                20,
+                &[
+                    ("... SetItem($Exp) ...", ""),
+                    ("... (SetItem($Exp)", " => .Set) ..."),
+                    ("S2", " => S2 |Set SetItem($Exp)"),
+                ],
+            ),
+            (
+                "list",
+                25,
+                &[
+                    ("ListItem($KItem) ...", ""),
+                    ("(ListItem($KItem)", " => .List) ..."),
+                    ("... (ListItem($KItem)", " => ListItem($Exp))"),
+                    ("ListItem($KItem) (.List", " => ListItem($Exp)) ..."),
+                    ("... (.List", " => ListItem($KItem))"),
+                    ("$List", " => $List"),
+                ],
+            ),
             ("w", 15, &[("$Word", " => $Word")]),
         ];
         let mut chosen = Vec::new();
@@ -222,15 +278,28 @@ impl Generator {
             if self.chance(percent) {
                 let (left, right) = self.pick(templates);
                 let depth = if name == "k" { 3 } else { 1 };
-                let left = self.fill(left, |this, sort| this.pattern(sort, if sort == Sort::K { 0 } else { depth }));
+                let left =
+                    self.fill(left, |this, sort| this.pattern(sort, if sort == Sort::K { 0 } else { depth }));
                 chosen.push((name, left, right));
             }
         }
         let cells: Vec<(&str, String)> = (chosen.into_iter())
-            .map(|(name, left, right)| (name, format!("<{name}> {left}{} </{name}> ", self.fill(right, |this, sort| this.term(sort, 2)))))
+            .map(|(name, left, right)| {
+                (
+                    name,
+                    format!(
+                        "<{name}> {left}{} </{name}> ",
+                        self.fill(right, |this, sort| this.term(sort, 2))
+                    ),
+                )
+            })
             .collect();
         let group = |own: bool| -> String {
-            cells.iter().filter(|(name, _)| matches!(*name, "k" | "stack" | "vars") == own).map(|(_, cell)| cell.as_str()).collect()
+            cells
+                .iter()
+                .filter(|(name, _)| matches!(*name, "k" | "stack" | "vars") == own)
+                .map(|(_, cell)| cell.as_str())
+                .collect()
         };
         let (mut own, shared) = (group(true), group(false));
         if threaded && !own.is_empty() {
@@ -241,9 +310,12 @@ impl Generator {
                 "(<thread> <k> _:Val ... </k> ... </thread> => .Bag)",
                 "<thread> <k> (.K => $KItem) ... </k> ... </thread>",
             ]);
-            own = format!("<thread> {own} ... </thread> {}", self.fill(other, |this, sort| this.term(sort, 2)));
+            own =
+                format!("<thread> {own} ... </thread> {}", self.fill(other, |this, sort| this.term(sort, 2)));
         }
         let (condition, priority) = (self.condition(), self.pick(&[40, 50, 50, 50, 50, 50, 60]));
-        format!("rule {own} {shared} <n> N => N -Int 1 </n> requires N >Int 0 andBool {condition} [priority({priority})]\n")
+        format!(
+            "rule {own} {shared} <n> N => N -Int 1 </n> requires N >Int 0 andBool {condition} [priority({priority})]\n"
+        )
     }
 }

@@ -29,7 +29,10 @@ fn interpreter(source: &str) -> Interpreter {
     let compilation = compile(&path, &Options::default(), None);
     let Some(compiled) = compilation.compiled else {
         let error = compilation.diagnostics.iter().find(|diagnostic| diagnostic.is_error()).unwrap();
-        panic!("{source}\n{error:?}\n{:?}", error.labels.first().and_then(|label| source.get(label.span.range())));
+        panic!(
+            "{source}\n{error:?}\n{:?}",
+            error.labels.first().and_then(|label| source.get(label.span.range()))
+        );
     };
     Interpreter::new(compiled.theory, "test", Arc::new(NoCache))
 }
