@@ -33,7 +33,7 @@ const SYNTAX: &str = r#"
 
 pub fn definition(seed: u64) -> String {
     let mut generator = Generator { rng: Rng::with_seed(seed), bound: Vec::new(), calls: 2 };
-    let threaded = seed % 3 == 0;
+    let threaded = seed.is_multiple_of(3);
     let thread = "<k> go </k> <stack> nil </stack> <vars> 0 |-> a 1 |-> b </vars>";
     let thread = if threaded {
         format!(
@@ -58,6 +58,9 @@ pub fn definition(seed: u64) -> String {
         &format!("rule <k> _:KItem => .K ... </k> {tick} [priority({})]\n", generator.pick(&[50, 200, 200]));
     text + "endmodule\n"
 }
+
+/// The content of a cell: a left part, whose holes are patterns, and a right part.
+type Template = (&'static str, &'static str);
 
 struct Generator {
     rng: Rng,
@@ -212,8 +215,7 @@ impl Generator {
 
     fn step(&mut self, threaded: bool) -> String {
         self.bound.clear();
-        // Each cell is a template for the left, whose holes are patterns, and one for the right.
-        let cells: [(&str, u32, &[(&str, &str)]); 6] = [
+        let cells: [(&str, u32, &[Template]); 6] = [
             (
                 "k",
                 95,
