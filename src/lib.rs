@@ -1,1 +1,50 @@
-//! Kite as a library.
+//! Kite reads a language's definition, written in K, and runs that language's programs as native code.
+//!
+//! Load a [`Definition`], give it a program as a [`Source`], and get a [`Run`] whose cells you can read:
+//!
+//! ```
+//! use kite::{Cache, Definition, Options, Source, Value, World};
+//!
+//! let imp = Definition::load("examples/imp/imp.k", &Options::default(), Cache::none())?;
+//! let program = Source::new("squares.imp", "print(3 * 3); print(4 * 4);");
+//! let mut run = imp.start([("PGM", program)], World::sealed())?;
+//! run.finish()?;
+//!
+//! let printed = run.cell("printed")?;
+//! assert_eq!(imp.pretty(&printed), "ListItem ( 9 )\nListItem ( 16 )");
+//! assert_eq!(printed.as_list().get(1), Some(&Value::from(16)));
+//! # Ok::<(), kite::Report>(())
+//! ```
+//!
+//! Nothing here prints, exits or panics on bad input. An error is a [`Report`], which shows the source:
+//!
+//! ```
+//! # use kite::{Cache, Definition, Options, Source};
+//! # let imp = Definition::load("examples/imp/imp.k", &Options::default(), Cache::none())?;
+//! let report = imp.parse(Source::new("typo.imp", "x = 1 + ;"), None).unwrap_err();
+//! assert!(report.to_string().contains("typo.imp:1:9"));
+//! # Ok::<(), kite::Report>(())
+//! ```
+//!
+//! A definition can be shared between threads. A run and its values belong to the thread that made them.
+
+#![warn(missing_docs)]
+
+mod cache;
+mod definition;
+mod load;
+mod report;
+mod run;
+mod source;
+
+pub use cache::Cache;
+pub use definition::Definition;
+pub use kcore::builtin::World;
+pub use kcore::print::Format;
+pub use kcore::value::View;
+pub use kcore::{Diagnostic, Theory, Value};
+pub use kite_frontend::{Backend, Options, PROGRAM};
+pub use kite_llvm::{Stage, Stop};
+pub use report::Report;
+pub use run::Run;
+pub use source::Source;

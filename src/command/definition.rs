@@ -1,0 +1,64 @@
+//! The arguments that name a definition, which every subcommand takes.
+
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use kite::{Cache, Definition, Options, Report};
+
+#[derive(Args)]
+pub struct DefinitionArguments {
+    /// A K definition: a `.k` file, or a literate `.md` file
+    definition: PathBuf,
+
+    /// The module that holds the semantics [default: FOO, for foo.k]
+    #[arg(long, value_name = "MODULE", help_heading = HEADING)]
+    main_module: Option<String>,
+
+    /// The module whose grammar parses programs [default: FOO-SYNTAX, or else the main module]
+    #[arg(long, value_name = "MODULE", help_heading = HEADING)]
+    syntax_module: Option<String>,
+
+    /// Which Markdown code blocks to read, as in 'k & !draft' [default: k]
+    #[arg(long, value_name = "TAGS", help_heading = HEADING)]
+    md_selector: Option<String>,
+
+    /// Another folder in which `requires` looks (repeatable)
+    #[arg(short = 'I', value_name = "FOLDER", help_heading = HEADING)]
+    include: Vec<PathBuf>,
+
+    /// Which of the definition's backend-specific modules to take
+    #[arg(long, env = "KITE_BACKEND", hide_env_values = true, default_value = "llvm", help_heading = HEADING)]
+    pub backend: Backend,
+}
+
+const HEADING: &str = "Loading the definition";
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Backend {
+    #[value(help = "The modules marked [concrete]")]
+    Llvm,
+    #[value(help = "The modules marked [symbolic]")]
+    Symbolic,
+}
+
+impl DefinitionArguments {
+    pub fn options(&self) -> Options {
+        Options {
+            main_module: self.main_module.clone(),
+            syntax_module: self.syntax_module.clone(),
+            include: self.include.clone(),
+            markdown_selector: self.md_selector.clone(),
+            backend: match self.backend {
+                Backend::Llvm => kite::Backend::Concrete,
+                Backend::Symbolic => kite::Backend::Symbolic,
+            },
+        }
+    }
+
+    /// The definition lasts as long as the process, so no time is spent taking it apart.
+    pub fn load(&self, options: &Options, pattern: Option<&str>) -> Result<ManuallyDrop<Definition>, Report> {
+        Definition::load_with_pattern(&self.definition, options, pattern, Cache::user())
+            .map(ManuallyDrop::new)
+    }
+}

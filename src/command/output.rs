@@ -1,0 +1,67 @@
+//! Results go to standard output, and diagnostics to standard error.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::process;
+
+use clap::ValueEnum;
+use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
+use kite::{Diagnostic, Format, Report};
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Output {
+    /// The definition's own syntax
+    Pretty,
+    /// K's abstract syntax
+    Kast,
+    /// K's abstract syntax as JSON
+    Json,
+    /// Nothing
+    None,
+}
+
+impl Output {
+    pub fn print(
+        self,
+        write: impl FnOnce(Format, &mut BufWriter<Stdout>) -> io::Result<()>,
+    ) -> Result<(), Report> {
+        let format = match self {
+            Output::Pretty => Format::Pretty,
+            Output::Kast => Format::Kast,
+            Output::Json => Format::Json,
+            Output::None => return Ok(()),
+        };
+        print(|out| write(format, out))
+    }
+}
+
+pub fn print(write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) -> Result<(), Report> {
+    let mut out = BufWriter::with_capacity(1 << 16, Stdout);
+    let written = write(&mut out).and_then(|()| out.flush());
+    written.map_err(|error| Diagnostic::error(format!("cannot write the output: {error}")).into())
+}
+
+pub fn diagnose(report: &Report) {
+    let colour = if io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
+    let mut out = BufferedStandardStream::stderr(colour);
+    // There is nowhere left to report a failure to report.
+    _ = report.write(&mut out).and_then(|()| out.flush());
+}
+
+/// Standard output, which ends the process quietly once nobody reads it, as after `| head`.
+pub struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        io::stdout().write(bytes).inspect_err(exit_if_closed)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush().inspect_err(exit_if_closed)
+    }
+}
+
+fn exit_if_closed(error: &io::Error) {
+    if error.kind() == io::ErrorKind::BrokenPipe {
+        process::exit(0);
+    }
+}

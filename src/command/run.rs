@@ -1,0 +1,99 @@
+//! `kite run`: rewrites a program until no rule applies, and prints the configuration.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+use kite::{Diagnostic, Report, Source, World};
+
+use crate::definition::{Backend, DefinitionArguments};
+use crate::output::{Output, Stdout};
+
+const EXAMPLES: &str = "\
+Examples:
+  kite run imp.k sum.imp
+  kite run imp.k sum.imp --depth 10
+  kite run imp.k sum.imp --pattern '<vars> ... X |-> N ... </vars>'
+  kite run counter.k -c LIMIT=100 --output json
+
+The exit status is 0, or the integer in the cell marked `exit`; it is 2 after an error.";
+
+/// Run a program, and print the final configuration
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    definition: DefinitionArguments,
+
+    /// The file that holds $PGM, or `-` for standard input
+    program: Option<PathBuf>,
+
+    /// The text of the configuration variable $VAR (repeatable)
+    #[arg(short = 'c', value_name = "VAR=TEXT", value_parser = binding)]
+    variables: Vec<(String, String)>,
+
+    /// Stop after this many rules
+    #[arg(long, value_name = "N")]
+    depth: Option<u64>,
+
+    /// Print how the final configuration matches this pattern, written like the left side of a rule
+    #[arg(long, allow_hyphen_values = true)]
+    pattern: Option<String>,
+
+    /// How to print the result
+    #[arg(long, short, value_name = "FORMAT", default_value = "pretty")]
+    output: Output,
+}
+
+fn binding(argument: &str) -> Result<(String, String), &'static str> {
+    let (name, text) = argument.split_once('=').ok_or("expected a name, `=` and a value, as in N=10")?;
+    Ok((name.trim_start_matches('$').to_owned(), text.to_owned()))
+}
+
+pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
+    if arguments.definition.backend == Backend::Symbolic {
+        let refusal = Diagnostic::error("`kite run` does not support the symbolic backend");
+        return Err(refusal.note("pass `--backend llvm`, or unset KITE_BACKEND").into());
+    }
+    let variables = variables(&arguments)?;
+    let definition =
+        arguments.definition.load(&arguments.definition.options(), arguments.pattern.as_deref())?;
+    let mut run = definition.start_once(variables, world())?;
+    match arguments.depth {
+        Some(depth) => _ = run.step(depth)?,
+        None => run.finish()?,
+    }
+    if arguments.pattern.is_some() {
+        let matches = run.matches()?;
+        arguments.output.print(|format, out| definition.write_matches(&matches, format, out))?;
+    } else {
+        let configuration = run.configuration()?;
+        arguments.output.print(|format, out| definition.write(&configuration, format, out))?;
+    }
+    let status = run.exit_status()?;
+    run.abandon();
+    Ok(status.map_or(ExitCode::SUCCESS, ExitCode::from))
+}
+
+fn variables(arguments: &Arguments) -> Result<Vec<(&str, Source)>, Report> {
+    let mut variables = Vec::new();
+    if let Some(path) = &arguments.program {
+        variables.push((kite::PROGRAM, crate::read_program(path)?));
+    }
+    for (name, text) in &arguments.variables {
+        if variables.iter().any(|(other, _)| other == name) {
+            return Err(Diagnostic::error(format!("`${name}` is given twice")).into());
+        }
+        variables.push((name, Source::new(format!("<{name}>"), text)));
+    }
+    Ok(variables)
+}
+
+fn world() -> World {
+    if io::stdout().is_terminal() {
+        World::standard()
+    } else {
+        World::with_streams(io::stdin(), Stdout, io::stderr())
+    }
+}

@@ -1,0 +1,178 @@
+//! A loaded definition: its parser, its interpreter and its printer.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use kcore::print::Printer;
+use kcore::{Diagnostic, Query, Sources};
+use kite_frontend::Io;
+use kite_llvm::{CodeCache, Error, Interpreter, Machine};
+
+use crate::load::{Loaded, load};
+use crate::{Cache, Format, Options, Report, Run, Source, Stage, Theory, Value, World};
+
+/// A language, as its K definition gives it. Native code is made when a run first needs it.
+pub struct Definition {
+    loaded: Loaded,
+    interpreter: Interpreter,
+    cache: Arc<Cache>,
+}
+
+impl Definition {
+    /// Loads a `.k` or literate `.md` file, with all that it requires.
+    pub fn load(path: impl AsRef<Path>, options: &Options, cache: Cache) -> Result<Definition, Report> {
+        Definition::load_with_pattern(path, options, None, cache)
+    }
+
+    /// Also loads a pattern, written like the left side of a rule, for [`Run::matches`].
+    ///
+    /// ```
+    /// # use kite::{Cache, Definition, Options, Source, Value, World};
+    /// let pattern = "<vars> ... _ |-> N:Int ... </vars> requires N >Int 1";
+    /// let (options, cache) = (Options::default(), Cache::none());
+    /// let imp = Definition::load_with_pattern("examples/imp/imp.k", &options, Some(pattern), cache)?;
+    /// let mut run = imp.start([("PGM", Source::new("two.imp", "x = 1; y = 2;"))], World::sealed())?;
+    /// run.finish()?;
+    /// assert_eq!(run.matches()?, [[Value::from(2)]]);
+    /// # Ok::<(), kite::Report>(())
+    /// ```
+    pub fn load_with_pattern(
+        path: impl AsRef<Path>,
+        options: &Options,
+        pattern: Option<&str>,
+        cache: Cache,
+    ) -> Result<Definition, Report> {
+        let (loaded, cache) = (load(path.as_ref(), options, pattern, &cache)?, Arc::new(cache));
+        let interpreter = Interpreter::new(loaded.compiled.theory.clone(), &loaded.theory_key, cache.clone());
+        Ok(Definition { loaded, interpreter, cache })
+    }
+
+    /// What is doubtful in the definition, though not wrong.
+    pub fn warnings(&self) -> Report {
+        Report { diagnostics: self.loaded.warnings.clone(), sources: self.loaded.sources.clone() }
+    }
+
+    /// Its sorts, symbols, cells and rules.
+    pub fn theory(&self) -> &Theory {
+        &self.loaded.compiled.theory
+    }
+
+    /// Finds any rule that the backend cannot compile, without generating code. A run would find it too.
+    pub fn check_runnable(&self) -> Result<(), Report> {
+        let key = format!("runnable {}", self.loaded.theory_key);
+        if self.cache.get(&key).is_none() {
+            kite_llvm::check(self.theory()).map_err(|error| self.report(error))?;
+            self.cache.put(&key, &[]);
+        }
+        Ok(())
+    }
+
+    /// A stage of its compilation, as text.
+    pub fn emit(&self, stage: Stage) -> Result<String, Report> {
+        kite_llvm::emit(self.theory(), stage).map_err(|error| self.report(error))
+    }
+
+    /// Parses a term of the named sort, or else of the sort of `$PGM`. Nothing in it is evaluated.
+    ///
+    /// ```
+    /// # use kite::{Cache, Definition, Options, Source};
+    /// # let imp = Definition::load("examples/imp/imp.k", &Options::default(), Cache::none())?;
+    /// let term = imp.parse(Source::new("sum", "((1+2))*(3)"), Some("Exp"))?;
+    /// assert_eq!(imp.pretty(&term), "( 1 + 2 ) * 3");
+    /// # Ok::<(), kite::Report>(())
+    /// ```
+    pub fn parse(&self, program: Source, sort: Option<&str>) -> Result<Value, Report> {
+        let mut sources = self.loaded.sources.clone();
+        let file = sources.push(program.0);
+        let term = self.loaded.compiled.programs.parse(&self.theory().signature, &sources, file, sort);
+        term.map_err(|error| Report { diagnostics: vec![error], sources })
+    }
+
+    /// A run in the initial configuration. `variables` gives the text of each `$NAME` that the
+    /// configuration has, by its name without the `$`; the program is usually `PGM`. `world` is what the
+    /// run can read and write.
+    pub fn start<'n>(
+        &self,
+        variables: impl IntoIterator<Item = (&'n str, Source)>,
+        world: World,
+    ) -> Result<Run<'_>, Report> {
+        self.run(self.interpreter.start(self.arguments(variables)?, world))
+    }
+
+    /// Like [`Definition::start`], but the run is faster and the program's memory is never freed. It
+    /// suits a process that makes one run.
+    pub fn start_once<'n>(
+        &self,
+        variables: impl IntoIterator<Item = (&'n str, Source)>,
+        world: World,
+    ) -> Result<Run<'_>, Report> {
+        self.run(self.interpreter.start_once(self.arguments(variables)?, world))
+    }
+
+    /// Writes one of this definition's values, and ends the line.
+    pub fn write(&self, value: &Value, format: Format, out: &mut impl Write) -> io::Result<()> {
+        self.printer().write(&self.as_shown(value, format), format, out)
+    }
+
+    /// Writes what [`Run::matches`] found, as K prints it.
+    pub fn write_matches(
+        &self,
+        matches: &[Vec<Value>],
+        format: Format,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
+        let shown = |values: &Vec<Value>| values.iter().map(|value| self.as_shown(value, format)).collect();
+        let matches: Vec<_> = matches.iter().map(shown).collect();
+        self.printer().write_matches(self.query().map_err(io::Error::other)?, &matches, format, out)
+    }
+
+    /// One of this definition's values in its own syntax.
+    pub fn pretty(&self, value: &Value) -> String {
+        let mut bytes = Vec::new();
+        // A vector takes every write.
+        _ = self.write(value, Format::Pretty, &mut bytes);
+        bytes.pop();
+        String::from_utf8_lossy(&bytes).into_owned()
+    }
+
+    fn printer(&self) -> Printer<'_> {
+        Printer::new(&self.theory().signature).hiding_generated_cells(&self.theory().configuration)
+    }
+
+    fn as_shown(&self, value: &Value, format: Format) -> Value {
+        match format {
+            Format::Pretty => {
+                self.loaded.compiled.programs.fold_aliases(&self.theory().signature, value.clone())
+            }
+            Format::Kast | Format::Json => value.clone(),
+        }
+    }
+
+    fn arguments<'n>(
+        &self,
+        variables: impl IntoIterator<Item = (&'n str, Source)>,
+    ) -> Result<Vec<Value>, Report> {
+        let mut sources: Sources = self.loaded.sources.clone();
+        let given: Vec<_> = variables.into_iter().map(|(name, text)| (name, sources.push(text.0))).collect();
+        let arguments = self.loaded.compiled.arguments(&sources, &given, Io::Real);
+        arguments.map_err(|diagnostics| Report { diagnostics, sources })
+    }
+
+    fn run(&self, machine: Result<Machine, Error>) -> Result<Run<'_>, Report> {
+        Ok(Run::new(self, machine.map_err(|error| self.failure(error))?))
+    }
+
+    pub(crate) fn query(&self) -> Result<&Query, Report> {
+        let missing = || Diagnostic::error("the definition was loaded without a pattern").into();
+        self.loaded.compiled.query.as_ref().ok_or_else(missing)
+    }
+
+    pub(crate) fn failure(&self, error: Error) -> Report {
+        self.report(error.diagnostic(self.theory()))
+    }
+
+    fn report(&self, diagnostic: Diagnostic) -> Report {
+        Report { diagnostics: vec![diagnostic], sources: self.loaded.sources.clone() }
+    }
+}

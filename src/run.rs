@@ -1,0 +1,123 @@
+//! One execution of a program, and the cells of its configuration.
+
+use kcore::{CellId, Configuration, Diagnostic, Multiplicity};
+use kite_llvm::{Error, Machine};
+
+use crate::{Definition, Report, Stop, Theory, Value, View, World};
+
+/// A configuration that rules can be applied to.
+///
+/// ```
+/// # use kite::{Cache, Definition, Options, Source, Stop, World};
+/// # let imp = Definition::load("examples/imp/imp.k", &Options::default(), Cache::none())?;
+/// let mut run = imp.start([("PGM", Source::new("two.imp", "x = 1; y = 2;"))], World::sealed())?;
+/// assert_eq!(run.step(2)?, Stop::OutOfFuel);
+/// assert_eq!(imp.pretty(&run.cell("k")?), "y = 2 ; ~> .K");
+/// assert_eq!(run.step(100)?, Stop::Finished);
+/// assert_eq!(imp.pretty(&run.cell("vars")?), "x |-> 1\ny |-> 2");
+/// # Ok::<(), kite::Report>(())
+/// ```
+pub struct Run<'d> {
+    definition: &'d Definition,
+    machine: Machine,
+}
+
+impl<'d> Run<'d> {
+    pub(crate) fn new(definition: &'d Definition, machine: Machine) -> Run<'d> {
+        Run { definition, machine }
+    }
+
+    /// Applies rules until none applies. An error, such as a division by zero, ends the run for good.
+    pub fn finish(&mut self) -> Result<(), Report> {
+        self.advance(None).map(drop)
+    }
+
+    /// Applies at most this many rules.
+    pub fn step(&mut self, rules: u64) -> Result<Stop, Report> {
+        self.advance(Some(rules))
+    }
+
+    /// The whole configuration. It shares its parts with the run, so it is cheap however large.
+    pub fn configuration(&mut self) -> Result<Value, Report> {
+        self.attempt(Machine::configuration)
+    }
+
+    /// What [`Run::cells`] gives for a cell that is there exactly once.
+    pub fn cell(&mut self, name: &str) -> Result<Value, Report> {
+        let [only] = <[Value; 1]>::try_from(self.cells(name)?).map_err(|cells| {
+            Diagnostic::error(format!("the configuration has {} `<{name}>` cells, not one", cells.len()))
+        })?;
+        Ok(only)
+    }
+
+    /// The content of every cell of this name. A cell that holds other cells is given whole.
+    pub fn cells(&mut self, name: &str) -> Result<Vec<Value>, Report> {
+        let cells = &self.definition.theory().configuration.cells;
+        let found = cells.iter().find(|(_, cell)| cell.name == name);
+        let (id, _) =
+            found.ok_or_else(|| Diagnostic::error(format!("the configuration has no `<{name}>` cell")))?;
+        self.contents(id)
+    }
+
+    /// The integer in the cell that is marked `exit`, as the low byte that a process's status keeps.
+    pub fn exit_status(&mut self) -> Result<Option<u8>, Report> {
+        let Some(exit) = self.definition.theory().configuration.exit else { return Ok(None) };
+        Ok(self.contents(exit)?.first().and_then(|content| Some(&*content.as_int()? & u8::MAX)))
+    }
+
+    /// Each way in which the configuration matches the pattern of [`Definition::load_with_pattern`], as
+    /// the values of the pattern's named variables.
+    pub fn matches(&mut self) -> Result<Vec<Vec<Value>>, Report> {
+        let query = self.definition.query()?;
+        self.attempt(|machine| machine.matches(query))
+    }
+
+    /// Ends the run, closing its files, without the time that freeing its memory takes. It suits a
+    /// process that is about to exit.
+    pub fn abandon(mut self) {
+        *self.machine.world() = World::sealed();
+        std::mem::forget(self);
+    }
+
+    fn advance(&mut self, rules: Option<u64>) -> Result<Stop, Report> {
+        let stop = self.attempt(|machine| machine.run(rules));
+        let flushed = self.machine.world().flush();
+        let stop = stop?;
+        flushed.map_err(|error| Diagnostic::error(format!("cannot write the program's output: {error}")))?;
+        Ok(stop)
+    }
+
+    fn attempt<T>(&mut self, action: impl FnOnce(&mut Machine) -> Result<T, Error>) -> Result<T, Report> {
+        action(&mut self.machine).map_err(|error| self.definition.failure(error))
+    }
+
+    fn contents(&mut self, wanted: CellId) -> Result<Vec<Value>, Report> {
+        let (theory, top) = (self.definition.theory(), self.configuration()?);
+        let is_leaf = theory.configuration.cells[wanted].children.is_empty();
+        let content = |cell: &Value| cell.fields().first().filter(|_| is_leaf).unwrap_or(cell).clone();
+        Ok(instances(theory, &top, wanted).into_iter().map(content).collect())
+    }
+}
+
+/// Every `wanted` cell in the configuration `top`.
+fn instances<'v>(theory: &Theory, top: &'v Value, wanted: CellId) -> Vec<&'v Value> {
+    let Some((parent, position)) = parent(&theory.configuration, wanted) else { return vec![top] };
+    let cell = &theory.configuration.cells[wanted];
+    let mut found = Vec::new();
+    for place in instances(theory, top, parent).into_iter().filter_map(|parent| parent.fields().get(position))
+    {
+        match (cell.multiplicity, place.view(&theory.signature)) {
+            (Multiplicity::Many { .. }, View::Map(map)) => found.extend(map.iter().map(|(_, cell)| cell)),
+            (Multiplicity::Many { .. }, View::Set(set)) => found.extend(set.iter()),
+            (Multiplicity::Many { .. }, View::List(list)) => found.extend(list.iter()),
+            _ => found.extend((place.head() == cell.symbol).then_some(place)),
+        }
+    }
+    found
+}
+
+/// The cell that holds `child`, and which of its arguments does.
+fn parent(configuration: &Configuration, child: CellId) -> Option<(CellId, usize)> {
+    let mut cells = configuration.cells.iter();
+    cells.find_map(|(id, cell)| Some((id, cell.children.iter().position(|&other| other == child)?)))
+}
