@@ -75,13 +75,16 @@ pub enum Place {
     Focus(Box<Focus>),
 }
 
-/// A map of cells with one entry, typically the running thread, taken out and unpacked.
+/// A map or set of cells with one entry, typically the running thread, taken out and unpacked.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Focus {
     /// False when the map is empty, and then `entry` holds nothing.
     pub present: Slot,
     pub entry: Place,
     pub others: Slot,
+    /// A map's entry has the content of its first cell as its key. A set's is its own key, so a step can
+    /// make it equal to one of the others.
+    pub is_set: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

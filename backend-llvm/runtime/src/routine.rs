@@ -180,13 +180,14 @@ routines! { host;
     Settle(id: usize, top: Top) => host.store.array_at(&host.code.layout, id).settle(top);
     Reset(id: usize, top: Top, list: Value) DiscardsState => host.store.array_at(&host.code.layout, id).reset(top, list);
     PushAll(id: usize, top: Top, items: Borrowed) => host.store.array_at(&host.code.layout, id).push_all(top, &items);
-    /// This and the next two find and leave the tops in their registers.
+    /// This and the rest find and leave the tops in their registers.
     Refill() => host.code.layout.stacks.ids().for_each(|id| {
         let mut array = host.store.array(&host.code.layout, id);
         let top = array.refill(array.top());
         array.set(Register::Top, top);
     });
     Refocus(map: Value) DiscardsState => host.store.refocus(&host.code.layout, map);
+    Deduplicate() => host.store.deduplicate(&host.code.layout);
     Rotate() => host.store.rotate(&host.code.layout);
 }
 

@@ -132,8 +132,15 @@ impl Store {
         let mut map = Map::from(self.take_slot(focus.others));
         if self.take_slot(focus.present).as_bool() == Some(true) {
             let entry = self.take(layout, &focus.entry);
-            self.focused = entry.fields().first().and_then(|key_cell| key_cell.fields().first()).cloned();
-            map.extend(self.focused.clone().map(|key| (key, entry)));
+            let key = if focus.is_set {
+                Some(&entry)
+            } else {
+                entry.fields().first().and_then(|cell| cell.fields().first())
+            };
+            self.focused = key.cloned();
+            map.extend(
+                self.focused.clone().map(|key| (key, if focus.is_set { Value::default() } else { entry })),
+            );
         }
         map
     }
@@ -162,7 +169,7 @@ impl Store {
     fn put_map(&mut self, layout: &Layout, focus: &Focus, mut map: Map) {
         let at_cursor = || Some(map.nth(self.cursor.checked_rem(map.len())?)?.0.clone());
         let key = self.focused.take().filter(|key| map.contains(key)).or_else(at_cursor);
-        let entry = key.and_then(|key| map.remove(&key));
+        let entry = key.and_then(|key| map.remove(&key).map(|value| if focus.is_set { key } else { value }));
         self.put_slot(focus.present, entry.is_some().into());
         self.put_slot(focus.others, map.into());
         if let Some(entry) = entry {
@@ -175,6 +182,17 @@ impl Store {
             self.take_map(layout, focus);
             self.put_map(layout, focus, map.into());
         }
+    }
+
+    /// Removes from a set the entry that the focus has become equal to, if there is one.
+    pub fn deduplicate(&mut self, layout: &Layout) {
+        let Some(focus) = layout.focus() else { return };
+        let (entry, mut others) = (self.take(layout, &focus.entry), Map::from(self.take_slot(focus.others)));
+        if others.contains(&entry) {
+            others.remove(&entry);
+        }
+        self.put_slot(focus.others, others.into());
+        self.put(layout, &focus.entry, entry);
     }
 
     /// Moves the focus to the next entry, unless every entry has had it since the last step.

@@ -30,7 +30,15 @@ pub fn choose(theory: &Theory) -> Layout {
     planner.survey(theory.configuration.top, &mut leaves, &mut maps);
     let searches =
         |&(collection, _): &(SortId, CellId)| usage.searches.get(&collection).copied().unwrap_or(0);
-    if let Some((collection, cell)) = maps.into_iter().filter(|map| searches(map) > 0).max_by_key(searches) {
+    // Moving the focus costs far more than a round of a loop, so it is only for cells that run, as threads do.
+    let runs = |&(_, cell): &(SortId, CellId)| {
+        let mut inside = Vec::new();
+        planner.survey(cell, &mut inside, &mut Vec::new());
+        inside.iter().any(|leaf| usage.lists[leaf].cons == Some(SymbolId::THEN))
+    };
+    if let Some((collection, cell)) =
+        maps.into_iter().filter(|map| searches(map) > 0 && runs(map)).max_by_key(searches)
+    {
         planner.focus = Some(collection);
         planner.survey(cell, &mut leaves, &mut Vec::new());
     }
@@ -86,10 +94,13 @@ impl Usage {
                 let captured = matches!(rest, Term::Variable(_)) && uses > kept;
                 *list = ListUsage { cons: list.cons.or(cons), depth: list.depth.max(depth), ..*list };
                 list.benefit += if captured { -2 } else { i64::from(depth > 0) };
-            } else if declared.hook() == Some(Hook::MapElement) && !searched.contains(&declared.sort) {
+            } else if matches!(declared.hook(), Some(Hook::MapElement | Hook::SetElement))
+                && !searched.contains(&declared.sort)
+            {
                 searched.push(declared.sort);
                 let key = &arguments[0];
-                let unknown = matches!(key, Term::Variable(_)) && count(&rule.left, key) == count(term, key);
+                let unknown = arguments.len() == 1
+                    || (matches!(key, Term::Variable(_)) && count(&rule.left, key) == count(term, key));
                 *self.searches.entry(declared.sort).or_default() += if unknown { 1 } else { -1 };
             }
         });
@@ -123,7 +134,7 @@ struct Planner<'t> {
 }
 
 impl Planner<'_> {
-    /// Lists the leaves, and the maps of cells, that occur exactly once in `cell`.
+    /// Lists the leaves, and the maps and sets of cells, that occur exactly once in `cell`.
     fn survey(&self, cell: CellId, leaves: &mut Vec<SymbolId>, maps: &mut Vec<(SortId, CellId)>) {
         let cells = &self.theory.configuration.cells;
         if cells[cell].children.is_empty() {
@@ -142,8 +153,12 @@ impl Planner<'_> {
 
     fn can_focus(&self, collection: SortId, cell: &Cell) -> bool {
         let key = cell.children.first().map(|&key| &self.theory.configuration.cells[key]);
-        self.theory.signature.domain(collection) == Some(Domain::Map)
-            && key.is_some_and(|key| key.multiplicity == Multiplicity::One && key.children.is_empty())
+        match self.theory.signature.domain(collection) {
+            Some(Domain::Map) => {
+                key.is_some_and(|key| key.multiplicity == Multiplicity::One && key.children.is_empty())
+            }
+            domain => domain == Some(Domain::Set),
+        }
     }
 
     fn cell(&mut self, id: CellId) -> Place {
@@ -163,7 +178,8 @@ impl Planner<'_> {
             Multiplicity::One => self.cell(id),
             Multiplicity::Many { collection } if self.focus == Some(collection) => {
                 let (present, others) = (self.slot(SortId::BOOL), self.slot(collection));
-                Place::Focus(Box::new(Focus { present, entry: self.cell(id), others }))
+                let is_set = self.theory.signature.domain(collection) == Some(Domain::Set);
+                Place::Focus(Box::new(Focus { present, entry: self.cell(id), others, is_set }))
             }
             _ => Place::Slot(self.slot(sort)),
         }

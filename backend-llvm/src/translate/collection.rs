@@ -1,7 +1,7 @@
 //! Builds maps, sets and lists. A right side mostly puts back what the left side took out, so the
 //! collection is updated where it changed, and otherwise left alone.
 
-use kcore::{Hook, SortId, SymbolId, Term};
+use kcore::{Domain, Hook, SortId, SymbolId, Term};
 use kite_runtime::{ABSENT, Representation, Routine};
 
 use super::partial::Form;
@@ -15,6 +15,15 @@ enum Operand {
     Collection(Partial),
 }
 
+impl Operand {
+    fn key(&self) -> Option<Partial> {
+        match self {
+            Operand::Element(_, _, arguments) => Some(arguments[0]),
+            Operand::Collection(_) => None,
+        }
+    }
+}
+
 impl<'p> Translator<'p> {
     pub fn concatenation(
         &mut self,
@@ -23,32 +32,30 @@ impl<'p> Translator<'p> {
         scope: &Scope<'p>,
     ) -> Option<Partial> {
         let symbols = &self.plan.theory.signature.symbols;
-        let (mut operands, mut pending) = (Vec::new(), Vec::from_iter(arguments.iter().rev()));
+        let (mut terms, mut pending) = (Vec::new(), Vec::from_iter(arguments.iter().rev()));
         while let Some(term) = pending.pop() {
-            let applied = match term {
-                Term::Apply(inner, arguments) => symbols[*inner].hook().map(|hook| (*inner, hook, arguments)),
-                _ => None,
-            };
-            match applied {
-                Some((inner, _, arguments)) if inner == symbol => pending.extend(arguments.iter().rev()),
-                Some((
-                    inner,
-                    hook @ (Hook::MapElement | Hook::SetElement | Hook::ListElement),
-                    arguments,
-                )) => {
-                    operands.push(Operand::Element(inner, hook, self.values(arguments, scope)?));
-                }
-                _ => operands.push(Operand::Collection(self.value(term, scope)?)),
+            match term {
+                Term::Apply(inner, arguments) if *inner == symbol => pending.extend(arguments.iter().rev()),
+                _ => terms.push(term),
             }
         }
-        let mut index = 0;
-        while let Some(operand) = operands.get(index) {
-            match *operand {
-                Operand::Collection(rest) if operands.len() > 1 && self.as_constant(rest).is_some() => {
-                    drop(operands.remove(index))
+        let vacated = self.vacate(&terms, scope);
+        let mut operands = Vec::new();
+        for term in terms {
+            operands.push(match (term, vacated) {
+                (_, Some((frame, rest))) if term == frame => Operand::Collection(rest),
+                (Term::Apply(inner, arguments), _)
+                    if let Some(hook @ (Hook::MapElement | Hook::SetElement | Hook::ListElement)) =
+                        symbols[*inner].hook() =>
+                {
+                    Operand::Element(*inner, hook, self.values(arguments, scope)?)
                 }
-                _ => index += 1,
-            }
+                _ => Operand::Collection(self.value(term, scope)?),
+            });
+        }
+        let is_empty = |operand: &Operand| matches!(*operand, Operand::Collection(rest) if self.as_constant(rest).is_some());
+        if !operands.iter().all(is_empty) {
+            operands.retain(|operand| !is_empty(operand));
         }
         self.put_back(&mut operands);
         let hook = symbols[symbol].hook()?;
@@ -61,6 +68,60 @@ impl<'p> Translator<'p> {
             whole = Some(whole.map_or(part, |whole| self.builtin(symbol, hook, &[whole, part], scope)));
         }
         whole
+    }
+
+    /// Has a map let go of the values that are about to be replaced by updates of themselves, so that those can
+    /// be done in place. It returns the variable for the rest of the map, and what that is now.
+    fn vacate<'t>(&mut self, terms: &[&'t Term], scope: &Scope) -> Option<(&'t Term, Partial)> {
+        let (mut frame, mut keys) = (None, Vec::new());
+        for &term in terms {
+            match term {
+                Term::Variable(rest) => frame = Some((term, self.occurrence(*rest, scope))),
+                Term::Apply(_, entry)
+                    if let [Term::Variable(key), value] = &entry[..]
+                        && self.updates(value) =>
+                {
+                    keys.push(self.occurrence(*key, scope));
+                }
+                _ => {}
+            }
+        }
+        let (term, mut map) = frame?;
+        let mut taken = Vec::new();
+        while let Form::Without { collection, key, value } = *self.form(map) {
+            taken.push((key, value));
+            map = collection;
+        }
+        if matches!(self.form(map), Form::Focused { .. }) {
+            return None;
+        }
+        for (key, value) in taken.iter_mut().filter(|(key, _)| keys.contains(key)) {
+            *value = self.zero();
+            map = self.update(map, *key, *value);
+        }
+        Some((
+            term,
+            taken.into_iter().rfold(map, |collection, (key, value)| {
+                self.partial(Form::Without { collection, key, value })
+            }),
+        ))
+    }
+
+    /// Whether `term` may change in place a collection or a string that it is given.
+    fn updates(&self, term: &Term) -> bool {
+        let signature = &self.plan.theory.signature;
+        let mut found = false;
+        term.walk(&mut |part| {
+            if let Term::Apply(symbol, arguments) = part {
+                let symbol = &signature.symbols[*symbol];
+                let is_large = matches!(
+                    signature.domain(symbol.sort),
+                    Some(Domain::Map | Domain::Set | Domain::List | Domain::Bytes | Domain::String)
+                );
+                found |= is_large && !symbol.is_head() && !arguments.is_empty();
+            }
+        });
+        found
     }
 
     /// Moves into what is left of a matched collection the elements that were taken from it.
@@ -95,9 +156,16 @@ impl<'p> Translator<'p> {
     /// `rest` with those of `operands` whose keys were taken out of it.
     fn restore(&mut self, rest: Partial, operands: &mut Vec<Operand>) -> Partial {
         let Form::Without { collection, key, value: old } = *self.form(rest) else { return rest };
-        let has_key =
-            |operand: &Operand| matches!(operand, Operand::Element(_, _, arguments) if arguments[0] == key);
-        let new = match operands.iter().position(has_key).map(|index| operands.remove(index)) {
+        let position = operands.iter().position(|operand| operand.key() == Some(key));
+        if let Form::Focused { present, others, .. } = *self.form(collection)
+            && self.focus_is_set()
+            && let Some(index) =
+                position.or_else(|| operands.iter().position(|operand| operand.key().is_some()))
+            && let Some(entry) = operands.remove(index).key()
+        {
+            return self.partial(Form::Focused { present, entry, others });
+        }
+        let new = match position.map(|index| operands.remove(index)) {
             Some(Operand::Element(_, _, arguments)) => Some(arguments.get(1).copied().unwrap_or(old)),
             _ => None,
         };

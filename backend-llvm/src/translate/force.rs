@@ -154,7 +154,8 @@ impl Translator<'_> {
                 let mut paths: super::Paths = empty.into_iter().map(|edge| (edge, others)).collect();
                 if self.merge(occupied).is_some() {
                     let key = self.key_of(entry);
-                    let whole = self.update(others, key, entry);
+                    let value = if self.focus_is_set() { self.zero() } else { entry };
+                    let whole = self.update(others, key, value);
                     paths.push((self.leave(), whole));
                 }
                 let whole = self.join(paths, value).expect("a flag is true or false");

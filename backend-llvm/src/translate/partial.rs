@@ -190,11 +190,19 @@ impl Translator<'_> {
         }
     }
 
-    /// The key of a cell in a map of cells: the content of its first child.
-    pub fn key_of(&mut self, cell: Partial) -> Partial {
-        (0..2).fold(cell, |cell, _| {
+    pub fn focus_is_set(&self) -> bool {
+        self.plan.layout.focus().is_some_and(|focus| focus.is_set)
+    }
+
+    /// The key of the entry that has the focus.
+    pub fn key_of(&mut self, entry: Partial) -> Partial {
+        (0..if self.focus_is_set() { 0 } else { 2 }).fold(entry, |cell, _| {
             let symbol = self.heads(cell).single().expect("a cell's sort has one constructor");
             self.fields(cell, symbol)[0]
         })
+    }
+
+    pub fn zero(&mut self) -> Partial {
+        self.partial(Form::Literal(Literal::Int(0.into())))
     }
 }

@@ -179,17 +179,23 @@ impl<'p> Stepper<'_, 'p> {
 
     fn after_rule(&mut self, state: State) {
         let root = self.steps.tree.root;
+        let focused = self.out.focused(&self.out.plan.layout.root, state.configuration);
+        if let Some(others) = focused.filter(|_| self.out.focus_is_set())
+            && (state.applied.len() == 1 || !matches!(self.out.form(others), Form::Slot(_)))
+        {
+            let (alone, several) = self.out.is_empty(others);
+            self.out.mark_cold(&several);
+            self.out.merge(several);
+            let tops = self.out.write_back(&state);
+            self.out.store_tops(&tops);
+            self.out.effect(Op::Routine(Routine::Deduplicate, Vec::new()));
+            let tops = self.out.load_tops();
+            self.next_step(&tops);
+            self.out.merge(alone);
+        }
         if self.stepping == Stepping::Counted {
             let tops = self.out.write_back(&state);
-            let (fuel, zero) = (self.out.load(Register::Fuel), self.out.number(0));
-            let fuel = self.out.raw(Op::Add(fuel, -1));
-            self.out.store(Register::Fuel, fuel);
-            let (spent, left) = self.out.compare(Comparison::Same, [fuel, zero]);
-            self.out.merge(left);
-            self.out.continue_at(FunctionId::Piece(root), &tops);
-            self.out.mark_cold(&spent);
-            self.out.merge(spent);
-            return self.out.stop(Stop::OutOfFuel, &tops);
+            return self.next_step(&tops);
         }
         let repeats = state.applied.split_last().is_some_and(|(last, earlier)| earlier.contains(last));
         if repeats
@@ -200,6 +206,21 @@ impl<'p> Stepper<'_, 'p> {
         }
         let scope = Scope::new(&self.steps.tree, vec![state.configuration], RuleId::NONE);
         self.walk(root, state, scope);
+    }
+
+    /// Ends a step whose state has been written.
+    fn next_step(&mut self, tops: &Table<StackId, Var>) {
+        if self.stepping == Stepping::Counted {
+            let (fuel, zero) = (self.out.load(Register::Fuel), self.out.number(0));
+            let fuel = self.out.raw(Op::Add(fuel, -1));
+            self.out.store(Register::Fuel, fuel);
+            let (spent, left) = self.out.compare(Comparison::Same, [fuel, zero]);
+            self.out.mark_cold(&spent);
+            self.out.merge(spent);
+            self.out.stop(Stop::OutOfFuel, tops);
+            self.out.merge(left);
+        }
+        self.out.continue_at(FunctionId::Piece(self.steps.tree.root), tops);
     }
 
     /// Writes the state, and goes on with the piece at `node`.
@@ -285,6 +306,19 @@ impl Translator<'_> {
             },
         };
         self.partial(form)
+    }
+
+    /// The entries besides the focus, if `value` has kept that apart.
+    fn focused(&mut self, place: &Place, value: Partial) -> Option<Partial> {
+        match (place, self.form(value)) {
+            (Place::Focus(_), &Form::Focused { others, .. }) => Some(others),
+            (Place::Cell { symbol, arguments }, _) => self
+                .fields(value, *symbol)
+                .into_iter()
+                .zip(arguments)
+                .find_map(|(field, place)| self.focused(place, field)),
+            _ => None,
+        }
     }
 
     /// Whether what tests show of `value` will also be true of `place` once it is written there.

@@ -35,9 +35,10 @@ pub fn definition(seed: u64) -> String {
     let mut generator = Generator { rng: Rng::with_seed(seed), bound: Vec::new(), calls: 2 };
     let threaded = seed.is_multiple_of(3);
     let thread = "<k> go </k> <stack> nil </stack> <vars> 0 |-> a 1 |-> b </vars>";
+    let kind = if seed.is_multiple_of(2) { "Map" } else { "Set" };
     let thread = if threaded {
         format!(
-            r#"<threads> <thread multiplicity="*" type="Map"> <id> -1 </id> {thread} </thread> </threads>"#
+            r#"<threads> <thread multiplicity="*" type="{kind}"> <id> -1 </id> {thread} </thread> </threads>"#
         )
     } else {
         thread.to_owned()
@@ -248,6 +249,7 @@ impl Generator {
                     ("... $Int |-> ($KItem", " => $Exp) ..."),
                     ("... $Int |-> $Exp $Int |-> (_", " => $KItem) ..."),
                     ("... ($Int |-> $Exp", " => .Map) ..."),
+                    ("... $Int |-> (env($Map)", " => env($Map [ 1 <- $Exp ])) ..."),
                     ("... (.Map", " => N |-> $Exp) ..."),
                     ("$Map", " => $Map [ $Int <- $Exp ]"),
                 ],
@@ -308,7 +310,7 @@ impl Generator {
             let other = self.pick(&[
                 "",
                 "",
-                "(.Bag => <thread> <id> N </id> <k> $K </k> ... </thread>)",
+                "(.Bag => <thread> <id> N %Int 7 </id> <k> $K </k> ... </thread>)",
                 "(<thread> <k> _:Val ... </k> ... </thread> => .Bag)",
                 "<thread> <k> (.K => $KItem) ... </k> ... </thread>",
             ]);

@@ -123,7 +123,7 @@ impl<'r> RowBuilder<'_, '_, 'r> {
             let step = self.step(Check::Other(Test::Select(entry)), place.after);
             let key = self.occurrence(Occurrence::Key(entry));
             self.value(entry, element, place.sort, step)?;
-            self.pattern(&element[0], Place::element(key, SortId::KITEM, Some(step)))?;
+            self.key(key, element, place.sort, step)?;
             let others = self.occurrence(Occurrence::Without { collection: place.occurrence, entry });
             place = Place::element(others, place.sort, Some(step));
         }
@@ -186,10 +186,20 @@ impl<'r> RowBuilder<'_, '_, 'r> {
         }
         self.collections[collection].found.push((entry, key, step));
         if needs.is_none() {
-            let sort = if element.len() == 1 { self.element_sort(place.sort) } else { SortId::KITEM };
-            self.pattern(&element[0], Place::element(key, sort, Some(step)))?;
+            self.key(key, element, place.sort, step)?;
         }
         self.value(entry, element, place.sort, step)
+    }
+
+    fn key(
+        &mut self,
+        key: OccurrenceId,
+        element: &'r [Term],
+        of: SortId,
+        step: usize,
+    ) -> Result<(), Diagnostic> {
+        let sort = if element.len() == 1 { self.element_sort(of) } else { SortId::KITEM };
+        self.pattern(&element[0], Place::element(key, sort, Some(step)))
     }
 
     fn value(

@@ -147,7 +147,7 @@ impl Tree {
         Ok(arrange::arrange(flattener, rows))
     }
 
-    /// The tree of all step rules. `focus` is the sort of a map of cells, for [`Selector::Focus`].
+    /// The tree of all step rules. `focus` is the sort of a map or set of cells, for [`Selector::Focus`].
     pub fn steps(theory: &Theory, heads: &SortHeads, focus: Option<SortId>) -> Result<Tree, Diagnostic> {
         let mut flattener = Flattener::new(theory, heads, &[top_sort(theory)], focus);
         let steps = theory.rules.iter().filter(|(_, rule)| rule.kind == RuleKind::Step);
