@@ -2,11 +2,17 @@
 
 mod check;
 mod compile;
+mod declare;
 pub mod definition;
+mod files;
+mod grammar;
 mod load;
 mod lower;
 pub mod notation;
+mod outer;
+mod parser;
 mod program;
+mod sentence;
 
 pub use compile::{Compilation, Compiled, Io, compile};
 pub use load::{Backend, Input, Options, Parsed, parse_definition, parse_pattern};

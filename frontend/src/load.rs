@@ -2,10 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
-use kcore::{Diagnostic, FileId, Sources};
+use itertools::Itertools;
+use kcore::{Diagnostic, FileId, Sources, Span};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::definition::{Definition, Sentence};
+use crate::declare::{self, CellSorts, Graph, STREAMS_MODULE, attributes, cells, generated};
+use crate::definition::{
+    Attributes, Definition, Import, Key, ModuleId, Place, Sentence, SentenceKind, Visibility,
+};
+use crate::files::{self, Files};
+use crate::grammar::sentences::Purpose;
+use crate::outer::ast::{self, Bubble, BubbleKind};
+use crate::sentence::{Clauses, Narrowing, SentenceParser};
+
+/// Room for the recursion on a sentence that is [`Term::DEPTH_LIMIT`](crate::definition::Term::DEPTH_LIMIT) deep.
+const STACK_SIZE: usize = 64 << 20;
 
 /// Which of K's `[concrete]` and `[symbolic]` modules take part.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -48,12 +60,157 @@ pub struct Parsed {
 }
 
 /// Reads the definition in a `.k` or `.md` file, with the standard modules and all that it requires.
-pub fn parse_definition(_path: &Path, _options: &Options) -> Parsed {
-    let diagnostics = vec![Diagnostic::error("this build cannot parse definitions")];
-    Parsed { sources: Sources::default(), inputs: Vec::new(), diagnostics, definition: None }
+pub fn parse_definition(path: &Path, options: &Options) -> Parsed {
+    let parse = || {
+        let mut files = files::read(path, options);
+        let definition = resolve(&mut files, path, options);
+        let Files { sources, inputs, mut diagnostics, .. } = files;
+        diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.span));
+        diagnostics.dedup();
+        Parsed { sources, inputs, diagnostics, definition }
+    };
+    with_deep_stacks(parse).unwrap_or_else(|error| Parsed {
+        sources: Sources::default(),
+        inputs: Vec::new(),
+        diagnostics: vec![error],
+        definition: None,
+    })
 }
 
 /// Parses `text`, the whole of `file`, as a rule of the main module: a pattern with an optional `requires`.
-pub fn parse_pattern(_definition: &Definition, _file: FileId, _text: &str) -> Result<Sentence, Diagnostic> {
-    Err(Diagnostic::error("this build cannot parse patterns"))
+pub fn parse_pattern(definition: &Definition, file: FileId, text: &str) -> Result<Sentence, Diagnostic> {
+    let (span, kind) = (Span::new(file, 0..text.len()), SentenceKind::Rule);
+    let Clauses { body, requires, ensures } = with_deep_stacks(|| {
+        let parser = SentenceParser::new(definition, definition.main_module, Purpose::Rules)?;
+        parser.parse(text, span, Narrowing::ForFunctions)
+    })??;
+    Ok(Sentence { kind, label: None, body, requires, ensures, attributes: Attributes::default(), span })
+}
+
+/// Runs `work`, and what it does in parallel, on threads that have room for the deepest sentence.
+fn with_deep_stacks<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Diagnostic> {
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
+    Ok(pool.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?.install(work))
+}
+
+/// Each stage reports all that it finds. The next runs unless those faults would only cause more.
+fn resolve(files: &mut Files, path: &Path, options: &Options) -> Option<Definition> {
+    let is_clean = |diagnostics: &[Diagnostic]| (!diagnostics.iter().any(Diagnostic::is_error)).then_some(());
+    is_clean(&files.diagnostics)?;
+    let graph = declare::graph(files, path, options)?;
+    let diagnostics = &mut files.diagnostics;
+    is_clean(diagnostics)?;
+    let mut definition = declare::syntax(&graph, files.notation, diagnostics);
+    definition.prose = std::mem::take(&mut files.prose);
+    diagnostics.extend(declare::undeclared_sorts(&definition, CellSorts::Pending));
+    for root in [graph.main, graph.syntax].into_iter().dedup() {
+        diagnostics.extend(declare::conflicts(&definition, root));
+    }
+    is_clean(diagnostics)?;
+    parse_configurations(&mut definition, &graph, diagnostics);
+    is_clean(diagnostics)?;
+    parse_sentences(&mut definition, &graph, diagnostics);
+    Some(definition)
+}
+
+fn parse_configurations(definition: &mut Definition, graph: &Graph, diagnostics: &mut Vec<Diagnostic>) {
+    diagnostics.extend(cells::counter(definition).err());
+    generated::sort_functions(definition);
+    let used = definition.imported([graph.main, graph.syntax]);
+    let bubbles = used
+        .iter()
+        .flat_map(|&module| graph.modules[module].configurations().map(move |bubble| (module, bubble)));
+    let parse = |(module, bubble): (ModuleId, &Bubble)| {
+        let parser = SentenceParser::new(definition, module, Purpose::Configurations)?;
+        parser.parse(&bubble.text, bubble.text_span, Narrowing::ForFunctions)
+    };
+    let parsed: Vec<_> = bubbles.clone().collect_vec().into_par_iter().map(parse).collect();
+    let (parsed, faults): (Vec<_>, Vec<_>) = parsed.into_iter().partition_result();
+    if !faults.is_empty() {
+        return diagnostics.extend(faults);
+    }
+    for ((module, bubble), clauses) in bubbles.zip(parsed) {
+        cells::configuration(definition, module, bubble, clauses, diagnostics);
+    }
+    if !diagnostics.iter().any(Diagnostic::is_error) {
+        diagnostics.extend(cells::top(definition).err());
+        diagnostics.extend(declare::undeclared_sorts(definition, CellSorts::Declared(&used)));
+        generated::sort_functions(definition);
+    }
+}
+
+fn parse_sentences(definition: &mut Definition, graph: &Graph, diagnostics: &mut Vec<Diagnostic>) {
+    let stream = definition.cells.values().find_map(|cell| cell.attributes.get(Key::Stream));
+    let streams = stream.zip(definition.find_module(STREAMS_MODULE)).map(|(attribute, module)| Import {
+        module,
+        visibility: Visibility::Private,
+        span: attribute.span,
+    });
+    let used = definition
+        .imported([graph.main, graph.syntax].into_iter().chain(streams.map(|import| import.module)));
+    // The largest grammars come last, and should start first.
+    let parse = |&module: &ModuleId| (module, parse_module(definition, module, &graph.modules[module]));
+    let parsed: Vec<_> = used.par_iter().rev().with_max_len(1).map(parse).collect();
+    for (module, (sentences, faults)) in parsed {
+        definition.modules[module].sentences = sentences;
+        diagnostics.extend(faults);
+    }
+    // Only now, so that the syntax behind streams does not get in the way of the main module's rules.
+    definition.modules[graph.main].imports.extend(streams);
+}
+
+fn parse_module(
+    definition: &Definition,
+    module: ModuleId,
+    written: &ast::Module,
+) -> (Vec<Sentence>, Vec<Diagnostic>) {
+    let kinds = written.bubbles().filter_map(|bubble| match bubble.kind {
+        BubbleKind::Sentence(kind) => Some((kind, bubble)),
+        BubbleKind::Configuration => None,
+    });
+    let bubbles = kinds.collect_vec();
+    if bubbles.is_empty() {
+        return Default::default();
+    }
+    let parser = match SentenceParser::new(definition, module, Purpose::Rules) {
+        Ok(parser) => parser,
+        Err(error) => return (Vec::new(), vec![error]),
+    };
+    let parse =
+        |&(kind, bubble): &(SentenceKind, &Bubble)| parse_sentence(&parser, &written.name.text, kind, bubble);
+    let (sentences, faults): (_, Vec<_>) =
+        bubbles.par_iter().map(parse).collect::<Vec<_>>().into_iter().partition_result();
+    (sentences, faults.concat())
+}
+
+fn parse_sentence(
+    parser: &SentenceParser,
+    module: &str,
+    kind: SentenceKind,
+    bubble: &Bubble,
+) -> Result<Sentence, Vec<Diagnostic>> {
+    let place = match kind {
+        SentenceKind::Rule => Place::Rule,
+        SentenceKind::Claim => Place::Claim,
+        SentenceKind::Context => Place::Context,
+        SentenceKind::ContextAlias => Place::ContextAlias,
+    };
+    let mut faults = Vec::new();
+    let attributes = attributes::resolve(&bubble.attributes, place, &mut faults);
+    let is_equation = attributes.has(Key::Anywhere) || attributes.has(Key::Simplification);
+    let narrowing = if is_equation { Narrowing::Always } else { Narrowing::ForFunctions };
+    let clauses = parser.parse(&bubble.text, bubble.text_span, narrowing).map_err(|error| faults.push(error));
+    if let (Place::Context | Place::ContextAlias, Ok(Clauses { ensures: Some(ensures), .. })) =
+        (place, &clauses)
+    {
+        faults.push(Diagnostic::error("a context cannot have an `ensures` clause").at(ensures.span));
+    }
+    let (Ok(Clauses { body, requires, ensures }), true) = (clauses, faults.is_empty()) else {
+        return Err(faults);
+    };
+    let label = match &bubble.label {
+        Some(label) if kind != SentenceKind::ContextAlias => Some(format!("{module}.{label}")),
+        label => label.as_deref().or(attributes.argument(Key::Label)).map(str::to_owned),
+    };
+    Ok(Sentence { kind, label, body, requires, ensures, attributes, span: bubble.span })
 }

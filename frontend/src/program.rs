@@ -1,15 +1,28 @@
-//! Program text to a flat term.
+//! Program text to a flat term. Nothing here recurses, since a program can be a million levels deep.
 
 use std::ops::Range;
 
-use kcore::{Diagnostic, FileId};
+use kcore::{Diagnostic, FileId, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::definition::{Definition, ModuleId, ProductionId, SortId};
+use crate::grammar::programs::{self, Action, ProgramGrammar};
+use crate::parser::{Forest, Node, Nodes, Rank};
+
+/// The most bytes that a program may have.
+const SIZE_LIMIT: usize = 256 << 20;
+
+/// A term has fewer nodes than this for each byte of its text, unless the grammar has a cycle that
+/// consumes none.
+const NODES_PER_BYTE: usize = 64;
 
 /// The parser for the programs of one module. It needs no [`Definition`] once it is made.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct ProgramParser {}
+pub struct ProgramParser {
+    grammar: ProgramGrammar,
+    /// Where each production is declared, for the report of an ambiguity.
+    declarations: kcore::Table<ProductionId, Span>,
+}
 
 /// A term in postfix order: each node follows its arguments, and the last is the root.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,18 +41,130 @@ pub enum ProgramNode {
     Sequence { arity: u32 },
 }
 
+enum Task {
+    Choose(Nodes),
+    Emit(ProgramNode),
+}
+
 impl ProgramParser {
-    pub fn new(_definition: &Definition, _module: ModuleId) -> Result<ProgramParser, Diagnostic> {
-        Err(Diagnostic::error("this build cannot parse programs"))
+    pub fn new(definition: &Definition, module: ModuleId) -> Result<ProgramParser, Diagnostic> {
+        let declarations = definition.productions.values().map(|production| production.span).collect();
+        Ok(ProgramParser { grammar: programs::generate(definition, module)?, declarations })
     }
 
     /// The sort of this name, if the module has one.
-    pub fn find_sort(&self, _name: &str) -> Option<SortId> {
-        None
+    pub fn find_sort(&self, name: &str) -> Option<SortId> {
+        self.grammar.starts.iter().find(|(known, ..)| known == name).map(|&(_, sort, _)| sort)
     }
 
-    /// Parses `text`, the whole of `file`, as a term of `sort`. [`SortId::K`] admits any term.
-    pub fn parse(&self, _sort: SortId, _file: FileId, _text: &str) -> Result<Program, Diagnostic> {
-        Err(Diagnostic::error("this build cannot parse programs"))
+    /// Parses `text`, the whole of `file`, as a term of `sort`. [`SortId::K`] admits any term but a list.
+    pub fn parse(&self, sort: SortId, file: FileId, text: &str) -> Result<Program, Diagnostic> {
+        let beginning = Span::new(file, 0..0);
+        if text.len() > SIZE_LIMIT {
+            let message = format!("this program is larger than the limit of {} MiB", SIZE_LIMIT >> 20);
+            return Err(Diagnostic::error(message).at(beginning));
+        }
+        let Some(&(.., start)) = self.grammar.starts.iter().find(|&&(_, known, _)| known == sort) else {
+            let error = Diagnostic::error("the syntax module does not have the sort that this text needs");
+            return Err(error.at(beginning).note("import the sort there, or choose another module"));
+        };
+        let forest = self.grammar.parser.parse(start, text, Span::new(file, 0..text.len()))?;
+        let mut nodes = Vec::new();
+        let mut tasks = vec![Task::Choose(forest.roots())];
+        let mut fuel = (text.len() + 64) * NODES_PER_BYTE;
+        while let Some(task) = tasks.pop() {
+            match task {
+                Task::Emit(node) => nodes.push(node),
+                Task::Choose(rivals) if fuel == 0 => return Err(self.ambiguity(&forest, &rivals)),
+                Task::Choose(rivals) => {
+                    fuel -= 1;
+                    self.expand(&forest, &self.choose(&forest, rivals), &mut tasks)?;
+                }
+            }
+        }
+        Ok(Program { nodes })
+    }
+
+    fn action(&self, forest: &Forest, node: Node) -> Action {
+        self.grammar.parser.action(forest.rule(node)).0
+    }
+
+    /// The rivals that overloads, `prefer` and `avoid` leave, without those that mean the same as another.
+    fn choose(&self, forest: &Forest, rivals: Nodes) -> Nodes {
+        if rivals.len() == 1 {
+            return rivals;
+        }
+        let mut rivals = rivals.into_vec();
+        Rank::narrow(&mut rivals, &self.grammar.overloads, |&node| {
+            self.grammar.parser.action(forest.rule(node)).1
+        });
+        rivals.sort_by_key(|&node| forest.rule(node));
+        rivals.dedup_by(|&mut second, &mut first| {
+            match (self.action(forest, first), self.action(forest, second)) {
+                (Action::Apply { production: first, .. }, Action::Apply { production: second, .. }) => {
+                    first == second
+                }
+                (Action::Bracket, _) => first == second,
+                (first, second) => first == second,
+            }
+        });
+        rivals.into()
+    }
+
+    /// Schedules the operands of the chosen node, and then the node.
+    fn expand(&self, forest: &Forest, chosen: &[Node], tasks: &mut Vec<Task>) -> Result<(), Diagnostic> {
+        let &[node] = chosen else { return self.open_brackets(forest, chosen, tasks) };
+        match self.action(forest, node) {
+            Action::Token(sort) => {
+                let Span { start, end, .. } = forest.span(node);
+                tasks.push(Task::Emit(ProgramNode::Token { sort, text: start..end }));
+                return Ok(());
+            }
+            Action::Apply { production, sort, arity } => {
+                tasks.push(Task::Emit(ProgramNode::Apply { production, sort, arity }));
+            }
+            Action::Last { cons, sort, terminator, terminator_sort } => tasks.extend([
+                Task::Emit(ProgramNode::Apply { production: cons, sort, arity: 2 }),
+                Task::Emit(ProgramNode::Apply { production: terminator, sort: terminator_sort, arity: 0 }),
+            ]),
+            Action::Sequence { arity } => tasks.push(Task::Emit(ProgramNode::Sequence { arity })),
+            Action::Bracket => {}
+        }
+        let is_clear = forest.visit_only_division(node, |operand| tasks.push(Task::Choose(operand)));
+        if is_clear { Ok(()) } else { Err(self.ambiguity(forest, chosen)) }
+    }
+
+    /// Rival brackets are no ambiguity if they enclose the same text: what they hold becomes the rivals.
+    fn open_brackets(
+        &self,
+        forest: &Forest,
+        brackets: &[Node],
+        tasks: &mut Vec<Task>,
+    ) -> Result<(), Diagnostic> {
+        let mut inside = Nodes::new();
+        let opens = |&node: &Node| {
+            self.action(forest, node) == Action::Bracket
+                && forest.visit_only_division(node, |nodes| inside.extend(nodes))
+        };
+        if !brackets.iter().all(opens)
+            || inside.iter().any(|&node| forest.span(node) != forest.span(inside[0]))
+        {
+            return Err(self.ambiguity(forest, brackets));
+        }
+        inside.sort_unstable();
+        inside.dedup();
+        tasks.push(Task::Choose(inside));
+        Ok(())
+    }
+
+    fn ambiguity(&self, forest: &Forest, rivals: &[Node]) -> Diagnostic {
+        let readings = rivals.iter().flat_map(|&node| {
+            let declaration = self.grammar.parser.action(forest.rule(node)).1.production;
+            forest.divisions(node, 2).into_iter().map(move |operands| {
+                let operands = operands.iter().map(|nodes| forest.span(nodes[0])).collect();
+                (operands, declaration.map(|production| self.declarations[production]))
+            })
+        });
+        forest.ambiguity(forest.span(rivals[0]), readings)
     }
 }

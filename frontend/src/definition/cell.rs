@@ -88,6 +88,14 @@ impl Cell {
         }
     }
 
+    /// The sort of what stands between its tags in a rule.
+    pub fn content_sort(&self) -> SortId {
+        match self.content {
+            Content::Leaf { sort, .. } => sort,
+            Content::Parent { .. } => SortId::BAG,
+        }
+    }
+
     /// The sort of the argument that holds this cell in its parent.
     pub fn sort_in_parent(&self) -> SortId {
         match self.multiplicity {

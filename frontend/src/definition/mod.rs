@@ -6,6 +6,7 @@
 
 mod attribute;
 mod cell;
+mod form;
 mod production;
 mod scope;
 mod sentence;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use attribute::*;
 pub use cell::*;
+pub(crate) use form::Form;
 pub use production::*;
 pub use scope::*;
 pub use sentence::*;

@@ -26,12 +26,19 @@ pub struct Production {
 pub enum Item {
     /// It may be empty, as the separator of a list often is.
     Terminal(String),
-    /// In K's dialect.
-    Regex(String),
+    Regex(Regex),
     Argument {
         sort: SortId,
         name: Option<String>,
     },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Regex {
+    /// In K's dialect.
+    pub written: String,
+    /// In the dialect of `regex-automata`, with names expanded. It identifies the token.
+    pub pattern: String,
 }
 
 /// What a production is for. From `Predicate` on they are generated, and come without rules: their

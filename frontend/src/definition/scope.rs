@@ -1,13 +1,15 @@
 //! What one module sees: its imports, their sorts and productions, and the orders on those.
 
 use fixedbitset::FixedBitSet;
+use itertools::Itertools;
 use kcore::Id;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::{Definition, Grouping, Key, ModuleId, ProductionId, Role, SortId};
 
 /// A reflexive and transitive relation on ids.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Order {
     /// For each id, those strictly below it. An id on a cycle is below itself.
     below: Vec<FixedBitSet>,
@@ -38,6 +40,17 @@ impl Order {
 
     pub fn is_at_most<I: Id>(&self, lesser: I, greater: I) -> bool {
         lesser.index() == greater.index() || self.is_less(lesser, greater)
+    }
+
+    /// The pairs of an id and one strictly above it.
+    pub fn pairs<I: Id>(&self) -> impl Iterator<Item = (I, I)> {
+        let ids = (0..self.below.len()).map(I::new);
+        ids.flat_map(|greater| self.below(greater).map(move |lesser| (lesser, greater)))
+    }
+
+    /// [`Order::below`] as a set of indices.
+    pub(crate) fn set_below<I: Id>(&self, greater: I) -> &FixedBitSet {
+        &self.below[greater.index()]
     }
 
     /// The ids strictly below `greater`.
@@ -113,6 +126,8 @@ impl Scope {
             },
         ));
         productions.sort_unstable();
+        productions.dedup();
+        merge_repeats(definition, &mut productions);
 
         let subsorts = subsort_order(definition, &sorts, &productions);
         let overloads = overload_order(definition, &subsorts, &productions);
@@ -125,6 +140,17 @@ impl Scope {
         self.subsorts.is_at_most(lesser, greater)
     }
 
+    /// For a production without arguments, such as a terminator: the least of its overloads with the same
+    /// `klabel`, if there is just one. Any other production stands for itself.
+    pub(crate) fn least_constant(&self, definition: &Definition, id: ProductionId) -> ProductionId {
+        let klabel = |id: ProductionId| definition.productions[id].attributes.argument(Key::Klabel);
+        if definition.productions[id].arguments().next().is_some() || klabel(id).is_none() {
+            return id;
+        }
+        let lesser = |greater| self.overloads.below(greater).filter(|&other| klabel(other) == klabel(id));
+        lesser(id).filter(|&other| lesser(other).next().is_none()).exactly_one().unwrap_or(id)
+    }
+
     /// The productions that need brackets to stand as the argument at this edge of `parent`.
     pub fn excluded(&self, parent: ProductionId, edge: Edge) -> impl Iterator<Item = ProductionId> {
         self.priorities.below(parent).chain(self.ungrouped(parent, edge).iter().copied())
@@ -134,6 +160,18 @@ impl Scope {
     pub fn ungrouped(&self, parent: ProductionId, edge: Edge) -> &[ProductionId] {
         self.ungrouped.get(&(parent, edge)).map_or(&[], Vec::as_slice)
     }
+}
+
+/// Productions with the same label, sort and items are one. The last stands for all, so that a generated
+/// predicate absorbs a written one.
+fn merge_repeats(definition: &Definition, productions: &mut Vec<ProductionId>) {
+    let mut seen = FxHashSet::with_capacity_and_hasher(productions.len(), Default::default());
+    productions.reverse();
+    productions.retain(|&id| {
+        let production = &definition.productions[id];
+        production.label.is_empty() || seen.insert((&production.label, production.sort, &production.items))
+    });
+    productions.reverse();
 }
 
 fn subsort_order(definition: &Definition, sorts: &[SortId], productions: &[ProductionId]) -> Order {

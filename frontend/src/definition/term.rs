@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{CellId, ProductionId, SortId};
 
-/// No term is nested deeper than [`Term::DEPTH_LIMIT`].
+/// A sentence that is written with more than [`Term::DEPTH_LIMIT`] levels of nesting is refused.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Term {
     pub kind: TermKind,
@@ -20,7 +20,8 @@ pub struct Term {
 pub enum TermKind {
     /// The term's sort is the variable's, the same at each occurrence. Among cells it may be `Bag`.
     Variable(Variable),
-    /// As written, with any quotes and escapes. `$PGM` is a token of sort `KConfigVar`, even under a cast.
+    /// As written, with any quotes and escapes. `$PGM` is a token of sort `KConfigVar`, always under
+    /// a semantic cast to the sort of its value.
     Token(String),
     Apply {
         production: ProductionId,

@@ -1,4 +1,4 @@
-//! Stream cells. The functions named here are in the standard module `STREAMS`.
+//! Stream cells. The functions named here are in the standard module `K-STREAMS`.
 //!
 //! Output costs the other rules nothing: a step that changes the cell flushes its new content. A step
 //! that takes input gets a companion, which reads an item when that step is waiting for one.
@@ -119,7 +119,7 @@ impl Lowering<'_> {
             .named(name)
             .filter(|&symbol| self.signature.symbols[symbol].arguments.len() == arguments.len());
         let missing = || {
-            Diagnostic::error(format!("streams need `{name}` from the standard module `STREAMS`")).at(span)
+            Diagnostic::error(format!("streams need `{name}` from the standard module `K-STREAMS`")).at(span)
         };
         Ok(Node::apply(function.ok_or_else(missing)?, arguments, span))
     }

@@ -1,0 +1,183 @@
+//! Resolves imports, adds those that K makes unasked, and orders each module after its imports.
+
+use std::path::Path;
+
+use itertools::Itertools;
+use kcore::{Diagnostic, Id, Span, Table};
+use rustc_hash::FxHashMap;
+
+use crate::definition::{Import, ModuleId, Visibility};
+use crate::files::Files;
+use crate::outer::ast;
+use crate::{Backend, Options};
+
+/// The standard module behind the cells that have a `stream`.
+pub const STREAMS_MODULE: &str = "K-STREAMS";
+
+pub struct Graph {
+    /// Without those of the other backend.
+    pub modules: Table<ModuleId, ast::Module>,
+    pub imports: Table<ModuleId, Vec<Import>>,
+    pub main: ModuleId,
+    pub syntax: ModuleId,
+}
+
+/// Takes the modules out of `files`. A fault is added to its diagnostics.
+pub fn graph(files: &mut Files, path: &Path, options: &Options) -> Option<Graph> {
+    let other_backend = if options.backend == Backend::Concrete { "symbolic" } else { "concrete" };
+    let (excluded, modules): (Vec<_>, Vec<_>) =
+        distinct(files).into_iter().partition(|module| module.has(other_backend));
+    let modules: Table<ModuleId, ast::Module> = modules.into_iter().collect();
+    let ids: FxHashMap<&str, ModuleId> =
+        modules.iter().map(|(id, module)| (module.name.text.as_str(), id)).collect();
+    let is_excluded = |name: &str| excluded.iter().any(|module| module.name.text == name);
+
+    let mut imports: Table<ModuleId, Vec<Import>> = modules.ids().map(|_| Vec::new()).collect();
+    for (id, module) in modules.iter() {
+        let default = if module.has("private") { Visibility::Private } else { Visibility::Public };
+        for ast::Import { name, visibility } in
+            module.imports.iter().filter(|import| !is_excluded(&import.name.text))
+        {
+            match ids.get(name.text.as_str()) {
+                Some(&module) => imports[id].push(Import {
+                    module,
+                    visibility: visibility.unwrap_or(default),
+                    span: name.span,
+                }),
+                None => files.diagnostics.push(
+                    Diagnostic::error(format!("there is no module `{}`", name.text))
+                        .at(name.span)
+                        .note("check the name, or add a `requires` for the file that declares it"),
+                ),
+            }
+        }
+    }
+
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_uppercase();
+    let main_name = options.main_module.as_ref().unwrap_or(&stem);
+    let mut find = |name: &str, option: &str| {
+        let found = ids.get(name).copied();
+        let reason =
+            if is_excluded(name) { format!("is marked `{other_backend}`") } else { "is missing".to_owned() };
+        files
+            .diagnostics
+            .extend(found.is_none().then(|| no_root(&modules, files.root, name, option, &reason)));
+        found
+    };
+    let main = find(main_name, "main");
+    let syntax = match &options.syntax_module {
+        Some(name) => find(name, "syntax"),
+        None => ids.get(format!("{main_name}-SYNTAX").as_str()).copied().or(main),
+    };
+    let (main, syntax) = (main?, syntax?);
+    add_implied(&modules, &ids, main, &mut imports);
+    let order = order(&modules, &imports).map_err(|error| files.diagnostics.push(error)).ok()?;
+    Some(Graph { modules, imports, main, syntax }.renumber(&order))
+}
+
+/// A module may be read twice from copies of one file, but otherwise has one declaration.
+fn distinct(files: &mut Files) -> Vec<ast::Module> {
+    let mut spans: FxHashMap<String, Span> = FxHashMap::default();
+    let mut modules = std::mem::take(&mut files.modules);
+    modules.retain(|module| {
+        let first = *spans.entry(module.name.text.clone()).or_insert(module.span);
+        let identity = |span: Span| {
+            let source = &files.sources[span.file];
+            (Path::new(&source.name).file_name(), span.start, &source.text[span.range()])
+        };
+        if identity(first) != identity(module.span) {
+            let error = Diagnostic::error(format!("the module `{}` is declared twice", module.name.text));
+            let keyword = Span { end: first.start + "module".len() as u32, ..first };
+            files.diagnostics.push(error.at(module.name.span).label(keyword, "first declared here"));
+        }
+        first == module.span
+    });
+    modules
+}
+
+fn no_root(
+    modules: &Table<ModuleId, ast::Module>,
+    root: Option<kcore::FileId>,
+    name: &str,
+    option: &str,
+    reason: &str,
+) -> Diagnostic {
+    let error = Diagnostic::error(format!("the {option} module `{name}` {reason}"));
+    match modules.values().rfind(|module| Some(module.span.file) == root) {
+        Some(last) => error
+            .label(last.name.span, "this is the file's last module")
+            .note(format!("choose a module with `--{option}-module {}`", last.name.text)),
+        None => root
+            .into_iter()
+            .fold(error, |error, file| error.label(Span::new(file, 0..0), "this file has no modules")),
+    }
+}
+
+fn add_implied(
+    modules: &Table<ModuleId, ast::Module>,
+    ids: &FxHashMap<&str, ModuleId>,
+    main: ModuleId,
+    imports: &mut Table<ModuleId, Vec<Import>>,
+) {
+    let (mut seen, mut pending) = (vec![false; modules.len()], vec![main]);
+    while let Some(module) = pending.pop() {
+        if !std::mem::replace(&mut seen[module.index()], true) {
+            pending.extend(imports[module].iter().map(|import| import.module));
+        }
+    }
+    let mut add = |importer: ModuleId, name: &str| {
+        let span = modules[importer].name.span;
+        imports[importer].extend(ids.get(name).map(|&module| Import {
+            module,
+            visibility: Visibility::Public,
+            span,
+        }));
+    };
+    let configured = modules.ids().filter(|&id| modules[id].configurations().next().is_some()).collect_vec();
+    if !configured.iter().any(|module| seen[module.index()]) {
+        add(main, "DEFAULT-CONFIGURATION");
+    }
+    configured.into_iter().for_each(|module| add(module, "MAP"));
+}
+
+/// The modules in the order that they were read, but each after its imports.
+fn order(
+    modules: &Table<ModuleId, ast::Module>,
+    imports: &Table<ModuleId, Vec<Import>>,
+) -> Result<Vec<ModuleId>, Diagnostic> {
+    let (mut order, mut is_placed) = (Vec::new(), vec![false; modules.len()]);
+    for root in modules.ids() {
+        let mut path = vec![root];
+        while let Some(&module) = path.last() {
+            let Some(import) = imports[module].iter().find(|import| !is_placed[import.module.index()]) else {
+                order.extend((!std::mem::replace(&mut is_placed[module.index()], true)).then_some(module));
+                path.pop();
+                continue;
+            };
+            if let Some(start) = path.iter().position(|&other| other == import.module) {
+                let cycle = path[start..]
+                    .iter()
+                    .chain([&import.module])
+                    .map(|&id| &modules[id].name.text)
+                    .join(" imports ");
+                return Err(Diagnostic::error("modules import each other in a cycle")
+                    .at(import.span)
+                    .note(cycle));
+            }
+            path.push(import.module);
+        }
+    }
+    Ok(order)
+}
+
+impl Graph {
+    fn renumber(self, order: &[ModuleId]) -> Graph {
+        let mut new_ids: Table<ModuleId, ModuleId> = self.modules.ids().collect();
+        order.iter().enumerate().for_each(|(position, &old)| new_ids[old] = ModuleId::new(position));
+        let renumbered = |import: &Import| Import { module: new_ids[import.module], ..*import };
+        let imports = order.iter().map(|&old| self.imports[old].iter().map(renumbered).collect()).collect();
+        let modules =
+            new_ids.values().zip(self.modules).sorted_by_key(|(id, _)| **id).map(|(_, module)| module);
+        Graph { modules: modules.collect(), imports, main: new_ids[self.main], syntax: new_ids[self.syntax] }
+    }
+}

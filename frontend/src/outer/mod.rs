@@ -1,0 +1,42 @@
+//! K's outer syntax, which is the same for every definition: modules, `syntax` and attributes.
+
+pub mod ast;
+mod cursor;
+mod lexer;
+
+use itertools::Itertools;
+use kcore::{Diagnostic, FileId, Span};
+use lalrpop_util::{ParseError, lalrpop_mod};
+
+pub use cursor::unquote;
+
+lalrpop_mod!(grammar, "/outer/grammar.rs");
+
+pub enum Entry {
+    Requires(ast::Name),
+    Module(ast::Module),
+}
+
+/// Parses as much of `code` as it can, and reports the rest.
+pub fn parse(file: FileId, code: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<Entry> {
+    let tokens = lexer::tokenize(file, code, diagnostics);
+    let mut recovered = Vec::new();
+    let result = grammar::FileParser::new().parse(file, &mut recovered, tokens.into_iter().map(Ok));
+    let (entries, last) = result.map_or_else(|fault| (Vec::new(), Some(fault)), |entries| (entries, None));
+    for fault in recovered.into_iter().map(|recovery| recovery.error).chain(last) {
+        let (range, expected) = match fault {
+            ParseError::UnrecognizedToken { token: (start, _, end), expected } => (start..end, expected),
+            ParseError::ExtraToken { token: (start, _, end) } => (start..end, Vec::new()),
+            ParseError::UnrecognizedEof { location, expected } => (location..location, expected),
+            ParseError::InvalidToken { location } => (location..location, Vec::new()),
+        };
+        let found = match code[range.clone()].split_whitespace().next() {
+            Some(word) => format!("`{word}`"),
+            None => "end of file".to_owned(),
+        };
+        let expected = expected.iter().map(|name| name.replace('"', "`").replace('_', " ")).join(", ");
+        let error = Diagnostic::error(format!("unexpected {found}"));
+        diagnostics.push(error.label(Span::new(file, range), format!("expected one of: {expected}")));
+    }
+    entries
+}

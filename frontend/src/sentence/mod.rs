@@ -1,0 +1,68 @@
+//! The text of a sentence to sorted terms, in four steps.
+//!
+//! The forest becomes a graph of [`choices`]. [`inference`] finds the largest sorts for its variables that
+//! leave some reading well sorted. [`selection`] picks one such reading, and [`elaboration`] makes terms of it.
+
+mod choices;
+mod elaboration;
+mod inference;
+mod lattice;
+mod mismatch;
+mod reading;
+mod selection;
+mod widening;
+
+use kcore::{Diagnostic, Span};
+
+use crate::definition::{Definition, Form, ModuleId, Term, TermKind};
+use crate::grammar::sentences::{self, Purpose, SentenceGrammar};
+use lattice::Lattice;
+
+pub struct SentenceParser<'d> {
+    definition: &'d Definition,
+    grammar: SentenceGrammar,
+    lattice: Lattice,
+}
+
+pub struct Clauses {
+    pub body: Term,
+    pub requires: Option<Term>,
+    pub ensures: Option<Term>,
+}
+
+/// When the right side of a rewrite at the top may not have a larger sort than the left.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Narrowing {
+    /// If the left side applies a function or a macro.
+    ForFunctions,
+    Always,
+}
+
+impl<'d> SentenceParser<'d> {
+    pub fn new(definition: &'d Definition, module: ModuleId, purpose: Purpose) -> Result<Self, Diagnostic> {
+        let grammar = sentences::generate(definition, module, purpose)?;
+        Ok(SentenceParser { definition, lattice: Lattice::new(definition, &grammar), grammar })
+    }
+
+    /// Parses `text`, which stands at `span`.
+    pub fn parse(&self, text: &str, span: Span, narrowing: Narrowing) -> Result<Clauses, Diagnostic> {
+        let forest = self.grammar.parser.parse(self.grammar.start, text, span)?;
+        let mut choices = reading::read(self, &forest)?;
+        widening::forbid(self.definition, &mut choices, narrowing);
+        let models = inference::models(self, &choices)?;
+        let (tree, model) = selection::select(self, &forest, &choices, &models)?;
+        let sentence = elaboration::elaborate(self, &choices, model, &tree)?;
+        let TermKind::Apply { production, arguments, .. } = sentence.kind else {
+            return Ok(Clauses { body: sentence, requires: None, ensures: None });
+        };
+        let (has_requires, has_ensures) = match self.definition.productions[production].form() {
+            Some(Form::Sentence { requires, ensures }) => (requires, ensures),
+            _ => (false, false),
+        };
+        let mut clauses = arguments;
+        let ensures = clauses.pop_if(|_| has_ensures);
+        let requires = clauses.pop_if(|_| has_requires);
+        let body = clauses.pop().ok_or_else(|| Diagnostic::error("this sentence has no body").at(span))?;
+        Ok(Clauses { body, requires, ensures })
+    }
+}
