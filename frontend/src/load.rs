@@ -99,7 +99,6 @@ fn resolve(files: &mut Files, path: &Path, options: &Options) -> Option<Definiti
     is_clean(&files.diagnostics)?;
     let graph = declare::graph(files, path, options)?;
     let diagnostics = &mut files.diagnostics;
-    is_clean(diagnostics)?;
     let mut definition = declare::syntax(&graph, files.notation, diagnostics);
     definition.prose = std::mem::take(&mut files.prose);
     diagnostics.extend(declare::undeclared_sorts(&definition, CellSorts::Pending));

@@ -26,19 +26,19 @@ pub fn counter(definition: &mut Definition) -> Result<CellId, Diagnostic> {
     )
 }
 
-/// Declares the top cell, around the one configuration that no other includes.
+/// Declares the top cell, around the one configuration that no other includes. As in K, a sentence with
+/// several outermost cells is that one even if others are left over.
 pub fn top(definition: &mut Definition) -> Result<CellId, Diagnostic> {
     let modules = definition.imported([definition.main_module]);
     let configurations = modules.iter().flat_map(|&module| &definition.modules[module].configurations);
-    let roots = |configuration: &Configuration| {
-        configuration
-            .cells
-            .iter()
-            .copied()
-            .filter(|&cell| definition.cells[cell].parent.is_none())
-            .collect_vec()
-    };
-    let mut outermost = configurations.map(roots).filter(|cells| !cells.is_empty()).collect_vec();
+    let mut outermost: Vec<Vec<CellId>> = Vec::new();
+    for Configuration { cells, .. } in configurations {
+        outermost.iter_mut().for_each(|earlier| earlier.retain(|cell| !cells.contains(cell)));
+        outermost
+            .push(cells.iter().copied().filter(|&cell| definition.cells[cell].parent.is_none()).collect());
+    }
+    let least = if outermost.iter().any(|cells| cells.len() > 1) { 2 } else { 1 };
+    outermost.retain(|cells| cells.len() >= least);
     if let [first, .., last] = outermost.as_slice() {
         let (first, last) = (&definition.cells[first[0]], &definition.cells[last[0]]);
         return Err(Diagnostic::error("the definition has more than one outermost configuration")

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use kcore::{Diagnostic, Id, Span, Table};
+use kcore::{Diagnostic, FileId, Id, Span, Table};
 use rustc_hash::FxHashMap;
 
 use crate::definition::{Import, ModuleId, Visibility};
@@ -53,16 +53,22 @@ pub fn graph(files: &mut Files, path: &Path, options: &Options) -> Option<Graph>
         }
     }
 
+    if files.diagnostics.iter().any(Diagnostic::is_error) {
+        return None;
+    }
+
     let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_uppercase();
     let main_name = options.main_module.as_ref().unwrap_or(&stem);
+    // The file's last module stands in for a missing one, so that the faults of its syntax are found too.
+    let last = modules.ids().rfind(|&id| Some(modules[id].span.file) == files.root);
     let mut find = |name: &str, option: &str| {
-        let found = ids.get(name).copied();
-        let reason =
-            if is_excluded(name) { format!("is marked `{other_backend}`") } else { "is missing".to_owned() };
-        files
-            .diagnostics
-            .extend(found.is_none().then(|| no_root(&modules, files.root, name, option, &reason)));
-        found
+        ids.get(name).copied().or_else(|| {
+            let reason =
+                if is_excluded(name) { &format!("is marked `{other_backend}`") } else { "is missing" };
+            let error = Diagnostic::error(format!("the {option} module `{name}` {reason}"));
+            files.diagnostics.push(suggest(error, last.map(|id| &modules[id].name), files.root, option));
+            last
+        })
     };
     let main = find(main_name, "main");
     let syntax = match &options.syntax_module {
@@ -95,21 +101,13 @@ fn distinct(files: &mut Files) -> Vec<ast::Module> {
     modules
 }
 
-fn no_root(
-    modules: &Table<ModuleId, ast::Module>,
-    root: Option<kcore::FileId>,
-    name: &str,
-    option: &str,
-    reason: &str,
-) -> Diagnostic {
-    let error = Diagnostic::error(format!("the {option} module `{name}` {reason}"));
-    match modules.values().rfind(|module| Some(module.span.file) == root) {
-        Some(last) => error
-            .label(last.name.span, "this is the file's last module")
-            .note(format!("choose a module with `--{option}-module {}`", last.name.text)),
-        None => root
-            .into_iter()
-            .fold(error, |error, file| error.label(Span::new(file, 0..0), "this file has no modules")),
+fn suggest(error: Diagnostic, last: Option<&ast::Name>, root: Option<FileId>, option: &str) -> Diagnostic {
+    match (last, root) {
+        (Some(last), _) => error
+            .label(last.span, "this is the file's last module")
+            .note(format!("choose a module with `--{option}-module {}`", last.text)),
+        (None, Some(file)) => error.label(Span::new(file, 0..0), "this file has no modules"),
+        (None, None) => error,
     }
 }
 

@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 use kcore::{Diagnostic, Id, Span, Table};
 
 use super::{Declarer, attributes};
-use crate::definition::{Definition, ModuleId, Place, SortDeclaration, SortId, SortShape, Synonym};
+use crate::definition::{Definition, ModuleId, Place, Role, SortDeclaration, SortId, SortShape, Synonym};
 use crate::outer::ast;
 
 impl Declarer<'_> {
@@ -90,6 +90,7 @@ pub fn undeclared_sorts(definition: &Definition, cell_sorts: CellSorts) -> Vec<D
     for (id, module) in definition.modules.iter() {
         let productions = || module.productions.iter().map(|&production| &definition.productions[production]);
         let own = productions()
+            .filter(|production| !matches!(production.role, Role::Field { .. }))
             .map(|production| production.sort)
             .chain(module.sorts.iter().map(|declaration| declaration.sort));
         let mut sorts: FixedBitSet = own.chain([SortId::K, SortId::KITEM]).map(Id::index).collect();

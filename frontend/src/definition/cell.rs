@@ -33,7 +33,7 @@ pub struct Cell {
     pub multiplicity: Multiplicity,
     /// Whether the first state has one of it. Always so for [`Multiplicity::One`].
     pub initially_present: bool,
-    /// `None` for the top cell, and for the outermost cells of modules that the main one does not import.
+    /// `None` for the top cell, and for the outermost cell of a configuration that is not part of that.
     pub parent: Option<CellId>,
     /// What is written in its tag, such as `stream` and `exit`. `<k>` has `maincell`.
     pub attributes: Attributes,

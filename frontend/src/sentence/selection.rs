@@ -8,7 +8,7 @@ use kcore::{Diagnostic, Id, Span};
 use super::SentenceParser;
 use super::choices::{Alternative, ChoiceId, Choices, Head, Place, VariableId};
 use super::inference::{Model, Solver};
-use crate::definition::Form;
+use crate::definition::{Definition, Form};
 use crate::parser::{Forest, Rank};
 
 pub struct Tree<'c> {
@@ -69,11 +69,8 @@ impl<'c> Selector<'c, '_> {
         let is_allowed =
             |rival: &&Alternative| self.live.iter_mut().any(|(_, solver)| solver.allows(rival, place));
         let mut rivals: Vec<&Alternative> = alternatives.iter().filter(is_allowed).collect();
-        for loosest in [Form::Rewrite, Form::Sequence, Form::Let] {
-            if rivals.iter().any(|rival| rival.form(definition) == Some(loosest)) {
-                rivals.retain(|rival| rival.form(definition) == Some(loosest));
-            }
-        }
+        let loosest = rivals.iter().map(|rival| looseness(definition, rival)).max();
+        rivals.retain(|rival| Some(looseness(definition, rival)) == loosest);
         Rank::narrow(&mut rivals, &self.parser.grammar.scope.overloads, |rival| rival.rank);
         let picked = match rivals[..] {
             [only] => only,
@@ -110,5 +107,16 @@ impl<'c> Selector<'c, '_> {
             (operands, rival.rank.production.map(|production| definition.productions[production].span))
         });
         self.forest.ambiguity(whole, readings)
+    }
+}
+
+/// Where no priority decides, an operator that works at every sort, such as `#And`, takes the widest scope.
+fn looseness(definition: &Definition, alternative: &Alternative) -> u8 {
+    match (alternative.form(definition), &alternative.head) {
+        (Some(Form::Rewrite), _) => 4,
+        (Some(Form::Sequence), _) => 3,
+        (Some(Form::Let), _) => 2,
+        (_, Head::Apply(_, parameters)) if alternative.sort.is_none() && !parameters.is_empty() => 1,
+        _ => 0,
     }
 }
