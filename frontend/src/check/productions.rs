@@ -55,8 +55,8 @@ impl Checker<'_> {
             _ if has(Key::Strict) && has(Key::Seqstrict) => {
                 "a production cannot be both `strict` and `seqstrict`"
             }
-            _ if has(Key::FreshGenerator) && !production.arguments().eq([SortId::INT]) => {
-                "a `freshGenerator` takes one `Int`"
+            _ if has(Key::FreshGenerator) && production.arguments().count() != 1 => {
+                "a `freshGenerator` takes one argument, the number of the value"
             }
             _ => return None,
         };
@@ -74,7 +74,7 @@ impl Checker<'_> {
             edges.into_iter().find(cannot_nest).filter(|_| production.role == Role::Operator)?;
         let [sort, argument] = [production.sort, argument].map(|sort| &self.definition.sorts[sort].name);
         let error = Diagnostic::error(format!(
-            "`{}` has no effect, since a `{sort}` is not a `{argument}`",
+            "`{}` has no effect, since `{sort}` is not a subsort of `{argument}`",
             key.name()
         ));
         Some(error.at(production.span).note("remove the attribute"))

@@ -45,7 +45,7 @@ fn unknown_to_solver(definition: &Definition, term: &Term) -> Option<Diagnostic>
     let production = &definition.productions[production];
     let is_known =
         [Key::Smtlib, Key::SmtHook, Key::Hook].into_iter().any(|key| production.attributes.has(key));
-    (!is_known).then(|| {
+    (!is_known && !production.attributes.is_macro()).then(|| {
         Diagnostic::error("an `smt-lemma` can only use symbols that the solver knows")
             .at(term.span)
             .label(production.span, "give this an `smtlib` or `smt-hook` attribute")

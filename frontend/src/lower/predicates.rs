@@ -34,6 +34,7 @@ impl Lowering<'_> {
         }
         let projection =
             self.generate(name, SymbolKind::Function { total: false }, vec![SortId::K], sort, span);
+        self.signature.symbols[projection].span = None;
         let mut variables = Variables::default();
         let term = declare(&mut variables, "X", sort, span);
         self.generated.push_back(Draft::equation(projection, vec![term.clone()], term, variables));

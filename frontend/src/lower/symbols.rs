@@ -15,7 +15,10 @@ impl Lowering<'_> {
             let production = &self.definition.productions[id];
             if is_operator(production) && production.parameters == 0 && self.holds_terms(production.sort) {
                 let symbol = self.symbol(id, &[], production.span);
-                if production.attributes.has(Key::FreshGenerator) {
+                let takes_number = |&place: &SortId| self.fits(SortId::INT, place);
+                if production.attributes.has(Key::FreshGenerator)
+                    && self.signature.symbols[symbol].arguments.iter().all(takes_number)
+                {
                     self.fresh_generators.insert(self.signature.symbols[symbol].sort, symbol);
                 }
             }

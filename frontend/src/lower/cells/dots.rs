@@ -77,7 +77,7 @@ impl Lowering<'_> {
         let joint = joint.ok_or_else(|| {
             let sort = &self.signature.sorts[sort].name;
             Diagnostic::error(format!(
-                "`<{name}>` holds a `{sort}`, which has no rest for `...` to stand for"
+                "`...` cannot stand for part of `<{name}>`, which has the sort `{sort}`"
             ))
             .at(span)
             .note("`...` works in a cell that holds a sequence, a map, a set or a list")
