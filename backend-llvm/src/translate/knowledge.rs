@@ -28,6 +28,11 @@ pub struct Knowledge {
 }
 
 impl Knowledge {
+    pub fn unpack(&mut self, tail: Partial, cons: &Heads) {
+        self.unpacked.insert(tail);
+        self.heads.insert(tail, cons.clone());
+    }
+
     /// What holds on both of two paths.
     pub fn meet(mut self, other: Knowledge) -> Knowledge {
         self.heads.retain(|partial, heads| {

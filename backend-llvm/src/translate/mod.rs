@@ -12,6 +12,7 @@ mod force;
 mod function;
 mod knowledge;
 mod partial;
+mod places;
 mod step;
 mod term;
 mod walk;

@@ -1,14 +1,14 @@
 //! Pieces of the step tree, and fusion: after a rule, the tree runs again on what the rule's right side
 //! is known to be, for as long as that leaves few rules to choose from.
 
-use kcore::matching::{Node, NodeId, Selector, Test};
+use kcore::matching::{Heads, Node, NodeId, Selector, Test};
 use kcore::{RuleId, SymbolId, Table};
-use kite_runtime::{Place, Register, Representation, Routine, StackId, Stop};
+use kite_runtime::{Register, Representation, Routine, StackId, Stop};
 
 use super::partial::{Depth, Form};
 use super::walk::Walk;
-use super::{Edge, Partial, Scope, Translator};
-use crate::ir::{Address, Comparison, Exit, Function, FunctionId, Op, Var};
+use super::{Partial, Scope, Translator};
+use crate::ir::{Comparison, Exit, Function, FunctionId, Op, Var};
 use crate::plan::{Fact, Plan, Steps};
 
 /// What one rule may spend on the steps that are fused with it, in the units of `cost`.
@@ -44,7 +44,7 @@ struct Stepper<'s, 'p> {
 pub fn piece<'p>(plan: &'p Plan<'p>, steps: &'p Steps, stepping: Stepping, start: NodeId) -> Function {
     let mut out = Translator::new(plan, FunctionId::Piece(start), Representation::Raw);
     let tops = out.top_parameters();
-    Stepper { out: &mut out, steps, stepping }.start(start, tops);
+    Stepper { out: &mut out, steps, stepping }.start(start, tops, None);
     out.finish()
 }
 
@@ -67,17 +67,33 @@ pub fn refill(plan: &Plan, steps: &Steps) -> Function {
 }
 
 impl<'p> Stepper<'_, 'p> {
-    /// Translates the piece at `start`, on the state as it is in memory.
-    fn start(&mut self, start: NodeId, tops: Table<StackId, Var>) {
+    /// Translates the piece at `start`, on the state as it is in memory. If this is a copy of the piece, `written`
+    /// is what is known of the items on each stack, and the original deals with the bottoms of stacks.
+    fn start(
+        &mut self,
+        start: NodeId,
+        tops: Table<StackId, Var>,
+        written: Option<Vec<(StackId, Vec<Heads>)>>,
+    ) {
+        self.out.known = Default::default();
+        for (stack, items) in written.iter().flatten() {
+            for (depth, heads) in items.iter().enumerate() {
+                let at = Depth { stack: *stack, top: tops[*stack], depth };
+                let (tail, item) = (self.out.partial(Form::Tail(at)), self.out.partial(Form::Item(at)));
+                self.out
+                    .known
+                    .unpack(tail, self.out.plan.heads.only(self.out.plan.layout.stacks[*stack].cons));
+                self.out.known.heads.insert(item, heads.clone());
+            }
+        }
         let (state, scope) = self.assume(start, tops);
         if let Some(scope) = scope {
-            self.walk(start, state, scope);
+            self.walk(start, state, scope, written.is_some());
         }
     }
 
     fn assume(&mut self, start: NodeId, tops: Table<StackId, Var>) -> (State, Option<Scope<'p>>) {
         let out = &mut *self.out;
-        out.known = Default::default();
         let configuration = out.initial(&out.plan.layout.root, &tops);
         let mut scope = Scope::new(&self.steps.tree, vec![configuration], RuleId::NONE);
         let reachable = self.steps.pieces.starts[&start].iter().all(|fact| {
@@ -103,7 +119,7 @@ impl<'p> Stepper<'_, 'p> {
         )
     }
 
-    fn walk(&mut self, start: NodeId, mut state: State, mut scope: Scope<'p>) {
+    fn walk(&mut self, start: NodeId, mut state: State, mut scope: Scope<'p>, is_copy: bool) {
         let (mut walk, mut refills) = (self.out.start_walk(start), Vec::new());
         while let Some(node) = self.out.next_node(&mut walk) {
             let is_table = self.steps.pieces.tables.contains(&node)
@@ -133,7 +149,7 @@ impl<'p> Stepper<'_, 'p> {
                 }
                 Node::Switch { on, .. } => {
                     let on = self.out.occurrence(*on, &scope);
-                    for edge in self.out.unpack(on, &mut refills) {
+                    for edge in self.out.unpack(on, &mut refills, is_copy) {
                         self.out.enter(edge);
                         self.out.advance(&mut walk, node, &mut scope);
                     }
@@ -146,7 +162,7 @@ impl<'p> Stepper<'_, 'p> {
         }
         if self.out.merge(refills).is_some() {
             let tops = self.out.write_back(&state);
-            self.out.continue_at(FunctionId::Refill, &tops);
+            self.out.continue_at(if is_copy { FunctionId::Piece(start) } else { FunctionId::Refill }, &tops);
         }
     }
 
@@ -205,7 +221,7 @@ impl<'p> Stepper<'_, 'p> {
             return self.leave_for(root, &state);
         }
         let scope = Scope::new(&self.steps.tree, vec![state.configuration], RuleId::NONE);
-        self.walk(root, state, scope);
+        self.walk(root, state, scope, false);
     }
 
     /// Ends a step whose state has been written.
@@ -225,11 +241,13 @@ impl<'p> Stepper<'_, 'p> {
 
     /// Writes the state, and goes on with the piece at `node`.
     fn leave_for(&mut self, node: NodeId, state: &State) {
+        let mut written = Vec::new();
+        self.out.survey(&self.out.plan.layout.root, state.configuration, &mut written);
         let tops = self.out.write_back(state);
         let is_cold = self.out.function.blocks[self.out.block].cold;
         if !state.applied.is_empty() && !is_cold && self.steps.pieces.dispatches(&self.steps.tree, node) {
             // Each step then ends in a jump of its own, which the processor predicts better than a shared one.
-            return self.start(node, tops);
+            return self.start(node, tops, Some(written));
         }
         self.out.continue_at(FunctionId::Piece(node), &tops);
     }
@@ -260,115 +278,5 @@ impl<'p> Stepper<'_, 'p> {
             self.out.merge(edges);
             self.out.continue_at(FunctionId::Piece(node), &tops);
         }
-    }
-}
-
-impl Translator<'_> {
-    fn top_parameters(&mut self) -> Table<StackId, Var> {
-        let stacks = self.plan.layout.stacks.ids();
-        let top = |_| {
-            let var = self.uncounted_var(Representation::Raw);
-            self.parameter(var)
-        };
-        stacks.map(top).collect()
-    }
-
-    pub fn load_tops(&mut self) -> Table<StackId, Var> {
-        self.plan.layout.stacks.ids().map(|stack| self.load(Register::Top(stack))).collect()
-    }
-
-    pub fn store_tops(&mut self, tops: &Table<StackId, Var>) {
-        tops.iter().for_each(|(stack, &top)| self.store(Register::Top(stack), top));
-    }
-
-    fn continue_at(&mut self, callee: FunctionId, tops: &Table<StackId, Var>) {
-        self.exit(Exit::TailCall { callee, arguments: tops.values().copied().collect() });
-    }
-
-    fn stop(&mut self, stop: Stop, tops: &Table<StackId, Var>) {
-        self.store_tops(tops);
-        let stop = self.number(stop as i64);
-        self.exit(Exit::Return(stop));
-    }
-
-    /// What `place` holds in memory.
-    pub fn initial(&mut self, place: &Place, tops: &Table<StackId, Var>) -> Partial {
-        let form = match place {
-            Place::Slot(slot) => Form::Slot(*slot),
-            Place::Stack(stack) => Form::Tail(Depth { stack: *stack, top: tops[*stack], depth: 0 }),
-            Place::Cell { symbol, arguments } => {
-                Form::Node(*symbol, arguments.iter().map(|argument| self.initial(argument, tops)).collect())
-            }
-            Place::Focus(focus) => Form::Focused {
-                present: self.partial(Form::Slot(focus.present)),
-                entry: self.initial(&focus.entry, tops),
-                others: self.partial(Form::Slot(focus.others)),
-            },
-        };
-        self.partial(form)
-    }
-
-    /// The entries besides the focus, if `value` has kept that apart.
-    fn focused(&mut self, place: &Place, value: Partial) -> Option<Partial> {
-        match (place, self.form(value)) {
-            (Place::Focus(_), &Form::Focused { others, .. }) => Some(others),
-            (Place::Cell { symbol, arguments }, _) => self
-                .fields(value, *symbol)
-                .into_iter()
-                .zip(arguments)
-                .find_map(|(field, place)| self.focused(place, field)),
-            _ => None,
-        }
-    }
-
-    /// Whether what tests show of `value` will also be true of `place` once it is written there.
-    fn fits(&mut self, place: &Place, mut value: Partial) -> bool {
-        match (place, self.form(value)) {
-            (Place::Slot(_), _) => true,
-            (Place::Cell { symbol, arguments }, _) => self
-                .fields(value, *symbol)
-                .into_iter()
-                .zip(arguments)
-                .all(|(field, place)| self.fits(place, field)),
-            (Place::Focus(focus), &Form::Focused { entry, .. }) => self.fits(&focus.entry, entry),
-            (Place::Focus(_), _) => false,
-            (Place::Stack(stack), _) => loop {
-                match self.form(value) {
-                    Form::Node(symbol, fields) if *symbol == self.plan.layout.stacks[*stack].cons => {
-                        value = fields[1]
-                    }
-                    Form::Tail(at) => break at.stack == *stack,
-                    form => break !matches!(form, Form::Append(..)),
-                }
-            },
-        }
-    }
-
-    /// Settles whether the tail of a stack has a first item, if that is what `on` is. When that item is still
-    /// in the base, control goes to `refills` instead.
-    fn unpack(&mut self, on: Partial, refills: &mut Vec<Edge>) -> Vec<Edge> {
-        let Form::Tail(at) = *self.form(on) else { return vec![self.leave()] };
-        let cons = self.plan.heads.only(self.plan.layout.stacks[at.stack].cons);
-        if self.known.unpacked.contains(&on) || self.heads(on).is_disjoint(cons) {
-            return vec![self.leave()];
-        }
-        let others = self.heads(on).difference(cons);
-        let operands =
-            [self.moved(at.stack, at.top, -(at.depth as isize)), self.load(Register::Bottom(at.stack))];
-        let (at_bottom, mut edges) = self.compare(Comparison::Same, operands);
-        for edge in &mut edges {
-            edge.known.unpacked.insert(on);
-            edge.known.heads.insert(on, cons.clone());
-        }
-        self.mark_cold(&at_bottom);
-        self.merge(at_bottom);
-        let base = self
-            .uncounted(Representation::Value, Op::Load(Address::State(Register::Base(at.stack).offset())));
-        let base = self.dynamic(base, &cons.union(&others));
-        let (more, mut ended) = self.split(base, cons);
-        refills.extend(more);
-        ended.iter_mut().for_each(|edge| drop(edge.known.heads.insert(on, others.clone())));
-        edges.extend(ended);
-        edges
     }
 }

@@ -12,12 +12,28 @@ use crate::reference::Reference;
 /// Heating and cooling use no tick, so a run can be longer than its ticks.
 const MOST_STEPS: u64 = 20 * generate::STEPS;
 
+/// Some definitions double a term at each step, and are given up at this size.
+const LARGEST: usize = 3000;
+
+struct TooLarge;
+
+fn check_size(configuration: &Value) -> Result<(), TooLarge> {
+    let mut pending = vec![configuration];
+    for _ in 0..LARGEST {
+        let Some(value) = pending.pop() else { return Ok(()) };
+        let entries = value.as_map().iter().flat_map(|(key, value)| [key, value]);
+        pending.extend(value.fields().iter().chain(entries).chain(value.as_list().iter()));
+    }
+    Err(TooLarge)
+}
+
 /// The final configuration, or `None` if a rule fails. It counts the steps too.
-fn checked_run(interpreter: &Interpreter, steps: &mut u64) -> Option<Value> {
+fn checked_run(interpreter: &Interpreter, steps: &mut u64) -> Result<Option<Value>, TooLarge> {
     let (reference, signature) = (Reference(interpreter.theory()), &interpreter.theory().signature);
     let mut machine = interpreter.start(Vec::new(), World::sealed()).unwrap();
     for _ in 0..MOST_STEPS {
         let before = machine.configuration().unwrap();
+        check_size(&before)?;
         let (allowed, stop) = (reference.successors(&before), machine.run(Some(1)));
         let after = machine.configuration().ok();
         if matches!(stop, Ok(Stop::Finished)) {
@@ -26,11 +42,13 @@ fn checked_run(interpreter: &Interpreter, steps: &mut u64) -> Option<Value> {
                 "stuck at {}",
                 print::brief(signature, &before)
             );
-            return after;
+            return Ok(after);
         }
         let show = |value: &Option<Value>| value.as_ref().map(|value| print::brief(signature, value));
         assert!(allowed.contains(&after), "from {:?} to {:?}", show(&Some(before)), show(&after));
-        after?;
+        if after.is_none() {
+            return Ok(None);
+        }
         *steps += 1;
     }
     panic!("the run does not end");
@@ -61,7 +79,7 @@ fn compiled_code_agrees_with_the_reference() {
         let source = generate::definition(seed);
         println!("seed {seed}\n{source}");
         let interpreter = crate::interpreter(&source);
-        let expected = checked_run(&interpreter, &mut steps);
+        let Ok(expected) = checked_run(&interpreter, &mut steps) else { continue };
         interpreter.always_optimise();
         for depth in [None, Some(MOST_STEPS)] {
             assert!(
