@@ -2,11 +2,10 @@
 //! collection is updated where it changed, and otherwise left alone.
 
 use kcore::{Domain, Hook, SortId, SymbolId, Term};
-use kite_runtime::{ABSENT, Representation, Routine};
+use kite_runtime::Routine;
 
 use super::partial::Form;
 use super::{Partial, Paths, Scope, Translator};
-use crate::ir::{Comparison, Constant, Op};
 
 /// An evaluated operand of a concatenation.
 enum Operand {
@@ -196,18 +195,19 @@ impl<'p> Translator<'p> {
         self.dynamic(var, &heads)
     }
 
-    pub fn lookup_or(&mut self, map: Partial, key: Partial, default: Partial) -> Paths {
-        let (arguments, heads) = ([self.boxed(map), self.boxed(key)], self.plan.heads.of(SortId::KITEM));
-        let var = self.routine(Routine::Lookup, &arguments, heads);
-        let (value, absent) = (
-            self.dynamic(var, heads),
-            self.uncounted(Representation::Value, Op::Constant(Constant::Word(ABSENT))),
-        );
-        let (missing, found) = self.compare(Comparison::Same, [var, absent]);
-        found
-            .into_iter()
-            .map(|edge| (edge, value))
-            .chain(missing.into_iter().map(|edge| (edge, default)))
-            .collect()
+    /// Looks `key` up, and leaves it to `otherwise` to find a value if it is missing.
+    pub fn lookup_or(
+        &mut self,
+        map: Partial,
+        key: Partial,
+        otherwise: impl FnOnce(&mut Self) -> Option<Partial>,
+    ) -> Paths {
+        let value = self.lookup(map, key);
+        let (found, missing) = self.is_present(value);
+        let mut paths: Paths = found.into_iter().map(|edge| (edge, value)).collect();
+        if let Some(default) = self.merge(missing).and_then(|()| otherwise(self)) {
+            paths.extend(self.path(default));
+        }
+        paths
     }
 }

@@ -138,6 +138,10 @@ impl Translator<'_> {
                 let arguments = [self.boxed(list), self.number(index.into())];
                 self.routine(Routine::ListItem, &arguments, heads)
             }
+            Form::Lookup { map, key, .. } => {
+                let arguments = [self.boxed(map), self.boxed(key)];
+                self.routine(Routine::Lookup, &arguments, heads)
+            }
             Form::Middle { list, front, back } => {
                 let arguments = [self.boxed(list), self.number(front.into()), self.number(back.into())];
                 self.routine(Routine::Trim, &arguments, heads)

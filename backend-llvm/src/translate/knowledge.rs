@@ -23,6 +23,8 @@ pub struct Knowledge {
     pub vars: FxHashMap<(Partial, Held), Var>,
     /// The tails of stacks whose first item is in the array.
     pub unpacked: FxHashSet<Partial>,
+    /// The lookups that found something.
+    pub present: FxHashSet<Partial>,
     /// Whether a stack may have been captured, and so needs settling.
     pub captured: bool,
 }
@@ -40,6 +42,7 @@ impl Knowledge {
         });
         self.vars.retain(|key, var| other.vars.get(key) == Some(var));
         self.unpacked.retain(|tail| other.unpacked.contains(tail));
+        self.present.retain(|lookup| other.present.contains(lookup));
         self.captured |= other.captured;
         self
     }

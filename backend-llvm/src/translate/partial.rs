@@ -49,6 +49,12 @@ pub enum Form {
         front: u32,
         back: u32,
     },
+    /// What a map has under a key. Until a test shows otherwise, it may be absent.
+    Lookup {
+        map: Partial,
+        key: Partial,
+        sort: SortId,
+    },
     /// A map or set less an entry that it has.
     Without {
         collection: Partial,
@@ -99,7 +105,9 @@ impl Translator<'_> {
         let heads = match form {
             Form::Literal(ref literal) => heads.only(literal.head()),
             Form::Node(symbol, _) => heads.only(symbol),
-            Form::Field { sort, .. } | Form::Slot(Slot { sort, .. }) => heads.of(sort),
+            Form::Field { sort, .. } | Form::Lookup { sort, .. } | Form::Slot(Slot { sort, .. }) => {
+                heads.of(sort)
+            }
             Form::Tail(at) => heads.of(stacks[at.stack].sort),
             Form::Item(at) => heads.of(stacks[at.stack].item_sort),
             Form::Append(..) => heads.of(SortId::K),

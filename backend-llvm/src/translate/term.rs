@@ -137,7 +137,21 @@ impl<'p> Translator<'p> {
                 self.constant(head)
             }
             (Hook::MapUpdate, &[map, key, value]) => self.update(map, key, value),
-            (Hook::MapLookupOrDefault, &[map, key, default]) => return self.lookup_or(map, key, default),
+            (Hook::MapLookupOrDefault, &[map, key, default]) => {
+                return self.lookup_or(map, key, |_| Some(default));
+            }
+            (Hook::MapLookup, &[map, key]) => {
+                return self.lookup_or(map, key, |this| {
+                    // The builtin reports the missing key, and does not return.
+                    this.builtin(symbol, hook, arguments, scope);
+                    None
+                });
+            }
+            (Hook::MapInKeys | Hook::SetIn, &[key, collection]) => {
+                let lookup = self.lookup(collection, key);
+                let outcome = self.is_present(lookup);
+                return self.booleans(outcome);
+            }
             _ => self.builtin(symbol, hook, arguments, scope),
         };
         self.path(value)

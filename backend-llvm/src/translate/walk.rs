@@ -97,13 +97,7 @@ impl<'p> Translator<'p> {
                     (Selector::Focus, &Form::Focused { present, .. }) => {
                         self.split(present, self.plan.heads.only(SymbolId::TRUE))
                     }
-                    _ => {
-                        let absent =
-                            self.uncounted(Representation::Value, Op::Constant(Constant::Word(ABSENT)));
-                        let value = self.natural(value);
-                        let (missing, found) = self.compare(Comparison::Same, [value, absent]);
-                        (found, missing)
-                    }
+                    _ => self.is_present(value),
                 }
             }
         })
@@ -140,17 +134,29 @@ impl<'p> Translator<'p> {
         let (key, value) = match (&entry.selector, self.form(collection)) {
             (Selector::Key(key), _) => {
                 let key = self.value(key, scope)?;
-                let arguments = [self.boxed(collection), self.boxed(key)];
-                (
-                    key,
-                    self.entry_part(Routine::Lookup, &arguments, self.element_sort(collection, Domain::Map)),
-                )
+                (key, self.lookup(collection, key))
             }
             (_, &Form::Focused { entry, .. }) => (self.key_of(entry), entry),
             _ => unreachable!("a step is only translated on a state that has its focus"),
         };
         scope.entries.insert(id, (key, value));
         Some(value)
+    }
+
+    pub fn lookup(&mut self, map: Partial, key: Partial) -> Partial {
+        let sort = self.element_sort(map, Domain::Map);
+        self.partial(Form::Lookup { map, key, sort })
+    }
+
+    pub fn is_present(&mut self, lookup: Partial) -> Outcome {
+        if self.known.present.contains(&lookup) {
+            return self.decided(true);
+        }
+        let absent = self.uncounted(Representation::Value, Op::Constant(Constant::Word(ABSENT)));
+        let operands = [self.natural(lookup), absent];
+        let (missing, mut found) = self.compare(Comparison::Same, operands);
+        found.iter_mut().for_each(|edge| _ = edge.known.present.insert(lookup));
+        (found, missing)
     }
 
     fn each(&mut self, id: EntryId, node: NodeId, walk: &mut Walk, scope: &mut Scope<'p>) -> Outcome {
@@ -219,7 +225,10 @@ impl<'p> Translator<'p> {
         right.walk(&mut |term| {
             if let Term::Variable(occurrence) = term {
                 let partial = self.occurrence(*occurrence, scope);
-                if matches!(self.form(partial), Form::Field { .. } | Form::Element { .. }) {
+                if matches!(
+                    self.form(partial),
+                    Form::Field { .. } | Form::Element { .. } | Form::Lookup { .. }
+                ) {
                     self.boxed(partial);
                 }
             }

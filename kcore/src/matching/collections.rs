@@ -179,7 +179,10 @@ impl<'r> RowBuilder<'_, '_, 'r> {
         };
         let entry = self.entry(place.occurrence, selector);
         let all_needs = needs.iter().flatten().copied().chain(place.after);
-        let step = self.step(Check::Other(Test::Select(entry)), all_needs);
+        let step = match earlier.iter().find(|(other, ..)| *other == entry) {
+            Some(&(_, _, step)) => step,
+            None => self.step(Check::Other(Test::Select(entry)), all_needs),
+        };
         let key = self.occurrence(Occurrence::Key(entry));
         for (_, other, other_step) in earlier {
             self.step(Check::Other(Test::Distinct(other, key)), [other_step, step]);
