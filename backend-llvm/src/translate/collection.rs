@@ -1,7 +1,7 @@
 //! Builds maps, sets and lists. A right side mostly puts back what the left side took out, so the
 //! collection is updated where it changed, and otherwise left alone.
 
-use kcore::{Domain, Hook, SortId, SymbolId, Term};
+use kcore::{Domain, Hook, SymbolId, Term};
 use kite_runtime::Routine;
 
 use super::partial::Form;
