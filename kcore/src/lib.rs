@@ -6,6 +6,7 @@ mod diagnostic;
 mod ids;
 pub mod matching;
 pub mod print;
+pub mod replay;
 mod source;
 mod theory;
 pub mod value;
