@@ -114,6 +114,7 @@ impl Lowering<'_> {
             priority: rule.priority,
             label,
             span: rule.span,
+            hints: Default::default(),
         };
         Ok(Finished { rule, cells })
     }

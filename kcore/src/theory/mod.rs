@@ -3,8 +3,10 @@
 //! A theory is fully lowered. It has no macros, contexts, casts, lambdas, local rewrites, cell
 //! ellipses, fresh variables or injections, and no parametric sorts or symbols.
 
+mod claim;
 mod configuration;
 mod dump;
+mod logic;
 mod notation;
 mod rule;
 mod signature;
@@ -12,7 +14,9 @@ mod term;
 
 use serde::{Deserialize, Serialize};
 
+pub use claim::*;
 pub use configuration::*;
+pub use logic::*;
 pub use notation::*;
 pub use rule::*;
 pub use signature::*;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{SortId, SymbolId, Term};
+use super::{RuleHints, SortId, SymbolId, Term};
 use crate::{Span, Table, id};
 
 id!(pub RuleId);
@@ -24,7 +24,8 @@ pub enum RuleKind {
     Step,
     /// The left side applies this function or `anywhere` symbol.
     Equation(SymbolId),
-    /// A lemma for the prover. Runs do not use it.
+    /// A lemma for the prover. Runs do not use it. Its left side may hold calls at any depth, and one marked
+    /// `comm` is here in both orders.
     Simplification,
 }
 
@@ -45,6 +46,7 @@ pub struct Rule {
     pub label: Option<String>,
     /// The sentence that this rule is, or was generated from.
     pub span: Span,
+    pub hints: RuleHints,
 }
 
 impl Rule {

@@ -6,7 +6,7 @@
 use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Bracket, Notation};
+use super::{Bracket, Notation, SymbolHints};
 use crate::{Hook, Id, Span, Table, id};
 
 id!(pub SortId);
@@ -103,13 +103,15 @@ pub struct Symbol {
     pub binder: bool,
     pub notation: Notation,
     pub span: Option<Span>,
+    pub hints: SymbolHints,
 }
 
 impl Symbol {
     pub fn new(name: impl Into<String>, kind: SymbolKind, arguments: Vec<SortId>, sort: SortId) -> Symbol {
         let name = name.into();
         let notation = Notation::prefix(&name, arguments.len());
-        Symbol { name, kind, arguments, sort, overloads: Vec::new(), binder: false, notation, span: None }
+        let (overloads, hints) = Default::default();
+        Symbol { name, kind, arguments, sort, overloads, binder: false, notation, span: None, hints }
     }
 
     /// Whether a value can have this symbol at its root.
