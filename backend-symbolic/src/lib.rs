@@ -1,0 +1,4 @@
+//! The symbolic backend: terms with variables, their algebra, and proofs by rewriting them.
+
+pub mod algebra;
+pub mod term;
