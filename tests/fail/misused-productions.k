@@ -7,6 +7,7 @@ module MISUSED-PRODUCTIONS
                | Int "+" Int [left]
                | "fun" Exp Exp [binder]
                | show(Exp) [format(%1 %7)]
+               | paint(Exp) [colors(red, blue)]
                | r"[a-z]+[!]"
                | first() [symbol(twice)]
                | second() [symbol(twice)]

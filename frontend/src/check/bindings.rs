@@ -1,6 +1,6 @@
 //! Checks that each variable has a value where it is used, and that one marked unused is not used.
 
-use kcore::{Diagnostic, Signature, SymbolKind, VariableId};
+use kcore::{Diagnostic, RuleKind, Signature, SymbolKind, VariableId};
 use rustc_hash::FxHashSet;
 
 use crate::Backend;
@@ -8,11 +8,14 @@ use crate::definition::{Sentence, TermKind};
 use crate::lower::draft::{Node, Outcome, Sides};
 
 /// A prover may leave a variable open: one that starts with `?`, or that only a condition describes.
-pub(crate) fn bindings(signature: &Signature, rule: &Sides, backend: Backend) -> Outcome {
+pub(crate) fn bindings(signature: &Signature, rule: &Sides, kind: RuleKind, backend: Backend) -> Outcome {
     let (mut bound, mut keys) = (FxHashSet::default(), Vec::new());
     let below_root = rule.left.children.iter().chain(&rule.cells);
     below_root.for_each(|pattern| bind(signature, pattern, &mut bound, &mut keys));
     bound.extend(rule.left.mention());
+    if kind == RuleKind::Simplification {
+        bound.extend(rule.patterns().flat_map(Node::nodes).filter_map(Node::mention));
+    }
     if backend == Backend::Symbolic {
         bound.extend(rule.requires.iter().flat_map(Node::nodes).filter_map(Node::mention));
         bound.extend(

@@ -6,6 +6,26 @@ use kcore::Diagnostic;
 use crate::definition::{Definition, Item, Key, Production, Role};
 
 pub(super) fn check(definition: &Definition, production: &Production) -> Option<Diagnostic> {
+    layout(definition, production).or_else(|| colours(production))
+}
+
+/// `colors` has one for each terminal, and one for each `%c` of the format.
+fn colours(production: &Production) -> Option<Diagnostic> {
+    let given = production.attributes.get(Key::Colors)?;
+    let escapes =
+        production.attributes.argument(Key::Format).unwrap_or("").replace("%%", "").matches("%c").count();
+    let (expected, found) = (
+        production.items.len() - production.arguments().count() + escapes,
+        given.argument.split(',').count(),
+    );
+    (expected != found).then(|| {
+        Diagnostic::error(format!("expected {expected} colours, found {found}"))
+            .at(given.span)
+            .note("give one for each terminal, and for each `%c` of the format")
+    })
+}
+
+fn layout(definition: &Definition, production: &Production) -> Option<Diagnostic> {
     let Some(format) = production.attributes.get(Key::Format) else {
         let is_printed = production.role == Role::Operator && !definition.sorts.is_auxiliary(production.sort);
         return (is_printed && production.items.iter().any(|item| matches!(item, Item::Regex(_)))).then(

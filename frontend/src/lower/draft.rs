@@ -187,7 +187,7 @@ impl Node {
     /// The root of a rule's left side, which says what kind of rule it is.
     pub fn redex(&self) -> &Node {
         match self.head {
-            Head::Rewrite | Head::WithCells => self.children[0].redex(),
+            Head::Rewrite | Head::WithCells | Head::Or => self.children[0].redex(),
             _ => self,
         }
     }

@@ -1,7 +1,7 @@
 //! Fresh values: `!X` is its sort's generator, applied to the next number of one counter.
 //!
 //! The counter is a cell, which a step advances. An equation cannot change a cell, so in a definition
-//! whose equations make fresh values, every rule draws its numbers from [`Hook::Fresh`] instead.
+//! whose equations or macros make fresh values, every rule draws its numbers from [`Hook::Fresh`] instead.
 
 use itertools::Itertools;
 use kcore::{Diagnostic, Hook, SortId, Span, VariableId};
@@ -21,7 +21,7 @@ pub fn fresh_variables<'n>(nodes: impl Iterator<Item = &'n Node>, variables: &Va
 }
 
 impl Lowering<'_> {
-    /// The body of a step must be the top cell by now.
+    /// The body of a step must be enclosed by now.
     pub(super) fn resolve_fresh(&mut self, rule: &mut Draft) -> Outcome {
         let fresh = fresh_variables(rule.nodes(), &rule.variables);
         if fresh.is_empty() {
@@ -34,7 +34,11 @@ impl Lowering<'_> {
                 .note("a variable that starts with `!` belongs on the right of `=>`"));
         }
         match self.counter {
-            Counter::Cell => self.draw_from_cell(rule, &fresh),
+            Counter::Cell if matches!(rule.body.head, Head::Cell(..)) => self.draw_from_cell(rule, &fresh),
+            Counter::Cell => {
+                Err(Diagnostic::error("a rule that names the whole configuration cannot make fresh values")
+                    .at(rule.span))
+            }
             Counter::Hook => self.draw_from_hook(rule, &fresh),
         }
     }

@@ -23,7 +23,7 @@ impl Lowering<'_> {
     fn lift_function(&mut self, body: Node, argument: Node, mut variables: Variables) -> Node {
         let span = body.span;
         let given = self.sort_of(&argument, &variables);
-        let binding = body.redex().as_variable();
+        let binding = body.side(0).as_variable();
         let total = binding.is_some_and(|variable| self.fits(given, variables[variable].sort));
         if let Some(variable) = binding.filter(|_| total) {
             variables[variable].sort = given;
@@ -31,9 +31,9 @@ impl Lowering<'_> {
 
         let captured: Vec<Node> =
             free_variables(&body).into_iter().map(|variable| Node::variable(variable, span)).collect();
-        let mut sorts = vec![self.join(self.sort_of(&body.left(), &variables), given)];
+        let mut sorts = vec![self.join(self.sort_of(body.side(0), &variables), given)];
         sorts.extend(captured.iter().map(|variable| self.sort_of(variable, &variables)));
-        let sort = self.sort_of(&body.right(), &variables);
+        let sort = self.sort_of(body.side(1), &variables);
         let function = self.generate_numbered("#lambda", SymbolKind::Function { total }, sorts, sort, span);
 
         let call = |first: Node| [first].into_iter().chain(captured.iter().cloned()).collect::<Vec<_>>();

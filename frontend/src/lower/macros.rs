@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Lowering;
 use super::draft::{Draft, Head, Node, Outcome, Variables};
+use super::fresh::{Counter, fresh_variables};
 use super::lambdas::free_variables;
 use crate::definition::{Attributes, Key};
 
@@ -250,6 +251,9 @@ impl Lowering<'_> {
             return Err(Diagnostic::error(format!("`{name}` is not bound by the left side of this macro"))
                 .at(mention.map_or(rule.span, |node| node.span))
                 .note(format!("if the macro stands for a pattern, add `[unboundVariables({name})]`")));
+        }
+        if !fresh_variables(rule.nodes(), &rule.variables).is_empty() {
+            self.counter = Counter::Hook;
         }
         let recursive = declared.has(Key::MacroRec) || declared.has(Key::AliasRec);
         for Draft { body, variables, priority, .. } in super::alternatives::split(rule)? {

@@ -9,7 +9,7 @@ use super::draft::{Head, Node, Outcome};
 use super::macros::{Macros, Terms, fits};
 use super::symbols::is_operator;
 use super::{Lowering, MODE, TEXT, literals};
-use crate::definition::{self, Key, ModuleId, ProductionId, SortShape};
+use crate::definition::{self, Key, ModuleId, ProductionId, Role, SortShape};
 use crate::{ProgramNode, ProgramParser};
 
 /// The configuration variable that holds the program.
@@ -32,7 +32,8 @@ pub struct Programs {
 }
 
 impl Lowering<'_> {
-    /// Instantiates the parametric productions that a program may use: at `KItem`, or at every width.
+    /// Declares what only a program may turn out to use: the fields of records, and the parametric
+    /// productions at `KItem` or at every width.
     pub(super) fn declare_program_instances(&mut self) {
         let (definition, sorts) = (self.definition, &self.definition.sorts);
         let widths = self.scope.sorts.iter().filter_map(|&sort| match sorts[sort].shape {
@@ -51,7 +52,7 @@ impl Lowering<'_> {
                     let is_width = production.arguments().chain([production.sort]).any(is_width);
                     if is_width { widths.clone() } else { vec![definition::SortId::KITEM] }
                 };
-                if is_operator(production) && production.parameters > 0 {
+                if is_operator(production) || matches!(production.role, Role::Field { .. }) {
                     for parameters in (0..production.parameters).map(choices).multi_cartesian_product() {
                         self.symbol(id, &parameters, production.span);
                     }
@@ -170,10 +171,13 @@ impl Programs {
                 }
                 ProgramNode::Apply { production, sort, arity } => {
                     let start = done.len() - arity as usize;
-                    let symbol = self.instance(signature, production, sort, &done[start..]).ok_or_else(|| {
-                        Diagnostic::error("a program cannot call a function that reads cells, or one that Kite generates")
+                    let symbol =
+                        self.instance(signature, production, sort, &done[start..]).ok_or_else(|| {
+                            Diagnostic::error(
+                                "a program cannot mention cells, or call a function that reads them",
+                            )
                             .at(Span::new(file, 0..0))
-                    })?;
+                        })?;
                     terms.apply(symbol, done.drain(start..))
                 }
                 ProgramNode::Sequence { arity } => {

@@ -26,7 +26,7 @@ impl Lowering<'_> {
             };
             match (kind, &rule.body.head) {
                 (RuleKind::Step, _) => self.enclose_step(&mut rule.body, &rule.variables)?,
-                (_, Head::WithCells) => self.enclose(&mut rule.body.children[1]),
+                (_, Head::WithCells) => self.enclose(&mut rule.body.children[1], &rule.variables),
                 _ => {}
             }
             narrow_names(self, &mut rule);
@@ -43,8 +43,8 @@ impl Lowering<'_> {
             if kind != RuleKind::Simplification {
                 self.resolve_list_updates(&mut sides);
                 check::patterns(&self.signature, &sides, kind)?;
-                check::bindings(&self.signature, &sides, self.backend)?;
             }
+            check::bindings(&self.signature, &sides, kind, self.backend)?;
             let reader = if kind == RuleKind::Step { self.connect_streams(&mut sides)? } else { None };
             for sides in [sides].iter().chain(&reader) {
                 finished.push(self.finish(&rule, sides, kind, place)?);
@@ -61,7 +61,7 @@ impl Lowering<'_> {
             (Role::Simplification, Some((_, SymbolKind::Function { .. } | SymbolKind::Builtin(_)))) => {
                 RuleKind::Simplification
             }
-            (Role::Simplification, _) if matches!(redex.head, Head::Or | Head::As(_)) => {
+            (Role::Simplification, _) if matches!(rule.body.side(0).head, Head::Or | Head::As(_)) => {
                 RuleKind::Simplification
             }
             (Role::Simplification, _) => {

@@ -141,7 +141,7 @@ impl Lowering<'_> {
             Head::As(_) | Head::WithCells => child(0),
             Head::Cell(cell, _) => self.cells[*cell].sort,
             Head::Bag | Head::Fragment(_) => SortId::KITEM,
-            Head::Lambda => self.sort_of(&node.children[0].right(), variables),
+            Head::Lambda => self.sort_of(node.children[0].side(1), variables),
             Head::Matches => SortId::BOOL,
         }
     }

@@ -46,7 +46,10 @@ impl Lowering<'_> {
             }
             Role::Field { record, position } => {
                 let record = self.symbol(record, parameters, span);
-                self.field(record, position, span)
+                let field = self.field(record, position, span);
+                self.signature.symbols[field].notation = notation(self.definition, self.scope, id);
+                self.instances.insert((id, parameters.to_vec()), field);
+                field
             }
             Role::CellKey(cell) => self.field(self.cells[self.cells.id(cell)].symbol, 0, span),
             _ => self.declare(id, parameters),

@@ -124,15 +124,18 @@ impl<'t, 'd> Translator<'t, 'd> {
             }
             TermKind::Cast(cast, inner) => return self.cast(*cast, term, inner, inside),
             TermKind::Let { pattern, argument, body } => {
-                let function = Node::rewrite(self.node(pattern, Position::Matched)?, self.node(body, built)?);
+                let function = self.binding(pattern, |inner| {
+                    Ok(Node::rewrite(inner.node(pattern, Position::Matched)?, inner.node(body, built)?))
+                })?;
                 (Head::Lambda, vec![function, self.node(argument, built)?])
             }
             TermKind::Fun { function, argument } => {
-                (Head::Lambda, vec![self.node(function, Position::Matched)?, self.node(argument, built)?])
+                let function = self.binding(function, |inner| inner.node(function, Position::Matched))?;
+                (Head::Lambda, vec![function, self.node(argument, built)?])
             }
             TermKind::Matches { negated, pattern, subject } => {
-                let sides = [self.node(pattern, Position::Matched)?, self.node(subject, built)?];
-                let test = Node::new(Head::Matches, sides, span);
+                let pattern = self.binding(pattern, |inner| inner.node(pattern, Position::Matched))?;
+                let test = Node::new(Head::Matches, [pattern, self.node(subject, built)?], span);
                 return Ok(if *negated { self.lowering.not(test) } else { test });
             }
             TermKind::Cell { cell, dots_before, content, dots_after } => {
@@ -153,6 +156,30 @@ impl<'t, 'd> Translator<'t, 'd> {
 
     fn nodes(&mut self, terms: &'t [Term], position: Position) -> Outcome<Vec<Node>> {
         terms.iter().map(|term| self.node(term, position)).collect()
+    }
+
+    /// Translates a lambda, in which the variables of `pattern` hide any others of their names.
+    fn binding(
+        &mut self,
+        pattern: &'t Term,
+        inside: impl FnOnce(&mut Self) -> Outcome<Node>,
+    ) -> Outcome<Node> {
+        let (mut hidden, mut waiting) = (Vec::new(), vec![pattern]);
+        while let Some(term) = waiting.pop() {
+            match &term.kind {
+                TermKind::Variable(variable) => {
+                    hidden.push((variable.name.as_str(), self.names.remove(variable.name.as_str())))
+                }
+                TermKind::Rewrite(left, _) => waiting.push(left),
+                _ => waiting.extend(term.subterms()),
+            }
+        }
+        let lambda = inside(self);
+        for (name, outer) in hidden.into_iter().rev() {
+            self.names.remove(name);
+            self.names.extend(outer.map(|outer| (name, outer)));
+        }
+        lambda
     }
 
     /// A variable that is not declared to be a sequence matches one item if more follows it.

@@ -8,7 +8,7 @@ module FUNCTIONS
 
   syntax Pair ::= pair(first: Int, second: Int)
   syntax Value ::= Int | Pair
-  syntax Job ::= scale(Int) | swap(Pair) | bind(Int) | classify(Value) | narrow(Value) | rank(Int)
+  syntax Job ::= scale(Int) | swap(Pair) | bind(Int) | classify(Value) | narrow(Value) | rank(Int) | "rebind"
 
   syntax Int ::= rate() [function] | scaled(Int) [function]
   rule [[ rate() => Rate ]] <rate> Rate </rate>
@@ -17,6 +17,7 @@ module FUNCTIONS
 
   rule swap(Pair) => #fun(pair(A => B, B => A))(Pair) ~> second(Pair)
   rule bind(N) => #let M = N +Int 1 #in #fun(pair(N, _) => N *Int M)(pair(M, 0))
+  rule rebind => #let X = 1 #in #let X = pair(2, 3) #in X
   rule classify(Value) => isInt(Value) ~> pair(0, _) :=K Value ~> pair(_, 0) :/=K Value
   rule narrow(Value) => {Value}:>Int +Int 1
 

@@ -135,7 +135,7 @@ impl Lowering<'_> {
         let (mut variables, span) = (Variables::default(), self.cells[cell].span);
         let status = declare(&mut variables, "Exit", SortId::INT, span);
         let mut configuration = Node::new(Head::Cell(cell, Dots::NONE), [status.clone()], span);
-        self.enclose(&mut configuration);
+        self.enclose(&mut configuration, &variables);
         Draft::equation(function, vec![configuration], status, variables)
     }
 }

@@ -37,20 +37,26 @@ impl Lowering<'_> {
             Ok([item]) => item,
             Err(items) => Node::new(Head::Bag, items, span),
         };
-        self.enclose(body);
+        self.enclose(body, variables);
         Ok(())
     }
 
     /// Makes `cells` the top cell, open so that the counter need not be named.
-    pub(in crate::lower) fn enclose(&self, cells: &mut Node) {
+    pub(in crate::lower) fn enclose(&self, cells: &mut Node, variables: &Variables) {
         let (top, span) = (self.cells.top, cells.span);
         let is_top = |node: &Node| matches!(node.head, Head::Cell(cell, _) if cell == top);
         let inside = |node: &mut Node| Node::new(Head::Bag, node.take().children, span);
         if cells.head == Head::Rewrite && cells.children.iter().all(is_top) {
             cells.children = cells.children.iter_mut().map(inside).collect();
         }
-        let content = if is_top(cells) { inside(cells) } else { cells.take() };
-        *cells = Node::new(Head::Cell(top, Dots::AFTER), [content], span);
+        let content = match self.cell_of(cells.side(0), variables) {
+            _ if is_top(cells) => inside(cells),
+            Some(cell) if cell == top => return,
+            _ => cells.take(),
+        };
+        let items = content.flatten(&Head::Bag);
+        let is_closed = items.iter().any(|item| self.is_loose(item, variables));
+        *cells = Node::new(Head::Cell(top, if is_closed { Dots::NONE } else { Dots::AFTER }), items, span);
     }
 
     fn names_cells(&self, item: &Node, variables: &Variables) -> bool {
