@@ -4,6 +4,7 @@ mod check;
 mod compile;
 mod declare;
 pub mod definition;
+mod escapes;
 mod files;
 mod grammar;
 mod load;

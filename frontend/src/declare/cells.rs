@@ -9,7 +9,8 @@ use super::generated::Origin;
 use crate::definition::{
     Attributes, CellId, Configuration, Definition, Form, Key, ModuleId, Place, SortId, Term, TermKind,
 };
-use crate::outer::{ast, unquote};
+use crate::escapes::unquote;
+use crate::outer::ast;
 use crate::sentence::Clauses;
 
 const TOP: &str = "generatedTop";

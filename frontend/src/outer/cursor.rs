@@ -1,5 +1,6 @@
 //! Reads the parts of the outer syntax that have no fixed tokens: words, attributes and sentence bodies.
 
+use crate::escapes::unquote;
 use std::ops::Range;
 
 use kcore::{FileId, Span};
@@ -160,24 +161,4 @@ pub fn string_length(text: &str) -> Option<usize> {
             _ => {}
         }
     }
-}
-
-/// The value of a string in quotes, unless it has an unknown escape.
-pub fn unquote(quoted: &str) -> Option<String> {
-    let mut characters = quoted.strip_prefix('"')?.strip_suffix('"')?.chars();
-    let mut text = String::with_capacity(quoted.len());
-    while let Some(next) = characters.next() {
-        text.push(match next {
-            '\\' => match characters.next()? {
-                'n' => '\n',
-                'r' => '\r',
-                't' => '\t',
-                'f' => '\x0c',
-                escaped @ ('"' | '\\') => escaped,
-                _ => return None,
-            },
-            plain => plain,
-        });
-    }
-    Some(text)
 }

@@ -6,8 +6,9 @@ use kcore::{Diagnostic, FileId, Span};
 use logos::Logos;
 
 use super::ast::{Attribute, Bubble, BubbleKind};
-use super::cursor::{Cursor, string_length, unquote};
+use super::cursor::{Cursor, string_length};
 use crate::definition::{SentenceKind, Visibility};
+use crate::escapes::unquote;
 
 /// After this many faults, the file is taken not to be K.
 const FAULT_LIMIT: usize = 20;

@@ -8,8 +8,6 @@ use itertools::Itertools;
 use kcore::{Diagnostic, FileId, Span};
 use lalrpop_util::{ParseError, lalrpop_mod};
 
-pub use cursor::unquote;
-
 lalrpop_mod!(grammar, "/outer/grammar.rs");
 
 pub enum Entry {

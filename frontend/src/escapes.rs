@@ -1,0 +1,44 @@
+//! K's quoted strings, which are the same in declarations, rules and programs.
+
+/// The text between double quotes, with its escapes replaced. `None` if one is unknown.
+pub fn unquote(quoted: &str) -> Option<String> {
+    let mut rest = quoted.strip_prefix('"')?.strip_suffix('"')?;
+    let mut text = String::with_capacity(rest.len());
+    while let Some((plain, escape)) = rest.split_once('\\') {
+        let digits = match escape.as_bytes().first()? {
+            b'x' => 2,
+            b'u' => 4,
+            b'U' => 8,
+            _ => 0,
+        };
+        text.push_str(plain);
+        text.push(match escape.as_bytes()[0] {
+            b'n' => '\n',
+            b'r' => '\r',
+            b't' => '\t',
+            b'f' => '\x0c',
+            b'"' => '"',
+            b'\\' => '\\',
+            _ => char::from_u32(u32::from_str_radix(escape.get(1..=digits)?, 16).ok()?)?,
+        });
+        rest = &escape[1 + digits..];
+    }
+    Some(text + rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escapes_are_replaced() {
+        assert_eq!(unquote(r#""a\n\x41\u00e9\U0001F600\\\"""#).as_deref(), Some("a\nAé😀\\\""));
+    }
+
+    #[test]
+    fn bad_escapes_are_refused() {
+        for text in [r#""\ud800""#, r#""\U00110000""#, r#""\x4""#, r#""\é""#, r#""\""#, "\"", "a"] {
+            assert_eq!(unquote(text), None, "{text}");
+        }
+    }
+}
