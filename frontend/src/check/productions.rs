@@ -141,9 +141,7 @@ impl Checker<'_> {
             Some(CollectionKind::Bag) => {
                 "a repeated cell needs `type=\"Map\"`, `type=\"Set\"` or `type=\"List\"`"
             }
-            Some(CollectionKind::Map) if cell.children().is_empty() => {
-                "a cell of `type=\"Map\"` needs a first child as its key"
-            }
+            _ if production.arguments().next().is_none() => "a cell needs some content: for none, write `.K`",
             _ if cell.attributes.has(Key::Exit) && !production.arguments().eq([SortId::INT]) => {
                 "the `exit` cell must hold an `Int`"
             }

@@ -1,5 +1,6 @@
 //! Macros and aliases. One expander serves rules and programs, and keeps its own stack.
 
+use fixedbitset::FixedBitSet;
 use kcore::{Diagnostic, Signature, SortId, Span, SymbolId, Variable};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
@@ -30,13 +31,15 @@ pub struct Macros(FxHashMap<SymbolId, Vec<Macro>>);
 /// A kind of term that macros can be expanded in.
 pub trait Terms {
     type Term: Clone + PartialEq;
+    /// Whether a copy of a term shares its nodes, so that only a second use of it is growth.
+    const SHARES: bool;
 
     fn signature(&self) -> &Signature;
     /// The symbol that `term` applies, or the head of its literal.
     fn root(&self, term: &Self::Term) -> Option<SymbolId>;
     fn sort(&self, term: &Self::Term) -> SortId;
-    /// The work of copying `term`.
-    fn cost(&self, term: &Self::Term) -> usize;
+    /// How many nodes `term` has, with each shared one counted wherever it stands.
+    fn size(&self, term: &Self::Term) -> usize;
     /// Whether `term` has this head, which is not a symbol.
     fn has_head(&self, term: &Self::Term, head: &Head) -> bool;
     fn children<'t>(&self, term: &'t Self::Term) -> Vec<&'t Self::Term>;
@@ -55,6 +58,8 @@ pub fn fits(signature: &Signature, lesser: SortId, greater: SortId) -> bool {
 struct Expansion<'m, T> {
     of: &'m Macro,
     bindings: Vec<Option<T>>,
+    /// The variables that the template has used so far.
+    used: FixedBitSet,
     /// The nearest expansion around this one whose macro is not recursive.
     within: Option<usize>,
 }
@@ -101,7 +106,9 @@ impl Macros {
                     Some(bound) => bound,
                     unbound => unbound.insert(terms.unbound(&expansion.of.variables[variable], node.span)?),
                 };
-                *fuel = fuel.saturating_sub(terms.cost(bound));
+                if expansion.used.put(variable.0 as usize) || !T::SHARES {
+                    *fuel = fuel.checked_sub(terms.size(bound)).ok_or_else(|| endless(expansion.of))?;
+                }
                 children.push(bound.clone());
             }
             if node.as_variable().is_some() {
@@ -135,8 +142,9 @@ impl Macros {
             .filter(|of| around().all(|index| expansions[index].of.pattern.span != of.pattern.span))
             .find_map(|of| {
                 let mut bindings = vec![None; of.variables.len()];
-                matches(terms, of, &of.pattern, term, &mut bindings).then_some(Expansion {
+                matches(terms, of, &of.pattern, term, &mut bindings).then(|| Expansion {
                     of,
+                    used: FixedBitSet::with_capacity(bindings.len()),
                     bindings,
                     within,
                 })
@@ -145,7 +153,7 @@ impl Macros {
 }
 
 fn endless(culprit: &Macro) -> Diagnostic {
-    Diagnostic::error("the expansion of this macro does not end")
+    Diagnostic::error("the expansion of this macro is too large, or does not end")
         .at(culprit.pattern.span)
         .note("a recursive macro must take its argument apart, so that it stops")
 }
@@ -192,6 +200,7 @@ struct InRule<'r, 'd> {
 
 impl Terms for InRule<'_, '_> {
     type Term = Node;
+    const SHARES: bool = false;
 
     fn signature(&self) -> &Signature {
         &self.lowering.signature
@@ -208,7 +217,7 @@ impl Terms for InRule<'_, '_> {
         self.lowering.sort_of(term, self.variables)
     }
 
-    fn cost(&self, term: &Node) -> usize {
+    fn size(&self, term: &Node) -> usize {
         term.nodes().count()
     }
 

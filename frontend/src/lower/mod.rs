@@ -71,8 +71,8 @@ struct Lowering<'d> {
     hooks: FxHashMap<(Hook, SortId), SymbolId>,
     connectives: FxHashMap<(Connective, Vec<SortId>, SortId), SymbolId>,
     predicates: FxHashSet<SymbolId>,
-    /// The functions that Kite cannot evaluate unless they have equations, and what to call them.
-    lacking: FxHashMap<SymbolId, String>,
+    /// The functions that Kite cannot evaluate unless they have equations, and the error for using each.
+    lacking: FxHashMap<SymbolId, Diagnostic>,
     fresh_generators: FxHashMap<SortId, SymbolId>,
     counter: Counter,
     macro_symbols: FxHashMap<SymbolId, ProductionId>,

@@ -247,6 +247,7 @@ impl InProgram<'_> {
 
 impl Terms for InProgram<'_> {
     type Term = Value;
+    const SHARES: bool = true;
 
     fn signature(&self) -> &Signature {
         self.0
@@ -260,8 +261,9 @@ impl Terms for InProgram<'_> {
         self.0.symbols[term.head()].sort
     }
 
-    fn cost(&self, _: &Value) -> usize {
-        1
+    fn size(&self, term: &Value) -> usize {
+        let mut waiting = vec![term];
+        std::iter::from_fn(|| waiting.pop().map(|term| waiting.extend(term.fields()))).count()
     }
 
     fn has_head(&self, term: &Value, head: &Head) -> bool {

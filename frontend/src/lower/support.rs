@@ -29,12 +29,7 @@ impl Lowering<'_> {
             for term in terms(rule) {
                 each_symbol(term, |symbol| {
                     reached.extend(equations.remove(&symbol).unwrap_or_default());
-                    if let Some(what) = lacking.remove(&symbol) {
-                        let error = Diagnostic::error(format!("Kite cannot run {what}")).at(rule.span);
-                        obstacles.push(
-                            error.note("a function with a hook that Kite lacks can be given rules instead"),
-                        );
-                    }
+                    obstacles.extend(lacking.remove(&symbol).map(|error| error.at(rule.span)));
                 });
             }
         }

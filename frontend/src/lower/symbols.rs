@@ -80,7 +80,11 @@ impl Lowering<'_> {
         if let (Some(hook), SymbolKind::Function { .. }) =
             (production.attributes.argument(Key::Hook), self.signature.symbols[symbol].kind)
         {
-            self.lacking.insert(symbol, format!("the hook `{hook}`"));
+            let error = Diagnostic::error(format!("Kite cannot run the hook `{hook}`"));
+            self.lacking.insert(
+                symbol,
+                error.note("a function with a hook that Kite lacks can be given rules instead"),
+            );
         }
         self.declare_cell_operator(symbol, production.role);
         symbol

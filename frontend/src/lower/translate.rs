@@ -4,7 +4,7 @@
 use kcore::{Diagnostic, Rule, SortId, Span, SymbolId, SymbolKind, Variable, VariableId};
 use rustc_hash::FxHashMap;
 
-use super::draft::{Dots, Draft, Head, Node, Outcome, Role, Variables};
+use super::draft::{Dots, Draft, Head, Node, Outcome, Role, Variables, declare};
 use super::{Lowering, literals};
 use crate::definition::{self, Attributes, Cast, Connective, Key, ProductionId, Sentence, Term, TermKind};
 
@@ -68,8 +68,11 @@ impl Lowering<'_> {
         match connective {
             // It has no value, just as a call that no equation matches.
             Connective::Bottom => {}
-            _ => drop(self.lacking.insert(symbol, format!("`{name}` outside a proof"))),
+            _ => {
+                drop(self.lacking.insert(symbol, Diagnostic::error(format!("Kite cannot run `{name}` here"))))
+            }
         }
+        self.signature.symbols[symbol].span = None;
         if matches!(connective, Connective::Exists | Connective::Forall) {
             self.signature.symbols[symbol].binder = true;
         }
@@ -277,6 +280,7 @@ impl<'t, 'd> Translator<'t, 'd> {
         let name =
             operands.iter().enumerate().rev().find_map(|(index, node)| Some((index, node.as_variable()?)));
         Ok(match (connective, name) {
+            (Connective::Top, _) if matched => declare(&mut self.variables, "_", sort, term.span),
             (Connective::Or, _) => Node::new(Head::Or, operands, term.span),
             (Connective::And, Some((index, name))) if matched => {
                 operands.remove(index);
