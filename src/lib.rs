@@ -48,3 +48,8 @@ pub use kite_llvm::{Stage, Stop};
 pub use report::Report;
 pub use run::Run;
 pub use source::Source;
+
+/// Runs the manual's example.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct Manual;
