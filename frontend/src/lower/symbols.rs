@@ -46,7 +46,10 @@ impl Lowering<'_> {
             }
             Role::Field { record, position } => {
                 let record = self.symbol(record, parameters, span);
-                self.field(record, position, span)
+                let field = self.field(record, position, span);
+                self.signature.symbols[field].notation = notation(self.definition, self.scope, id);
+                self.instances.insert((id, parameters.to_vec()), field);
+                field
             }
             Role::CellKey(cell) => self.field(self.cells[self.cells.id(cell)].symbol, 0, span),
             _ => self.declare(id, parameters),
@@ -77,7 +80,11 @@ impl Lowering<'_> {
         if let (Some(hook), SymbolKind::Function { .. }) =
             (production.attributes.argument(Key::Hook), self.signature.symbols[symbol].kind)
         {
-            self.lacking.insert(symbol, format!("the hook `{hook}`"));
+            let error = Diagnostic::error(format!("Kite cannot run the hook `{hook}`"));
+            self.lacking.insert(
+                symbol,
+                error.note("a function with a hook that Kite lacks can be given rules instead"),
+            );
         }
         self.declare_cell_operator(symbol, production.role);
         symbol

@@ -4,7 +4,7 @@
 use kcore::{Diagnostic, Rule, SortId, Span, SymbolId, SymbolKind, Variable, VariableId};
 use rustc_hash::FxHashMap;
 
-use super::draft::{Dots, Draft, Head, Node, Outcome, Role, Variables};
+use super::draft::{Dots, Draft, Head, Node, Outcome, Role, Variables, declare};
 use super::{Lowering, literals};
 use crate::definition::{self, Attributes, Cast, Connective, Key, ProductionId, Sentence, Term, TermKind};
 
@@ -68,8 +68,11 @@ impl Lowering<'_> {
         match connective {
             // It has no value, just as a call that no equation matches.
             Connective::Bottom => {}
-            _ => drop(self.lacking.insert(symbol, format!("`{name}` outside a proof"))),
+            _ => {
+                drop(self.lacking.insert(symbol, Diagnostic::error(format!("Kite cannot run `{name}` here"))))
+            }
         }
+        self.signature.symbols[symbol].span = None;
         if matches!(connective, Connective::Exists | Connective::Forall) {
             self.signature.symbols[symbol].binder = true;
         }
@@ -124,15 +127,18 @@ impl<'t, 'd> Translator<'t, 'd> {
             }
             TermKind::Cast(cast, inner) => return self.cast(*cast, term, inner, inside),
             TermKind::Let { pattern, argument, body } => {
-                let function = Node::rewrite(self.node(pattern, Position::Matched)?, self.node(body, built)?);
+                let function = self.binding(pattern, |inner| {
+                    Ok(Node::rewrite(inner.node(pattern, Position::Matched)?, inner.node(body, built)?))
+                })?;
                 (Head::Lambda, vec![function, self.node(argument, built)?])
             }
             TermKind::Fun { function, argument } => {
-                (Head::Lambda, vec![self.node(function, Position::Matched)?, self.node(argument, built)?])
+                let function = self.binding(function, |inner| inner.node(function, Position::Matched))?;
+                (Head::Lambda, vec![function, self.node(argument, built)?])
             }
             TermKind::Matches { negated, pattern, subject } => {
-                let sides = [self.node(pattern, Position::Matched)?, self.node(subject, built)?];
-                let test = Node::new(Head::Matches, sides, span);
+                let pattern = self.binding(pattern, |inner| inner.node(pattern, Position::Matched))?;
+                let test = Node::new(Head::Matches, [pattern, self.node(subject, built)?], span);
                 return Ok(if *negated { self.lowering.not(test) } else { test });
             }
             TermKind::Cell { cell, dots_before, content, dots_after } => {
@@ -153,6 +159,30 @@ impl<'t, 'd> Translator<'t, 'd> {
 
     fn nodes(&mut self, terms: &'t [Term], position: Position) -> Outcome<Vec<Node>> {
         terms.iter().map(|term| self.node(term, position)).collect()
+    }
+
+    /// Translates a lambda, in which the variables of `pattern` hide any others of their names.
+    fn binding(
+        &mut self,
+        pattern: &'t Term,
+        inside: impl FnOnce(&mut Self) -> Outcome<Node>,
+    ) -> Outcome<Node> {
+        let (mut hidden, mut waiting) = (Vec::new(), vec![pattern]);
+        while let Some(term) = waiting.pop() {
+            match &term.kind {
+                TermKind::Variable(variable) => {
+                    hidden.push((variable.name.as_str(), self.names.remove(variable.name.as_str())))
+                }
+                TermKind::Rewrite(left, _) => waiting.push(left),
+                _ => waiting.extend(term.subterms()),
+            }
+        }
+        let lambda = inside(self);
+        for (name, outer) in hidden.into_iter().rev() {
+            self.names.remove(name);
+            self.names.extend(outer.map(|outer| (name, outer)));
+        }
+        lambda
     }
 
     /// A variable that is not declared to be a sequence matches one item if more follows it.
@@ -250,6 +280,7 @@ impl<'t, 'd> Translator<'t, 'd> {
         let name =
             operands.iter().enumerate().rev().find_map(|(index, node)| Some((index, node.as_variable()?)));
         Ok(match (connective, name) {
+            (Connective::Top, _) if matched => declare(&mut self.variables, "_", sort, term.span),
             (Connective::Or, _) => Node::new(Head::Or, operands, term.span),
             (Connective::And, Some((index, name))) if matched => {
                 operands.remove(index);
