@@ -4,12 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use kcore::{Diagnostic, FileId, Query, Severity, SourceFile, Sources, Theory, Value};
+use kcore::{
+    Claim, ClaimId, Diagnostic, FileId, OpenState, Query, Severity, SourceFile, Sources, Table, Theory, Value,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::definition::{Definition, Scope};
+use crate::load::{Spec, parse_input, parse_with_spec};
 use crate::lower::{self, Lowered, MODE, PROGRAM, Programs, TEXT};
-use crate::{Input, Options, Parsed, check, parse_definition, parse_pattern};
+use crate::{Backend, Input, Options, Parsed, check, parse_pattern};
 
 /// Room for the recursion on the most deeply nested rule that the parser accepts.
 const STACK_SIZE: usize = 256 << 20;
@@ -20,6 +23,10 @@ pub struct Compiled {
     pub theory: Arc<Theory>,
     /// The pattern that [`compile`] was given.
     pub query: Option<Query>,
+    /// The claims that [`compile_spec`] found, in source order.
+    pub claims: Table<ClaimId, Claim>,
+    /// The state that [`compile_open`] made.
+    pub start: Option<OpenState>,
     pub programs: Programs,
     /// Why it cannot be run, if it cannot.
     obstacles: Vec<Diagnostic>,
@@ -46,9 +53,67 @@ pub enum Io<'t> {
 
 /// Reads, checks and lowers the definition in a `.k` or `.md` file. `pattern` is the text of a query.
 pub fn compile(path: &Path, options: &Options, pattern: Option<&str>) -> Compilation {
+    compile_with(path, options, Extras { pattern, ..Extras::default() })
+}
+
+/// Compiles `definition` for the symbolic backend, with the claims, lemmas and functions that a module of
+/// `spec` adds. By default that module has the file's name in capitals.
+pub fn compile_spec(
+    spec: &Path,
+    definition: &Path,
+    options: &Options,
+    spec_module: Option<&str>,
+) -> Compilation {
+    let options = Options { backend: Backend::Symbolic, ..options.clone() };
+    let spec = Some(Spec { path: spec, module: spec_module });
+    compile_with(definition, &options, Extras { spec, ..Extras::default() })
+}
+
+/// Compiles a definition for the symbolic backend, with its first state. `given` has the text of each
+/// configuration variable: a program, or else a term of a rule with an optional `requires`. A variable means
+/// the same in all of them.
+pub fn compile_open(
+    path: &Path,
+    options: &Options,
+    pattern: Option<&str>,
+    given: &[(&str, SourceFile)],
+    io: Io,
+) -> Compilation {
+    let options = Options { backend: Backend::Symbolic, ..options.clone() };
+    let mut plain = compile(path, &options, pattern);
+    let Some(compiled) = &plain.compiled else { return plain };
+    let is_open = |(name, text): &(&str, SourceFile)| {
+        let file = plain.sources.push(text.clone());
+        let value = compiled.programs.argument(&compiled.theory.signature, &plain.sources, name, file);
+        value.is_some_and(|value| value.is_err())
+    };
+    let (open, closed): (Vec<_>, Vec<_>) = given.iter().cloned().partition(is_open);
+    let mut compilation = compile_with(path, &options, Extras { pattern, open: Some(&open), spec: None });
+    let Compilation { sources, diagnostics, compiled, .. } = &mut compilation;
+    let closed: Vec<_> = closed.into_iter().map(|(name, text)| (name, sources.push(text))).collect();
+    let is_open = |name: &str| open.iter().any(|(other, _)| *other == name);
+    if let Some(Err(errors)) =
+        compiled.as_mut().map(|compiled| compiled.complete(sources, &closed, io, is_open))
+    {
+        diagnostics.extend(errors);
+        *compiled = None;
+    }
+    compilation
+}
+
+/// What is loaded along with a definition.
+#[derive(Clone, Copy, Default)]
+struct Extras<'e> {
+    pattern: Option<&'e str>,
+    spec: Option<Spec<'e>>,
+    /// The configuration variables whose values are symbolic, if a first state is wanted.
+    open: Option<&'e [(&'e str, SourceFile)]>,
+}
+
+fn compile_with(path: &Path, options: &Options, extras: Extras) -> Compilation {
     std::thread::scope(|scope| {
         let builder = std::thread::Builder::new().stack_size(STACK_SIZE);
-        match builder.spawn_scoped(scope, || compile_here(path, options, pattern)) {
+        match builder.spawn_scoped(scope, || compile_here(path, options, extras)) {
             Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
             Err(error) => Compilation {
                 sources: Sources::default(),
@@ -60,18 +125,18 @@ pub fn compile(path: &Path, options: &Options, pattern: Option<&str>) -> Compila
     })
 }
 
-fn compile_here(path: &Path, options: &Options, pattern: Option<&str>) -> Compilation {
-    let Parsed { mut sources, inputs, mut diagnostics, definition } = parse_definition(path, options);
-    let pattern =
-        pattern.map(|text| (sources.push(SourceFile { name: "<pattern>".into(), text: text.into() }), text));
-    let lowered =
-        definition.and_then(|definition| check_and_lower(&definition, options, pattern, &mut diagnostics));
+fn compile_here(path: &Path, options: &Options, extras: Extras) -> Compilation {
+    let Parsed { mut sources, inputs, mut diagnostics, definition } =
+        parse_with_spec(path, extras.spec, options);
+    let lowered = definition.and_then(|definition| {
+        check_and_lower(&definition, &inputs, options, extras, &mut sources, &mut diagnostics)
+    });
     let compiled = lowered.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)).map(|lowered| {
-        let Lowered { theory, query, programs, obstacles } = lowered;
+        let Lowered { theory, query, claims, start, programs, obstacles } = lowered;
         diagnostics.extend(
             obstacles.iter().map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }),
         );
-        Compiled { theory: Arc::new(theory), query, programs, obstacles }
+        Compiled { theory: Arc::new(theory), query, claims, start, programs, obstacles }
     });
     let place = |diagnostic: &Diagnostic| diagnostic.labels.first().map(|label| label.span);
     diagnostics.sort_by_key(place);
@@ -79,25 +144,40 @@ fn compile_here(path: &Path, options: &Options, pattern: Option<&str>) -> Compil
     Compilation { sources, inputs, diagnostics, compiled }
 }
 
-fn check_and_lower(
+fn check_and_lower<'e>(
     definition: &Definition,
+    inputs: &[Input],
     options: &Options,
-    pattern: Option<(FileId, &str)>,
+    extras: Extras<'e>,
+    sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Lowered> {
     let all_parsed = !diagnostics.iter().any(Diagnostic::is_error);
-    let modules = definition.imported([definition.main_module, definition.syntax_module]);
+    let modules = definition.imported(definition.roots());
     let productions = modules.iter().flat_map(|&module| &definition.modules[module].productions);
     let scope = Scope::new(definition, productions.copied().collect(), modules.clone());
 
-    let in_syntax = check::syntax(definition, &scope);
-    let (faulty, in_sentences): (Vec<_>, Vec<_>) = check::sentences(definition, &scope).into_iter().unzip();
-    let pattern = pattern.map(|(file, text)| parse_pattern(definition, file, text)).transpose();
+    let in_syntax = check::syntax(definition, &scope, inputs);
+    let (faulty, in_sentences): (Vec<_>, Vec<_>) =
+        check::sentences(definition, &scope, inputs).into_iter().unzip();
+    let pattern = extras.pattern.map(|text| {
+        parse_pattern(
+            definition,
+            sources.push(SourceFile { name: "<pattern>".into(), text: text.into() }),
+            text,
+        )
+    });
+    let mut parse = |(name, source): &(&'e str, SourceFile)| {
+        Ok((*name, parse_input(definition, sources.push(source.clone()), &source.text)?))
+    };
+    let open = extras.open.map(|open| open.iter().map(&mut parse).collect::<Result<Vec<_>, _>>());
     // Lowering would only repeat a fault in the syntax, or trip over a macro that did not parse.
     let can_lower = all_parsed && in_syntax.is_empty();
     diagnostics.extend(in_syntax.into_iter().chain(in_sentences));
-    let pattern = pattern.map_err(|error| diagnostics.push(error)).ok().filter(|_| can_lower)?;
-    let lowered = lower::lower(definition, &scope, options.backend, pattern.as_ref(), &faulty);
+    let open = open.transpose().map_err(|error| diagnostics.push(error)).ok()?;
+    let pattern = pattern.transpose().map_err(|error| diagnostics.push(error)).ok().filter(|_| can_lower)?;
+    let lowered =
+        lower::lower(definition, &scope, options.backend, pattern.as_ref(), open.as_deref(), &faulty);
     lowered.map_err(|errors| diagnostics.extend(errors)).ok()
 }
 
@@ -110,6 +190,31 @@ impl Compiled {
         given: &[(&str, FileId)],
         io: Io,
     ) -> Result<Vec<Value>, Vec<Diagnostic>> {
+        self.values(sources, given, io, &|_| false)
+    }
+
+    /// Gives the first state the values of the configuration variables that are not open.
+    fn complete(
+        &mut self,
+        sources: &Sources,
+        given: &[(&str, FileId)],
+        io: Io,
+        is_open: impl Fn(&str) -> bool,
+    ) -> Result<(), Vec<Diagnostic>> {
+        let names = self.theory.configuration.variables.iter().map(|variable| variable.name.as_str());
+        let values = self.values(sources, given, io, &is_open)?;
+        let values: Vec<_> = names.filter(|name| !is_open(name)).zip(values).collect();
+        let complete = |start| lower::complete(start, &self.theory.signature, &values);
+        self.start.iter_mut().try_for_each(complete).map_err(|error| vec![error])
+    }
+
+    fn values(
+        &self,
+        sources: &Sources,
+        given: &[(&str, FileId)],
+        io: Io,
+        is_open: &dyn Fn(&str) -> bool,
+    ) -> Result<Vec<Value>, Vec<Diagnostic>> {
         let Theory { signature, configuration, .. } = &*self.theory;
         let mut errors = self.obstacles.clone();
         let declared = |name: &str| configuration.variables.iter().any(|variable| variable.name == name);
@@ -121,7 +226,12 @@ impl Compiled {
             errors.push(Diagnostic::error(format!("the configuration has no variable `${name}`")).note(note));
         }
         let mut arguments = Vec::new();
-        for name in configuration.variables.iter().map(|variable| variable.name.as_str()) {
+        for name in configuration
+            .variables
+            .iter()
+            .map(|variable| variable.name.as_str())
+            .filter(|name| !is_open(name))
+        {
             let file = given.iter().rfind(|(other, _)| *other == name).map(|&(_, file)| file);
             match (file.and_then(|file| self.programs.argument(signature, sources, name, file)), name, io) {
                 (Some(Ok(value)), ..) => arguments.push(value),

@@ -15,7 +15,7 @@ mod parser;
 mod program;
 mod sentence;
 
-pub use compile::{Compilation, Compiled, Io, compile};
+pub use compile::{Compilation, Compiled, Io, compile, compile_open, compile_spec};
 pub use load::{Backend, Input, Options, Parsed, parse_definition, parse_pattern};
 pub use lower::{PROGRAM, Programs};
 pub use program::{Program, ProgramNode, ProgramParser};

@@ -40,6 +40,14 @@ pub struct Options {
     pub backend: Backend,
 }
 
+/// A file of claims and lemmas that is loaded on top of a definition.
+#[derive(Clone, Copy)]
+pub(crate) struct Spec<'s> {
+    pub path: &'s Path,
+    /// By default the file's name in capitals.
+    pub module: Option<&'s str>,
+}
+
 /// A path that loading depended on. The result stands while each is as it was.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Input {
@@ -61,9 +69,13 @@ pub struct Parsed {
 
 /// Reads the definition in a `.k` or `.md` file, with the standard modules and all that it requires.
 pub fn parse_definition(path: &Path, options: &Options) -> Parsed {
+    parse_with_spec(path, None, options)
+}
+
+pub(crate) fn parse_with_spec(path: &Path, spec: Option<Spec>, options: &Options) -> Parsed {
     let parse = || {
-        let mut files = files::read(path, options);
-        let definition = resolve(&mut files, path, options);
+        let mut files = files::read(path, spec.map(|spec| spec.path), options);
+        let definition = resolve(&mut files, path, spec, options);
         let Files { sources, inputs, mut diagnostics, .. } = files;
         diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.span));
         diagnostics.dedup();
@@ -79,9 +91,23 @@ pub fn parse_definition(path: &Path, options: &Options) -> Parsed {
 
 /// Parses `text`, the whole of `file`, as a rule of the main module: a pattern with an optional `requires`.
 pub fn parse_pattern(definition: &Definition, file: FileId, text: &str) -> Result<Sentence, Diagnostic> {
+    parse_as_rule(definition, file, text, Purpose::Rules)
+}
+
+/// Parses `text`, the whole of `file`, as the symbolic value of a configuration variable.
+pub(crate) fn parse_input(definition: &Definition, file: FileId, text: &str) -> Result<Sentence, Diagnostic> {
+    parse_as_rule(definition, file, text, Purpose::Inputs)
+}
+
+fn parse_as_rule(
+    definition: &Definition,
+    file: FileId,
+    text: &str,
+    purpose: Purpose,
+) -> Result<Sentence, Diagnostic> {
     let (span, kind) = (Span::new(file, 0..text.len()), SentenceKind::Rule);
     let Clauses { body, requires, ensures } = with_deep_stacks(|| {
-        let parser = SentenceParser::new(definition, definition.main_module, Purpose::Rules)?;
+        let parser = SentenceParser::new(definition, definition.main_module, purpose)?;
         parser.parse(text, span, Narrowing::ForFunctions)
     })??;
     Ok(Sentence { kind, label: None, body, requires, ensures, attributes: Attributes::default(), span })
@@ -94,15 +120,15 @@ fn with_deep_stacks<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Diagn
 }
 
 /// Each stage reports all that it finds. The next runs unless those faults would only cause more.
-fn resolve(files: &mut Files, path: &Path, options: &Options) -> Option<Definition> {
+fn resolve(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Options) -> Option<Definition> {
     let is_clean = |diagnostics: &[Diagnostic]| (!diagnostics.iter().any(Diagnostic::is_error)).then_some(());
     is_clean(&files.diagnostics)?;
-    let graph = declare::graph(files, path, options)?;
+    let graph = declare::graph(files, path, spec, options)?;
     let diagnostics = &mut files.diagnostics;
     let mut definition = declare::syntax(&graph, files.notation, diagnostics);
     definition.prose = std::mem::take(&mut files.prose);
     diagnostics.extend(declare::undeclared_sorts(&definition, CellSorts::Pending));
-    for root in [graph.main, graph.syntax].into_iter().dedup() {
+    for root in definition.roots().dedup() {
         diagnostics.extend(declare::conflicts(&definition, root));
     }
     is_clean(diagnostics)?;
@@ -116,6 +142,11 @@ fn parse_configurations(definition: &mut Definition, graph: &Graph, diagnostics:
     diagnostics.extend(cells::counter(definition).err());
     generated::sort_functions(definition);
     let used = definition.imported([graph.main, graph.syntax]);
+    let added = definition.imported(graph.spec).into_iter().filter(|module| !used.contains(module));
+    for bubble in added.flat_map(|module| graph.modules[module].configurations()) {
+        let error = Diagnostic::error("a specification cannot declare cells").at(bubble.span);
+        diagnostics.push(error.note("check that `--definition` names the definition that it is about"));
+    }
     let bubbles = used
         .iter()
         .flat_map(|&module| graph.modules[module].configurations().map(move |bubble| (module, bubble)));
@@ -133,7 +164,10 @@ fn parse_configurations(definition: &mut Definition, graph: &Graph, diagnostics:
     }
     if !diagnostics.iter().any(Diagnostic::is_error) {
         diagnostics.extend(cells::top(definition).err());
-        diagnostics.extend(declare::undeclared_sorts(definition, CellSorts::Declared(&used)));
+        diagnostics.extend(declare::undeclared_sorts(
+            definition,
+            CellSorts::Declared(&definition.imported(definition.roots())),
+        ));
         generated::sort_functions(definition);
     }
 }
@@ -145,8 +179,7 @@ fn parse_sentences(definition: &mut Definition, graph: &Graph, diagnostics: &mut
         visibility: Visibility::Private,
         span: attribute.span,
     });
-    let used = definition
-        .imported([graph.main, graph.syntax].into_iter().chain(streams.map(|import| import.module)));
+    let used = definition.imported(definition.roots().chain(streams.map(|import| import.module)));
     // The largest grammars come last, and should start first.
     let parse = |&module: &ModuleId| (module, parse_module(definition, module, &graph.modules[module]));
     let parsed: Vec<_> = used.par_iter().rev().with_max_len(1).map(parse).collect();

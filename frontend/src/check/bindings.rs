@@ -43,6 +43,12 @@ pub(crate) fn bindings(signature: &Signature, rule: &Sides, kind: RuleKind, back
     })
 }
 
+/// The left side of a claim is a term, so all its variables have values, as those of a lemma do.
+pub(crate) fn claim_bindings(signature: &Signature, claim: &Sides) -> Outcome {
+    bindings(signature, claim, RuleKind::Simplification, Backend::Symbolic)
+        .map_err(|error| error.note("to claim that some value exists, start its name with `?`"))
+}
+
 /// Finds the variables that `pattern` binds, and the calls in it, which only use theirs.
 fn bind<'n>(
     signature: &Signature,

@@ -75,13 +75,16 @@ pub(super) fn across_functions(definition: &Definition, sentences: &[&Sentence])
 
 /// The function that a rule with this body is an equation of.
 fn function_of(definition: &Definition, body: &Term) -> Option<ProductionId> {
+    root(body).filter(|&production| definition.productions[production].attributes.has(Key::Function))
+}
+
+/// The production at the root of the left side of `body`.
+pub(super) fn root(body: &Term) -> Option<ProductionId> {
     match &body.kind {
         TermKind::Rewrite(inner, _)
         | TermKind::WithConfiguration { function: inner, .. }
-        | TermKind::Cast(_, inner) => function_of(definition, inner),
-        TermKind::Apply { production, .. } => {
-            definition.productions[*production].attributes.has(Key::Function).then_some(*production)
-        }
+        | TermKind::Cast(_, inner) => root(inner),
+        TermKind::Apply { production, .. } => Some(*production),
         _ => None,
     }
 }

@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::definition::{Import, ModuleId, Visibility};
 use crate::files::Files;
+use crate::load::Spec;
 use crate::outer::ast;
 use crate::{Backend, Options};
 
@@ -20,10 +21,11 @@ pub struct Graph {
     pub imports: Table<ModuleId, Vec<Import>>,
     pub main: ModuleId,
     pub syntax: ModuleId,
+    pub spec: Option<ModuleId>,
 }
 
 /// Takes the modules out of `files`. A fault is added to its diagnostics.
-pub fn graph(files: &mut Files, path: &Path, options: &Options) -> Option<Graph> {
+pub fn graph(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Options) -> Option<Graph> {
     let other_backend = if options.backend == Backend::Concrete { "symbolic" } else { "concrete" };
     let (excluded, modules): (Vec<_>, Vec<_>) =
         distinct(files).into_iter().partition(|module| module.has(other_backend));
@@ -57,28 +59,34 @@ pub fn graph(files: &mut Files, path: &Path, options: &Options) -> Option<Graph>
         return None;
     }
 
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy().to_uppercase();
-    let main_name = options.main_module.as_ref().unwrap_or(&stem);
-    // The file's last module stands in for a missing one, so that the faults of its syntax are found too.
-    let last = modules.ids().rfind(|&id| Some(modules[id].span.file) == files.root);
-    let mut find = |name: &str, option: &str| {
+    let stem = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().to_uppercase();
+    let main_name = &options.main_module.clone().unwrap_or_else(|| stem(path));
+    let mut find = |name: &str, option: &str, file: Option<FileId>| {
         ids.get(name).copied().or_else(|| {
+            // The file's last module stands in, so that the faults of its syntax are found too.
+            let last = modules.ids().rfind(|&id| Some(modules[id].span.file) == file);
             let reason =
                 if is_excluded(name) { &format!("is marked `{other_backend}`") } else { "is missing" };
             let error = Diagnostic::error(format!("the {option} module `{name}` {reason}"));
-            files.diagnostics.push(suggest(error, last.map(|id| &modules[id].name), files.root, option));
+            files.diagnostics.push(suggest(error, last.map(|id| &modules[id].name), file, option));
             last
         })
     };
-    let main = find(main_name, "main");
+    let main = find(main_name, "main", files.root);
     let syntax = match &options.syntax_module {
-        Some(name) => find(name, "syntax"),
+        Some(name) => find(name, "syntax", files.root),
         None => ids.get(format!("{main_name}-SYNTAX").as_str()).copied().or(main),
+    };
+    let spec = match spec {
+        Some(Spec { path, module }) => {
+            Some(find(module.unwrap_or(&stem(path)), "spec", files.spec.or(files.root))?)
+        }
+        None => None,
     };
     let (main, syntax) = (main?, syntax?);
     add_implied(&modules, &ids, main, &mut imports);
     let order = order(&modules, &imports).map_err(|error| files.diagnostics.push(error)).ok()?;
-    Some(Graph { modules, imports, main, syntax }.renumber(&order))
+    Some(Graph { modules, imports, main, syntax, spec }.renumber(&order))
 }
 
 /// A module may be read twice from copies of one file, but otherwise has one declaration.
@@ -176,6 +184,7 @@ impl Graph {
         let imports = order.iter().map(|&old| self.imports[old].iter().map(renumbered).collect()).collect();
         let modules =
             new_ids.values().zip(self.modules).sorted_by_key(|(id, _)| **id).map(|(_, module)| module);
-        Graph { modules: modules.collect(), imports, main: new_ids[self.main], syntax: new_ids[self.syntax] }
+        let (main, syntax) = (new_ids[self.main], new_ids[self.syntax]);
+        Graph { modules: modules.collect(), imports, main, syntax, spec: self.spec.map(|spec| new_ids[spec]) }
     }
 }

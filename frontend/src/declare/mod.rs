@@ -29,6 +29,7 @@ pub fn syntax(graph: &Graph, notation: Option<FileId>, diagnostics: &mut Vec<Dia
         cells: Table::default(),
         main_module: graph.main,
         syntax_module: graph.syntax,
+        spec_module: graph.spec,
         prose: Vec::new(),
     };
     for (id, written) in graph.modules.iter() {

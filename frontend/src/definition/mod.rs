@@ -38,6 +38,8 @@ pub struct Definition {
     pub main_module: ModuleId,
     /// The module whose grammar parses programs.
     pub syntax_module: ModuleId,
+    /// The module whose claims are to be proved, if a specification was loaded too.
+    pub spec_module: Option<ModuleId>,
     /// The text around the code blocks of Markdown files.
     pub prose: Vec<Span>,
 }
@@ -56,7 +58,7 @@ pub struct Module {
     pub priorities: Vec<Priority>,
     pub associativities: Vec<Associativity>,
     pub configurations: Vec<Configuration>,
-    /// In source order. Empty unless the main module or the syntax module imports this one.
+    /// In source order. Empty unless one of the [`Definition::roots`] imports this module.
     pub sentences: Vec<Sentence>,
     pub attributes: Attributes,
     pub span: Span,
@@ -76,6 +78,11 @@ pub struct Import {
 }
 
 impl Definition {
+    /// The main module, the syntax module and any spec module.
+    pub fn roots(&self) -> impl Iterator<Item = ModuleId> + use<> {
+        [self.main_module, self.syntax_module].into_iter().chain(self.spec_module)
+    }
+
     pub fn find_module(&self, name: &str) -> Option<ModuleId> {
         self.modules.iter().find(|(_, module)| module.name == name).map(|(id, _)| id)
     }

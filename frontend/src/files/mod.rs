@@ -31,6 +31,8 @@ pub struct Files {
     pub prose: Vec<Span>,
     /// The file that the definition was loaded from.
     pub root: Option<FileId>,
+    /// The file of the specification.
+    pub spec: Option<FileId>,
     pub notation: Option<FileId>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -48,8 +50,8 @@ struct Reader<'o> {
     seen: FxHashSet<Location>,
 }
 
-/// Reads the prelude, `path` and all that they require.
-pub fn read(path: &Path, options: &Options) -> Files {
+/// Reads the prelude, `path`, `spec` and all that they require.
+pub fn read(path: &Path, spec: Option<&Path>, options: &Options) -> Files {
     let selector = match Selector::parse(options.markdown_selector.as_deref().unwrap_or("k")) {
         Ok(selector) => selector,
         Err(error) => return Files { diagnostics: vec![error], ..Files::default() },
@@ -58,6 +60,7 @@ pub fn read(path: &Path, options: &Options) -> Files {
     let mut reader = Reader { files, include: &options.include, selector, seen: FxHashSet::default() };
     reader.visit(Location::Standard("prelude.md".into()), None);
     reader.files.root = reader.visit(Location::Disk(path.to_owned()), None);
+    reader.files.spec = spec.and_then(|spec| reader.visit(Location::Disk(spec.to_owned()), None));
     reader.files
 }
 

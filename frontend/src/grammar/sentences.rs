@@ -5,7 +5,7 @@
 
 use kcore::Diagnostic;
 
-use super::visible::visible;
+use super::visible::{programs_variant, visible};
 use super::{Generator, class, fixed_sort, instances};
 use crate::definition::{
     Cast, CellId, Definition, Item, ModuleId, Production, ProductionId, Role, Scope, SortId,
@@ -16,6 +16,8 @@ use crate::parser::{Draft, Exclusion, Parser, Part, Start};
 pub enum Purpose {
     Rules,
     Configurations,
+    /// As for rules, but a word in lower case may be an identifier, as it is in a program.
+    Inputs,
 }
 
 #[derive(Clone, Debug)]
@@ -88,10 +90,10 @@ pub fn generate(
 }
 
 fn sentence_scope(definition: &Definition, module: ModuleId, purpose: Purpose) -> Scope {
-    let cells = if purpose == Purpose::Rules { "RULE-CELLS" } else { "CONFIG-CELLS" };
+    let cells = if purpose == Purpose::Configurations { "CONFIG-CELLS" } else { "RULE-CELLS" };
     let mut seen = visible(definition, module, &["K", "DEFAULT-LAYOUT", cells], |module| module);
     match purpose {
-        Purpose::Rules => {
+        Purpose::Rules | Purpose::Inputs => {
             let everywhere = [CellId::COUNTER, definition.top_cell()];
             seen.productions.extend(everywhere.map(|cell| definition.cells[cell].production));
         }
@@ -99,6 +101,17 @@ fn sentence_scope(definition: &Definition, module: ModuleId, purpose: Purpose) -
         Purpose::Configurations => seen.productions.retain(|&production| {
             !matches!(definition.productions[production].role, Role::Cell(_) | Role::CellFragment(_))
         }),
+    }
+    if purpose == Purpose::Inputs {
+        let is_word = |&id: &ProductionId| {
+            let production = &definition.productions[id];
+            let mut arguments = production.arguments();
+            production.role == Role::Token && arguments.any(|sort| definition.sorts[sort].name == "#LowerId")
+        };
+        let variants = seen.modules.iter().map(|&module| programs_variant(definition, module));
+        let variants = variants.filter(|variant| !seen.modules.contains(variant));
+        let productions = variants.flat_map(|variant| &definition.modules[variant].productions);
+        seen.productions.extend(productions.copied().filter(is_word));
     }
     Scope::new(definition, seen.productions, seen.modules)
 }

@@ -7,7 +7,7 @@ use super::draft::{Draft, Head, Node, Outcome};
 use crate::definition::Connective;
 
 /// The most rules that one rule may become.
-const LIMIT: usize = 4096;
+pub const LIMIT: usize = 4096;
 
 pub fn split(draft: Draft) -> Outcome<Vec<Draft>> {
     let (mut done, mut waiting) = (Vec::new(), vec![draft]);

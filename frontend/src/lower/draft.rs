@@ -4,6 +4,8 @@
 use kcore::{CellId, Diagnostic, Literal, Rule, SortId, Span, SymbolId, Table, Variable, VariableId};
 use serde::{Deserialize, Serialize};
 
+use crate::definition::Attributes;
+
 pub type Variables = Table<VariableId, Variable>;
 
 /// What a pass makes of one rule. A rule with an error goes no further, and the others go on.
@@ -211,6 +213,7 @@ pub struct Draft {
     pub role: Role,
     pub priority: u32,
     pub label: Option<String>,
+    pub attributes: Attributes,
     pub span: Span,
 }
 
@@ -225,6 +228,7 @@ impl Draft {
             role: Role::Plain,
             priority,
             label: None,
+            attributes: Attributes::default(),
             span,
         }
     }

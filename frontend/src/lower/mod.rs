@@ -3,18 +3,25 @@
 //! Sorts, symbols and cells are declared first. Then each sentence becomes a [`Draft`], and goes through
 //! the passes that [`rules`] lists. A pass that needs a new function queues its equations, which go
 //! through the same passes. Last, [`readers`] hands the configuration to the functions that read it.
+//! For a prover, [`constraints`] removes matching logic, and [`claims`] are lowered after all rules.
 
 mod alternatives;
 mod cells;
+mod claims;
+mod conditions;
 mod constants;
+mod constraints;
 mod contexts;
 pub(crate) mod draft;
+mod fingerprints;
 mod finish;
 mod fresh;
+mod hints;
 mod lambdas;
 mod list_updates;
 mod literals;
 mod macros;
+mod open;
 mod overloads;
 mod predicates;
 mod programs;
@@ -30,9 +37,13 @@ mod translate;
 use std::collections::VecDeque;
 
 use indexmap::IndexMap;
-use kcore::{Diagnostic, Hook, Query, Signature, SortId, Span, SymbolId, SymbolKind, Theory};
+use kcore::{
+    Claim, ClaimId, Diagnostic, Hook, Logic, OpenState, Query, Signature, SortId, Span, SymbolId, SymbolKind,
+    Table, Theory,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+pub(crate) use open::complete;
 pub use programs::{PROGRAM, Programs};
 pub(crate) use streams::{MODE, TEXT};
 
@@ -43,12 +54,16 @@ use crate::definition::{
 use crate::notation::brackets;
 use cells::Cells;
 use draft::{Draft, Outcome, Role};
+use fingerprints::Extent;
 use fresh::{Counter, fresh_variables};
 use macros::Macros;
+use readers::Finished;
 
 pub(crate) struct Lowered {
     pub theory: Theory,
     pub query: Option<Query>,
+    pub claims: Table<ClaimId, Claim>,
+    pub start: Option<OpenState>,
     pub programs: Programs,
     /// Why the theory cannot be run, if it cannot.
     pub obstacles: Vec<Diagnostic>,
@@ -57,9 +72,9 @@ pub(crate) struct Lowered {
 /// The theory so far, and what the passes need to know about it.
 struct Lowering<'d> {
     definition: &'d Definition,
-    /// What the main module and the syntax module see.
+    /// What the roots of the definition see.
     scope: &'d Scope,
-    /// The modules whose sentences count: those that the main module imports.
+    /// The modules whose sentences count: those that the main module or the spec module imports.
     modules: Vec<ModuleId>,
     backend: Backend,
     signature: Signature,
@@ -70,6 +85,8 @@ struct Lowering<'d> {
     stems: FxHashMap<String, usize>,
     hooks: FxHashMap<(Hook, SortId), SymbolId>,
     connectives: FxHashMap<(Connective, Vec<SortId>, SortId), SymbolId>,
+    connective_symbols: FxHashMap<SymbolId, Connective>,
+    logic_symbols: FxHashMap<(Logic, SortId), SymbolId>,
     predicates: FxHashSet<SymbolId>,
     /// The functions that Kite cannot evaluate unless they have equations, and the error for using each.
     lacking: FxHashMap<SymbolId, Diagnostic>,
@@ -86,12 +103,14 @@ struct Lowering<'d> {
     diagnostics: Vec<Diagnostic>,
 }
 
-/// Lowers all the sentences but those at `faulty`, which have been reported already.
+/// Lowers all the sentences but those at `faulty`, which have been reported already. `open` has the
+/// symbolic values of configuration variables, if a first state is wanted.
 pub(crate) fn lower(
     definition: &Definition,
     scope: &Scope,
     backend: Backend,
     pattern: Option<&Sentence>,
+    open: Option<&[(&str, Sentence)]>,
     faulty: &[Span],
 ) -> Result<Lowered, Vec<Diagnostic>> {
     let mut lowering = Lowering::new(definition, scope, backend);
@@ -108,13 +127,23 @@ pub(crate) fn lower(
 
     let query = pattern.map(|pattern| lowering.lower_query(pattern?));
     let mut query = query.and_then(|query| lowering.report(query));
-    let (mut drafts, mut rules) = (drafts.into_iter(), Vec::new());
-    while let Some(draft) = drafts.next().or_else(|| lowering.generated.pop_front()) {
-        let lowered = lowering.lower_rule(draft);
-        rules.extend(lowering.report(lowered).unwrap_or_default());
-    }
-    let rules = lowering.pass_configuration(rules, query.as_mut());
-    lowering.conclude(rules, query)
+    let mut rules = lowering.lower_rules(drafts);
+
+    let Signature { sorts, symbols, .. } = &lowering.signature;
+    let extent = Extent { sorts: sorts.len(), symbols: symbols.len(), rules: rules.len() };
+    let (claims, targets) = lowering.lower_claims(&rules, faulty);
+    let start = open.map(|open| lowering.lower_open(open));
+    let start = start.and_then(|start| lowering.report(start));
+    rules.extend(lowering.lower_rules(Vec::new()));
+
+    let (count, has_start) = (rules.len(), start.is_some());
+    rules.extend(targets.into_iter().chain(start));
+    let mut rules = lowering.pass_configuration(rules, query.as_mut());
+    let start = rules.pop_if(|_| has_start).map(open::open_state);
+    let claims = lowering.assemble_claims(&claims, rules.split_off(count));
+    let mut lowered = Lowered { claims, start, ..lowering.conclude(rules, query)? };
+    fingerprints::assign(&lowered.theory, extent, &mut lowered.claims);
+    Ok(lowered)
 }
 
 impl<'d> Lowering<'d> {
@@ -122,7 +151,7 @@ impl<'d> Lowering<'d> {
         Lowering {
             definition,
             scope,
-            modules: definition.imported([definition.main_module]),
+            modules: definition.imported([definition.main_module].into_iter().chain(definition.spec_module)),
             backend,
             signature: Signature::default(),
             sorts: FxHashMap::default(),
@@ -131,6 +160,8 @@ impl<'d> Lowering<'d> {
             stems: FxHashMap::default(),
             hooks: FxHashMap::default(),
             connectives: FxHashMap::default(),
+            connective_symbols: FxHashMap::default(),
+            logic_symbols: FxHashMap::default(),
             predicates: FxHashSet::default(),
             lacking: FxHashMap::default(),
             fresh_generators: FxHashMap::default(),
@@ -152,6 +183,16 @@ impl<'d> Lowering<'d> {
 
     fn report<T>(&mut self, outcome: Outcome<T>) -> Option<T> {
         outcome.map_err(|error| self.diagnostics.push(error)).ok()
+    }
+
+    /// Lowers `drafts`, and the equations that have been generated.
+    fn lower_rules(&mut self, drafts: Vec<Draft>) -> Vec<Finished> {
+        let (mut drafts, mut rules) = (drafts.into_iter(), Vec::new());
+        while let Some(draft) = drafts.next().or_else(|| self.generated.pop_front()) {
+            let lowered = self.lower_rule(draft);
+            rules.extend(self.report(lowered).unwrap_or_default());
+        }
+        rules
     }
 
     /// The rules of all modules, with those of a strict production where the production stands.
@@ -231,6 +272,6 @@ impl<'d> Lowering<'d> {
             brackets(self.definition, self.scope, |sort| self.sorts.get(&sort).copied());
         let configuration = self.configuration();
         let theory = Theory { signature: self.signature, configuration, rules: rules.into_iter().collect() };
-        Ok(Lowered { theory, query, programs, obstacles })
+        Ok(Lowered { theory, query, claims: Table::default(), start: None, programs, obstacles })
     }
 }

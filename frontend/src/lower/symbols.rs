@@ -5,6 +5,7 @@ use kcore::{Diagnostic, Hook, Item, Notation, SortId, Span, Symbol, SymbolId, Sy
 
 use super::Lowering;
 use super::draft::{Draft, Node};
+use super::hints::symbol_hints;
 use crate::definition::{self, Key, Production, ProductionId, Role};
 use crate::notation::notation;
 
@@ -68,6 +69,7 @@ impl Lowering<'_> {
         let mut symbol = Symbol::new(&production.label, self.kind(production, sort), arguments, sort);
         (symbol.binder, symbol.span) = (production.attributes.has(Key::Binder), Some(production.span));
         symbol.notation = notation(definition, self.scope, id);
+        symbol.hints = symbol_hints(&production.attributes);
         if symbol.hook() == Some(Hook::StringString2token) {
             self.head_of(sort);
         }

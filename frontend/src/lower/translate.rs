@@ -47,11 +47,12 @@ impl Lowering<'_> {
             role,
             priority: priority(attributes)?.unwrap_or(Rule::DEFAULT_PRIORITY),
             label: sentence.label.clone(),
+            attributes: attributes.clone(),
             span: sentence.span,
         })
     }
 
-    /// A connective of matching logic is a function without equations, which only a prover can interpret.
+    /// A connective of matching logic is a function without equations, until the passes for a prover remove it.
     pub(super) fn connective(
         &mut self,
         connective: Connective,
@@ -77,6 +78,7 @@ impl Lowering<'_> {
             self.signature.symbols[symbol].binder = true;
         }
         self.connectives.insert(key, symbol);
+        self.connective_symbols.insert(symbol, connective);
         symbol
     }
 }

@@ -20,7 +20,8 @@ pub enum ClaimKind {
 /// For all values of its variables that meet `requires`, `left` reaches one of `targets`.
 ///
 /// Its terms may call functions anywhere, and hold no [`Term::As`]. A cell that the claim does not mention
-/// is one variable on both sides, except the counter behind fresh values, which ends as an existential.
+/// is one variable on both sides, except the counter behind fresh values: if a step can change that, it
+/// ends as an existential.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Claim {
     /// No other claim has it. It is the label if there is one, and else counts the unlabelled claims of the

@@ -8,6 +8,7 @@ mod configuration;
 mod dump;
 mod logic;
 mod notation;
+mod replay;
 mod rule;
 mod signature;
 mod term;

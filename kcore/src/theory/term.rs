@@ -57,6 +57,16 @@ impl Term {
         Term::Apply(symbol, Vec::new())
     }
 
+    /// The variables that it mentions or names, each once, in the order of their first mentions.
+    pub fn variables(&self) -> Vec<VariableId> {
+        let mut variables = Vec::new();
+        self.walk(&mut |term| match term {
+            Term::Variable(id) | Term::As(_, id) if !variables.contains(id) => variables.push(*id),
+            _ => {}
+        });
+        variables
+    }
+
     /// Calls `visit` on this term and then on each subterm, left to right.
     pub fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Term)) {
         visit(self);
