@@ -81,7 +81,7 @@ pub fn parse_definition(path: &Path, options: &Options) -> Parsed {
 pub fn parse_pattern(definition: &Definition, file: FileId, text: &str) -> Result<Sentence, Diagnostic> {
     let (span, kind) = (Span::new(file, 0..text.len()), SentenceKind::Rule);
     let Clauses { body, requires, ensures } = with_deep_stacks(|| {
-        let parser = SentenceParser::new(definition, definition.main_module, Purpose::Rules)?;
+        let parser = SentenceParser::new(definition, definition.main_module, Purpose::Patterns)?;
         parser.parse(text, span, Narrowing::ForFunctions)
     })??;
     Ok(Sentence { kind, label: None, body, requires, ensures, attributes: Attributes::default(), span })

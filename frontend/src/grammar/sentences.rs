@@ -15,7 +15,17 @@ use crate::parser::{Draft, Exclusion, Parser, Part, Start};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Rules,
+    /// Rules, with all the syntax that the module imports, private or not.
+    Patterns,
     Configurations,
+}
+
+/// Which terms the grammar takes as operands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operands {
+    OfTheirSort,
+    /// Any term, beside a terminal. This finds out whether a text fails to parse only because of a sort.
+    OfAnySort,
 }
 
 #[derive(Clone, Debug)]
@@ -51,6 +61,7 @@ pub fn generate(
     definition: &Definition,
     module: ModuleId,
     purpose: Purpose,
+    operands: Operands,
 ) -> Result<SentenceGrammar, Diagnostic> {
     let scope = sentence_scope(definition, module, purpose);
     let mut generator = Generator::new(definition, &scope);
@@ -81,6 +92,11 @@ pub fn generate(
     if purpose == Purpose::Configurations {
         generator.keywords_as_cell_names();
     }
+    if operands == Operands::OfAnySort {
+        generator
+            .builder
+            .widen_operands(&inclusions.iter().map(|&(sort, _)| class(sort)).collect(), class(SortId::K));
+    }
     let content = definition.sorts.find("#RuleContent").unwrap_or(SortId::K);
     let start = generator.builder.start(class(content), Action::Start);
     let parser = generator.builder.finish().map_err(|error| error.at(definition.modules[module].span))?;
@@ -88,10 +104,19 @@ pub fn generate(
 }
 
 fn sentence_scope(definition: &Definition, module: ModuleId, purpose: Purpose) -> Scope {
-    let cells = if purpose == Purpose::Rules { "RULE-CELLS" } else { "CONFIG-CELLS" };
+    let cells = if purpose == Purpose::Configurations { "CONFIG-CELLS" } else { "RULE-CELLS" };
     let mut seen = visible(definition, module, &["K", "DEFAULT-LAYOUT", cells], |module| module);
+    if purpose == Purpose::Patterns {
+        seen.modules = definition.imported(seen.modules);
+        seen.productions = seen
+            .modules
+            .iter()
+            .flat_map(|&module| &definition.modules[module].productions)
+            .copied()
+            .collect();
+    }
     match purpose {
-        Purpose::Rules => {
+        Purpose::Rules | Purpose::Patterns => {
             let everywhere = [CellId::COUNTER, definition.top_cell()];
             seen.productions.extend(everywhere.map(|cell| definition.cells[cell].production));
         }

@@ -9,6 +9,7 @@ use super::ast::{Attribute, Bubble, BubbleKind};
 use super::cursor::{Cursor, string_length};
 use crate::definition::{SentenceKind, Visibility};
 use crate::escapes::unquote;
+use crate::parser::quote;
 
 /// After this many faults, the file is taken not to be K.
 const FAULT_LIMIT: usize = 20;
@@ -72,6 +73,8 @@ pub enum Token<'s> {
     Tag(&'s str),
     Attributes(Vec<Attribute>),
     Bubble(Box<Bubble>),
+    /// Text that has been reported. The parser recovers from it in silence.
+    Fault,
 }
 
 pub type Spanned<'s> = (usize, Token<'s>, usize);
@@ -89,7 +92,9 @@ pub fn tokenize<'s>(file: FileId, code: &'s str, diagnostics: &mut Vec<Diagnosti
         if lexer.cursor.rest().is_empty() {
             break;
         }
+        let start = lexer.cursor.position;
         if let Err(error) = lexer.step() {
+            lexer.tokens.push((start, Token::Fault, lexer.cursor.position));
             diagnostics.push(error);
             faults += 1;
         }
@@ -135,8 +140,7 @@ impl<'s> Lexer<'s> {
         let mut lexer = Token::lexer(self.cursor.rest());
         let Some(Ok(token)) = lexer.next() else {
             let found = self.cursor.take_while(|next| !next.is_whitespace());
-            let message =
-                format!("unexpected `{}`", found.chars().take(1).collect::<String>().escape_debug());
+            let message = format!("unexpected {}", quote(found));
             return Err(self.error(message, start..self.cursor.position, "terminals go in double quotes"));
         };
         self.cursor.position += lexer.span().end;
@@ -180,11 +184,16 @@ impl<'s> Lexer<'s> {
     }
 
     fn attributes(&mut self) -> Result<Vec<Attribute>, Diagnostic> {
+        let open = self.cursor.position;
         self.cursor.attributes().ok_or_else(|| {
-            let fault = self.cursor.position;
+            self.cursor.position = open;
             self.cursor.take_while(|next| next != ']' && next != '\n');
             self.cursor.position += usize::from(self.cursor.rest().starts_with(']'));
-            self.error("malformed attributes", fault..fault, "expected a list such as `[left, strict(1)]`")
+            self.error(
+                "malformed attributes",
+                open..self.cursor.position,
+                "expected a list such as `[left, strict(1)]`",
+            )
         })
     }
 

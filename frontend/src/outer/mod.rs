@@ -8,6 +8,8 @@ use itertools::Itertools;
 use kcore::{Diagnostic, FileId, Span};
 use lalrpop_util::{ParseError, lalrpop_mod};
 
+use crate::parser::quote;
+
 lalrpop_mod!(grammar, "/outer/grammar.rs");
 
 pub enum Entry {
@@ -23,15 +25,13 @@ pub fn parse(file: FileId, code: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec
     let (entries, last) = result.map_or_else(|fault| (Vec::new(), Some(fault)), |entries| (entries, None));
     for fault in recovered.into_iter().map(|recovery| recovery.error).chain(last) {
         let (range, expected) = match fault {
+            ParseError::UnrecognizedToken { token: (_, lexer::Token::Fault, _), .. } => continue,
             ParseError::UnrecognizedToken { token: (start, _, end), expected } => (start..end, expected),
             ParseError::ExtraToken { token: (start, _, end) } => (start..end, Vec::new()),
             ParseError::UnrecognizedEof { location, expected } => (location..location, expected),
             ParseError::InvalidToken { location } => (location..location, Vec::new()),
         };
-        let found = match code[range.clone()].split_whitespace().next() {
-            Some(word) => format!("`{word}`"),
-            None => "end of file".to_owned(),
-        };
+        let found = code[range.clone()].split_whitespace().next().map_or("end of file".to_owned(), quote);
         let expected = expected.iter().map(|name| name.replace('"', "`").replace('_', " ")).join(", ");
         let error = Diagnostic::error(format!("unexpected {found}"));
         diagnostics.push(error.label(Span::new(file, range), format!("expected one of: {expected}")));

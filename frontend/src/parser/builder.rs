@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use kcore::{Diagnostic, Id, Table, id};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Parser;
 use super::scanner::{Scanner, Terminal, TokenKind};
@@ -121,6 +121,17 @@ impl<Action> Builder<Action> {
         self.slots += draft.parts.len() + 1;
         self.drafts.push(draft);
         self.actions.push(action);
+    }
+
+    /// In each rule so far that has a token, makes the operands of `classes` take all of `wider`.
+    pub fn widen_operands(&mut self, classes: &FxHashSet<Class>, wider: Class) {
+        let has_token = |draft: &&mut Draft| draft.parts.iter().any(|part| matches!(part, Part::Token(_)));
+        for part in self.drafts.values_mut().filter(has_token).flat_map(|draft| &mut draft.parts) {
+            match part {
+                Part::Operand(class, _) if classes.contains(class) => *class = wider,
+                _ => {}
+            }
+        }
     }
 
     /// Adds the rule that parses a whole text of this class.

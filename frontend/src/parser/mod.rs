@@ -20,6 +20,7 @@ pub use builder::{Builder, Class, Draft, Exclusion, Part};
 pub use forest::{Forest, Node, Nodes};
 pub use rank::Rank;
 pub use tables::{RuleId, Start};
+pub use unexpected::quote;
 
 use chart::Failure;
 

@@ -17,12 +17,7 @@ pub fn describe(
     input: &Input,
     position: usize,
 ) -> Diagnostic {
-    let quote = |position: usize| {
-        let text = input.text(input.span(position..position + 1)).chars().take(QUOTE_LIMIT);
-        let escape =
-            |next: char| if next.is_control() { next.escape_debug().to_string() } else { next.into() };
-        format!("`{}`", text.map(escape).join(""))
-    };
+    let quote = |position: usize| quote(input.text(input.span(position..position + 1)));
     let found = match input.tokens[position].kind {
         TokenKind::END => "end of input".to_owned(),
         TokenKind::UNKNOWN => format!("character {}", quote(position)),
@@ -33,6 +28,12 @@ pub fn describe(
     let slots = chart::continuations(tables, start, &input.tokens[..position]);
     let error = Diagnostic::error(format!("unexpected {found}{after}"));
     error.label(input.span(position..position + 1), expectation(scanner, tables, slots))
+}
+
+/// The start of `text`, fit to go in a message.
+pub fn quote(text: &str) -> String {
+    let escape = |next: char| if next.is_control() { next.escape_debug().to_string() } else { next.into() };
+    format!("`{}`", text.chars().take(QUOTE_LIMIT).map(escape).join(""))
 }
 
 /// Names what `slots` wait for: what would finish a construct before the operators that would extend one.

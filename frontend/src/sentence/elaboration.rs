@@ -149,7 +149,7 @@ impl Elaborator<'_> {
 
     /// `term`, or the least list of it alone that can stand where `wanted` is.
     fn complete(&self, term: Term, wanted: SortId) -> Result<Term, Diagnostic> {
-        let SentenceParser { definition, grammar, lattice } = self.parser;
+        let SentenceParser { definition, grammar, lattice, .. } = self.parser;
         let sort_of = |cons: ProductionId| definition.productions[cons].sort;
         let is_list = |sort| grammar.lists.iter().any(|&(cons, _)| sort_of(cons) == sort);
         if lattice.exact.is_at_most(term.sort, wanted) && (!is_list(wanted) || is_list(term.sort)) {

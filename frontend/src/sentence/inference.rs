@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use super::choices::{Alternative, ChoiceId, Choices, Head, Place, VariableId};
 use super::lattice::Lattice;
-use super::{SentenceParser, mismatch};
+
 use crate::definition::SortId;
 
 /// The most assignments of sorts, none including another, that are kept for any part of a sentence.
@@ -44,9 +44,8 @@ pub struct Solver<'s> {
     has_overflowed: bool,
 }
 
-/// The maximal models. There is at least one.
-pub fn models(parser: &SentenceParser, choices: &Choices) -> Result<Vec<Model>, Diagnostic> {
-    let lattice = &parser.lattice;
+/// The maximal models. There are none if no reading is well sorted.
+pub fn models(lattice: &Lattice, choices: &Choices) -> Result<Vec<Model>, Diagnostic> {
     let mut solver = Solver::new(lattice, choices, full_domains(lattice, choices));
     let solutions = solver.solve();
     let mut models: Vec<Model> = Vec::new();
@@ -71,7 +70,7 @@ pub fn models(parser: &SentenceParser, choices: &Choices) -> Result<Vec<Model>, 
         .at(choices.span(choices.root))
         .note("annotate some of them, as in `X:Int`"));
     }
-    if models.is_empty() { Err(mismatch::explain(parser, choices)) } else { Ok(models) }
+    Ok(models)
 }
 
 pub fn full_domains(lattice: &Lattice, choices: &Choices) -> Domains {

@@ -8,6 +8,7 @@ use kcore::{Diagnostic, Span, Table};
 use super::SentenceParser;
 use super::choices::{Alternative, ChoiceId, Choices, Head, Place, VariableId};
 use super::inference::{Domains, Solver, confine, full_domains, suits};
+use crate::definition::SortId;
 
 struct Walk<'w> {
     parser: &'w SentenceParser<'w>,
@@ -47,14 +48,7 @@ impl Walk<'_> {
         match (&alternative.head, alternative.sort) {
             (Head::Variable(variable), _) => self.variable(*variable, place, alternative.span),
             (_, Some(sort)) if !suits(&self.parser.lattice, alternative, place) => {
-                let (found, wanted) = (&self.parser.definition.sorts[sort].name, self.describe(place));
-                let error = Diagnostic::error(format!(
-                    "expected a term of sort {wanted}, found one of sort `{found}`"
-                ));
-                Err(error.at(alternative.span).note(format!(
-                    "`{{...}}:>{}` narrows a term at run time",
-                    self.parser.definition.sorts[place.sort()].name
-                )))
+                Err(self.wrong_sort(sort, place, alternative.span))
             }
             _ => alternative
                 .operands
@@ -98,6 +92,20 @@ impl Walk<'_> {
             self.domains[variable] = Rc::new(sorts);
         }
         Ok(())
+    }
+
+    fn wrong_sort(&self, found: SortId, place: Place, span: Span) -> Diagnostic {
+        let sorts = &self.parser.definition.sorts;
+        let message = format!(
+            "expected a term of sort {}, found one of sort `{}`",
+            self.describe(place),
+            sorts[found].name
+        );
+        let error = Diagnostic::error(message).at(span);
+        if !self.parser.lattice.exact.is_less(place.sort(), found) {
+            return error;
+        }
+        error.note(format!("`{{...}}:>{}` narrows a term at run time", sorts[place.sort()].name))
     }
 
     fn describe(&self, place: Place) -> String {

@@ -10,18 +10,25 @@ mod lattice;
 mod mismatch;
 mod reading;
 mod selection;
+mod unparsed;
 mod widening;
+
+use std::sync::OnceLock;
 
 use kcore::{Diagnostic, Span};
 
 use crate::definition::{Definition, Form, ModuleId, Term, TermKind};
-use crate::grammar::sentences::{self, Purpose, SentenceGrammar};
+use crate::grammar::sentences::{self, Operands, Purpose, SentenceGrammar};
 use lattice::Lattice;
 
 pub struct SentenceParser<'d> {
     definition: &'d Definition,
+    module: ModuleId,
+    purpose: Purpose,
     grammar: SentenceGrammar,
     lattice: Lattice,
+    /// The grammar with operands of any sort. It is made when the first sentence fails to parse.
+    lenient: OnceLock<Option<SentenceGrammar>>,
 }
 
 pub struct Clauses {
@@ -40,16 +47,21 @@ pub enum Narrowing {
 
 impl<'d> SentenceParser<'d> {
     pub fn new(definition: &'d Definition, module: ModuleId, purpose: Purpose) -> Result<Self, Diagnostic> {
-        let grammar = sentences::generate(definition, module, purpose)?;
-        Ok(SentenceParser { definition, lattice: Lattice::new(definition, &grammar), grammar })
+        let grammar = sentences::generate(definition, module, purpose, Operands::OfTheirSort)?;
+        let lattice = Lattice::new(definition, &grammar);
+        Ok(SentenceParser { definition, module, purpose, grammar, lattice, lenient: OnceLock::new() })
     }
 
     /// Parses `text`, which stands at `span`.
     pub fn parse(&self, text: &str, span: Span, narrowing: Narrowing) -> Result<Clauses, Diagnostic> {
-        let forest = self.grammar.parser.parse(self.grammar.start, text, span)?;
-        let mut choices = reading::read(self, &forest)?;
+        let forest = self.grammar.parser.parse(self.grammar.start, text, span);
+        let forest = forest.map_err(|error| unparsed::explain(self, text, span, error))?;
+        let mut choices = reading::read(self, &self.grammar, &forest)?;
         widening::forbid(self.definition, &mut choices, narrowing);
-        let models = inference::models(self, &choices)?;
+        let models = inference::models(&self.lattice, &choices)?;
+        if models.is_empty() {
+            return Err(mismatch::explain(self, &choices));
+        }
         let (tree, model) = selection::select(self, &forest, &choices, &models)?;
         let sentence = elaboration::elaborate(self, &choices, model, &tree)?;
         let TermKind::Apply { production, arguments, .. } = sentence.kind else {

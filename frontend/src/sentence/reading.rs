@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::SentenceParser;
 use super::choices::{Alternative, Choice, ChoiceId, Choices, Head, Operand, Place, VariableId};
 use crate::definition::{Cast, Form, ProductionId, Role, SortId, Term, Variable};
-use crate::grammar::sentences::Action;
+use crate::grammar::sentences::{Action, SentenceGrammar};
 use crate::grammar::{fixed_sort, instances};
 use crate::parser::{Forest, Node, Nodes, Rank};
 
@@ -16,6 +16,8 @@ const READING_LIMIT: usize = 500_000;
 
 struct Reader<'r> {
     parser: &'r SentenceParser<'r>,
+    /// The grammar that made the forest.
+    grammar: &'r SentenceGrammar,
     forest: &'r Forest<'r>,
     table: Table<ChoiceId, Choice>,
     variables: Table<VariableId, String>,
@@ -31,9 +33,10 @@ struct Reader<'r> {
 
 type Read<T> = Result<T, Diagnostic>;
 
-pub fn read(parser: &SentenceParser, forest: &Forest) -> Read<Choices> {
+pub fn read(parser: &SentenceParser, grammar: &SentenceGrammar, forest: &Forest) -> Read<Choices> {
     let mut reader = Reader {
         parser,
+        grammar,
         forest,
         table: Table::default(),
         variables: Table::default(),
@@ -55,7 +58,7 @@ pub fn read(parser: &SentenceParser, forest: &Forest) -> Read<Choices> {
 
 impl<'r> Reader<'r> {
     fn action(&self, node: Node) -> &'r Action {
-        self.parser.grammar.parser.action(self.forest.rule(node))
+        self.grammar.parser.action(self.forest.rule(node))
     }
 
     fn form(&self, node: Node) -> Option<Form> {
@@ -288,7 +291,7 @@ impl<'r> Reader<'r> {
         span: Span,
         found: &mut Vec<Alternative>,
     ) -> Read<()> {
-        let (definition, scope) = (self.parser.definition, &self.parser.grammar.scope);
+        let (definition, scope) = (self.parser.definition, &self.grammar.scope);
         let label = match quoted.strip_prefix('`').and_then(|rest| rest.strip_suffix('`')) {
             Some(inside) => inside.replace("\\`", "`").replace("\\\\", "\\"),
             None => quoted.to_owned(),
@@ -296,7 +299,9 @@ impl<'r> Reader<'r> {
         let (before, mut arities) = (found.len(), Vec::new());
         for &id in &scope.productions {
             let production = &definition.productions[id];
-            if production.label != label || production.arguments().any(|sort| self.is_notation(sort)) {
+            if production.label != label
+                || production.arguments().chain([production.sort]).any(|sort| self.is_notation(sort))
+            {
                 continue;
             }
             arities.push(production.arguments().count());
