@@ -6,6 +6,8 @@ mod declare;
 pub mod definition;
 mod escapes;
 mod files;
+#[cfg(test)]
+mod fixture;
 mod grammar;
 mod load;
 mod lower;

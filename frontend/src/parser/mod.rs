@@ -11,6 +11,8 @@ mod forest;
 mod rank;
 mod scanner;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod unexpected;
 
 use kcore::{Diagnostic, Span, Table};

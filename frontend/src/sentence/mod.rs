@@ -10,6 +10,8 @@ mod lattice;
 mod mismatch;
 mod reading;
 mod selection;
+#[cfg(test)]
+mod tests;
 mod unparsed;
 mod widening;
 

@@ -1,5 +1,8 @@
 //! Program text to a flat term. Nothing here recurses, since a program can be a million levels deep.
 
+#[cfg(test)]
+mod tests;
+
 use std::ops::Range;
 
 use kcore::{Diagnostic, FileId, Span};

@@ -1,0 +1,7 @@
+module EGG
+  imports HEN
+endmodule
+
+module HEN
+  imports EGG
+endmodule

@@ -1,0 +1,4 @@
+requires "nowhere.k"
+
+module MISSING-FILE
+endmodule

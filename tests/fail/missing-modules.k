@@ -1,0 +1,9 @@
+module TWICE
+endmodule
+
+module TWICE
+endmodule
+
+module MISSING-MODULES
+  imports NOWHERE
+endmodule
