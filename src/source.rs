@@ -30,9 +30,7 @@ impl Source {
     }
 
     fn load(name: String, reader: io::Result<impl Read>) -> Result<Source, Report> {
-        let text = reader
-            .and_then(io::read_to_string)
-            .map_err(|error| kcore::Diagnostic::error(format!("cannot read `{name}`: {error}")))?;
+        let text = kite_frontend::read_text(&name, reader)?;
         Ok(Source::new(name, &text))
     }
 }

@@ -18,6 +18,7 @@ mod program;
 mod sentence;
 
 pub use compile::{Compilation, Compiled, Io, compile};
+pub use files::read_text;
 pub use load::{Backend, Input, Options, Parsed, parse_definition, parse_pattern};
 pub use lower::{PROGRAM, Programs};
 pub use program::{Program, ProgramNode, ProgramParser};

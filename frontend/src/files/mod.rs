@@ -3,7 +3,8 @@
 mod markdown;
 mod selector;
 
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,8 +18,8 @@ use selector::Selector;
 
 static STANDARD: Dir = include_dir!("$CARGO_MANIFEST_DIR/../semantics/builtin");
 
-/// The most bytes that one file of a definition may have.
-const SIZE_LIMIT: u64 = 64 << 20;
+/// The most bytes that a program, or one file of a definition, may have.
+pub const SIZE_LIMIT: usize = 64 << 20;
 
 /// The file that declares K's own notation.
 const NOTATION_FILE: &str = "kast.md";
@@ -99,8 +100,7 @@ impl Reader<'_> {
             }
             Location::Disk(path) => {
                 let name = path.display().to_string();
-                let text = read_text(path)
-                    .map_err(|reason| Diagnostic::error(format!("cannot read `{name}`: {reason}")))?;
+                let text = read_text(&name, File::open(path))?;
                 let file = self.files.sources.push(SourceFile { name, text: text.into() });
                 self.files.inputs.push(Input { path: path.clone(), file: Some(file) });
                 Ok(file)
@@ -156,16 +156,18 @@ impl Reader<'_> {
     }
 }
 
-fn read_text(path: &Path) -> Result<String, String> {
+/// All the text that `reader` has, which must be UTF-8 and within the size limit. Errors call it `name`.
+pub fn read_text(name: &str, reader: io::Result<impl Read>) -> Result<String, Diagnostic> {
+    let refuse = |reason: String| Diagnostic::error(format!("cannot read `{name}`: {reason}"));
     let mut bytes = Vec::new();
-    std::fs::File::open(path)
-        .and_then(|file| file.take(SIZE_LIMIT + 1).read_to_end(&mut bytes))
-        .map_err(|error| error.to_string())?;
-    if bytes.len() as u64 > SIZE_LIMIT {
-        return Err(format!("it is larger than the limit of {} MiB", SIZE_LIMIT >> 20));
+    reader
+        .and_then(|reader| reader.take(SIZE_LIMIT as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| refuse(error.to_string()))?;
+    if bytes.len() > SIZE_LIMIT {
+        return Err(refuse(format!("it is larger than the limit of {} MiB", SIZE_LIMIT >> 20)));
     }
     String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        format!("line {} is not UTF-8", valid.split(|&byte| byte == b'\n').count())
+        refuse(format!("line {} is not UTF-8", valid.split(|&byte| byte == b'\n').count()))
     })
 }

@@ -9,11 +9,9 @@ use kcore::{Diagnostic, FileId, Span};
 use serde::{Deserialize, Serialize};
 
 use crate::definition::{Definition, ModuleId, ProductionId, SortId};
+use crate::files::SIZE_LIMIT;
 use crate::grammar::programs::{self, Action, ProgramGrammar};
 use crate::parser::{Forest, Node, Nodes, Rank};
-
-/// The most bytes that a program may have.
-const SIZE_LIMIT: usize = 256 << 20;
 
 /// A term has fewer nodes than this for each byte of its text, unless the grammar has a cycle that
 /// consumes none.
