@@ -1,7 +1,7 @@
 module EGG
-  imports HEN
+  imports IMPORT-CYCLE
 endmodule
 
-module HEN
+module IMPORT-CYCLE
   imports EGG
 endmodule

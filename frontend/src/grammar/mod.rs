@@ -31,6 +31,8 @@ struct Generator<'d, Action> {
     builder: Builder<Action>,
     /// The productions of `=>`, `~>` and `#let`, which bind more loosely than all others.
     loose: Vec<(ProductionId, Form)>,
+    /// The infix forms that work at every sort, such as `#And`.
+    generic: Vec<ProductionId>,
 }
 
 impl<'d, Action> Generator<'d, Action> {
@@ -54,7 +56,14 @@ impl<'d, Action> Generator<'d, Action> {
             }
         }
         builder.include(class(SortId::KITEM), class(SortId::K));
-        Generator { definition, scope, builder, loose }
+        let is_generic = |&id: &ProductionId| {
+            let production = &definition.productions[id];
+            production.role == Role::Notation
+                && production.parameters > 0
+                && matches!(production.items[0], Item::Argument { .. })
+        };
+        let generic = scope.productions.iter().copied().filter(is_generic).collect();
+        Generator { definition, scope, builder, loose, generic }
     }
 
     /// The productions that need rules of their own.
@@ -116,6 +125,10 @@ impl<'d, Action> Generator<'d, Action> {
         } else {
             edge.is_some()
         };
+        if last == 0 && production.role == Role::Operator {
+            // An operator without tokens would hide these from priorities. It can go around their operands.
+            return Exclusion::Productions(self.generic.clone());
+        }
         if !applies || last == 0 {
             return Exclusion::None;
         }

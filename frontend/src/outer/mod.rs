@@ -4,13 +4,18 @@ pub mod ast;
 mod cursor;
 mod lexer;
 
+use std::convert::Infallible;
+
 use itertools::Itertools;
 use kcore::{Diagnostic, FileId, Span};
-use lalrpop_util::{ParseError, lalrpop_mod};
+use lalrpop_util::{ErrorRecovery, ParseError, lalrpop_mod};
 
 use crate::parser::quote;
 
 lalrpop_mod!(grammar, "/outer/grammar.rs");
+
+/// What the parser has recovered from.
+type Faults<'s> = Vec<ErrorRecovery<usize, lexer::Token<'s>, Infallible>>;
 
 pub enum Entry {
     Requires(ast::Name),

@@ -1,5 +1,6 @@
 //! The message for a text that has more than one parse.
 
+use itertools::Itertools;
 use kcore::{Diagnostic, Span};
 
 use super::Forest;
@@ -16,7 +17,9 @@ impl Forest<'_> {
         readings: impl Iterator<Item = (Vec<Span>, Option<Span>)>,
     ) -> Diagnostic {
         let mut error = Diagnostic::error("ambiguous syntax").label(whole, "this has more than one reading");
-        for (number, (mut operands, declaration)) in (1..).zip(readings.take(READING_LIMIT)) {
+        let readings = readings.take(READING_LIMIT).collect_vec();
+        let productions_differ = !readings.iter().map(|(_, declaration)| declaration).all_equal();
+        for (number, (mut operands, declaration)) in (1..).zip(readings) {
             operands.retain(|operand| operand.start < operand.end && *operand != whole);
             operands.sort_unstable();
             let (mut shown, mut rest) = (String::new(), whole);
@@ -27,7 +30,7 @@ impl Forest<'_> {
                 rest.start = operand.end;
             }
             error = error.note(format!("reading {number}: {shown}{}", abbreviate(self.text(rest))));
-            if let Some(declaration) = declaration {
+            if let Some(declaration) = declaration.filter(|_| productions_differ) {
                 error = error.label(declaration, format!("reading {number} uses this production"));
             }
         }

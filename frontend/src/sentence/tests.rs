@@ -110,6 +110,16 @@ fn a_parameter_is_the_least_bound_of_its_operands() {
 }
 
 #[test]
+fn an_operator_without_tokens_hides_nothing_from_priorities() {
+    let definition = fixture::definition(
+        "syntax Inner syntax Item ::= Inner [symbol(item)] | box(Item) [symbol(box)]
+         rule A #And B #And C
+         rule box(S:Inner => T:Inner)",
+    );
+    assert_eq!(bodies(&definition), ["And(And(A:K, B:K), C:K)", "box(=>(item(S:Inner), item(T:Inner)))"]);
+}
+
+#[test]
 fn nesting_has_a_limit() {
     let nested = |depth: usize| format!("rule {}1{}", "(".repeat(depth), ")".repeat(depth));
     assert_eq!(errors(&nested(Term::DEPTH_LIMIT - 5)), [""; 0]);
