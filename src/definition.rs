@@ -68,6 +68,12 @@ impl Definition {
         Ok(())
     }
 
+    /// Has runs use optimised code from their first step. Otherwise they start on code that is quick to
+    /// compile, and switch once they have run for long enough.
+    pub fn always_optimise(&self) {
+        self.interpreter.always_optimise();
+    }
+
     /// A stage of its compilation, as text.
     pub fn emit(&self, stage: Stage) -> Result<String, Report> {
         kite_llvm::emit(self.theory(), stage).map_err(|error| self.report(error))

@@ -41,6 +41,10 @@ pub struct Arguments {
     #[arg(long, allow_hyphen_values = true)]
     pattern: Option<String>,
 
+    /// Optimise the code before the run starts, rather than once it has run for a while
+    #[arg(long)]
+    optimise: bool,
+
     /// How to print the result
     #[arg(long, short, value_name = "FORMAT", default_value = "pretty")]
     output: Output,
@@ -59,6 +63,9 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let variables = variables(&arguments)?;
     let definition =
         arguments.definition.load(&arguments.definition.options(), arguments.pattern.as_deref())?;
+    if arguments.optimise {
+        definition.always_optimise();
+    }
     let mut run = definition.start_once(variables, world())?;
     match arguments.depth {
         Some(depth) => _ = run.step(depth)?,

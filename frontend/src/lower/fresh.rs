@@ -1,7 +1,7 @@
 //! Fresh values: `!X` is its sort's generator, applied to the next number of one counter.
 //!
 //! The counter is a cell, which a step advances. An equation cannot change a cell, so in a definition
-//! whose equations or macros make fresh values, every rule draws its numbers from [`Hook::Fresh`] instead.
+//! whose equations or macros make fresh values, every rule draws its numbers from [`Hook::KFresh`] instead.
 
 use itertools::Itertools;
 use kcore::{Diagnostic, Hook, SortId, Span, VariableId};
@@ -66,7 +66,7 @@ impl Lowering<'_> {
             .at(span));
         }
         for &variable in fresh.iter().rev() {
-            let drawn = self.call(Hook::Fresh, [], SortId::INT, span);
+            let drawn = self.call(Hook::KFresh, [], SortId::INT, span);
             let number = self.plus(drawn, self.cells.first_fresh);
             let value = self.fresh_value(rule.variables[variable].sort, number, span)?;
             rule.variables[variable].name.replace_range(..1, "#Fresh");

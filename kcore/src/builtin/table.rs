@@ -4,7 +4,7 @@
 
 hooks! {
     KAppend "K.append" term::append(Take, Take);
-    Fresh "K.fresh" term::fresh[call]() impure;
+    KFresh "K.fresh" term::fresh[call]() impure;
     KequalEq "KEQUAL.eq" term::equal(Read, Read);
     KequalNe "KEQUAL.ne" term::unequal(Read, Read);
     KequalIte "KEQUAL.ite" term::choose(Read, Take, Take);
