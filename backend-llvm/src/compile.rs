@@ -2,7 +2,7 @@
 //! the units that the cache lacks, in parallel.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Once;
+use std::sync::{LazyLock, Once};
 
 use inkwell::OptimizationLevel;
 use inkwell::context::Context;
@@ -15,6 +15,7 @@ use kcore::matching::{Node, NodeId, Tree};
 use kcore::{Diagnostic, Query, SymbolId, SymbolKind, Theory};
 use kite_runtime::{CodeCache, DispatchTable, Image, Layout, Unit};
 use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
 
 use crate::emit::{self, Effort};
@@ -50,6 +51,14 @@ pub struct Translation {
 pub fn digest(content: &impl Serialize) -> String {
     let hasher = postcard::to_io(content, blake3::Hasher::new()).expect("hashing cannot fail");
     hasher.finalize().to_hex()[..32].to_owned()
+}
+
+/// Runs `work`, and all that it does in parallel, with room to recurse on the most deeply nested rule.
+pub fn with_room<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    static POOL: LazyLock<ThreadPool> = LazyLock::new(|| {
+        ThreadPoolBuilder::new().stack_size(256 << 20).build().expect("threads can be started")
+    });
+    POOL.install(work)
 }
 
 pub fn table_name(switch: NodeId) -> String {

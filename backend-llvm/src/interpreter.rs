@@ -101,7 +101,10 @@ impl Interpreter {
         let image: Image = match compile::lookup(&**cache, &key) {
             Some(image) => image,
             None if may_compile => {
-                compile::remember(&**cache, &key, Translation::new(theory, goal, effort)?.compile(&**cache))
+                let compile = || {
+                    Translation::new(theory, goal, effort).map(|translation| translation.compile(&**cache))
+                };
+                compile::remember(&**cache, &key, compile::with_room(compile)?)
             }
             None => return Ok(None),
         };

@@ -17,12 +17,18 @@ pub enum Stage {
 
 /// Finds the rules that a run could reach and not apply, without generating code.
 pub fn check(theory: &Theory) -> Result<(), Diagnostic> {
-    let mut plan = Plan::new(theory);
-    plan.steps()?;
-    plan.reach(compile::entries(theory))
+    compile::with_room(|| {
+        let mut plan = Plan::new(theory);
+        plan.steps()?;
+        plan.reach(compile::entries(theory))
+    })
 }
 
 pub fn emit(theory: &Theory, stage: Stage) -> Result<String, Diagnostic> {
+    compile::with_room(|| text(theory, stage))
+}
+
+fn text(theory: &Theory, stage: Stage) -> Result<String, Diagnostic> {
     let signature = &theory.signature;
     let translation = || Translation::new(theory, Goal::Steps(Stepping::Fused), Effort::Optimised);
     Ok(match stage {

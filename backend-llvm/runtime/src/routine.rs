@@ -109,8 +109,8 @@ macro_rules! routines {
 
         fn routine(name: &str) -> Option<*const ()> {
             $(if name == Routine::$name.name() {
-                #[allow(unused_unsafe, reason = "only some bodies need it")]
-                unsafe extern "C" fn function(state: *mut u64, $($argument: $type),*) -> u64 {
+                #[allow(non_snake_case, reason = "a profile shows the routine's name")]
+                unsafe extern "C" fn $name(state: *mut u64, $($argument: $type),*) -> u64 {
                     // SAFETY: generated code passes its state, whose register points to the host, and
                     // arguments as each routine's description says.
                     unsafe {
@@ -119,7 +119,7 @@ macro_rules! routines {
                         Word::word($body)
                     }
                 }
-                return Some(function as *const ());
+                return Some($name as *const ());
             })*
             None
         }

@@ -201,6 +201,13 @@ impl<'r> RowBuilder<'_, '_, 'r> {
         of: SortId,
         step: usize,
     ) -> Result<(), Diagnostic> {
+        // A map of cells is keyed by each one's first content, so matching that has matched the key.
+        if let [key, Term::Apply(_, children)] = element
+            && self.theory().configuration.repeated_cell(of).is_some()
+            && matches!(children.first(), Some(Term::Apply(_, content)) if content.first() == Some(key))
+        {
+            return Ok(());
+        }
         let sort = if element.len() == 1 { self.element_sort(of) } else { SortId::KITEM };
         self.pattern(&element[0], Place::element(key, sort, Some(step)))
     }
