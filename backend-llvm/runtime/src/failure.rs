@@ -1,47 +1,53 @@
 //! Why a run could not go on, in the user's terms.
 
 use kcore::builtin::Undefined;
-use kcore::{Diagnostic, RuleId, SymbolId, Theory, Value, print};
+use kcore::{Diagnostic, Hook, RuleId, Theory, Value, print};
 
+/// An application that has no value.
 #[derive(Clone, Debug)]
-pub enum Failure {
-    /// No equation matches this application of a function, which `rule` made.
-    NoMatch { call: Value, rule: RuleId },
-    /// A builtin has no value for this application, which `rule` made.
-    Undefined { call: Value, reason: Undefined, rule: RuleId },
-    /// A function recursed past the limit, most recently from `rule`.
-    TooDeep { function: SymbolId, rule: RuleId },
+pub struct Failure {
+    pub call: Value,
+    pub cause: Cause,
+    /// The rule that made the call, or [`RuleId::NONE`].
+    pub rule: RuleId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Cause {
+    /// No equation of the function matches.
+    NoMatch,
+    /// The call lies past the limit on recursion.
+    TooDeep,
+    Undefined(Undefined),
 }
 
 impl Failure {
     pub fn diagnostic(&self, theory: &Theory) -> Diagnostic {
-        let signature = &theory.signature;
-        let (Failure::NoMatch { rule, .. } | Failure::Undefined { rule, .. } | Failure::TooDeep { rule, .. }) =
-            self;
-        let (message, function) = match self {
-            Failure::NoMatch { call, .. } => {
-                (format!("no rule matches `{}`", print::brief(signature, call)), Some(call.head()))
-            }
-            Failure::Undefined { call, reason, .. } => {
-                (format!("`{}` has no value: {reason}", print::brief(signature, call)), None)
-            }
-            Failure::TooDeep { function, .. } => (
-                format!("`{}` recurses too deeply, and may never end", signature.symbols[*function].name),
-                Some(*function),
-            ),
-        };
-        let mut diagnostic = Diagnostic::error(message);
-        if *rule != RuleId::NONE {
-            let rule = &theory.rules[*rule];
-            let name = rule
-                .label
-                .as_ref()
-                .map_or_else(|| "this rule".to_owned(), |label| format!("the rule `{label}`"));
+        let (signature, symbol) = (&theory.signature, &theory.signature.symbols[self.call.head()]);
+        let call = print::brief(signature, &self.call);
+        let mut diagnostic = Diagnostic::error(match self.cause {
+            Cause::NoMatch => format!("no rule matches `{call}`"),
+            Cause::TooDeep => format!("recursion is too deep at `{call}`, and may never end"),
+            Cause::Undefined(reason) => format!("`{call}` has no value: {reason}"),
+        });
+        if self.rule != RuleId::NONE {
+            let rule = &theory.rules[self.rule];
+            let name =
+                rule.label.as_ref().map_or_else(|| "this rule".into(), |label| format!("the rule `{label}`"));
             diagnostic = diagnostic.label(rule.span, format!("while applying {name}"));
         }
-        match function.and_then(|function| signature.symbols[function].span) {
-            Some(span) => diagnostic.label(span, "the function is declared here"),
-            None => diagnostic,
+        // Large maps are cut short in the message, so the key at fault is given by itself.
+        let key = match (symbol.hook(), self.call.fields()) {
+            (Some(Hook::MapConcat), [a, b]) => a.as_map().keys().find(|key| b.as_map().contains(key)),
+            (Some(Hook::MapLookup), [_, key]) => Some(key),
+            _ => None,
+        };
+        match (key, symbol.span) {
+            (Some(key), _) => diagnostic.note(format!("the key is `{}`", print::brief(signature, key))),
+            (_, Some(span)) if symbol.hook().is_none() => {
+                diagnostic.label(span, "the function is declared here")
+            }
+            _ => diagnostic,
         }
     }
 }

@@ -15,7 +15,7 @@ mod store;
 mod upgrade;
 
 pub use constant::fold;
-pub use failure::Failure;
+pub use failure::{Cause, Failure};
 pub use image::{CodeCache, DispatchTable, Entry, Image, Unit};
 pub use layout::*;
 pub use loader::{Code, LoadError};

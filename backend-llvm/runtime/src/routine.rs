@@ -7,7 +7,7 @@ use kcore::{RuleId, SymbolId, Value};
 
 use crate::stack::{self, Top};
 use crate::state::Host;
-use crate::{ABSENT, Failure, Register};
+use crate::{ABSENT, Cause, Failure, Register};
 
 /// A value that the code keeps its reference to.
 type Borrowed = ManuallyDrop<Value>;
@@ -143,17 +143,9 @@ routines! { host;
         }
         result
     };
-    /// Never returns.
-    NoMatch(symbol: u32, arguments: *const Value) => {
-        let (symbol, rule) = (SymbolId(symbol), host.caller());
-        let arguments = std::slice::from_raw_parts(arguments, host.theory.signature.symbols[symbol].arguments.len());
-        fail(host, Failure::NoMatch { call: Value::node(symbol, arguments.iter().cloned()), rule })
-    };
-    /// Never returns.
-    TooDeep(symbol: u32) => {
-        let rule = host.caller();
-        fail(host, Failure::TooDeep { function: SymbolId(symbol), rule })
-    };
+    /// This and the next never return.
+    NoMatch(symbol: u32, arguments: *const Value) => fail(host, Cause::NoMatch, SymbolId(symbol), arguments);
+    TooDeep(symbol: u32, arguments: *const Value) => fail(host, Cause::TooDeep, SymbolId(symbol), arguments);
     /// The address of better code for the function, or null.
     Upgrade(symbol: u32) => host.upgrade.as_mut().map_or(0, |upgrade| upgrade.address(SymbolId(symbol)));
     Report(answer: Value) => host.answers.push(answer);
@@ -191,8 +183,15 @@ routines! { host;
     Rotate() => host.store.rotate(&host.code.layout);
 }
 
-fn fail(host: &mut Host, failure: Failure) {
-    host.fail(failure)
+/// # Safety
+///
+/// `arguments` has a value for each argument of `function`.
+unsafe fn fail(host: &mut Host, cause: Cause, function: SymbolId, arguments: *const Value) {
+    let (arity, rule) =
+        (host.theory.signature.symbols[function].arguments.len(), *host.store.register(Register::Caller));
+    // SAFETY: the caller vouches for the arguments.
+    let call = Value::node(function, unsafe { std::slice::from_raw_parts(arguments, arity) }.iter().cloned());
+    host.fail(Failure { call, cause, rule: RuleId(rule as u32) })
 }
 
 #[inline]

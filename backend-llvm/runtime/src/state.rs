@@ -12,7 +12,7 @@ use kcore::value::Heap;
 use kcore::{RuleId, Signature, SymbolId, Theory, Value};
 
 use crate::store::Store;
-use crate::{Code, Entry, Failure, Register, Upgrade};
+use crate::{Cause, Code, Entry, Failure, Register, Upgrade};
 
 /// Only the pages that a run touches take up memory.
 const STACK_BYTES: usize = 1 << 30;
@@ -203,16 +203,12 @@ impl Host {
     pub fn builtin(&mut self, symbol: SymbolId, rule: RuleId, arguments: &mut [Value]) -> Value {
         let hook = self.theory.signature.symbols[symbol].hook().expect("only a builtin is called as one");
         hook.call(self, symbol, arguments).unwrap_or_else(|reason| {
-            self.fail(Failure::Undefined {
+            self.fail(Failure {
                 call: Value::node(symbol, arguments.iter().cloned()),
-                reason,
+                cause: Cause::Undefined(reason),
                 rule,
             })
         })
-    }
-
-    pub fn caller(&mut self) -> RuleId {
-        RuleId(*self.store.register(Register::Caller) as u32)
     }
 
     #[cold]

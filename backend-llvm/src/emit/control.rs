@@ -41,12 +41,9 @@ impl<'c> Emitter<'c, '_> {
                 );
                 self.tail(b.call_sibling(b.load(entry, 0), &self.with_state(tops)));
             }
-            Exit::NoMatch(symbol, arguments) => {
-                self.routine(Routine::NoMatch, &[b.word(symbol.0.into()), self.array(&self.all(arguments))]);
-                b.unreachable();
-            }
-            Exit::TooDeep(symbol) => {
-                self.routine(Routine::TooDeep, &[b.word(symbol.0.into())]);
+            Exit::Fail(routine, symbol, arguments) => {
+                let arguments: Vec<Int> = arguments.iter().map(|&argument| self.boxed(argument)).collect();
+                self.routine(*routine, &[b.word(symbol.0.into()), self.array(&arguments)]);
                 b.unreachable();
             }
         }

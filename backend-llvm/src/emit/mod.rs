@@ -17,7 +17,7 @@ use inkwell::values::{FunctionValue, PhiValue};
 use kcore::{Table, Term};
 use kite_runtime::{Register, Representation, Routine};
 
-use crate::ir::{Address, BlockId, Constant, Function, FunctionId, Op, Var};
+use crate::ir::{Address, BlockId, Constant, Exit, Function, FunctionId, Op, Var};
 use builder::{Block, Builder, Int, Odds, add_attribute, function_type, result_of};
 
 const WORD: isize = size_of::<u64>() as isize;
@@ -113,11 +113,11 @@ struct Emitter<'c, 'm> {
 impl<'c> Emitter<'c, '_> {
     fn body(mut self) {
         let function = self.function;
-        self.check_depth();
-        self.b.jump(self.blocks[BlockId(0)]);
         for (&var, value) in function.parameters().iter().zip(self.b.function.get_param_iter().skip(1)) {
             self.vars[var] = Some(value.into_int_value());
         }
+        self.check_depth();
+        self.b.jump(self.blocks[BlockId(0)]);
         for (id, block) in function.blocks.iter().skip(1) {
             self.b.enter(self.blocks[id]);
             for &parameter in &block.parameters {
@@ -286,7 +286,7 @@ impl<'c> Emitter<'c, '_> {
             );
             let rest = b.here();
             b.enter(overflow);
-            self.exit(&crate::ir::Exit::TooDeep(symbol));
+            self.exit(&Exit::Fail(Routine::TooDeep, symbol, self.function.parameters().to_vec()));
             b.enter(rest);
         }
     }

@@ -124,10 +124,9 @@ impl Names<'_> {
                 format!("tail {}({})", self.function(*callee), list(arguments))
             }
             Exit::Dispatch { switch, on, tops } => format!("dispatch {on} at {}({})", switch.0, list(tops)),
-            Exit::NoMatch(symbol, arguments) => {
-                format!("no match {}({})", self.symbol(*symbol), list(arguments))
+            Exit::Fail(routine, symbol, arguments) => {
+                format!("{routine:?} {}({})", self.symbol(*symbol), list(arguments))
             }
-            Exit::TooDeep(symbol) => format!("too deep {}", self.symbol(*symbol)),
         }
     }
 }

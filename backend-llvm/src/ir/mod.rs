@@ -207,10 +207,8 @@ pub enum Exit {
         on: Var,
         tops: Vec<Var>,
     },
-    /// No equation of the function matches these arguments.
-    NoMatch(SymbolId, Vec<Var>),
-    /// The function recursed past the limit.
-    TooDeep(SymbolId),
+    /// Reports, through [`Routine::NoMatch`] or [`Routine::TooDeep`], a call that has no value.
+    Fail(Routine, SymbolId, Vec<Var>),
 }
 
 /// How an instruction or an exit uses a variable.
@@ -274,13 +272,13 @@ impl Op {
 impl Exit {
     pub fn uses(&self) -> Vec<(Var, Use)> {
         match self {
-            Exit::Unreachable | Exit::TooDeep(_) => Vec::new(),
+            Exit::Unreachable => Vec::new(),
             Exit::Jump(_, arguments) | Exit::TailCall { arguments, .. } => all(arguments, Use::Consume),
             Exit::If { operands, .. } => all(operands, Use::Borrow),
             Exit::Switch { on, .. } => vec![(*on, Use::Borrow)],
             Exit::Return(var) => vec![(*var, Use::Consume)],
             Exit::Dispatch { on, tops, .. } => [all(tops, Use::Borrow), vec![(*on, Use::Borrow)]].concat(),
-            Exit::NoMatch(_, arguments) => all(arguments, Use::Borrow),
+            Exit::Fail(_, _, arguments) => all(arguments, Use::Borrow),
         }
     }
 
@@ -297,7 +295,7 @@ impl Exit {
 
     /// Whether the machine is abandoned here, so that nothing needs tidying.
     fn is_failure(&self) -> bool {
-        matches!(self, Exit::Unreachable | Exit::NoMatch(..) | Exit::TooDeep(_))
+        matches!(self, Exit::Unreachable | Exit::Fail(..))
     }
 }
 

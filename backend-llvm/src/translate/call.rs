@@ -2,7 +2,7 @@
 
 use kcore::matching::Node;
 use kcore::{RuleId, SymbolId, SymbolKind};
-use kite_runtime::Register;
+use kite_runtime::{Register, Routine};
 
 use super::partial::Form;
 use super::term::Position;
@@ -86,7 +86,7 @@ impl<'p> Translator<'p> {
                         self.name_caller(caller);
                     }
                     let arguments = scope.subjects.iter().map(|&subject| self.boxed(subject)).collect();
-                    self.exit(Exit::NoMatch(symbol, arguments));
+                    self.exit(Exit::Fail(Routine::NoMatch, symbol, arguments));
                 }
                 _ => self.advance(&mut walk, node, &mut scope),
             }

@@ -151,7 +151,7 @@ impl<'p> Translator<'p> {
                 let limit = self.number(MOST_NESTED);
                 let (within, beyond) = self.compare(Comparison::Below, [rounds, limit]);
                 self.merge(beyond);
-                self.exit(Exit::TooDeep(symbol));
+                self.exit(Exit::Fail(Routine::TooDeep, symbol, arguments.clone()));
                 self.merge(within);
             }
             arguments.extend([hole, rounds]);
