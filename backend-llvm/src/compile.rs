@@ -109,6 +109,7 @@ impl Translation {
                 translate::piece(&plan, steps, *stepping, start)
             }
             (FunctionId::Refill, Some((steps, _)), _) => translate::refill(&plan, steps),
+            (FunctionId::EndStep, Some((steps, _)), _) => translate::end_step(&plan, steps),
             (FunctionId::Run, Some((steps, _)), _) => translate::run(&plan, steps),
             (FunctionId::Query, _, Some(tree)) => translate::query(&plan, tree),
             _ => unreachable!("only the goal leads to pieces or to a query"),

@@ -29,7 +29,8 @@ struct Shared {
     theory: Arc<Theory>,
     key: String,
     cache: Arc<dyn CodeCache>,
-    loaded: Mutex<FxHashMap<String, Arc<Code>>>,
+    /// `None` for code that the cache was found not to have.
+    loaded: Mutex<FxHashMap<String, Option<Arc<Code>>>>,
     spent: AtomicU64,
 }
 
@@ -95,8 +96,8 @@ impl Interpreter {
         let Shared { theory, key, cache, loaded, .. } = &*self.0;
         let key = compile::digest(&(key, goal, effort));
         let mut loaded = loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(code) = loaded.get(&key) {
-            return Ok(Some(Arc::clone(code)));
+        if let Some(code) = loaded.get(&key).filter(|code| code.is_some() || !may_compile) {
+            return Ok(code.clone());
         }
         let image: Image = match compile::lookup(&**cache, &key) {
             Some(image) => image,
@@ -106,11 +107,11 @@ impl Interpreter {
                 };
                 compile::remember(&**cache, &key, compile::with_room(compile)?)
             }
-            None => return Ok(None),
+            None => return Ok(loaded.entry(key).or_default().clone()),
         };
         // SAFETY: the image has just been compiled from the theory, or was cached under its key.
         let code = Arc::new(unsafe { Code::load(image, &theory.signature) }?);
-        loaded.insert(key, Arc::clone(&code));
+        loaded.insert(key, Some(Arc::clone(&code)));
         Ok(Some(code))
     }
 }

@@ -123,8 +123,6 @@ pub enum Register {
     Caller,
     /// The steps left, when they are counted.
     Fuel,
-    /// How often the focus has moved since the last step.
-    Rotations,
     /// Just past a stack's last item. It is up to date only outside generated code.
     Top(StackId),
     Bottom(StackId),
@@ -134,7 +132,7 @@ pub enum Register {
 }
 
 impl Register {
-    pub const COUNT: usize = 6 + 4 * MAX_STACKS;
+    pub const COUNT: usize = 5 + 4 * MAX_STACKS;
 
     #[inline]
     pub fn offset(self) -> usize {
@@ -144,11 +142,10 @@ impl Register {
             Register::RecursionLimit => 2,
             Register::Caller => 3,
             Register::Fuel => 4,
-            Register::Rotations => 5,
-            Register::Top(stack) => 6 + 4 * stack.index(),
-            Register::Bottom(stack) => 7 + 4 * stack.index(),
-            Register::Limit(stack) => 8 + 4 * stack.index(),
-            Register::Base(stack) => 9 + 4 * stack.index(),
+            Register::Top(stack) => 5 + 4 * stack.index(),
+            Register::Bottom(stack) => 6 + 4 * stack.index(),
+            Register::Limit(stack) => 7 + 4 * stack.index(),
+            Register::Base(stack) => 8 + 4 * stack.index(),
         }
     }
 }

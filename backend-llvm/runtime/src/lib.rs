@@ -5,6 +5,7 @@
 
 mod constant;
 mod failure;
+mod focus;
 mod image;
 mod layout;
 mod loader;

@@ -179,7 +179,7 @@ routines! { host;
         array.set(Register::Top, top);
     });
     Refocus(map: Value) DiscardsState => host.store.refocus(&host.code.layout, map);
-    Deduplicate() => host.store.deduplicate(&host.code.layout);
+    Schedule() => host.store.schedule(&host.code.layout);
     Rotate() => host.store.rotate(&host.code.layout);
 }
 

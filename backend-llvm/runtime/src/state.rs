@@ -24,6 +24,7 @@ const STACK_RESERVE: usize = 4 << 20;
 pub enum Stop {
     /// No rule applies.
     Finished,
+    /// The run can go on.
     OutOfFuel,
 }
 
@@ -80,6 +81,12 @@ impl State {
         self.failure.clone().map_or(Ok(()), Err)
     }
 
+    /// Whether the focus has other entries beside it, so that only code that counts steps can run.
+    pub fn is_crowded(&mut self) -> bool {
+        self.failure.is_none()
+            && self.host.code.layout.focus().is_some_and(|focus| !self.host.store.others(focus).is_empty())
+    }
+
     /// A snapshot, which shares its parts with the state.
     pub fn configuration(&mut self) -> Result<Value, Failure> {
         self.check()?;
@@ -104,14 +111,13 @@ impl State {
         }
         store.take(layout, &layout.root);
         store.put(layout, &layout.root, configuration);
-        *store.register(Register::Rotations) = 0;
     }
 
     /// Steps until no rule applies or, in code that counts steps, `fuel` runs out. It must not start at 0.
     ///
     /// # Safety
     ///
-    /// `code` steps this state's theory, and a configuration has been set.
+    /// `code` steps this state's theory, and counts steps if the state is crowded. A configuration has been set.
     pub unsafe fn run(&mut self, code: &Code, fuel: &mut u64) -> Result<Stop, Failure> {
         self.check()?;
         *self.host.store.register(Register::Fuel) = *fuel;

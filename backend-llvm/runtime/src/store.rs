@@ -1,10 +1,10 @@
 //! A configuration spread over the places of a [`Layout`], and its way to and from a value.
 
-use kcore::value::Map;
 use kcore::{Id, Table, Value};
 
+use crate::focus::Schedule;
 use crate::stack::Array;
-use crate::{Focus, Layout, Place, Register, Representation, Slot, StackId};
+use crate::{Layout, Place, Register, Representation, Slot, StackId};
 
 /// # Safety
 ///
@@ -58,10 +58,7 @@ pub(crate) struct Store {
     /// Registers and then slots, from a leaked box.
     pub words: *mut [u64],
     arrays: Table<StackId, Vec<u64>>,
-    /// The position of the focus in its map, as far as rotation is concerned.
-    cursor: usize,
-    /// The key of the entry that last had the focus.
-    focused: Option<Value>,
+    pub schedule: Schedule,
 }
 
 impl Store {
@@ -70,8 +67,7 @@ impl Store {
         let mut store = Store {
             words,
             arrays: layout.stacks.ids().map(|_| Vec::new()).collect(),
-            cursor: 0,
-            focused: None,
+            schedule: Schedule::default(),
         };
         for id in layout.stacks.ids() {
             let mut array = store.array(layout, id);
@@ -83,7 +79,7 @@ impl Store {
     }
 
     #[inline]
-    fn word(&self, offset: usize) -> *mut u64 {
+    pub fn word(&self, offset: usize) -> *mut u64 {
         self.words.cast::<u64>().wrapping_add(offset)
     }
 
@@ -101,12 +97,12 @@ impl Store {
         self.array(layout, StackId::new(index))
     }
 
-    fn take_slot(&mut self, slot: Slot) -> Value {
+    pub fn take_slot(&mut self, slot: Slot) -> Value {
         // SAFETY: a slot holds something in its representation.
         unsafe { take(self.word(slot.offset), slot.representation) }
     }
 
-    fn put_slot(&mut self, slot: Slot, value: Value) {
+    pub fn put_slot(&mut self, slot: Slot, value: Value) {
         drop(self.take_slot(slot));
         // SAFETY: the slot has just been emptied.
         unsafe { write(self.word(slot.offset), slot.representation, value) }
@@ -128,23 +124,6 @@ impl Store {
         }
     }
 
-    fn take_map(&mut self, layout: &Layout, focus: &Focus) -> Map {
-        let mut map = Map::from(self.take_slot(focus.others));
-        if self.take_slot(focus.present).as_bool() == Some(true) {
-            let entry = self.take(layout, &focus.entry);
-            let key = if focus.is_set {
-                Some(&entry)
-            } else {
-                entry.fields().first().and_then(|cell| cell.fields().first())
-            };
-            self.focused = key.cloned();
-            map.extend(
-                self.focused.clone().map(|key| (key, if focus.is_set { Value::default() } else { entry })),
-            );
-        }
-        map
-    }
-
     /// Fills a place that is empty. A value of the wrong shape leaves it partly filled, so callers check.
     pub fn put(&mut self, layout: &Layout, place: &Place, value: Value) {
         match place {
@@ -163,50 +142,6 @@ impl Store {
             }
             Place::Focus(focus) => self.put_map(layout, focus, value.into()),
         }
-    }
-
-    /// The focus stays on the entry that had it, if that is still there.
-    fn put_map(&mut self, layout: &Layout, focus: &Focus, mut map: Map) {
-        let at_cursor = || Some(map.nth(self.cursor.checked_rem(map.len())?)?.0.clone());
-        let key = self.focused.take().filter(|key| map.contains(key)).or_else(at_cursor);
-        let entry = key.and_then(|key| map.remove(&key).map(|value| if focus.is_set { key } else { value }));
-        self.put_slot(focus.present, entry.is_some().into());
-        self.put_slot(focus.others, map.into());
-        if let Some(entry) = entry {
-            self.put(layout, &focus.entry, entry);
-        }
-    }
-
-    pub fn refocus(&mut self, layout: &Layout, map: Value) {
-        if let Some(focus) = layout.focus() {
-            self.take_map(layout, focus);
-            self.put_map(layout, focus, map.into());
-        }
-    }
-
-    /// Removes from a set the entry that the focus has become equal to, if there is one.
-    pub fn deduplicate(&mut self, layout: &Layout) {
-        let Some(focus) = layout.focus() else { return };
-        let (entry, mut others) = (self.take(layout, &focus.entry), Map::from(self.take_slot(focus.others)));
-        if others.contains(&entry) {
-            others.remove(&entry);
-        }
-        self.put_slot(focus.others, others.into());
-        self.put(layout, &focus.entry, entry);
-    }
-
-    /// Moves the focus to the next entry, unless every entry has had it since the last step.
-    pub fn rotate(&mut self, layout: &Layout) -> bool {
-        let Some(focus) = layout.focus() else { return false };
-        let map = self.take_map(layout, focus);
-        let rotations = self.register(Register::Rotations);
-        let moves = *rotations < map.len() as u64;
-        *rotations = if moves { *rotations + 1 } else { 0 };
-        if moves {
-            (self.cursor, self.focused) = ((self.cursor + 1) % map.len(), None);
-        }
-        self.put_map(layout, focus, map);
-        moves
     }
 }
 

@@ -86,7 +86,7 @@ fn declare<'c>(
         );
         function.set_call_conventions(match id {
             FunctionId::Equations(_) => TAIL,
-            FunctionId::Piece(_) | FunctionId::Refill => PRESERVE_NONE,
+            FunctionId::Piece(_) | FunctionId::Refill | FunctionId::EndStep => PRESERVE_NONE,
             FunctionId::Run | FunctionId::Call(_) | FunctionId::Query => C,
         });
         function.as_global_value().set_visibility(GlobalVisibility::Hidden);

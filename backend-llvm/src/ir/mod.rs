@@ -34,6 +34,8 @@ pub enum FunctionId {
     Piece(NodeId),
     /// Refills the stacks and starts the step again.
     Refill,
+    /// Counts a step, and starts the next.
+    EndStep,
     /// Where the host starts stepping.
     Run,
     /// Where the host calls a symbol, with an array of values.
@@ -48,6 +50,7 @@ impl FunctionId {
             FunctionId::Equations(symbol) => kite_runtime::Entry::Equations(symbol).name(),
             FunctionId::Piece(node) => format!("piece.{}", node.0),
             FunctionId::Refill => "refill".to_owned(),
+            FunctionId::EndStep => "end_step".to_owned(),
             FunctionId::Run => kite_runtime::Entry::Run.name(),
             FunctionId::Call(symbol) => kite_runtime::Entry::Call(symbol).name(),
             FunctionId::Query => kite_runtime::Entry::Query.name(),

@@ -13,6 +13,9 @@ use crate::emit::Effort;
 use crate::translate::Stepping;
 use crate::{Error, Interpreter};
 
+/// How often a run of several threads looks whether just one is left, and fused code can take over.
+const CROWDED_STEPS: u64 = 1 << 16;
+
 /// It belongs to the thread that started it.
 pub struct Machine {
     interpreter: Interpreter,
@@ -65,11 +68,12 @@ impl Machine {
 
     /// Steps until no rule applies, or `depth` times. A failure leaves the machine without a configuration.
     pub fn run(&mut self, depth: Option<u64>) -> Result<Stop, Error> {
-        let stepping = if depth.is_some() { Stepping::Counted } else { Stepping::Fused };
         let mut left = depth.unwrap_or(u64::MAX);
         while left > 0 {
+            let is_crowded = self.state.is_crowded();
+            let stepping = if depth.is_some() || is_crowded { Stepping::Counted } else { Stepping::Fused };
             let (code, patience) = self.interpreter.best_code(stepping)?;
-            let slice = patience.map_or(left, |patience| patience.min(left));
+            let slice = patience.into_iter().chain(is_crowded.then_some(CROWDED_STEPS)).fold(left, u64::min);
             let mut fuel = slice;
             // SAFETY: the code is of this theory, and a machine starts with a configuration.
             let stop = unsafe { self.state.run(&code, &mut fuel) }?;

@@ -135,6 +135,9 @@ impl Translator<'_> {
     }
 
     pub fn is_empty(&mut self, collection: Partial) -> Outcome {
+        if self.as_constant(collection).is_some() {
+            return self.decided(true);
+        }
         let head = self.heads(collection).iter().next().unwrap_or(SymbolId::MAP);
         let empty = Constant::Word(layout::word(layout::TAG_IMMEDIATE, head, 0));
         let operands = [self.boxed(collection), self.uncounted(Representation::Value, Op::Constant(empty))];

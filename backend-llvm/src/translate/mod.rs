@@ -24,7 +24,7 @@ use kite_runtime::{Register, Representation, Routine};
 use rustc_hash::FxHashMap;
 
 pub use function::{equations, host_call, query};
-pub use step::{Stepping, piece, refill, run};
+pub use step::{Stepping, end_step, piece, refill, run};
 
 use crate::ir::{
     self, Address, Block, BlockId, Constant, Exit, Function, FunctionId, Instruction, Op, Var, VarKind,
@@ -44,6 +44,8 @@ struct Translator<'p> {
     /// The functions whose trees are being run, outermost first.
     inlined: Vec<SymbolId>,
     recursion: Option<function::Recursion>,
+    /// Whether the focus is taken to be the only entry of its collection.
+    is_alone: bool,
     /// Instructions so far.
     size: usize,
 }
@@ -78,7 +80,17 @@ impl<'p> Translator<'p> {
         let mut function = Function { id, result, vars: Table::default(), blocks: Table::default() };
         let block = function.blocks.push(Block::default());
         let (partials, known) = Default::default();
-        Translator { plan, function, partials, block, known, inlined: Vec::new(), recursion: None, size: 0 }
+        Translator {
+            plan,
+            function,
+            partials,
+            block,
+            known,
+            inlined: Vec::new(),
+            recursion: None,
+            is_alone: false,
+            size: 0,
+        }
     }
 
     fn finish(mut self) -> Function {

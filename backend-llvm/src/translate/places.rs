@@ -2,7 +2,7 @@
 
 use kcore::Table;
 use kcore::matching::Heads;
-use kite_runtime::{Place, Register, Representation, StackId, Stop};
+use kite_runtime::{Place, Register, Representation, Routine, StackId, Stop};
 
 use super::partial::{Depth, Form};
 use super::{Edge, Partial, Translator};
@@ -26,6 +26,13 @@ impl Translator<'_> {
         tops.iter().for_each(|(stack, &top)| self.store(Register::Top(stack), top));
     }
 
+    /// Tells the runtime that a step has ended, which may move the focus.
+    pub fn schedule(&mut self, tops: &Table<StackId, Var>) -> Table<StackId, Var> {
+        self.store_tops(tops);
+        self.effect(Op::Routine(Routine::Schedule, Vec::new()));
+        self.load_tops()
+    }
+
     pub fn continue_at(&mut self, callee: FunctionId, tops: &Table<StackId, Var>) {
         self.exit(Exit::TailCall { callee, arguments: tops.values().copied().collect() });
     }
@@ -47,22 +54,25 @@ impl Translator<'_> {
             Place::Focus(focus) => Form::Focused {
                 present: self.partial(Form::Slot(focus.present)),
                 entry: self.initial(&focus.entry, tops),
-                others: self.partial(Form::Slot(focus.others)),
+                others: match self.plan.theory.signature.sorts[focus.others.sort].head {
+                    Some(head) if self.is_alone => self.constant(head),
+                    _ => self.partial(Form::Slot(focus.others)),
+                },
             },
         };
         self.partial(form)
     }
 
-    /// The entries besides the focus, if `value` has kept that apart.
-    pub fn focused(&mut self, place: &Place, value: Partial) -> Option<Partial> {
-        match (place, self.form(value)) {
-            (Place::Focus(_), &Form::Focused { others, .. }) => Some(others),
-            (Place::Cell { symbol, arguments }, _) => self
+    /// Whether `value` still has the focus apart from the other entries.
+    pub fn keeps_focus(&mut self, place: &Place, value: Partial) -> bool {
+        match place {
+            Place::Focus(_) => matches!(self.form(value), Form::Focused { .. }),
+            Place::Cell { symbol, arguments } => self
                 .fields(value, *symbol)
                 .into_iter()
                 .zip(arguments)
-                .find_map(|(field, place)| self.focused(place, field)),
-            _ => None,
+                .any(|(field, place)| self.keeps_focus(place, field)),
+            Place::Slot(_) | Place::Stack(_) => false,
         }
     }
 

@@ -19,7 +19,7 @@ const FEW_TARGETS: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub enum Stepping {
-    /// Runs to the end, fusing steps.
+    /// Fuses steps, and runs for as long as the focus, if there is one, is the only entry of its collection.
     Fused,
     /// Counts each step, and stops when the fuel runs out.
     Counted,
@@ -43,6 +43,7 @@ struct Stepper<'s, 'p> {
 
 pub fn piece<'p>(plan: &'p Plan<'p>, steps: &'p Steps, stepping: Stepping, start: NodeId) -> Function {
     let mut out = Translator::new(plan, FunctionId::Piece(start), Representation::Raw);
+    out.is_alone = stepping == Stepping::Fused;
     let tops = out.top_parameters();
     Stepper { out: &mut out, steps, stepping }.start(start, tops, None);
     out.finish()
@@ -62,6 +63,25 @@ pub fn refill(plan: &Plan, steps: &Steps) -> Function {
     out.store_tops(&tops);
     out.effect(Op::Routine(Routine::Refill, Vec::new()));
     let tops = out.load_tops();
+    out.continue_at(FunctionId::Piece(steps.tree.root), &tops);
+    out.finish()
+}
+
+/// What follows each counted step.
+pub fn end_step(plan: &Plan, steps: &Steps) -> Function {
+    let mut out = Translator::new(plan, FunctionId::EndStep, Representation::Raw);
+    let mut tops = out.top_parameters();
+    if plan.layout.focus().is_some() {
+        tops = out.schedule(&tops);
+    }
+    let (fuel, zero) = (out.load(Register::Fuel), out.number(0));
+    let fuel = out.raw(Op::Add(fuel, -1));
+    out.store(Register::Fuel, fuel);
+    let (spent, left) = out.compare(Comparison::Same, [fuel, zero]);
+    out.mark_cold(&spent);
+    out.merge(spent);
+    out.stop(Stop::OutOfFuel, &tops);
+    out.merge(left);
     out.continue_at(FunctionId::Piece(steps.tree.root), &tops);
     out.finish()
 }
@@ -141,7 +161,7 @@ impl<'p> Stepper<'_, 'p> {
                         self.after_rule(State { configuration, applied, ..state.clone() });
                     }
                 }
-                Node::Fail => self.stop(Stop::Finished, &state),
+                Node::Fail => self.out.stop(Stop::Finished, &state.tops),
                 Node::Switch { on, .. } if is_table => {
                     let on = self.out.occurrence(*on, &scope);
                     let (on, tops) = (self.out.first_word(on), state.tops.values().copied().collect());
@@ -155,7 +175,7 @@ impl<'p> Stepper<'_, 'p> {
                     }
                 }
                 Node::Next(select) if self.steps.pieces.starts.contains_key(&node) => {
-                    self.next_focus(node, *select, &mut walk, &state, &scope);
+                    self.next_focus(*select, &mut walk, &state, &scope);
                 }
                 _ => self.out.advance(&mut walk, node, &mut scope),
             }
@@ -170,10 +190,7 @@ impl<'p> Stepper<'_, 'p> {
     fn fuses(&mut self, node: NodeId, state: &mut State, scope: &Scope) -> bool {
         match scope.tree.nodes[node] {
             Node::Fail => return false,
-            Node::Next(select) => {
-                let is_last = matches!(scope.tree.nodes[select], Node::Test { otherwise, .. } if matches!(scope.tree.nodes[otherwise], Node::Fail));
-                return !state.applied.is_empty() && !is_last;
-            }
+            Node::Next(_) => return self.out.is_alone,
             _ => {}
         }
         let limit = if state.applied.is_empty() { 0 } else { state.budget };
@@ -195,23 +212,17 @@ impl<'p> Stepper<'_, 'p> {
 
     fn after_rule(&mut self, state: State) {
         let root = self.steps.tree.root;
-        let focused = self.out.focused(&self.out.plan.layout.root, state.configuration);
-        if let Some(others) = focused.filter(|_| self.out.focus_is_set())
-            && (state.applied.len() == 1 || !matches!(self.out.form(others), Form::Slot(_)))
-        {
-            let (alone, several) = self.out.is_empty(others);
-            self.out.mark_cold(&several);
-            self.out.merge(several);
-            let tops = self.out.write_back(&state);
-            self.out.store_tops(&tops);
-            self.out.effect(Op::Routine(Routine::Deduplicate, Vec::new()));
-            let tops = self.out.load_tops();
-            self.next_step(&tops);
-            self.out.merge(alone);
-        }
         if self.stepping == Stepping::Counted {
             let tops = self.out.write_back(&state);
-            return self.next_step(&tops);
+            return self.out.continue_at(FunctionId::EndStep, &tops);
+        }
+        if self.out.plan.layout.focus().is_some()
+            && !self.out.keeps_focus(&self.out.plan.layout.root, state.configuration)
+        {
+            // There may be other entries now, so the host chooses the code to go on with.
+            let tops = self.out.write_back(&state);
+            let tops = self.out.schedule(&tops);
+            return self.out.stop(Stop::OutOfFuel, &tops);
         }
         let repeats = state.applied.split_last().is_some_and(|(last, earlier)| earlier.contains(last));
         if repeats
@@ -222,21 +233,6 @@ impl<'p> Stepper<'_, 'p> {
         }
         let scope = Scope::new(&self.steps.tree, vec![state.configuration], RuleId::NONE);
         self.walk(root, state, scope, false);
-    }
-
-    /// Ends a step whose state has been written.
-    fn next_step(&mut self, tops: &Table<StackId, Var>) {
-        if self.stepping == Stepping::Counted {
-            let (fuel, zero) = (self.out.load(Register::Fuel), self.out.number(0));
-            let fuel = self.out.raw(Op::Add(fuel, -1));
-            self.out.store(Register::Fuel, fuel);
-            let (spent, left) = self.out.compare(Comparison::Same, [fuel, zero]);
-            self.out.mark_cold(&spent);
-            self.out.merge(spent);
-            self.out.stop(Stop::OutOfFuel, tops);
-            self.out.merge(left);
-        }
-        self.out.continue_at(FunctionId::Piece(self.steps.tree.root), tops);
     }
 
     /// Writes the state, and goes on with the piece at `node`.
@@ -252,13 +248,8 @@ impl<'p> Stepper<'_, 'p> {
         self.out.continue_at(FunctionId::Piece(node), &tops);
     }
 
-    fn stop(&mut self, stop: Stop, state: &State) {
-        let tops = self.out.write_back(state);
-        self.out.stop(stop, &tops);
-    }
-
     /// No rule of one priority applies to the focus: moves it to the next entry, until each has had its turn.
-    fn next_focus(&mut self, next: NodeId, select: NodeId, walk: &mut Walk, state: &State, scope: &Scope) {
+    fn next_focus(&mut self, select: NodeId, walk: &mut Walk, state: &State, scope: &Scope) {
         let Node::Test { test: Test::Select(entry), otherwise, .. } = scope.tree.nodes[select] else {
             return;
         };
@@ -266,9 +257,8 @@ impl<'p> Stepper<'_, 'p> {
         let Form::Focused { others, .. } = *self.out.form(collection) else { return };
         let (alone, several) = self.out.is_empty(others);
         walk.reach(otherwise, alone);
-        self.out.merge(several);
-        if !state.applied.is_empty() {
-            return self.leave_for(next, state);
+        if self.out.merge(several).is_none() {
+            return;
         }
         self.out.store_tops(&state.tops);
         let (moved, zero) = (self.out.raw(Op::Routine(Routine::Rotate, Vec::new())), self.out.number(0));

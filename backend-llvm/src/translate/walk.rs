@@ -149,6 +149,9 @@ impl<'p> Translator<'p> {
     }
 
     pub fn is_present(&mut self, lookup: Partial) -> Outcome {
+        if matches!(*self.form(lookup), Form::Lookup { map, .. } if self.as_constant(map).is_some()) {
+            return self.decided(false);
+        }
         if self.known.present.contains(&lookup) {
             return self.decided(true);
         }
@@ -161,6 +164,9 @@ impl<'p> Translator<'p> {
 
     fn each(&mut self, id: EntryId, node: NodeId, walk: &mut Walk, scope: &mut Scope<'p>) -> Outcome {
         let collection = self.occurrence(scope.tree.entries[id].collection, scope);
+        if self.as_constant(collection).is_some() {
+            return self.decided(false);
+        }
         let (var, size, zero) = (self.boxed(collection), self.size(collection), self.number(0));
         let (head, counters) = self.start_loop(&[zero]);
         walk.loops.insert(node, (head, counters[0]));

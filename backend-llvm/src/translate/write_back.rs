@@ -60,10 +60,6 @@ impl Translator<'_> {
         for (stack, below, pushes) in writes.stacks {
             tops[stack] = self.write_stack(stack, tops[stack], below, pushes);
         }
-        if layout.focus().is_some() && !state.applied.is_empty() {
-            let zero = self.number(0);
-            self.store(Register::Rotations, zero);
-        }
         tops
     }
 
@@ -79,7 +75,9 @@ impl Translator<'_> {
             }
             (Place::Focus(focus), &Form::Focused { entry, others, .. }) => {
                 self.collect(&focus.entry, entry, writes);
-                self.collect(&Place::Slot(focus.others), others, writes);
+                if !self.is_alone {
+                    self.collect(&Place::Slot(focus.others), others, writes);
+                }
             }
             (Place::Focus(_), _) => writes.refocus = Some(self.boxed(value)),
         }
