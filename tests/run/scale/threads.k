@@ -19,7 +19,7 @@ module THREADS
   rule <k> join(I) => .K ... </k> <done> ... SetItem(I) => .Set ... </done>
 
   rule <thread> <k> race => spin ... </k> ... </thread> (.Bag => <thread> <id> 1 </id> <k> signal </k> </thread>)
-  rule <k> spin ... </k> <flag> 0 </flag>
+  rule <k> spin => spin ... </k> <flag> 0 </flag>
   rule <k> spin => .K ... </k> <flag> 1 </flag>
   rule (<thread> <k> signal </k> ... </thread> => .Bag) <flag> _ => 1 </flag>
 endmodule
