@@ -45,6 +45,10 @@ impl<'a> Place<'a> {
         if symbol.notation.items.len() == 1 {
             return false;
         }
+        // Otherwise a builtin that follows a collection would seem to apply to its last element.
+        if symbol.notation.associative && position == 0 && self.parent.hook().is_some() {
+            return true;
+        }
         let fits = |argument, neighbour| !is_forbidden(signature, symbol, argument, neighbour);
         let last = symbol.arguments.len().saturating_sub(1);
         (ends_open(symbol) && self.after.is_some_and(|after| starts_open(after) && fits(last, after)))
