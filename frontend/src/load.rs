@@ -91,7 +91,7 @@ pub(crate) fn parse_with_spec(path: &Path, spec: Option<Spec>, options: &Options
 
 /// Parses `text`, the whole of `file`, as a rule of the main module: a pattern with an optional `requires`.
 pub fn parse_pattern(definition: &Definition, file: FileId, text: &str) -> Result<Sentence, Diagnostic> {
-    parse_as_rule(definition, file, text, Purpose::Rules)
+    parse_as_rule(definition, file, text, Purpose::Patterns)
 }
 
 /// Parses `text`, the whole of `file`, as the symbolic value of a configuration variable.

@@ -5,6 +5,7 @@
 
 mod constant;
 mod failure;
+mod focus;
 mod image;
 mod layout;
 mod loader;
@@ -15,7 +16,7 @@ mod store;
 mod upgrade;
 
 pub use constant::fold;
-pub use failure::Failure;
+pub use failure::{Cause, Failure};
 pub use image::{CodeCache, DispatchTable, Entry, Image, Unit};
 pub use layout::*;
 pub use loader::{Code, LoadError};

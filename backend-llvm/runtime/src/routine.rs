@@ -7,7 +7,7 @@ use kcore::{RuleId, SymbolId, Value};
 
 use crate::stack::{self, Top};
 use crate::state::Host;
-use crate::{ABSENT, Failure, Register};
+use crate::{ABSENT, Cause, Failure, Register};
 
 /// A value that the code keeps its reference to.
 type Borrowed = ManuallyDrop<Value>;
@@ -109,8 +109,8 @@ macro_rules! routines {
 
         fn routine(name: &str) -> Option<*const ()> {
             $(if name == Routine::$name.name() {
-                #[allow(unused_unsafe, reason = "only some bodies need it")]
-                unsafe extern "C" fn function(state: *mut u64, $($argument: $type),*) -> u64 {
+                #[allow(non_snake_case, reason = "a profile shows the routine's name")]
+                unsafe extern "C" fn $name(state: *mut u64, $($argument: $type),*) -> u64 {
                     // SAFETY: generated code passes its state, whose register points to the host, and
                     // arguments as each routine's description says.
                     unsafe {
@@ -119,7 +119,7 @@ macro_rules! routines {
                         Word::word($body)
                     }
                 }
-                return Some(function as *const ());
+                return Some($name as *const ());
             })*
             None
         }
@@ -143,17 +143,9 @@ routines! { host;
         }
         result
     };
-    /// Never returns.
-    NoMatch(symbol: u32, arguments: *const Value) => {
-        let (symbol, rule) = (SymbolId(symbol), host.caller());
-        let arguments = std::slice::from_raw_parts(arguments, host.theory.signature.symbols[symbol].arguments.len());
-        fail(host, Failure::NoMatch { call: Value::node(symbol, arguments.iter().cloned()), rule })
-    };
-    /// Never returns.
-    TooDeep(symbol: u32) => {
-        let rule = host.caller();
-        fail(host, Failure::TooDeep { function: SymbolId(symbol), rule })
-    };
+    /// This and the next never return.
+    NoMatch(symbol: u32, arguments: *const Value) => fail(host, Cause::NoMatch, SymbolId(symbol), arguments);
+    TooDeep(symbol: u32, arguments: *const Value) => fail(host, Cause::TooDeep, SymbolId(symbol), arguments);
     /// The address of better code for the function, or null.
     Upgrade(symbol: u32) => host.upgrade.as_mut().map_or(0, |upgrade| upgrade.address(SymbolId(symbol)));
     Report(answer: Value) => host.answers.push(answer);
@@ -187,12 +179,19 @@ routines! { host;
         array.set(Register::Top, top);
     });
     Refocus(map: Value) DiscardsState => host.store.refocus(&host.code.layout, map);
-    Deduplicate() => host.store.deduplicate(&host.code.layout);
+    Schedule() => host.store.schedule(&host.code.layout);
     Rotate() => host.store.rotate(&host.code.layout);
 }
 
-fn fail(host: &mut Host, failure: Failure) {
-    host.fail(failure)
+/// # Safety
+///
+/// `arguments` has a value for each argument of `function`.
+unsafe fn fail(host: &mut Host, cause: Cause, function: SymbolId, arguments: *const Value) {
+    let (arity, rule) =
+        (host.theory.signature.symbols[function].arguments.len(), *host.store.register(Register::Caller));
+    // SAFETY: the caller vouches for the arguments.
+    let call = Value::node(function, unsafe { std::slice::from_raw_parts(arguments, arity) }.iter().cloned());
+    host.fail(Failure { call, cause, rule: RuleId(rule as u32) })
 }
 
 #[inline]

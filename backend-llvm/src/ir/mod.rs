@@ -34,6 +34,8 @@ pub enum FunctionId {
     Piece(NodeId),
     /// Refills the stacks and starts the step again.
     Refill,
+    /// Counts a step, and starts the next.
+    EndStep,
     /// Where the host starts stepping.
     Run,
     /// Where the host calls a symbol, with an array of values.
@@ -48,6 +50,7 @@ impl FunctionId {
             FunctionId::Equations(symbol) => kite_runtime::Entry::Equations(symbol).name(),
             FunctionId::Piece(node) => format!("piece.{}", node.0),
             FunctionId::Refill => "refill".to_owned(),
+            FunctionId::EndStep => "end_step".to_owned(),
             FunctionId::Run => kite_runtime::Entry::Run.name(),
             FunctionId::Call(symbol) => kite_runtime::Entry::Call(symbol).name(),
             FunctionId::Query => kite_runtime::Entry::Query.name(),
@@ -207,10 +210,8 @@ pub enum Exit {
         on: Var,
         tops: Vec<Var>,
     },
-    /// No equation of the function matches these arguments.
-    NoMatch(SymbolId, Vec<Var>),
-    /// The function recursed past the limit.
-    TooDeep(SymbolId),
+    /// Reports, through [`Routine::NoMatch`] or [`Routine::TooDeep`], a call that has no value.
+    Fail(Routine, SymbolId, Vec<Var>),
 }
 
 /// How an instruction or an exit uses a variable.
@@ -274,13 +275,13 @@ impl Op {
 impl Exit {
     pub fn uses(&self) -> Vec<(Var, Use)> {
         match self {
-            Exit::Unreachable | Exit::TooDeep(_) => Vec::new(),
+            Exit::Unreachable => Vec::new(),
             Exit::Jump(_, arguments) | Exit::TailCall { arguments, .. } => all(arguments, Use::Consume),
             Exit::If { operands, .. } => all(operands, Use::Borrow),
             Exit::Switch { on, .. } => vec![(*on, Use::Borrow)],
             Exit::Return(var) => vec![(*var, Use::Consume)],
             Exit::Dispatch { on, tops, .. } => [all(tops, Use::Borrow), vec![(*on, Use::Borrow)]].concat(),
-            Exit::NoMatch(_, arguments) => all(arguments, Use::Borrow),
+            Exit::Fail(_, _, arguments) => all(arguments, Use::Borrow),
         }
     }
 
@@ -297,7 +298,7 @@ impl Exit {
 
     /// Whether the machine is abandoned here, so that nothing needs tidying.
     fn is_failure(&self) -> bool {
-        matches!(self, Exit::Unreachable | Exit::NoMatch(..) | Exit::TooDeep(_))
+        matches!(self, Exit::Unreachable | Exit::Fail(..))
     }
 }
 

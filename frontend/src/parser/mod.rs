@@ -11,6 +11,8 @@ mod forest;
 mod rank;
 mod scanner;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod unexpected;
 
 use kcore::{Diagnostic, Span, Table};
@@ -20,6 +22,7 @@ pub use builder::{Builder, Class, Draft, Exclusion, Part};
 pub use forest::{Forest, Node, Nodes};
 pub use rank::Rank;
 pub use tables::{RuleId, Start};
+pub use unexpected::quote;
 
 use chart::Failure;
 

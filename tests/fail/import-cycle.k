@@ -1,0 +1,7 @@
+module EGG
+  imports IMPORT-CYCLE
+endmodule
+
+module IMPORT-CYCLE
+  imports EGG
+endmodule
