@@ -1,5 +1,8 @@
 //! Claims. Each target goes through the passes of a rule, and those of one left side are then put together.
 
+#[cfg(test)]
+mod tests;
+
 use itertools::Itertools;
 use kcore::{
     Claim, ClaimId, ClaimKind, Diagnostic, Fingerprint, Id, Rule, RuleKind, SortId, Span, SymbolId,
