@@ -108,8 +108,13 @@ impl Arranger<'_, '_> {
 
     fn split_loose(&mut self, span: Span) {
         let cells = &self.lowering.cells;
-        for (&cell, part) in self.loose.values_mut().flat_map(|loose| &mut loose.parts) {
-            let name = format!("_{}", cells[cell].name);
+        let parts = self
+            .loose
+            .iter_mut()
+            .flat_map(|(&whole, loose)| loose.parts.iter_mut().map(move |part| (whole, part)));
+        for (whole, (&cell, part)) in parts {
+            let prefix = if self.variables[whole].name.starts_with('?') { "?_" } else { "_" };
+            let name = format!("{prefix}{}", cells[cell].name);
             *part = Some(match &cells[cell].repetition {
                 Repetition::Many(collection) => declare(self.variables, name, collection.sort, span),
                 _ if cells.is_key(cell) => {

@@ -117,6 +117,13 @@ fn the_counter_may_change_if_a_step_draws_from_it() {
 }
 
 #[test]
+fn an_existential_among_cells_is_one_for_each() {
+    let definition = DEFINITION.replace("<n> $N:Int </n>", "<all> <n> $N:Int </n> <m> 0 </m> </all>");
+    let Compiled { claims, .. } = accepted(compile_on(&definition, "claim <all> _ => ?_ </all>"));
+    assert_eq!(claims[ClaimId(0)].existentials.len(), 2);
+}
+
+#[test]
 fn claims_have_kinds_names_and_dependencies() {
     let Compiled { claims, .. } =
         load("claim [one]: a #Or b => c [one-path] claim f(1) => 2 [trusted] claim a => c [depends(one)]");
