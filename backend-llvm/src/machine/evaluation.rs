@@ -76,21 +76,20 @@ impl Machine {
             pending.extend(
                 term.fields().iter().zip(&symbol.arguments).map(|(field, &sort)| (field, sort, may_call)),
             );
-            let cell = self.interpreter.theory().configuration.repeated_cell(symbol.sort);
-            let inside = cell.map_or(SortId::KITEM, |cell| signature.symbols[cell.symbol].sort);
+            let sorts = || self.interpreter.theory().entry_sorts(symbol.sort);
             match symbol.kind {
                 SymbolKind::Head(Domain::Map) => {
                     pending.extend(
                         term.as_map()
                             .iter()
-                            .flat_map(|(key, value)| [(key, SortId::KITEM, false), (value, inside, false)]),
+                            .flat_map(|(key, value)| [(key, sorts().0, false), (value, sorts().1, false)]),
                     );
                 }
                 SymbolKind::Head(Domain::Set) => {
-                    pending.extend(term.as_set().iter().map(|element| (element, inside, false)))
+                    pending.extend(term.as_set().iter().map(|element| (element, sorts().1, false)))
                 }
                 SymbolKind::Head(Domain::List) => {
-                    pending.extend(term.as_list().iter().map(|item| (item, inside, false)))
+                    pending.extend(term.as_list().iter().map(|item| (item, sorts().1, false)))
                 }
                 _ => {}
             }

@@ -144,7 +144,7 @@ impl<'p> Translator<'p> {
     }
 
     pub fn lookup(&mut self, map: Partial, key: Partial) -> Partial {
-        let sort = self.element_sort(map, Domain::Map);
+        let (_, sort) = self.entry_sorts(map);
         self.partial(Form::Lookup { map, key, sort })
     }
 
@@ -172,13 +172,8 @@ impl<'p> Translator<'p> {
         walk.loops.insert(node, (head, counters[0]));
         let (more, done) = self.compare(Comparison::Below, [counters[0], size]);
         self.merge(more);
-        let key =
-            self.entry_part(Routine::KeyAt, &[var, counters[0]], self.element_sort(collection, Domain::Set));
-        let value = self.entry_part(
-            Routine::ValueAt,
-            &[var, counters[0]],
-            self.element_sort(collection, Domain::Map),
-        );
+        let key = self.entry_part(Routine::KeyAt, &[var, counters[0]], self.entry_sorts(collection).0);
+        let value = self.entry_part(Routine::ValueAt, &[var, counters[0]], self.entry_sorts(collection).1);
         scope.entries.insert(id, (key, value));
         (vec![self.leave()], done)
     }
@@ -189,14 +184,11 @@ impl<'p> Translator<'p> {
         self.dynamic(var, heads)
     }
 
-    /// The sort of the cells in `collection`, if it is a collection of cells of this kind.
-    fn element_sort(&self, collection: Partial, kind: Domain) -> SortId {
+    fn entry_sorts(&self, collection: Partial) -> (SortId, SortId) {
         let theory = self.plan.theory;
-        let head = self.heads(collection).single().map(|head| &theory.signature.symbols[head]);
-        let cell = head
-            .filter(|head| head.kind == SymbolKind::Head(kind))
-            .and_then(|head| theory.configuration.repeated_cell(head.sort));
-        cell.map_or(SortId::KITEM, |cell| theory.signature.symbols[cell.symbol].sort)
+        theory.entry_sorts(
+            self.heads(collection).single().map_or(SortId::MAP, |head| theory.signature.symbols[head].sort),
+        )
     }
 
     pub fn occurrence(&mut self, id: OccurrenceId, scope: &Scope) -> Partial {

@@ -208,7 +208,7 @@ impl<'r> RowBuilder<'_, '_, 'r> {
         {
             return Ok(());
         }
-        let sort = if element.len() == 1 { self.element_sort(of) } else { SortId::KITEM };
+        let (sort, _) = self.theory().entry_sorts(of);
         self.pattern(&element[0], Place::element(key, sort, Some(step)))
     }
 
@@ -221,13 +221,7 @@ impl<'r> RowBuilder<'_, '_, 'r> {
     ) -> Result<(), Diagnostic> {
         let [_, pattern] = element else { return Ok(()) };
         let value = self.occurrence(Occurrence::Value(entry));
-        self.pattern(pattern, Place::element(value, self.element_sort(of), Some(step)))
-    }
-
-    fn element_sort(&self, collection: SortId) -> SortId {
-        let theory = self.theory();
-        let cell = theory.configuration.repeated_cell(collection);
-        cell.map_or(SortId::KITEM, |cell| theory.signature.symbols[cell.symbol].sort)
+        self.pattern(pattern, Place::element(value, self.theory().entry_sorts(of).1, Some(step)))
     }
 
     fn frame(&mut self, pattern: Unordered<'r>) -> Result<(), Diagnostic> {

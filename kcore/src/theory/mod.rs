@@ -27,3 +27,19 @@ pub struct Theory {
     /// In source order.
     pub rules: Table<RuleId, Rule>,
 }
+
+impl Theory {
+    /// The sorts of the keys and of the values in a collection of this sort. The elements of a set or a list
+    /// count as both.
+    pub fn entry_sorts(&self, collection: SortId) -> (SortId, SortId) {
+        let (cells, symbols) = (&self.configuration.cells, &self.signature.symbols);
+        let Some(cell) = self.configuration.repeated_cell(collection) else {
+            return (SortId::KITEM, SortId::KITEM);
+        };
+        let sort = symbols[cell.symbol].sort;
+        match (self.signature.domain(collection), cell.children.first()) {
+            (Some(Domain::Map), Some(&key)) => (symbols[cells[key].symbol].arguments[0], sort),
+            _ => (sort, sort),
+        }
+    }
+}
