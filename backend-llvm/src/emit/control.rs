@@ -28,6 +28,11 @@ impl<'c> Emitter<'c, '_> {
                 self.compare(*comparison, operands.map(|var| self.get(var)), *then, *otherwise);
             }
             Exit::Switch { on, cases, otherwise } => self.switch(self.get(*on), cases, *otherwise),
+            Exit::Select { on, cases, otherwise } => {
+                let cases: Vec<_> =
+                    cases.iter().map(|&(word, target)| (b.word(word), self.blocks[target])).collect();
+                b.switch(self.get(*on), &cases, self.blocks[*otherwise]);
+            }
             Exit::Return(var) => b.ret(self.get(*var)),
             Exit::TailCall { callee, arguments } => {
                 let result = super::integer_type(b.context, self.function.result);

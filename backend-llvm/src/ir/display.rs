@@ -119,6 +119,10 @@ impl Names<'_> {
                 };
                 format!("switch {on} {{ {} }} else {otherwise}", cases.iter().map(case).join(", "))
             }
+            Exit::Select { on, cases, otherwise } => {
+                let cases = cases.iter().map(|(word, target)| format!("{word:#x} -> {target}")).join(", ");
+                format!("select {on} {{ {cases} }} else {otherwise}")
+            }
             Exit::Return(var) => format!("return {var}"),
             Exit::TailCall { callee, arguments } => {
                 format!("tail {}({})", self.function(*callee), list(arguments))

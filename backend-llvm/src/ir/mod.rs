@@ -199,6 +199,12 @@ pub enum Exit {
         cases: Vec<Case>,
         otherwise: BlockId,
     },
+    /// Like a switch, but on whole words.
+    Select {
+        on: Var,
+        cases: Vec<(u64, BlockId)>,
+        otherwise: BlockId,
+    },
     Return(Var),
     TailCall {
         callee: FunctionId,
@@ -278,7 +284,7 @@ impl Exit {
             Exit::Unreachable => Vec::new(),
             Exit::Jump(_, arguments) | Exit::TailCall { arguments, .. } => all(arguments, Use::Consume),
             Exit::If { operands, .. } => all(operands, Use::Borrow),
-            Exit::Switch { on, .. } => vec![(*on, Use::Borrow)],
+            Exit::Switch { on, .. } | Exit::Select { on, .. } => vec![(*on, Use::Borrow)],
             Exit::Return(var) => vec![(*var, Use::Consume)],
             Exit::Dispatch { on, tops, .. } => [all(tops, Use::Borrow), vec![(*on, Use::Borrow)]].concat(),
             Exit::Fail(_, _, arguments) => all(arguments, Use::Borrow),
@@ -291,6 +297,9 @@ impl Exit {
             Exit::If { then, otherwise, .. } => vec![*then, *otherwise],
             Exit::Switch { cases, otherwise, .. } => {
                 cases.iter().map(|case| case.target).chain([*otherwise]).collect()
+            }
+            Exit::Select { cases, otherwise, .. } => {
+                cases.iter().map(|case| case.1).chain([*otherwise]).collect()
             }
             _ => Vec::new(),
         }

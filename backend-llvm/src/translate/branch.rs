@@ -4,6 +4,7 @@ use kcore::matching::Heads;
 use kcore::{SymbolId, value::layout};
 use kite_runtime::Representation;
 
+use super::force::small_word;
 use super::partial::Form;
 use super::{Edge, Partial, Paths, Translator};
 use crate::ir::{Case, Comparison, Constant, Exit, Op, Var};
@@ -110,7 +111,7 @@ impl Translator<'_> {
         let unboxed = unboxed.max_by_key(|representation| *representation != Representation::Value);
         let representation = unboxed.filter(|_| heads_a == heads_b).unwrap_or(Representation::Value);
         let is_word = |side| {
-            self.small_int(side).is_some()
+            matches!(self.form(side), Form::Literal(literal) if small_word(literal).is_some())
                 || self.as_constant(side).is_some()
                 || self.heads(side).is_subset(&self.plan.immediate)
         };

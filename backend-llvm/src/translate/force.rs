@@ -37,17 +37,9 @@ impl Translator<'_> {
             (Term::Apply(symbol, fields), _) if fields.is_empty() => {
                 Constant::Word(layout::word(layout::TAG_IMMEDIATE, *symbol, 0))
             }
-            _ => self
-                .small_int(partial)
-                .map_or(Constant::Pooled(term), |small| Constant::Word((small << 1) as u64)),
+            (Term::Literal(literal), _) if let Some(word) = small_word(literal) => Constant::Word(word),
+            _ => Constant::Pooled(term),
         })
-    }
-
-    pub fn small_int(&self, partial: Partial) -> Option<i64> {
-        let Form::Literal(Literal::Int(value)) = self.form(partial) else { return None };
-        i64::try_from(value)
-            .ok()
-            .filter(|small| (layout::SMALL_INT_MIN..=layout::SMALL_INT_MAX).contains(small))
     }
 
     fn remember(&mut self, partial: Partial, held: Held, make: impl FnOnce(&mut Self) -> Var) -> Var {
@@ -180,4 +172,10 @@ impl Translator<'_> {
 
 fn held(representation: Representation) -> Held {
     if representation == Representation::Value { Held::Boxed } else { Held::Bits }
+}
+
+/// The word of a small integer.
+pub fn small_word(literal: &Literal) -> Option<u64> {
+    let Literal::Int(value) = literal else { return None };
+    i64::try_from(value).ok()?.checked_mul(2).map(|word| word as u64)
 }

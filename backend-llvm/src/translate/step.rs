@@ -13,6 +13,8 @@ use crate::plan::{Fact, Plan, Steps};
 
 /// What one rule may spend on the steps that are fused with it, in the units of `cost`.
 const FUSION_BUDGET: usize = 100;
+/// What all rules together may spend, which bounds the compile time of a large definition.
+const TOTAL_BUDGET: usize = 60_000;
 const MOST_FUSED: usize = 16;
 /// A table is used when more targets than this are possible.
 const FEW_TARGETS: usize = 3;
@@ -133,14 +135,13 @@ impl<'p> Stepper<'_, 'p> {
             out.known.heads.insert(subject, out.heads(subject).intersection(heads));
             true
         });
-        (
-            State { configuration, tops, applied: Vec::new(), budget: FUSION_BUDGET },
-            reachable.then_some(scope),
-        )
+        let budget = FUSION_BUDGET.min(TOTAL_BUDGET / self.steps.pieces.starts.len());
+        (State { configuration, tops, applied: Vec::new(), budget }, reachable.then_some(scope))
     }
 
     fn walk(&mut self, start: NodeId, mut state: State, mut scope: Scope<'p>, is_copy: bool) {
         let (mut walk, mut refills) = (self.out.start_walk(start), Vec::new());
+        walk.pieces = Some(&self.steps.pieces);
         while let Some(node) = self.out.next_node(&mut walk) {
             let is_table = self.steps.pieces.tables.contains(&node)
                 && self.out.feasible(&scope, node).len() > FEW_TARGETS;

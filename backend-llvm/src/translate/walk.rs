@@ -8,21 +8,28 @@ use kite_runtime::{ABSENT, Representation, Routine};
 use rustc_hash::FxHashMap;
 
 use super::branch::Outcome;
+use super::force::small_word;
 use super::partial::Form;
 use super::{Edge, Partial, Scope, Translator};
 use crate::ir::{BlockId, Comparison, Constant, Exit, Op, Var};
+use crate::plan::Pieces;
 
 /// The nodes that have been reached and not yet translated. The greatest goes first, which is after all
 /// that lead to it.
 #[derive(Default)]
-pub struct Walk {
+pub struct Walk<'p> {
+    /// Where the tree is cut, if it is.
+    pub pieces: Option<&'p Pieces>,
+    /// For the tests that one switch on literals stands for, what follows the last of them.
+    skips: FxHashMap<NodeId, NodeId>,
     pending: BTreeMap<NodeId, Vec<Edge>>,
     /// The head and the counter of each loop over a collection.
     loops: FxHashMap<NodeId, (BlockId, Var)>,
 }
 
-impl Walk {
+impl Walk<'_> {
     pub fn reach(&mut self, node: NodeId, edges: impl IntoIterator<Item = Edge>) {
+        let node = self.skips.get(&node).copied().unwrap_or(node);
         for edge in edges {
             self.pending.entry(node).or_default().push(edge);
         }
@@ -30,7 +37,7 @@ impl Walk {
 }
 
 impl<'p> Translator<'p> {
-    pub fn start_walk(&mut self, node: NodeId) -> Walk {
+    pub fn start_walk(&mut self, node: NodeId) -> Walk<'p> {
         let mut walk = Walk::default();
         walk.reach(node, [self.leave()]);
         walk
@@ -52,6 +59,8 @@ impl<'p> Translator<'p> {
                     walk.reach(target, edge);
                 }
             }
+            Node::Test { test: Test::Equal(on, _), .. }
+                if self.switch_on_integers(walk, node, *on, scope).is_some() => {}
             Node::Test { test, then, otherwise } => {
                 let (passed, failed) = self.test(test, node, walk, scope).unwrap_or_default();
                 walk.reach(*then, passed);
@@ -64,6 +73,48 @@ impl<'p> Translator<'p> {
             }
             Node::Apply { .. } | Node::Fail => {}
         }
+    }
+
+    /// Translates as one switch the tests from `node` on that compare `on` with different small integers, if
+    /// there are several.
+    fn switch_on_integers(
+        &mut self,
+        walk: &mut Walk,
+        mut node: NodeId,
+        on: OccurrenceId,
+        scope: &Scope,
+    ) -> Option<()> {
+        let mut tests = BTreeMap::new();
+        while let Node::Test { test: Test::Equal(at, Term::Literal(literal)), then, otherwise } =
+            &scope.tree.nodes[node]
+            && *at == on
+            && let Some(word) = small_word(literal).filter(|word| !tests.contains_key(word))
+            && (tests.is_empty() || walk.pieces.is_none_or(|pieces| !pieces.starts.contains_key(&node)))
+        {
+            tests.insert(word, (node, *then));
+            node = *otherwise;
+        }
+        let on = self.occurrence(on, scope);
+        if tests.len() < 2 {
+            return None;
+        }
+        walk.skips.extend(tests.values().map(|&(test, _)| (test, node)));
+        if let Form::Literal(literal) = self.form(on) {
+            let target =
+                small_word(literal).and_then(|word| tests.get(&word)).map_or(node, |&(_, then)| then);
+            walk.reach(target, [self.leave()]);
+            return Some(());
+        }
+        let (on, mut cases) = (self.boxed(on), Vec::new());
+        for (word, (_, then)) in tests {
+            let edge = self.fork();
+            cases.push((word, edge.block));
+            walk.reach(then, [edge]);
+        }
+        let otherwise = self.fork();
+        self.exit(Exit::Select { on, cases, otherwise: otherwise.block });
+        walk.reach(node, [otherwise]);
+        Some(())
     }
 
     fn test(&mut self, test: &Test, node: NodeId, walk: &mut Walk, scope: &mut Scope<'p>) -> Option<Outcome> {

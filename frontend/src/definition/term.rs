@@ -153,7 +153,7 @@ macro_rules! subterms {
 }
 
 impl Term {
-    pub const DEPTH_LIMIT: usize = 1000;
+    pub const DEPTH_LIMIT: usize = 4000;
 
     pub fn subterms(&self) -> Vec<&Term> {
         subterms!(&self.kind)

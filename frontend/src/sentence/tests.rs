@@ -123,7 +123,7 @@ fn an_operator_without_tokens_hides_nothing_from_priorities() {
 fn nesting_has_a_limit() {
     let nested = |depth: usize| format!("rule {}1{}", "(".repeat(depth), ")".repeat(depth));
     assert_eq!(errors(&nested(Term::DEPTH_LIMIT - 5)), [""; 0]);
-    assert_eq!(errors(&nested(50 * Term::DEPTH_LIMIT)), ["this term is nested more than 1000 levels deep"]);
+    assert_eq!(errors(&nested(12 * Term::DEPTH_LIMIT)), ["this term is nested more than 4000 levels deep"]);
 }
 
 #[test]

@@ -3,52 +3,70 @@
 use std::sync::{Arc, OnceLock};
 
 use fixedbitset::FixedBitSet;
+use itertools::Itertools;
 
 use crate::{Id, Signature, SortId, SymbolId, Table};
 
 /// An immutable set of symbols that is cheap to copy.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Heads(Arc<FixedBitSet>);
+pub struct Heads {
+    /// Most sets have one member, and then need no scan.
+    single: Option<SymbolId>,
+    set: Arc<FixedBitSet>,
+}
+
+impl From<FixedBitSet> for Heads {
+    fn from(set: FixedBitSet) -> Heads {
+        Heads { single: set.ones().exactly_one().ok().map(SymbolId::new), set: Arc::new(set) }
+    }
+}
 
 impl Heads {
     pub fn new(signature: &Signature, symbols: impl IntoIterator<Item = SymbolId>) -> Heads {
         let mut set = FixedBitSet::with_capacity(signature.symbols.len());
         set.extend(symbols.into_iter().map(Id::index));
-        Heads(Arc::new(set))
+        set.into()
     }
 
     pub fn iter(&self) -> impl Iterator<Item = SymbolId> {
-        self.0.ones().map(SymbolId::new)
+        self.set.ones().map(SymbolId::new)
     }
 
     pub fn len(&self) -> usize {
-        self.0.count_ones(..)
+        self.single.map_or_else(|| self.set.count_ones(..), |_| 1)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_clear()
+        self.single.is_none() && self.set.is_clear()
     }
 
     /// The only member, if there is exactly one.
     pub fn single(&self) -> Option<SymbolId> {
-        let mut members = self.iter();
-        members.next().filter(|_| members.next().is_none())
+        self.single
     }
 
     pub fn contains(&self, symbol: SymbolId) -> bool {
-        self.0.contains(symbol.index())
+        self.set.contains(symbol.index())
     }
 
     pub fn is_subset(&self, other: &Heads) -> bool {
-        Arc::ptr_eq(&self.0, &other.0) || self.0.is_subset(&other.0)
+        match self.single {
+            Some(symbol) => other.contains(symbol),
+            None => Arc::ptr_eq(&self.set, &other.set) || self.set.is_subset(&other.set),
+        }
     }
 
     pub fn is_disjoint(&self, other: &Heads) -> bool {
-        self.0.is_disjoint(&other.0)
+        match (self.single, other.single) {
+            (Some(a), Some(b)) => a != b,
+            (Some(symbol), _) => !other.contains(symbol),
+            (_, Some(symbol)) => !self.contains(symbol),
+            _ => self.set.is_disjoint(&other.set),
+        }
     }
 
     pub fn intersection(&self, other: &Heads) -> Heads {
-        self.changed(other, FixedBitSet::intersect_with)
+        if self.is_subset(other) { self.clone() } else { self.changed(other, FixedBitSet::intersect_with) }
     }
 
     pub fn union(&self, other: &Heads) -> Heads {
@@ -60,9 +78,9 @@ impl Heads {
     }
 
     fn changed(&self, other: &Heads, change: fn(&mut FixedBitSet, &FixedBitSet)) -> Heads {
-        let mut set = FixedBitSet::clone(&self.0);
-        change(&mut set, &other.0);
-        Heads(Arc::new(set))
+        let mut set = FixedBitSet::clone(&self.set);
+        change(&mut set, &other.set);
+        set.into()
     }
 }
 
