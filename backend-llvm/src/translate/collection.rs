@@ -195,6 +195,12 @@ impl<'p> Translator<'p> {
         self.dynamic(var, &heads)
     }
 
+    pub fn has_key(&mut self, collection: Partial, key: Partial) -> Paths {
+        let lookup = self.lookup(collection, key);
+        let outcome = self.is_present(lookup);
+        self.booleans(outcome)
+    }
+
     /// Looks `key` up, and leaves it to `otherwise` to find a value if it is missing.
     pub fn lookup_or(
         &mut self,

@@ -72,8 +72,8 @@ impl<'p> Translator<'p> {
         scope: &Scope<'p>,
         position: Position,
     ) -> Option<Paths> {
-        let declared = &self.plan.theory.signature.symbols[symbol];
-        let Some(hook) = declared.hook() else {
+        let symbols = &self.plan.theory.signature.symbols;
+        let Some(hook) = symbols[symbol].hook() else {
             let arguments = self.values(arguments, scope)?;
             return Some(self.call(symbol, arguments, scope.rule, position));
         };
@@ -84,6 +84,10 @@ impl<'p> Translator<'p> {
             (Hook::BoolOr | Hook::BoolOrElse, [a, b]) => (a, yes, b),
             (Hook::BoolImplies, [a, b]) => (a, b, yes),
             (Hook::BoolNot, [a]) => (a, no, yes),
+            (Hook::SetIn, [key, Term::Apply(keys, map)]) if symbols[*keys].hook() == Some(Hook::MapKeys) => {
+                let (key, map) = (self.value(key, scope)?, self.value(&map[0], scope)?);
+                return Some(self.has_key(map, key));
+            }
             (Hook::MapConcat | Hook::SetConcat | Hook::ListConcat, _) => {
                 return self.concatenation(symbol, arguments, scope).map(|value| self.path(value));
             }
@@ -147,11 +151,7 @@ impl<'p> Translator<'p> {
                     None
                 });
             }
-            (Hook::MapInKeys | Hook::SetIn, &[key, collection]) => {
-                let lookup = self.lookup(collection, key);
-                let outcome = self.is_present(lookup);
-                return self.booleans(outcome);
-            }
+            (Hook::MapInKeys | Hook::SetIn, &[key, collection]) => return self.has_key(collection, key),
             _ => self.builtin(symbol, hook, arguments, scope),
         };
         self.path(value)

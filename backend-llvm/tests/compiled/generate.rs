@@ -19,7 +19,7 @@ enum Sort {
 }
 
 const SYNTAX: &str = r#"
-  imports INT imports BOOL imports MAP imports SET imports LIST imports MINT imports K-EQUAL
+  imports INT imports BOOL imports MAP imports SET imports LIST imports MINT imports K-EQUAL imports COLLECTIONS
   syntax MInt{128}
   syntax Word = MInt{128}
   syntax Val ::= Int | "a" | word(Word) | saved(K) | env(Map)
@@ -178,6 +178,7 @@ impl Generator {
             "$Int <=Int $Int",
             "$Exp =/=K $Exp",
             "notBool isVal($Exp)",
+            "notBool $Int in keys($Map)",
             "($K ==K $K orBool $Int in_keys($Map))",
         ]);
         self.fill(template, |this, sort| this.term(sort, 1))

@@ -186,7 +186,17 @@ impl Declarer<'_> {
 
 pub fn declared_label(production: &Production) -> Option<&str> {
     let attributes = &production.attributes;
-    attributes.argument(Key::Symbol).filter(|symbol| !symbol.is_empty()).or(attributes.argument(Key::Klabel))
+    let called = match &production.items[..] {
+        [Item::Terminal(name), Item::Terminal(open), .., Item::Terminal(close)]
+            if open == "(" && close == ")" =>
+        {
+            Some(name.as_str())
+        }
+        _ => None,
+    };
+    let named = attributes.argument(Key::Symbol).filter(|symbol| !symbol.is_empty());
+    // A bare `symbol` on `name(...)` makes the name the label.
+    named.or(attributes.argument(Key::Klabel)).or(called.filter(|_| attributes.has(Key::Symbol)))
 }
 
 /// A label such as `_+__IMP`.
