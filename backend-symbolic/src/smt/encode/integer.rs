@@ -1,0 +1,196 @@
+//! Integers. Z3's `div` and `mod` are Euclidean, and it has neither powers nor bit operations.
+
+use dashu_int::IBig;
+use dashu_int::ops::BitTest;
+use itertools::Itertools;
+use kcore::Hook;
+use z3::ast::{Bool, Int};
+
+use super::quantifier::axiom;
+use super::{Encoder, below};
+use crate::smt::universe::{constant, integer, measure, numeral};
+use crate::term::Term;
+
+/// The widths that programs care about, at which bounds are stated.
+const WIDTHS: [u32; 9] = [1, 4, 8, 16, 32, 64, 128, 160, 256];
+
+/// A mask with more runs of ones than this is left to bit-vectors.
+const RUNS: usize = 4;
+
+/// The greatest exponent that is multiplied out, and the greatest whose power of two is written out.
+const EXPONENT: usize = 16;
+const SHIFT: u32 = 4096;
+
+pub(super) fn two_to(exponent: u32) -> Int {
+    numeral(&(IBig::ONE << exponent as usize))
+}
+
+pub(super) fn truncated_quotient(a: &Int, b: &Int) -> Int {
+    a.ge(0).ite(&a.div(b), &-(-a).div(b))
+}
+
+pub(super) fn truncated_remainder(a: &Int, b: &Int) -> Int {
+    a.ge(0).ite(&a.modulo(b), &-(-a).modulo(b))
+}
+
+/// What bits below `modulus` stand for in two's complement.
+pub(super) fn signed(bits: &Int, modulus: &Int) -> Int {
+    (bits * 2).ge(modulus).ite(&(bits - modulus), bits)
+}
+
+fn magnitude(a: &Int) -> Int {
+    a.lt(0).ite(&-a, a)
+}
+
+impl Encoder<'_> {
+    pub(super) fn sum(&mut self, term: &Term) -> Int {
+        let (constant, summands) = term.summands();
+        let scaled = summands.map(|(factor, monomial)| match self.number(monomial) {
+            monomial if factor.is_one() => monomial,
+            monomial => numeral(&factor) * monomial,
+        });
+        Int::add(&scaled.chain([numeral(&constant)]).collect_vec())
+    }
+
+    pub(super) fn integer_builtin(&mut self, term: &Term, hook: Hook) -> Option<Int> {
+        let (is_defined, value) = match (hook, term.arguments()) {
+            (Hook::IntAbs, [a]) => return Some(magnitude(&self.number(a))),
+            (Hook::IntMin | Hook::IntMax, [a, b]) => {
+                let [a, b] = self.numbers([a, b]);
+                return Some(if hook == Hook::IntMin { a.le(&b) } else { a.ge(&b) }.ite(&a, &b));
+            }
+            (Hook::IntAnd | Hook::IntOr | Hook::IntXor, [a, b]) => {
+                return Some(self.bitwise(hook, a, b, None));
+            }
+            (Hook::IntTdiv | Hook::IntTmod | Hook::IntEdiv | Hook::IntEmod, [a, b]) => {
+                let [a, b] = self.numbers([a, b]);
+                let value = match hook {
+                    Hook::IntTdiv => truncated_quotient(&a, &b),
+                    Hook::IntTmod => truncated_remainder(&a, &b),
+                    Hook::IntEdiv => a.div(&b),
+                    _ => a.modulo(&b),
+                };
+                (b.ne(0), value)
+            }
+            (Hook::IntPow, [base, exponent]) => (self.number(exponent).ge(0), self.power(base, exponent)),
+            (Hook::IntShl, [a, bits]) => (self.number(bits).ge(0), self.number(a) * self.power_of_two(bits)),
+            (Hook::IntShr, [a, bits]) => {
+                (self.number(bits).ge(0), self.number(a).div(self.power_of_two(bits)))
+            }
+            (Hook::IntBitRange | Hook::IntSignExtendBitRange, [a, start, width]) => {
+                let modulus = self.power_of_two(width);
+                let bits = self.number(a).div(self.power_of_two(start)).modulo(&modulus);
+                let value = if hook == Hook::IntBitRange { bits } else { signed(&bits, &modulus) };
+                (self.number(start).ge(0) & self.number(width).ge(0), value)
+            }
+            _ => return self.bounded_builtin(term, hook),
+        };
+        Some(integer(&self.partial(term, is_defined, value)))
+    }
+
+    fn bounded_builtin(&mut self, term: &Term, hook: Hook) -> Option<Int> {
+        let value =
+            matches!(hook, Hook::IntLog2 | Hook::IntPowmod).then(|| integer(&self.uninterpreted(term)))?;
+        let fact = match term.arguments() {
+            [number] => {
+                let (number, floor) = (self.number(number), self.power_of(&IBig::from(2), &value));
+                number.gt(0).implies(value.ge(0) & floor.le(&number) & number.lt(floor * 2))
+            }
+            [_, exponent, modulus] => {
+                let [exponent, modulus] = self.numbers([exponent, modulus]);
+                (exponent.ge(0) & modulus.ne(0)).implies(below(&value, &magnitude(&modulus)))
+            }
+            _ => return None,
+        };
+        self.fact(fact);
+        Some(value)
+    }
+
+    /// `and`, `or` or `xor`, of integers or of words of this width. The other two follow from `and`.
+    pub(super) fn bitwise(&mut self, hook: Hook, left: &Term, right: &Term, width: Option<u32>) -> Int {
+        let [a, b] = self.numbers([left, right]);
+        let by_mask = |mask, number| masked(number, &constant(self.signature, mask)?);
+        let both =
+            by_mask(left, &b).or_else(|| by_mask(right, &a)).unwrap_or_else(|| self.and(&a, &b, width));
+        match hook {
+            Hook::IntAnd | Hook::MintAnd => both,
+            Hook::IntOr | Hook::MintOr => a + b - both,
+            _ => a + b - both * 2,
+        }
+    }
+
+    fn and(&mut self, a: &Int, b: &Int, width: Option<u32>) -> Int {
+        self.traits.bitwise = true;
+        let both = measure("and", &[a, b]);
+        let either = a + b - &both;
+        self.fact(both.eq(measure("and", &[b, a])) & a.eq(b).implies(both.eq(a)));
+        for (one, other) in [(a, b), (b, a)] {
+            self.fact(one.ge(0).ite(&(both.ge(0) & both.le(one)), &(either.lt(0) & both.le(other))));
+        }
+        for limit in width.map_or(WIDTHS.to_vec(), |width| vec![width]).into_iter().map(two_to) {
+            self.fact((below(a, &limit) & below(b, &limit)).implies(either.lt(limit)));
+        }
+        both
+    }
+
+    /// Unspecified for a negative exponent, as are all these powers.
+    pub(super) fn power(&mut self, base: &Term, exponent: &Term) -> Int {
+        let [b, e] = self.numbers([base, exponent]);
+        let small = constant(self.signature, exponent).and_then(|exponent| usize::try_from(exponent).ok());
+        if let Some(times) = small.filter(|times| *times <= EXPONENT) {
+            return Int::mul(&[vec![Int::from(1)], vec![b; times]].concat());
+        }
+        match constant(self.signature, base).filter(|base| *base > IBig::ONE) {
+            Some(base) => self.power_of(&base, &e),
+            None => self.any_power(&b, &e),
+        }
+    }
+
+    pub(super) fn power_of_two(&mut self, exponent: &Term) -> Int {
+        let small = constant(self.signature, exponent).and_then(|exponent| u32::try_from(exponent).ok());
+        small.filter(|exponent| *exponent <= SHIFT).map(two_to).unwrap_or_else(|| {
+            let exponent = self.number(exponent);
+            self.power_of(&IBig::from(2), &exponent)
+        })
+    }
+
+    fn any_power(&mut self, base: &Int, exponent: &Int) -> Int {
+        let power = measure("power", &[base, exponent]);
+        let lower = measure("power", &[base, &(exponent - 1)]);
+        let is_positive = |power: &Int| base.gt(0).implies(power.gt(0));
+        let step = power.eq(base * &lower) & is_positive(&lower) & exponent.eq(1).implies(lower.eq(1));
+        self.fact(exponent.eq(0).implies(power.eq(1)) & exponent.gt(0).implies(step));
+        self.fact(exponent.ge(0).implies(is_positive(&power) & base.eq(1).implies(power.eq(1))));
+        self.fact((exponent.ge(0) & base.gt(1)).implies(power.gt(exponent)));
+        power
+    }
+
+    /// `base` is above one, so its powers are ordered as their exponents are.
+    pub(super) fn power_of(&mut self, base: &IBig, exponent: &Int) -> Int {
+        self.traits.bitwise = true;
+        let factor = numeral(base);
+        let raised = |exponent: &Int| measure("power", &[&factor, exponent]);
+        let power = self.any_power(&factor, exponent);
+        for known in WIDTHS.into_iter().filter(|known| *known as usize * base.bit_len() <= 600) {
+            self.fact(raised(&known.into()).eq(numeral(&base.pow(known as usize))));
+        }
+        let other = Int::new_const("exponent");
+        let grows =
+            |low: &Int, high: &Int| below(low, high).implies((raised(low) * &factor).le(raised(high)));
+        let order: Bool = grows(exponent, &other) & grows(&other, exponent);
+        self.fact(axiom(&other, &[raised(&other).into()], &order));
+        power
+    }
+}
+
+/// `number & mask`, if the mask is a few runs of ones.
+fn masked(number: &Int, mask: &IBig) -> Option<Int> {
+    if *mask < IBig::ZERO {
+        return Some(number - masked(number, &!mask)?);
+    }
+    let is_edge = |bit: &usize| mask.bit(*bit) != (*bit > 0 && mask.bit(bit - 1));
+    let edges = (0..=mask.bit_len()).filter(is_edge).take(2 * RUNS + 1).collect_vec();
+    let low_bits = |edge: usize| number.modulo(two_to(edge as u32));
+    let runs = edges.iter().tuples().map(|(start, end)| low_bits(*end) - low_bits(*start));
+    (edges.len() <= 2 * RUNS).then(|| Int::add(&runs.chain([Int::from(0)]).collect_vec()))
+}
