@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
+use clap::builder::FalseyValueParser;
 use kite::{Diagnostic, Report, Source, World};
 
 use crate::definition::{Backend, DefinitionArguments};
@@ -42,7 +43,7 @@ pub struct Arguments {
     pattern: Option<String>,
 
     /// Optimise the code before the run starts, rather than once it has run for a while
-    #[arg(long)]
+    #[arg(long, env = "KITE_OPTIMISE", value_parser = FalseyValueParser::new())]
     optimise: bool,
 
     /// How to print the result
