@@ -7,38 +7,80 @@ use kcore::value::Map;
 use kcore::{SymbolId, Value};
 
 use crate::store::Store;
-use crate::{Focus, Layout};
+use crate::{Focus, Layout, Register};
 
 /// The steps after which a thread that could go on makes way, so that one that spins cannot starve the rest.
-const SHARE: u32 = 10_000;
+const SHARE: u64 = 10_000;
 
 pub(crate) struct Schedule {
-    /// The position of the entry that last took the focus over.
-    cursor: usize,
-    /// The key of the entry that last had the focus.
+    /// The key that the entry with the focus had when it was last in its collection.
     focused: Option<Value>,
-    /// How often the focus has moved since the last step.
-    rotations: usize,
-    /// The steps of this share.
-    steps: u32,
-    /// The key of the entry that was stuck when the focus began to move.
-    stuck: Option<Value>,
+    /// Where the last round of the entries ended, and the next starts.
+    cursor: usize,
+    priorities: Vec<Priority>,
+    search: Option<Search>,
     /// In a map, the entry that could go on when each was last stuck. Threads tend to hand over in the same
     /// order each time, so trying that one first saves going round all that are waiting.
     heirs: Map,
+    /// The steps taken of this share, and its size, which doubles whenever no other entry could use a turn.
+    share: (u64, u64),
+    /// The entry that has just had to make way.
+    preempted: Option<Value>,
+}
+
+/// What is known of the rules of one priority. An entry that failed them all without a look outside itself
+/// will go on failing them until it changes.
+struct Priority {
+    id: usize,
+    /// Has the keys of the other entries that might match. `None` stands for all of them.
+    candidates: Option<Map>,
+    excludes_focus: bool,
+}
+
+/// A round of the candidates for one priority.
+struct Search {
+    candidates: Map,
+    tried: usize,
+    /// The entry that was stuck.
+    origin: Value,
 }
 
 impl Default for Schedule {
     fn default() -> Self {
         Schedule {
-            cursor: 0,
             focused: None,
-            rotations: 0,
-            steps: 0,
-            stuck: None,
+            cursor: 0,
+            priorities: Vec::new(),
+            search: None,
             heirs: Map::new(SymbolId::MAP),
+            share: (0, SHARE),
+            preempted: None,
         }
     }
+}
+
+impl Schedule {
+    /// Any entry may have changed.
+    pub fn forget(&mut self) {
+        self.priorities.clear();
+    }
+
+    fn priority(&mut self, id: usize) -> &mut Priority {
+        let index = self.priorities.iter().position(|priority| priority.id == id).unwrap_or_else(|| {
+            self.priorities.push(Priority { id, candidates: None, excludes_focus: false });
+            self.priorities.len() - 1
+        });
+        &mut self.priorities[index]
+    }
+}
+
+fn key_at(cursor: usize, map: &Map) -> Option<Value> {
+    Some(map.nth(cursor.checked_rem(map.len())?)?.0.clone())
+}
+
+fn next_key(cursor: &mut usize, map: &Map) -> Option<Value> {
+    *cursor = (*cursor + 1).checked_rem(map.len())?;
+    key_at(*cursor, map)
 }
 
 impl Store {
@@ -67,9 +109,10 @@ impl Store {
         if let Some(gone) = focused.take_if(|key| !map.contains(key)) {
             heirs.remove(&gone);
         }
-        let key = focused.take().or_else(|| Some(map.nth(cursor.checked_rem(map.len())?)?.0.clone()));
-        *focused = key.clone().filter(|_| !focus.is_set);
-        let entry = key.and_then(|key| map.remove(&key).map(|value| if focus.is_set { key } else { value }));
+        *focused = focused.take().or_else(|| key_at(*cursor, &map));
+        let entry = focused
+            .clone()
+            .and_then(|key| map.remove(&key).map(|value| if focus.is_set { key } else { value }));
         self.put_slot(focus.present, entry.is_some().into());
         self.put_slot(focus.others, map.into());
         if let Some(entry) = entry {
@@ -77,59 +120,102 @@ impl Store {
         }
     }
 
+    /// Replaces the whole collection.
     pub fn refocus(&mut self, layout: &Layout, map: Value) {
         if let Some(focus) = layout.focus() {
+            self.schedule.forget();
             self.take_map(layout, focus);
             self.put_map(layout, focus, map.into());
         }
     }
 
+    /// Gives the focus to the entry that `choose` picks, given the key of the one that has it, and returns that key.
+    fn hand_over(
+        &mut self,
+        layout: &Layout,
+        focus: &Focus,
+        choose: impl FnOnce(&mut Schedule, &Value) -> Option<Value>,
+    ) -> Value {
+        let (map, schedule) = (self.take_map(layout, focus), &mut self.schedule);
+        let old = schedule.focused.take().unwrap_or_default();
+        let new = choose(schedule, &old).unwrap_or_else(|| old.clone());
+        for Priority { candidates, excludes_focus, .. } in &mut schedule.priorities {
+            if let Some(candidates) = candidates {
+                candidates.extend((!*excludes_focus).then(|| (old.clone(), Value::default())));
+                *excludes_focus = candidates.remove(&new).is_none();
+            }
+        }
+        schedule.focused = Some(new);
+        self.put_map(layout, focus, map);
+        old
+    }
+
     /// Follows each counted step.
     pub fn schedule(&mut self, layout: &Layout) {
-        let schedule = &mut self.schedule;
-        schedule.rotations = 0;
-        if let Some(stuck) = schedule.stuck.take() {
-            schedule.heirs.extend(schedule.focused.clone().map(|heir| (stuck, heir)));
+        *self.register(Register::LookedOutside) = 0;
+        let (Some(focus), schedule) = (layout.focus(), &mut self.schedule) else { return };
+        schedule.priorities.iter_mut().for_each(|priority| priority.excludes_focus = false);
+        if let Some(search) = schedule.search.take().filter(|_| !focus.is_set) {
+            schedule.heirs.extend(schedule.focused.clone().map(|heir| (search.origin, heir)));
         }
-        let Some(focus) = layout.focus().filter(|focus| !self.others(focus).is_empty()) else { return };
-        self.schedule.steps = (self.schedule.steps + 1) % SHARE;
-        if self.schedule.steps == 0 {
-            let map = self.take_map(layout, focus);
-            self.move_on(layout, focus, map);
-        } else if focus.is_set {
-            // The step may have made the focus equal to another entry.
-            let entry = self.take(layout, &focus.entry);
-            let mut others = Map::from(self.take_slot(focus.others));
-            if others.contains(&entry) {
-                others.remove(&entry);
-            }
-            self.put_slot(focus.others, others.into());
-            self.put(layout, &focus.entry, entry);
+        if let Some(preempted) = schedule.preempted.take() {
+            schedule.share.1 =
+                if schedule.focused == Some(preempted) { schedule.share.1.saturating_mul(2) } else { SHARE };
+        }
+        if self.others(focus).is_empty() {
+            return;
+        }
+        if focus.is_set {
+            self.deduplicate(layout, focus);
+        }
+        let (steps, share) = &mut self.schedule.share;
+        *steps = (*steps + 1) % *share;
+        if *steps == 0 {
+            let others = self.others(focus).clone();
+            self.schedule.preempted =
+                Some(self.hand_over(layout, focus, |schedule, _| next_key(&mut schedule.cursor, &others)));
         }
     }
 
-    /// Moves the focus to another entry, unless every entry has had it since the last step.
-    pub fn rotate(&mut self, layout: &Layout) -> bool {
+    /// Removes from a set the entry that the focus has become equal to, if there is one.
+    fn deduplicate(&mut self, layout: &Layout, focus: &Focus) {
+        let (entry, mut others) = (self.take(layout, &focus.entry), Map::from(self.take_slot(focus.others)));
+        if others.contains(&entry) {
+            others.remove(&entry);
+            self.schedule.forget();
+        }
+        self.put_slot(focus.others, others.into());
+        self.put(layout, &focus.entry, entry);
+    }
+
+    /// No rule of this priority applies to the focus. Moves it to another entry that they might apply to, if
+    /// one is left; otherwise it goes back to where it was.
+    pub fn rotate(&mut self, layout: &Layout, priority: usize) -> bool {
         let Some(focus) = layout.focus() else { return false };
-        // The first move may be to the heir, and a whole round follows it.
-        if self.schedule.rotations > self.others(focus).len() + 1 {
-            (self.schedule.rotations, self.schedule.stuck) = (0, None);
+        self.schedule.priority(priority).excludes_focus =
+            std::mem::take(self.register(Register::LookedOutside)) == 0;
+        let Some(mut search) = self.schedule.search.take() else {
+            let known = self.schedule.priority(priority).candidates.take();
+            let candidates = known.unwrap_or_else(|| self.others(focus).clone());
+            self.schedule.priority(priority).candidates = Some(candidates.clone());
+            if candidates.is_empty() {
+                return false;
+            }
+            let origin = self.hand_over(layout, focus, |schedule, stuck| {
+                let heir = schedule.heirs.get(stuck).filter(|heir| candidates.contains(heir)).cloned();
+                heir.or_else(|| key_at(schedule.cursor, &candidates))
+            });
+            self.schedule.search = Some(Search { candidates, tried: 0, origin });
+            return true;
+        };
+        // The first try may have been the heir, so a whole round follows it.
+        if search.tried == search.candidates.len() {
+            self.hand_over(layout, focus, |_, _| Some(search.origin));
             return false;
         }
-        let (map, schedule) = (self.take_map(layout, focus), &mut self.schedule);
-        schedule.rotations += 1;
-        if schedule.rotations == 1 && !focus.is_set {
-            schedule.stuck = schedule.focused.take();
-            schedule.focused = schedule.stuck.as_ref().and_then(|stuck| schedule.heirs.get(stuck)).cloned();
-            self.put_map(layout, focus, map);
-        } else {
-            self.move_on(layout, focus, map);
-        }
+        search.tried += 1;
+        self.hand_over(layout, focus, |schedule, _| next_key(&mut schedule.cursor, &search.candidates));
+        self.schedule.search = Some(search);
         true
-    }
-
-    fn move_on(&mut self, layout: &Layout, focus: &Focus, map: Map) {
-        (self.schedule.cursor, self.schedule.focused) = ((self.schedule.cursor + 1) % map.len(), None);
-        self.put_map(layout, focus, map);
     }
 }

@@ -123,6 +123,8 @@ pub enum Register {
     Caller,
     /// The steps left, when they are counted.
     Fuel,
+    /// Whether a test since the focus last moved or stepped has read anything outside it.
+    LookedOutside,
     /// Just past a stack's last item. It is up to date only outside generated code.
     Top(StackId),
     Bottom(StackId),
@@ -132,7 +134,7 @@ pub enum Register {
 }
 
 impl Register {
-    pub const COUNT: usize = 5 + 4 * MAX_STACKS;
+    pub const COUNT: usize = 6 + 4 * MAX_STACKS;
 
     #[inline]
     pub fn offset(self) -> usize {
@@ -142,10 +144,11 @@ impl Register {
             Register::RecursionLimit => 2,
             Register::Caller => 3,
             Register::Fuel => 4,
-            Register::Top(stack) => 5 + 4 * stack.index(),
-            Register::Bottom(stack) => 6 + 4 * stack.index(),
-            Register::Limit(stack) => 7 + 4 * stack.index(),
-            Register::Base(stack) => 8 + 4 * stack.index(),
+            Register::LookedOutside => 5,
+            Register::Top(stack) => 6 + 4 * stack.index(),
+            Register::Bottom(stack) => 7 + 4 * stack.index(),
+            Register::Limit(stack) => 8 + 4 * stack.index(),
+            Register::Base(stack) => 9 + 4 * stack.index(),
         }
     }
 }

@@ -180,7 +180,9 @@ routines! { host;
     });
     Refocus(map: Value) DiscardsState => host.store.refocus(&host.code.layout, map);
     Schedule() => host.store.schedule(&host.code.layout);
-    Rotate() => host.store.rotate(&host.code.layout);
+    Rotate(priority: usize) => host.store.rotate(&host.code.layout, priority);
+    /// A step has changed entries other than the focus.
+    Forget() => host.store.schedule.forget();
 }
 
 /// # Safety

@@ -110,6 +110,7 @@ impl State {
             kept.into_iter().for_each(|(register, word)| *store.register(register) = word);
         }
         store.take(layout, &layout.root);
+        store.schedule = Default::default();
         store.put(layout, &layout.root, configuration);
     }
 

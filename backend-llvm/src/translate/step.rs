@@ -153,6 +153,13 @@ impl<'p> Stepper<'_, 'p> {
                 self.leave_for(node, &state);
                 continue;
             }
+            if !self.out.is_alone
+                && self.out.plan.layout.focus().is_some()
+                && scope.tree.looks_outside_focus(node)
+            {
+                let yes = self.out.number(1);
+                self.out.store(Register::LookedOutside, yes);
+            }
             match &scope.tree.nodes[node] {
                 Node::Apply { rule, right, .. } => {
                     scope.rule = *rule;
@@ -262,7 +269,8 @@ impl<'p> Stepper<'_, 'p> {
             return;
         }
         self.out.store_tops(&state.tops);
-        let (moved, zero) = (self.out.raw(Op::Routine(Routine::Rotate, Vec::new())), self.out.number(0));
+        let (priority, zero) = (self.out.number(select.0.into()), self.out.number(0));
+        let moved = self.out.raw(Op::Routine(Routine::Rotate, vec![priority]));
         let tops = self.out.load_tops();
         let (finished, again) = self.out.compare(Comparison::Same, [moved, zero]);
         for (edges, node) in [(finished, otherwise), (again, select)] {

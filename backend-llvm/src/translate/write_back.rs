@@ -55,6 +55,9 @@ impl Translator<'_> {
             tops = self.load_tops();
         }
         for (slot, value) in writes.slots {
+            if layout.focus().is_some_and(|focus| focus.others == slot) {
+                self.effect(Op::Routine(Routine::Forget, Vec::new()));
+            }
             self.effect(Op::Store(Address::State(slot.offset), value));
         }
         for (stack, below, pushes) in writes.stacks {

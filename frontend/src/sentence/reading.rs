@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::SentenceParser;
 use super::choices::{Alternative, Choice, ChoiceId, Choices, Head, Operand, Place, VariableId};
-use crate::definition::{Cast, Form, ProductionId, Role, SortId, Term, Variable};
+use crate::definition::{Cast, Form, Item, ProductionId, Role, SortId, Term, Variable};
 use crate::grammar::sentences::{Action, SentenceGrammar};
 use crate::grammar::{fixed_sort, instances};
 use crate::parser::{Forest, Node, Nodes, Rank};
@@ -116,6 +116,7 @@ impl<'r> Reader<'r> {
         let text = self.forest.text(span);
         match self.action(node) {
             Action::Variable => found.push(self.variable(text, span, 0)),
+            Action::Token(..) if !self.is_spelled_out(node)? => {}
             &Action::Token(production, sort) => {
                 found.push(Alternative {
                     rank: Rank::of(definition, production),
@@ -129,6 +130,26 @@ impl<'r> Reader<'r> {
             }
         }
         Ok(())
+    }
+
+    /// A token production such as `Var ::= Name [token]` stands for the tokens of `Name`, and not for a variable,
+    /// a cast or a rewrite of that sort.
+    fn is_spelled_out(&mut self, node: Node) -> Read<bool> {
+        let Action::Token(production, _) = self.action(node) else { return Ok(false) };
+        let operands: Vec<Nodes> = match self.parser.definition.productions[*production].items[..] {
+            [Item::Argument { .. }] => self.divisions(node)?.into_iter().flatten().collect(),
+            _ => Vec::new(),
+        };
+        if operands.is_empty() {
+            return Ok(true);
+        }
+        for operand in operands {
+            let readings = self.choice(&operand)?.map_or(&[][..], |choice| &self.table[choice].alternatives);
+            if readings.iter().any(|reading| matches!(reading.head, Head::Token(..))) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn read_division(&mut self, node: Node, division: &[Nodes], found: &mut Vec<Alternative>) -> Read<()> {

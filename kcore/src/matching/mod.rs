@@ -176,6 +176,51 @@ impl Tree {
         })?;
         Ok(arrange::arrange(flattener, vec![row]))
     }
+
+    /// Whether the test at `node` reads anything that is not part of the entry that has the focus.
+    pub fn looks_outside_focus(&self, node: NodeId) -> bool {
+        match &self.nodes[node] {
+            Node::Switch { on, .. } => self.is_outside(*on),
+            Node::Test { test, .. } => match test {
+                Test::Equal(at, term) => self.is_outside(*at) || self.mentions_outside(term),
+                Test::Distinct(a, b) => self.is_outside(*a) || self.is_outside(*b),
+                Test::Size { collection, .. } => self.is_outside(*collection),
+                Test::Select(entry) => self.entry_is_outside(*entry),
+                Test::Holds(_, term) => self.mentions_outside(term),
+            },
+            Node::Fail | Node::Next(_) | Node::Apply { .. } => false,
+        }
+    }
+
+    fn is_outside(&self, occurrence: OccurrenceId) -> bool {
+        match self.occurrences[occurrence] {
+            Occurrence::Subject(_) => true,
+            Occurrence::Field { of, .. }
+            | Occurrence::Item { list: of, .. }
+            | Occurrence::Middle { list: of, .. } => self.is_outside(of),
+            Occurrence::Key(entry) | Occurrence::Value(entry) => self.entry_is_outside(entry),
+            Occurrence::Without { collection, entry } => {
+                self.is_outside(collection) || self.entry_is_outside(entry)
+            }
+        }
+    }
+
+    fn entry_is_outside(&self, entry: EntryId) -> bool {
+        let Entry { collection, selector } = &self.entries[entry];
+        match selector {
+            Selector::Focus => false,
+            Selector::Key(key) => self.is_outside(*collection) || self.mentions_outside(key),
+            Selector::Each(_) => self.is_outside(*collection),
+        }
+    }
+
+    fn mentions_outside(&self, term: &Term) -> bool {
+        let mut found = false;
+        term.walk(&mut |part| {
+            found |= matches!(part, Term::Variable(occurrence) if self.is_outside(*occurrence))
+        });
+        found
+    }
 }
 
 impl Node {

@@ -11,8 +11,10 @@ module THREADS
     <done> .Set </done> <sum> 0 </sum> <flag> 0 </flag>
 
   rule <thread> <k> spawn(N) => spawn(N -Int 1) ~> join(N) ... </k> ... </thread>
-       (.Bag => <thread> <id> N </id> <k> work(100) </k> </thread>)
+       (.Bag => <thread> <id> N </id> <k> work(5000) </k> </thread>)
     requires N >Int 0
+  // No thread ever comes to this, but it has to be ruled out for all of them before each step.
+  rule <k> work(-1) => .K ... </k> [priority(40)]
   rule <k> spawn(0) => .K ... </k>
   rule <k> work(N) => work(N -Int 1) ... </k> <sum> S => S +Int 1 </sum> requires N >Int 0
   rule (<thread> <id> I </id> <k> work(0) </k> </thread> => .Bag) <done> ... .Set => SetItem(I) ... </done>
