@@ -1,16 +1,51 @@
-//! Building terms in normal form. (Signatures only: the bodies land next.)
-#![allow(unused)]
+//! Builds terms in normal form, so that most facts about numbers, collections and byte strings hold by
+//! construction.
+//!
+//! A normal form has the value of the application that it stands for wherever that has one. The condition
+//! for having one is computed from the arguments, before anything is simplified, and is handed to the
+//! caller beside the term: see [`Partial`].
+
+mod apply;
+mod archive;
+mod bits;
+mod bounds;
+mod bytes;
+mod catalogue;
+mod comparison;
+mod concatenation;
+mod definedness;
+mod division;
+mod equality;
+mod evaluate;
+mod export;
+mod extensionality;
+mod indexing;
+mod keyed;
+mod logic;
+mod matcher;
+mod polynomial;
+mod selection;
+mod sequence;
+mod sorts;
+mod substitute;
+#[cfg(test)]
+mod tests;
+mod word;
 
 use std::cell::RefCell;
 use std::ops::Deref;
+use std::rc::Rc;
 
-use dashu_int::IBig;
-use kcore::builtin::Undefined;
-use kcore::matching::Heads;
-use kcore::{Hook, Signature, SortId, SymbolId, Table, Theory, Value, Variable, VariableId};
-use rustc_hash::FxHashMap;
+use kcore::{Domain, Hook, Literal, Signature, SortId, SymbolId, SymbolKind, Theory, Value};
 
-use crate::term::Term;
+pub use archive::Archive;
+pub use bounds::Bounds;
+use catalogue::Catalogue;
+pub use export::{Export, printing_signature};
+pub use selection::Selection;
+pub use substitute::Substitution;
+
+use crate::term::{Entries, Flags, Items, Name, Operator, Term};
 
 /// What the path condition settles. `Some` must be certain.
 pub trait Oracle {
@@ -23,6 +58,14 @@ impl<F: FnMut(&Term) -> Option<bool>> Oracle for RefCell<F> {
     }
 }
 
+struct Ignorant;
+
+impl Oracle for Ignorant {
+    fn decide(&self, _formula: &Term) -> Option<bool> {
+        None
+    }
+}
+
 /// `term` is the application's value wherever `defined` holds, and elsewhere the application has none.
 #[derive(Clone, Debug)]
 pub struct Partial {
@@ -30,38 +73,11 @@ pub struct Partial {
     pub defined: Term,
 }
 
-/// Replaces variables (or any other non-ground terms), all at once.
-pub type Substitution = FxHashMap<Term, Term>;
-
-/// The least and greatest value that an integer term can have by its form alone.
-#[derive(Clone, Debug, Default)]
-pub struct Bounds {
-    pub least: Option<IBig>,
-    pub greatest: Option<IBig>,
-}
-
-/// Where `condition` holds, the collection has this entry. In a set, `value` is 0.
-#[derive(Clone, Debug)]
-pub struct Selection {
-    pub condition: Term,
-    pub key: Term,
-    pub value: Term,
-}
-
-/// Terms as a flat table, for saving, or for another thread.
-#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
-pub struct Archive {}
-
-/// Terms as `kcore::print` takes them. `signature` has symbols for the operators that the definition lacks.
-pub struct Export {
-    pub signature: Signature,
-    pub variables: Table<VariableId, Variable>,
-    pub terms: Vec<kcore::Term>,
-}
-
-/// One for each thread. A clone is cheap, and shares the supply of fresh variables.
+/// The terms over one signature, for one thread. A clone is cheap, and shares the supply of fresh variables.
 #[derive(Clone)]
-pub struct Algebra {}
+pub struct Algebra {
+    catalogue: Rc<Catalogue>,
+}
 
 /// An algebra with an oracle. What it builds is right wherever the oracle's answers are.
 #[derive(Clone, Copy)]
@@ -72,6 +88,8 @@ pub struct Scope<'a> {
 
 impl Deref for Scope<'_> {
     type Target = Algebra;
+
+    #[inline]
     fn deref(&self) -> &Algebra {
         self.algebra
     }
@@ -79,211 +97,181 @@ impl Deref for Scope<'_> {
 
 impl Algebra {
     pub fn new(theory: &Theory) -> Algebra {
-        todo!()
+        Algebra { catalogue: Rc::new(Catalogue::new(&theory.signature, theory.rules.values())) }
     }
-    /// Like `new`, with functions that are declared injective.
-    pub fn with_injective(theory: &Theory, injective: impl IntoIterator<Item = SymbolId>) -> Algebra {
-        todo!()
-    }
+
+    #[inline]
     pub fn signature(&self) -> &Signature {
-        todo!()
+        &self.catalogue.signature
     }
+
+    #[inline]
     pub fn under<'a>(&'a self, oracle: &'a dyn Oracle) -> Scope<'a> {
-        todo!()
+        Scope { algebra: self, oracle }
     }
+
     /// The scope that knows nothing.
+    #[inline]
     pub fn plain(&self) -> Scope<'_> {
-        todo!()
+        self.under(&Ignorant)
     }
+
+    /// A variable that differs from every other.
     pub fn fresh(&self, name: &str, sort: SortId) -> Term {
-        todo!()
+        let serial = &self.catalogue.last_serial;
+        serial.set(serial.get() + 1);
+        Term::named(Name { text: name.into(), serial: serial.get() }, sort)
     }
-    pub fn value(&self, value: &Value) -> Term {
-        todo!()
-    }
-    pub fn literal(&self, literal: &kcore::Literal) -> Term {
-        todo!()
-    }
-    /// `Operator::Constructor`: the hot path.
+
+    /// An [`Operator::Constructor`].
+    #[inline]
     pub fn construct(&self, symbol: SymbolId, arguments: &[Term]) -> Term {
-        todo!()
+        let sort = self.signature().symbols[symbol].sort;
+        match arguments {
+            [] => Term::constant(symbol, sort),
+            _ => Term::compound(Operator::Constructor(symbol), sort, Flags::NONE, arguments),
+        }
     }
-    /// `Operator::Call`
+
+    /// An [`Operator::Call`].
     pub fn call(&self, symbol: SymbolId, arguments: &[Term]) -> Term {
-        todo!()
+        self.node(Operator::Call(symbol), self.signature().symbols[symbol].sort, arguments)
     }
-    /// `Operator::Returns`
+
+    /// An [`Operator::Returns`].
     pub fn returns(&self, symbol: SymbolId, arguments: &[Term]) -> Term {
-        todo!()
-    }
-    /// Whether the only equations of this `anywhere` symbol move it to its overloads. A `Call` of it has
-    /// its arguments as its fields, and one of them or itself as its head.
-    pub fn is_only_overloaded(&self, symbol: SymbolId) -> bool {
-        todo!()
-    }
-    pub fn append(&self, front: &Term, back: &Term) -> Term {
-        todo!()
+        self.node(Operator::Returns(symbol), SortId::BOOL, arguments)
     }
 
-    pub fn not(&self, formula: &Term) -> Term {
-        todo!()
-    }
-    pub fn and(&self, left: &Term, right: &Term) -> Term {
-        todo!()
-    }
-    pub fn or(&self, left: &Term, right: &Term) -> Term {
-        todo!()
-    }
-    pub fn implies(&self, premise: &Term, conclusion: &Term) -> Term {
-        todo!()
-    }
-    pub fn all(&self, formulas: impl IntoIterator<Item = Term>) -> Term {
-        todo!()
-    }
-    pub fn any(&self, formulas: impl IntoIterator<Item = Term>) -> Term {
-        todo!()
-    }
-    pub fn if_then_else(&self, condition: &Term, then: &Term, otherwise: &Term) -> Term {
-        todo!()
-    }
-    pub fn equal(&self, left: &Term, right: &Term) -> Term {
-        todo!()
+    pub fn literal(&self, literal: &Literal) -> Term {
+        self.value(&Value::from_literal(literal))
     }
 
-    pub fn add(&self, left: &Term, right: &Term) -> Term {
-        todo!()
-    }
-    pub fn subtract(&self, left: &Term, right: &Term) -> Term {
-        todo!()
-    }
-    pub fn multiply(&self, left: &Term, right: &Term) -> Term {
-        todo!()
-    }
-    pub fn at_most(&self, left: &Term, right: &Term) -> Term {
-        todo!()
-    }
-    pub fn less(&self, left: &Term, right: &Term) -> Term {
-        todo!()
-    }
-    pub fn bounds(&self, term: &Term) -> Bounds {
-        todo!()
-    }
-
-    /// The heads that its values can have.
-    pub fn heads(&self, term: &Term) -> Heads {
-        todo!()
-    }
-    pub fn has_heads(&self, term: &Term, heads: &Heads) -> Term {
-        todo!()
-    }
-    pub fn has_head(&self, term: &Term, head: SymbolId) -> Term {
-        todo!()
-    }
-    pub fn has_sort(&self, term: &Term, sort: SortId) -> Term {
-        todo!()
-    }
-    /// Right where `term` has this head.
-    pub fn field(&self, term: &Term, head: SymbolId, index: usize) -> Term {
-        todo!()
-    }
-    /// Right where `term` is of this sort.
-    pub fn cast(&self, term: &Term, sort: SortId) -> Term {
-        todo!()
+    /// The ground term that is this value.
+    pub fn value(&self, value: &Value) -> Term {
+        if value.as_small_int().is_some() {
+            return Term::literal(value.clone(), SortId::INT);
+        }
+        if value.members().next().is_none() {
+            return self.value_over(value, &[]);
+        }
+        // What is shared is converted once. The words stay valid, because `value` holds them all.
+        let mut known = rustc_hash::FxHashMap::<u64, Term>::default();
+        let (mut pending, mut done) = (vec![(value, value.members(), 0)], Vec::new());
+        while let Some((value, members, start)) = pending.last_mut() {
+            match members.next().map(|member| (member, known.get(&member.raw()))) {
+                Some((_, Some(term))) => done.push(term.clone()),
+                Some((member, None)) => pending.push((member, member.members(), done.len())),
+                None => {
+                    let term = self.value_over(value, &done[*start..]);
+                    if done.len() > *start {
+                        known.insert(value.raw(), term.clone());
+                    }
+                    done.truncate(*start);
+                    done.push(term);
+                    pending.pop();
+                }
+            }
+        }
+        done.pop().unwrap_or_default()
     }
 
-    /// Runs a pure builtin on values.
-    pub fn run_hook(&self, hook: Hook, sort: SortId, arguments: &mut [Value]) -> Result<Value, Undefined> {
-        todo!()
+    /// The root of `value`, over the terms of its members.
+    fn value_over(&self, value: &Value, members: &[Term]) -> Term {
+        let (head, sort) = (value.head(), self.signature().symbols[value.head()].sort);
+        match self.signature().symbols[head].kind {
+            SymbolKind::Head(Domain::Map | Domain::Set) => members
+                .chunks_exact(2)
+                .map(|pair| (&pair[0], &pair[1]))
+                .collect::<Entries>()
+                .into_term(head, sort),
+            SymbolKind::Head(Domain::List) => {
+                members.iter().cloned().collect::<Items>().into_term(head, sort)
+            }
+            SymbolKind::Head(_) => Term::literal(value.clone(), sort),
+            _ => self.construct(head, members),
+        }
     }
-    /// `interpret` gives the value of a variable, or of a `Call` or `Returns` on these arguments. `None` if the
-    /// result depends on one that it does not give, or on an operator outside its domain.
-    pub fn evaluate(
-        &self,
-        term: &Term,
-        interpret: &mut dyn FnMut(&Term, &[Value]) -> Option<Value>,
-    ) -> Option<Value> {
-        todo!()
+
+    /// A node that is no value, over arguments that are in its normal form.
+    fn node(&self, operator: Operator, sort: SortId, arguments: &[Term]) -> Term {
+        let flags = match operator {
+            Operator::Call(symbol) if self.catalogue.is_partial(symbol) => Flags::CALL | Flags::PARTIAL,
+            Operator::Call(_) | Operator::Returns(_) => Flags::CALL,
+            Operator::Builtin(hook) if !definedness::is_total(hook) => Flags::PARTIAL,
+            Operator::Field(..) | Operator::Cast => Flags::PARTIAL,
+            Operator::Union if !self.is_set(sort) => Flags::PARTIAL,
+            _ => Flags::NONE,
+        };
+        Term::compound(operator, sort, flags | Flags::SYMBOLIC, arguments)
     }
-    pub fn export(&self, terms: &[Term]) -> Export {
-        todo!()
+
+    /// The application of a builtin, as it stands.
+    fn opaque<const N: usize>(&self, hook: Hook, sort: SortId, arguments: [&Term; N]) -> Term {
+        self.node(Operator::Builtin(hook), sort, &arguments.map(Term::clone))
     }
-    /// In the user's syntax, on one line.
-    pub fn show(&self, term: &Term) -> String {
-        todo!()
+
+    /// Like [`Algebra::opaque`], with the two arguments in ascending order.
+    fn commutative(&self, hook: Hook, sort: SortId, left: &Term, right: &Term) -> Term {
+        self.opaque(hook, sort, [left.min(right), left.max(right)])
     }
-    pub fn save(&self, terms: &[Term]) -> Archive {
-        todo!()
+
+    fn domain(&self, sort: SortId) -> Option<Domain> {
+        self.signature().domain(sort)
     }
-    /// `None` if it is malformed. Later fresh variables differ from all in it.
-    pub fn load(&self, archive: &Archive) -> Option<Vec<Term>> {
-        todo!()
+
+    fn is_set(&self, sort: SortId) -> bool {
+        self.domain(sort) == Some(Domain::Set)
+    }
+
+    /// The head of the builtin data of a sort that has some.
+    fn head_of(&self, sort: SortId) -> SymbolId {
+        self.signature().sorts[sort].head.unwrap_or(SymbolId::INT)
+    }
+
+    /// The collection, string or byte string of this sort that holds nothing.
+    fn empty(&self, sort: SortId) -> Term {
+        match self.domain(sort) {
+            Some(Domain::Bytes) => Term::literal(Value::bytes(&[]), sort),
+            Some(Domain::String) => Term::literal(Value::string_with_head(self.head_of(sort), ""), sort),
+            Some(Domain::List) => Items::default().into_term(self.head_of(sort), sort),
+            _ => Entries::default().into_term(self.head_of(sort), sort),
+        }
     }
 }
 
 impl Scope<'_> {
-    /// Applies any symbol, trying no equation: a function or `anywhere` symbol gives a `Call`, with `defined` true.
-    /// `None` for an impure builtin. Every argument is taken to be defined: for `andThen`, `#if` and the like the
-    /// caller guards the conditions of the lazy arguments.
-    pub fn apply(&self, symbol: SymbolId, arguments: &[Term]) -> Option<Partial> {
-        todo!()
-    }
-    /// The same in a left side, where the parts of a set are disjoint too.
-    pub fn apply_in_pattern(&self, symbol: SymbolId, arguments: &[Term]) -> Option<Partial> {
-        todo!()
-    }
-    /// Applies a pure builtin whose result has this sort.
-    pub fn builtin(&self, hook: Hook, sort: SortId, arguments: &[Term]) -> Partial {
-        todo!()
+    /// `true` or `false` if the oracle knows, and otherwise the formula.
+    fn settle(&self, formula: Term) -> Term {
+        match formula.as_bool() {
+            Some(_) => formula,
+            None => self.oracle.decide(&formula).map_or(formula, Term::from),
+        }
     }
 
-    /// The root of `term` over other `Term::members`, normalised.
-    pub fn rebuild(&self, term: &Term, members: &[Term]) -> Term {
-        todo!()
-    }
-    pub fn substitute(&self, term: &Term, substitution: &Substitution) -> Term {
-        todo!()
-    }
-    /// Candidates for the variables of `pattern` (all of them are pattern variables) that make it exactly `subject`,
-    /// modulo sums, products, comparisons, conjunctions, concatenations and collections. For lemmas only: finding
-    /// none does NOT show that there is none.
-    pub fn matches(&self, pattern: &Term, subject: &Term) -> Vec<Substitution> {
-        todo!()
+    fn holds(&self, formula: Term) -> bool {
+        self.settle(formula).is_true()
     }
 
-    /// Of a map, set, list, string or byte string.
-    pub fn size(&self, collection: &Term) -> Term {
-        todo!()
+    fn is_at_most(&self, left: &Term, right: &Term) -> bool {
+        self.holds(self.at_most(left, right))
     }
-    pub fn has_size(&self, collection: &Term, size: u32, exact: bool) -> Term {
-        todo!()
+
+    /// An if-then-else that builds only the branches that the oracle leaves open.
+    fn choose(&self, condition: Term, then: impl FnOnce() -> Term, otherwise: impl FnOnce() -> Term) -> Term {
+        let condition = self.settle(condition);
+        match condition.as_bool() {
+            Some(true) => then(),
+            Some(false) => otherwise(),
+            None => self.if_then_else(&condition, &then(), &otherwise()),
+        }
     }
-    /// Of a map or set.
-    pub fn has_key(&self, collection: &Term, key: &Term) -> Term {
-        todo!()
-    }
-    /// Right where the map has the key.
-    pub fn lookup(&self, map: &Term, key: &Term) -> Term {
-        todo!()
-    }
-    /// The places where `key` may be, with disjoint conditions; the last may be in the unknown base. It is absent
-    /// where none holds. A certain hit is one selection with the condition `true`.
-    pub fn select(&self, collection: &Term, key: &Term) -> Vec<Selection> {
-        todo!()
-    }
-    /// The entries that can be named (ground keys in the order of a run), and a collection that holds all others.
-    pub fn each(&self, collection: &Term) -> (Vec<Selection>, Option<Term>) {
-        todo!()
-    }
-    /// A map or set without this key, whether or not it has it.
-    pub fn without(&self, collection: &Term, key: &Term) -> Term {
-        todo!()
-    }
-    /// Right where the list is long enough. A negative index counts from the end.
-    pub fn item(&self, list: &Term, index: i32) -> Term {
-        todo!()
-    }
-    /// Right where the list is long enough.
-    pub fn middle(&self, list: &Term, front: u32, back: u32) -> Term {
-        todo!()
+}
+
+/// The builtin at the root of a term, with its arguments.
+fn application(term: &Term) -> Option<(Hook, &[Term])> {
+    match term.operator() {
+        Operator::Builtin(hook) => Some((hook, term.arguments())),
+        _ => None,
     }
 }

@@ -1,0 +1,84 @@
+//! The bitwise operations of integers. With a literal count or mask they become arithmetic.
+
+use dashu_int::IBig;
+use dashu_int::ops::PowerOfTwo;
+use kcore::{Hook, SortId};
+
+use super::Scope;
+use super::polynomial::Polynomial;
+use crate::term::Term;
+
+/// No larger power of two is ever computed.
+pub(super) const MOST_BITS: usize = 1 << 16;
+
+/// A literal that is a modest number of bits.
+pub(super) fn count(term: &Term) -> Option<usize> {
+    usize::try_from(term.as_small_int()?).ok().filter(|bits| *bits <= MOST_BITS)
+}
+
+pub(super) fn two_to(bits: usize) -> IBig {
+    IBig::ONE << bits
+}
+
+fn is_power_of_two(number: &IBig) -> bool {
+    number.as_ubig().is_some_and(PowerOfTwo::is_power_of_two)
+}
+
+impl Scope<'_> {
+    /// `None` if the application stays as it is.
+    pub(super) fn bitwise(&self, hook: Hook, arguments: &[Term]) -> Option<Term> {
+        use Hook::*;
+        let range = |number, start| Some(self.floor(number, &two_to(count(start)?)));
+        Some(match (hook, arguments) {
+            (IntNot, [number]) => self.subtract(&Term::int(-1), number),
+            (IntShl | IntShr, [zero, _]) if zero.as_small_int() == Some(0) => zero.clone(),
+            (IntShl, [number, bits]) => self.scale(&two_to(count(bits)?), number),
+            (IntShr, [number, bits]) => range(number, bits)?,
+            (IntBitRange, [number, start, width]) => {
+                self.modulo(&range(number, start)?, &two_to(count(width)?))
+            }
+            (IntSignExtendBitRange, [number, start, width]) => {
+                self.signed(&range(number, start)?, count(width)?)
+            }
+            (IntAnd | IntOr, [left, right]) if left == right => left.clone(),
+            (IntXor, [left, right]) if left == right => Term::int(0),
+            (IntAnd | IntOr | IntXor, [left, right]) => (self.masked(hook, left, right))
+                .or_else(|| self.masked(hook, right, left))
+                .unwrap_or_else(|| self.commutative(hook, SortId::INT, left, right)),
+            _ => return None,
+        })
+    }
+
+    /// What the low `width` bits of a number stand for in two's complement.
+    pub(super) fn signed(&self, number: &Term, width: usize) -> Term {
+        let half = Term::int(two_to(width) >> 1);
+        self.subtract(&self.modulo(&self.add(number, &half), &two_to(width)), &half)
+    }
+
+    /// Each of the three operations is arithmetic once the bits that both have are.
+    fn masked(&self, hook: Hook, number: &Term, mask: &Term) -> Option<Term> {
+        let common = self.common_bits(number, mask)?;
+        let times = match hook {
+            Hook::IntAnd => return Some(common),
+            Hook::IntOr => IBig::NEG_ONE,
+            _ => IBig::from(-2),
+        };
+        Some(self.total([number.clone(), mask.clone(), self.scale(&times, &common)]))
+    }
+
+    /// `number & mask`, if the mask is one run of bits, or lies wholly below the bits of the number.
+    fn common_bits(&self, number: &Term, mask: &Term) -> Option<Term> {
+        let is_above = |bits| Polynomial::of(number).divided_exactly(&two_to(bits)).is_some();
+        if self.bounds(mask).bits().is_some_and(is_above) {
+            return Some(Term::int(0));
+        }
+        let mask = mask.as_int()?;
+        let lowest = two_to(mask.trailing_zeros()?);
+        let kept = match mask + &lowest {
+            above if above.is_zero() => number.clone(),
+            above if is_power_of_two(&above) => self.modulo(number, &above),
+            _ => return None,
+        };
+        Some(self.subtract(&kept, &self.modulo(number, &lowest)))
+    }
+}

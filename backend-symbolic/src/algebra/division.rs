@@ -1,0 +1,145 @@
+//! Quotients and remainders, truncating and Euclidean, and powers.
+
+use dashu_int::IBig;
+use dashu_int::ops::{Abs, DivEuclid, Gcd};
+use kcore::{Hook, SortId};
+
+use super::polynomial::{Polynomial, factors};
+use super::{Scope, application};
+use crate::term::Term;
+
+/// A power with at most this exponent is a product.
+const HIGHEST_POWER: i64 = 8;
+
+/// The two arguments, if `term` applies `hook` to a term and a positive literal.
+pub(super) fn by_positive(term: &Term, hook: Hook) -> Option<(&Term, IBig)> {
+    match application(term)? {
+        (applied, [number, divisor]) if applied == hook => {
+            Some((number, divisor.as_int().filter(|divisor| *divisor > IBig::ZERO)?))
+        }
+        _ => None,
+    }
+}
+
+impl Scope<'_> {
+    /// `hook` is one of the two quotients or of the two remainders.
+    pub(super) fn divide(&self, hook: Hook, number: &Term, divisor: &Term) -> Term {
+        let is_quotient = matches!(hook, Hook::IntTdiv | Hook::IntEdiv);
+        match (hook, divisor.as_int()) {
+            (_, Some(zero)) if zero.is_zero() => return self.opaque(hook, SortId::INT, [number, divisor]),
+            (Hook::IntEdiv, Some(divisor)) => {
+                return self.scale(&divisor.signum(), &self.floor(number, &divisor.abs()));
+            }
+            (Hook::IntEmod, Some(divisor)) => return self.modulo(number, &divisor.abs()),
+            _ => {}
+        }
+        if let Some(quotient) = self.exact_quotient(number, divisor) {
+            return if is_quotient { quotient } else { Term::int(0) };
+        }
+        let is_reduced = matches!(application(number), Some((inner, [_, same])) if inner == hook && same == divisor && !is_quotient);
+        if is_reduced || self.is_below(number, divisor) {
+            return if is_quotient { Term::int(0) } else { number.clone() };
+        }
+        self.compute(hook, SortId::INT, [number, divisor])
+    }
+
+    /// Whether `0 <= number < limit`.
+    fn is_below(&self, number: &Term, limit: &Term) -> bool {
+        self.is_at_most(&Term::int(0), number) && self.holds(self.less(number, limit))
+    }
+
+    /// The polynomial that gives `number` when multiplied by `divisor`, in the simple cases.
+    fn exact_quotient(&self, number: &Term, divisor: &Term) -> Option<Term> {
+        let (dividend, by) = (Polynomial::of(number), Polynomial::of(divisor));
+        let Some((leading, coefficient)) = by.monomials.first() else {
+            return Some(self.sum(dividend.divided_exactly(&by.constant)?));
+        };
+        let mut quotient = Polynomial::default();
+        for (monomial, multiple) in &dividend.monomials {
+            let mut rest = factors(monomial).to_vec();
+            let mut remove =
+                |factor| rest.iter().position(|other| other == factor).map(|index| rest.remove(index));
+            if factors(leading).iter().all(|factor| remove(factor).is_some()) {
+                quotient.add(&(multiple / coefficient), &self.product(rest));
+            }
+        }
+        Some(self.sum(quotient)).filter(|quotient| self.multiply(quotient, divisor) == *number)
+    }
+
+    /// The quotient by a positive number, rounded down.
+    pub(super) fn floor(&self, number: &Term, divisor: &IBig) -> Term {
+        let (whole, rest) = split(Polynomial::of(number), divisor);
+        let common = IBig::from(rest.content().gcd(divisor));
+        let (rest, divisor) = (self.sum(rest.map(|number| number.div_euclid(&common))), divisor / &common);
+        let fraction = self.block(&rest, &divisor).map(Term::int).unwrap_or_else(|| {
+            let (rest, inner) = by_positive(&rest, Hook::IntEdiv).unwrap_or((&rest, IBig::ONE));
+            self.opaque(Hook::IntEdiv, SortId::INT, [rest, &Term::int(inner * divisor)])
+        });
+        self.add(&self.sum(whole), &fraction)
+    }
+
+    /// The remainder by a positive number that is not negative.
+    pub(super) fn modulo(&self, number: &Term, modulus: &IBig) -> Term {
+        let within_block =
+            |number: &Term| Some(self.subtract(number, &Term::int(self.block(number, modulus)? * modulus)));
+        within_block(number).unwrap_or_else(|| {
+            let rest = self.sum(split(Polynomial::of(number), modulus).1);
+            let reduced = self.congruent(&rest, modulus);
+            let simpler =
+                [&rest, &reduced].into_iter().filter(|other| *other != number).find_map(within_block);
+            simpler.unwrap_or_else(|| {
+                self.opaque(Hook::IntEmod, SortId::INT, [&reduced, &Term::int(modulus.clone())])
+            })
+        })
+    }
+
+    /// A term with the same remainder, without the multiples and inner remainders that do not change it.
+    pub(super) fn congruent(&self, number: &Term, modulus: &IBig) -> Term {
+        let (constant, monomials) = number.summands();
+        let mut result = Polynomial { constant, ..Polynomial::default() };
+        for (coefficient, monomial) in monomials {
+            let inner = by_positive(monomial, Hook::IntEmod)
+                .filter(|(_, inner)| (inner * &coefficient % modulus).is_zero());
+            result.add(&coefficient, inner.map_or(monomial, |(number, _)| number));
+        }
+        self.sum(split(result, modulus).1)
+    }
+
+    /// The quotient by a positive number, if it is the same for every value.
+    fn block(&self, number: &Term, divisor: &IBig) -> Option<IBig> {
+        let bounds = self.bounds(number);
+        match [bounds.least, bounds.greatest].map(|end| Some(end?.div_euclid(divisor))) {
+            [Some(least), Some(greatest)] if least == greatest => Some(least),
+            _ => self.is_below(number, &Term::int(divisor.clone())).then_some(IBig::ZERO),
+        }
+    }
+
+    pub(super) fn power(&self, base: &Term, exponent: &Term) -> Term {
+        let offset =
+            i64::try_from(exponent.summands().0).ok().filter(|offset| (1..=HIGHEST_POWER).contains(offset));
+        if exponent.as_small_int() == Some(0) || base.as_small_int() == Some(1) {
+            return Term::int(1);
+        }
+        if let Some(offset) = offset {
+            let rest = self.subtract(exponent, &Term::int(offset));
+            if self.is_at_most(&Term::int(0), &rest) {
+                return (0..offset).fold(self.power(base, &rest), |product, _| self.multiply(&product, base));
+            }
+        }
+        self.compute(Hook::IntPow, SortId::INT, [base, exponent])
+    }
+}
+
+/// `(whole, rest)`, such that the polynomial is `whole * divisor + rest`.
+fn split(mut rest: Polynomial, divisor: &IBig) -> (Polynomial, Polynomial) {
+    let mut whole = Polynomial { constant: &rest.constant / divisor, ..Polynomial::default() };
+    rest.constant %= divisor;
+    rest.monomials.retain(|(monomial, coefficient)| {
+        let is_multiple = (&*coefficient % divisor).is_zero();
+        if is_multiple {
+            whole.add_monomial(&*coefficient / divisor, monomial);
+        }
+        !is_multiple
+    });
+    (whole, rest)
+}

@@ -1,0 +1,370 @@
+//! Normal forms as the terms that a user would write, for printing.
+
+use std::cmp::Ordering;
+
+use dashu_int::IBig;
+use dashu_int::ops::Abs;
+use itertools::Itertools;
+use kcore::{
+    Domain, Hook, Id, Literal, Notation, Signature, SortId, Symbol, SymbolId, SymbolKind, Table, Variable,
+    VariableId,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::keyed::{removal, split};
+use super::{Algebra, application};
+use crate::term::{Operator, Term};
+
+/// A term that shares much can be far larger than memory when written out. The rest is left out.
+const MOST_NODES: usize = 1 << 22;
+
+/// The symbols for what no definition can write, with their arities.
+const EXTRAS: [(&str, usize); 5] =
+    [("#hasHead", 2), ("#hasSort", 2), ("#field", 3), ("#Ceil", 1), ("...", 0)];
+
+#[derive(Clone, Copy)]
+enum Extra {
+    HasHead,
+    HasSort,
+    Field,
+    Defined,
+    Omitted,
+}
+
+/// Terms as [`kcore::print`] takes them.
+pub struct Export {
+    /// The [`printing_signature`].
+    pub signature: Signature,
+    pub variables: Table<VariableId, Variable>,
+    pub terms: Vec<kcore::Term>,
+}
+
+/// A signature, followed by symbols for every builtin and operator that it may lack.
+pub fn printing_signature(signature: &Signature) -> Signature {
+    let mut extended = signature.clone();
+    let builtins = Hook::ALL.iter().map(|&hook| (hook.name(), hook.arity()));
+    for (name, arity) in builtins.chain(EXTRAS) {
+        let kind = SymbolKind::Function { total: false };
+        let mut symbol = Symbol::new(name, kind, vec![SortId::K; arity], SortId::KITEM);
+        if name == Hook::KequalIte.name() {
+            symbol.notation = Notation::prefix("#if", arity);
+        }
+        extended.symbols.push(symbol);
+    }
+    let names = extended.add_sort("#Name");
+    extended.add_domain(names, Domain::Token);
+    extended
+}
+
+impl Algebra {
+    pub fn export(&self, terms: &[Term]) -> Export {
+        let mut writer = Writer {
+            algebra: self,
+            variables: Table::default(),
+            ids: FxHashMap::default(),
+            names: FxHashSet::default(),
+            hooked: FxHashMap::default(),
+        };
+        for (id, symbol) in self.signature().symbols.iter() {
+            symbol.hook().inspect(|&hook| writer.hooked.entry(hook).or_default().push(id));
+        }
+        // What the user named keeps its name, whichever comes first.
+        let variables = terms.iter().flat_map(Term::variables);
+        for variable in
+            variables.filter(|variable| variable.as_variable().is_some_and(|name| name.serial == 0))
+        {
+            writer.variable(&variable);
+        }
+        let terms = terms.iter().map(|term| writer.write(term)).collect();
+        Export { signature: printing_signature(self.signature()), variables: writer.variables, terms }
+    }
+
+    /// In the user's syntax, on one line.
+    pub fn show(&self, term: &Term) -> String {
+        let export = self.export(std::slice::from_ref(term));
+        export
+            .terms
+            .iter()
+            .map(|term| kcore::print::term(&export.signature, term, &export.variables))
+            .collect()
+    }
+}
+
+/// The top of what is written. It holds the subterms that are still in normal form.
+enum Surface {
+    Pending(Term),
+    Done(kcore::Term),
+    Apply(SymbolId, Vec<Surface>),
+}
+
+fn pending<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Vec<Surface> {
+    terms.into_iter().cloned().map(Surface::Pending).collect()
+}
+
+/// Variables go by name, before anything else.
+fn by_name(one: &Term, other: &Term) -> Ordering {
+    (one.as_variable().is_none(), one.as_variable())
+        .cmp(&(other.as_variable().is_none(), other.as_variable()))
+}
+
+struct Writer<'a> {
+    algebra: &'a Algebra,
+    variables: Table<VariableId, Variable>,
+    ids: FxHashMap<Term, VariableId>,
+    names: FxHashSet<String>,
+    hooked: FxHashMap<Hook, Vec<SymbolId>>,
+}
+
+impl Writer<'_> {
+    fn write(&mut self, term: &Term) -> kcore::Term {
+        let (mut next, mut open, mut written) = (Surface::Pending(term.clone()), Vec::new(), 0);
+        loop {
+            let mut done = match next {
+                Surface::Pending(term) => {
+                    written += 1;
+                    next = if written > MOST_NODES {
+                        self.extra(Extra::Omitted, Vec::new())
+                    } else {
+                        self.surface(&term)
+                    };
+                    continue;
+                }
+                Surface::Done(term) => Some(term),
+                Surface::Apply(symbol, arguments) => {
+                    open.push((symbol, arguments.into_iter(), Vec::new()));
+                    None
+                }
+            };
+            next = loop {
+                let Some((symbol, mut rest, mut arguments)) = open.pop() else {
+                    return done.unwrap_or(kcore::Term::constant(SymbolId::EMPTY));
+                };
+                arguments.extend(done.take());
+                match rest.next() {
+                    Some(argument) => {
+                        open.push((symbol, rest, arguments));
+                        break argument;
+                    }
+                    None => done = Some(kcore::Term::Apply(symbol, arguments)),
+                }
+            };
+        }
+    }
+
+    fn variable(&mut self, term: &Term) -> VariableId {
+        *self.ids.entry(term.clone()).or_insert_with(|| {
+            let text = term.as_variable().map_or("_", |name| &name.text);
+            let mut candidates =
+                std::iter::once(text.to_owned()).chain((0..).map(|number| format!("{text}{number}")));
+            let name = candidates.find(|name| self.names.insert(name.clone())).unwrap_or_default();
+            self.variables.push(Variable { name, sort: term.sort() })
+        })
+    }
+
+    fn surface(&mut self, term: &Term) -> Surface {
+        let (signature, sort, arguments) = (self.algebra.signature(), term.sort(), term.arguments());
+        match (term.operator(), arguments) {
+            (Operator::Variable, _) => Surface::Done(kcore::Term::Variable(self.variable(term))),
+            (Operator::Literal, _) => match term.as_literal().and_then(|value| value.to_literal(signature)) {
+                Some(literal) => Surface::Done(kcore::Term::Literal(literal)),
+                None => self.extra(Extra::Omitted, Vec::new()),
+            },
+            (Operator::Constructor(symbol) | Operator::Call(symbol), _) => {
+                Surface::Apply(symbol, pending(arguments))
+            }
+            (Operator::Returns(symbol), _) => {
+                self.extra(Extra::Defined, vec![Surface::Apply(symbol, pending(arguments))])
+            }
+            (Operator::Defined(hook, sort), _) => {
+                self.extra(Extra::Defined, vec![self.builtin(hook, sort, pending(arguments))])
+            }
+            (Operator::Builtin(Hook::MapRemoveAll), [map, keys]) if let Some(keys) = keys.as_entries() => {
+                keys.keys().fold(Surface::Pending(map.clone()), |map, key| {
+                    self.builtin(Hook::MapRemove, sort, vec![map, Surface::Pending(key.clone())])
+                })
+            }
+            (Operator::Builtin(hook), _) => self.builtin(hook, sort, pending(arguments)),
+            (Operator::Sum, _) => self.sum(term),
+            (Operator::Product, _) => {
+                self.chain(Hook::IntMul, sort, pending(arguments.iter().sorted_by(|a, b| by_name(a, b))))
+            }
+            (Operator::If, _) => self.builtin(Hook::KequalIte, sort, pending(arguments)),
+            (Operator::HasHead(head), [subject]) => {
+                self.test(Extra::HasHead, subject, &signature.symbols[head].name, None)
+            }
+            (Operator::HasSort(sort), [subject]) => {
+                match signature.find_symbol(&format!("is{}", signature.sorts[sort].name)) {
+                    Some(predicate) if signature.symbols[predicate].arguments.len() == 1 => {
+                        Surface::Apply(predicate, pending([subject]))
+                    }
+                    _ => self.test(Extra::HasSort, subject, &signature.sorts[sort].name, None),
+                }
+            }
+            (Operator::Field(head, index), [subject]) => {
+                self.test(Extra::Field, subject, &signature.symbols[head].name, Some(index))
+            }
+            (Operator::Cast, [subject]) => Surface::Pending(subject.clone()),
+            (Operator::Entries(_) | Operator::Items(_), _) => self.collection(term),
+            (Operator::Union, _) if let Some(update) = self.update(term) => update,
+            (Operator::Union | Operator::Concat, _) => {
+                self.chain(self.algebra.plain().concatenation_hook(sort), sort, pending(arguments))
+            }
+            _ => self.formula(term),
+        }
+    }
+
+    fn formula(&self, formula: &Term) -> Surface {
+        let (atom, is_positive) = formula.polarity();
+        let either = |positive, negative| if is_positive { positive } else { negative };
+        match (atom.operator(), atom.arguments()) {
+            (Operator::And, conjuncts) if is_positive => {
+                self.chain(Hook::BoolAnd, SortId::BOOL, pending(conjuncts))
+            }
+            (Operator::And, conjuncts) => self.chain(
+                Hook::BoolOr,
+                SortId::BOOL,
+                conjuncts.iter().map(|conjunct| Surface::Pending(self.algebra.not(conjunct))).collect(),
+            ),
+            (Operator::AtMost, [sum, limit]) => {
+                let excess = self.algebra.subtract(sum, limit);
+                let excess = if is_positive { excess } else { self.algebra.subtract(&Term::int(1), &excess) };
+                match excess.summands().0.is_one() {
+                    true => self.comparison(
+                        [Hook::IntLt, Hook::IntGt],
+                        &self.algebra.subtract(&excess, &Term::int(1)),
+                    ),
+                    false => self.comparison([Hook::IntLe, Hook::IntGe], &excess),
+                }
+            }
+            (Operator::Equal, [sum, value]) if sum.sort() == SortId::INT && value.as_int().is_some() => {
+                self.comparison([either(Hook::IntEq, Hook::IntNe); 2], &self.algebra.subtract(sum, value))
+            }
+            (Operator::Equal, sides) => {
+                self.builtin(either(Hook::KequalEq, Hook::KequalNe), SortId::BOOL, pending(sides))
+            }
+            _ => self.builtin(Hook::BoolNot, SortId::BOOL, pending([atom])),
+        }
+    }
+
+    /// Compares `difference` with 0, by `hook` or by its mirror image, without a minus sign on a monomial.
+    fn comparison(&self, [hook, mirrored]: [Hook; 2], difference: &Term) -> Surface {
+        let algebra = self.algebra;
+        let added = difference.summands().1.filter(|(coefficient, _)| *coefficient > IBig::ZERO);
+        let left = algebra.total(added.map(|(coefficient, monomial)| algebra.scale(&coefficient, monomial)));
+        let right = algebra.subtract(&left, difference);
+        if !left.is_ground() {
+            return self.builtin(hook, SortId::BOOL, pending([&left, &right]));
+        }
+        let constant = Term::int(difference.summands().0);
+        self.builtin(mirrored, SortId::BOOL, pending([&algebra.add(&right, &constant), &constant]))
+    }
+
+    fn sum(&self, sum: &Term) -> Surface {
+        let (constant, monomials) = sum.summands();
+        let mut monomials: Vec<_> = monomials.collect();
+        monomials.sort_by(|one, other| by_name(one.1, other.1));
+        let number = |number: IBig| Surface::Done(kcore::Term::Literal(Literal::Int(number)));
+        let multiples = monomials.into_iter().map(|(coefficient, monomial)| {
+            let (is_added, monomial) = (coefficient > IBig::ZERO, Surface::Pending(monomial.clone()));
+            match coefficient.abs() {
+                times if times.is_one() => (is_added, monomial),
+                times => (is_added, self.builtin(Hook::IntMul, SortId::INT, vec![number(times), monomial])),
+            }
+        });
+        let constant = (!constant.is_zero()).then(|| (constant > IBig::ZERO, number(constant.abs())));
+        let (added, subtracted): (Vec<_>, Vec<_>) =
+            multiples.chain(constant).partition(|(is_added, _)| *is_added);
+        let mut added = added.into_iter();
+        let first = added.next().map_or_else(|| number(IBig::ZERO), |(_, first)| first);
+        added.chain(subtracted).fold(first, |sum, (is_added, next)| {
+            self.builtin(if is_added { Hook::IntAdd } else { Hook::IntSub }, SortId::INT, vec![sum, next])
+        })
+    }
+
+    fn collection(&self, term: &Term) -> Surface {
+        let sort = term.sort();
+        let (unit, element) = match self.algebra.domain(sort) {
+            Some(Domain::Map) => (Hook::MapUnit, Hook::MapElement),
+            Some(Domain::Set) => (Hook::SetUnit, Hook::SetElement),
+            _ => (Hook::ListUnit, Hook::ListElement),
+        };
+        let mut elements: Vec<Vec<&Term>> = match term.as_entries() {
+            Some(entries) => {
+                entries.iter().map(|(key, value)| [key, value][..element.arity()].to_vec()).collect()
+            }
+            None => term.members().map(|item| vec![item]).collect(),
+        };
+        if term.as_entries().is_some() {
+            let text = |key: &Term| Some(kcore::print::brief(self.algebra.signature(), &key.to_value()?));
+            elements.sort_by_cached_key(|element| {
+                (!element[0].is_ground(), element[0].as_int(), text(element[0]), element[0].as_variable())
+            });
+        }
+        match elements.is_empty() {
+            true => self.builtin(unit, sort, Vec::new()),
+            false => {
+                let elements =
+                    elements.into_iter().map(|arguments| self.builtin(element, sort, pending(arguments)));
+                self.chain(self.algebra.plain().concatenation_hook(sort), sort, elements.collect())
+            }
+        }
+    }
+
+    /// A map from which exactly the keys of its known entries were removed, as updates.
+    fn update(&self, map: &Term) -> Option<Surface> {
+        let (Some(known), [part]) = split(map) else { return None };
+        let (base, keys) =
+            removal(part).filter(|_| matches!(application(part), Some((Hook::MapRemoveAll, _))))?;
+        keys.as_entries()?.keys().eq(known.keys()).then(|| {
+            known.iter().fold(Surface::Pending(base.clone()), |updated, (key, value)| {
+                self.builtin(
+                    Hook::MapUpdate,
+                    map.sort(),
+                    std::iter::once(updated).chain(pending([key, value])).collect(),
+                )
+            })
+        })
+    }
+
+    /// Joins one or more operands. Numbers and formulas nest to the left, and collections to the right.
+    fn chain(&self, hook: Hook, sort: SortId, operands: Vec<Surface>) -> Surface {
+        let join = |left, right| self.builtin(hook, sort, vec![left, right]);
+        let chain = match hook {
+            Hook::IntMul | Hook::BoolAnd | Hook::BoolOr | Hook::StringConcat => {
+                operands.into_iter().reduce(join)
+            }
+            _ => operands.into_iter().rev().reduce(|right, left| join(left, right)),
+        };
+        chain.unwrap_or_else(|| self.extra(Extra::Omitted, Vec::new()))
+    }
+
+    /// By the definition's symbol that suits best, if it has any for this builtin.
+    fn builtin(&self, hook: Hook, sort: SortId, arguments: Vec<Surface>) -> Surface {
+        let signature = self.algebra.signature();
+        let misfit = |&&id: &&SymbolId| {
+            let mut places = arguments.iter().zip(&signature.symbols[id].arguments);
+            let is_too_narrow = places.any(|place| matches!(place, (Surface::Pending(term), &declared) if !signature.is_subsort(term.sort(), declared)));
+            (signature.symbols[id].sort != sort, is_too_narrow)
+        };
+        let own = self.hooked.get(&hook).and_then(|symbols| symbols.iter().min_by_key(misfit));
+        Surface::Apply(
+            own.copied().unwrap_or(SymbolId::new(signature.symbols.len() + hook as usize)),
+            arguments,
+        )
+    }
+
+    fn added_symbol(&self, index: usize) -> SymbolId {
+        SymbolId::new(self.algebra.signature().symbols.len() + Hook::ALL.len() + index)
+    }
+
+    fn extra(&self, extra: Extra, arguments: Vec<Surface>) -> Surface {
+        Surface::Apply(self.added_symbol(extra as usize), arguments)
+    }
+
+    fn test(&self, extra: Extra, subject: &Term, name: &str, index: Option<u16>) -> Surface {
+        let name = Literal::Token { head: self.added_symbol(EXTRAS.len()), text: name.into() };
+        let literals = std::iter::once(name).chain(index.map(|index| Literal::Int(index.into())));
+        let literals = literals.map(|literal| Surface::Done(kcore::Term::Literal(literal)));
+        self.extra(extra, pending([subject]).into_iter().chain(literals).collect())
+    }
+}

@@ -1,0 +1,135 @@
+//! Formulas, as conjunctions and negations, and if-then-else.
+
+use kcore::SortId;
+use smallvec::SmallVec;
+
+use super::Algebra;
+use crate::term::{Operator, Term};
+
+/// An operation moves into the branches of an if-then-else that has at most this many.
+const MOST_BRANCHES: usize = 64;
+
+impl Algebra {
+    pub fn not(&self, formula: &Term) -> Term {
+        match (formula.as_bool(), formula.polarity()) {
+            (Some(truth), _) => Term::from(!truth),
+            (_, (atom, false)) => atom.clone(),
+            _ => self.node(Operator::Not, SortId::BOOL, std::slice::from_ref(formula)),
+        }
+    }
+
+    #[inline]
+    pub fn and(&self, left: &Term, right: &Term) -> Term {
+        match (left.is_true(), right.is_true()) {
+            (true, _) => right.clone(),
+            (_, true) => left.clone(),
+            _ => self.all([left.clone(), right.clone()]),
+        }
+    }
+
+    pub fn or(&self, left: &Term, right: &Term) -> Term {
+        self.any([left.clone(), right.clone()])
+    }
+
+    pub fn implies(&self, premise: &Term, conclusion: &Term) -> Term {
+        self.or(&self.not(premise), conclusion)
+    }
+
+    pub fn any(&self, formulas: impl IntoIterator<Item = Term>) -> Term {
+        self.not(&self.all(formulas.into_iter().map(|formula| self.not(&formula))))
+    }
+
+    pub fn all(&self, formulas: impl IntoIterator<Item = Term>) -> Term {
+        let mut conjuncts = SmallVec::<[Term; 4]>::new();
+        for formula in formulas {
+            if formula.is_false() {
+                return formula;
+            }
+            conjuncts.extend(formula.conjuncts().iter().cloned());
+        }
+        if conjuncts.len() <= 1 {
+            return conjuncts.pop().unwrap_or(Term::TRUE);
+        }
+        conjuncts.sort_unstable();
+        conjuncts.dedup();
+        let is_given = |formula: &Term| conjuncts.binary_search(formula).is_ok();
+        for (index, conjunct) in conjuncts.iter().enumerate() {
+            let (denied, false) = conjunct.polarity() else { continue };
+            if denied.conjuncts().iter().all(is_given) {
+                return Term::FALSE;
+            }
+            // Unit resolution: a disjunction loses what its neighbours refute, and goes if they imply it.
+            let Some(parts) = denied.operands(Operator::And) else { continue };
+            let replacement = if parts.iter().any(|part| is_given(&self.not(part))) {
+                Term::TRUE
+            } else if parts.iter().any(is_given) {
+                self.not(&self.all(parts.iter().filter(|part| !is_given(part)).cloned()))
+            } else {
+                continue;
+            };
+            conjuncts[index] = replacement;
+            return self.all(conjuncts);
+        }
+        match &conjuncts[..] {
+            [only] => only.clone(),
+            _ => self.node(Operator::And, SortId::BOOL, &conjuncts),
+        }
+    }
+
+    pub fn if_then_else(&self, condition: &Term, then: &Term, otherwise: &Term) -> Term {
+        if let Some(truth) = condition.as_bool() {
+            return if truth { then } else { otherwise }.clone();
+        }
+        let (condition, then, otherwise) = match condition.polarity() {
+            (atom, true) => (atom, then, otherwise),
+            (atom, false) => (atom, otherwise, then),
+        };
+        let (then, otherwise) = (branch(then, condition, 1), branch(otherwise, condition, 2));
+        if then == otherwise {
+            return then.clone();
+        }
+        let sort = match (then.sort(), otherwise.sort()) {
+            (SortId::BOOL, SortId::BOOL) => return self.formula_by_cases(condition, then, otherwise),
+            (lesser, greater) if self.signature().is_subsort(lesser, greater) => greater,
+            (greater, lesser) if self.signature().is_subsort(lesser, greater) => greater,
+            (one, other) => self.least_common_supersort(one, other),
+        };
+        self.node(Operator::If, sort, &[condition.clone(), then.clone(), otherwise.clone()])
+    }
+
+    fn formula_by_cases(&self, condition: &Term, then: &Term, otherwise: &Term) -> Term {
+        match (then.as_bool(), otherwise.as_bool()) {
+            (Some(true), _) => self.or(condition, otherwise),
+            (_, Some(true)) => self.implies(condition, then),
+            _ => self.and(&self.implies(condition, then), &self.or(condition, otherwise)),
+        }
+    }
+
+    /// Applies `operation` to both branches, if `term` is an if-then-else of modest size.
+    pub(super) fn in_branches(&self, term: &Term, operation: impl Fn(&Term) -> Term) -> Option<Term> {
+        let [condition, then, otherwise] = modest_choice(term)?;
+        Some(self.if_then_else(condition, &operation(then), &operation(otherwise)))
+    }
+
+    /// Like [`Algebra::in_branches`], where that is likely to decide something: a branch has a known head.
+    pub(super) fn in_known_branches(&self, term: &Term, operation: impl Fn(&Term) -> Term) -> Option<Term> {
+        term.operands(Operator::If)?[1..].iter().find_map(Term::head)?;
+        self.in_branches(term, operation)
+    }
+}
+
+/// The condition and branches of an if-then-else of modest size.
+pub(super) fn modest_choice(term: &Term) -> Option<&[Term; 3]> {
+    let choice = term.operands(Operator::If)?.try_into().ok()?;
+    let mut pending = SmallVec::<[&Term; 8]>::from_slice(&[term]);
+    for _ in 0..2 * MOST_BRANCHES {
+        let Some(next) = pending.pop() else { return Some(choice) };
+        pending.extend(next.operands(Operator::If).into_iter().flat_map(|choice| &choice[1..]));
+    }
+    None
+}
+
+/// What `term` is inside that branch of a test of `condition`.
+fn branch<'t>(term: &'t Term, condition: &Term, index: usize) -> &'t Term {
+    term.operands(Operator::If).filter(|choice| choice[0] == *condition).map_or(term, |choice| &choice[index])
+}
