@@ -13,12 +13,13 @@ mod display;
 mod flatten;
 mod heads;
 
+pub use flatten::Pattern;
 pub use heads::{Heads, SortHeads};
 
 use crate::{
     Diagnostic, Query, Rule, RuleId, RuleKind, SortId, SymbolId, Table, Term, Theory, VariableId, id,
 };
-use flatten::{Flattener, Pattern};
+use flatten::Flattener;
 
 id!(pub NodeId);
 id!(pub EntryId);
@@ -124,6 +125,23 @@ pub struct Tree {
 }
 
 impl Tree {
+    /// The tree of these rows, which stand for rules of the theory and match subjects of these sorts.
+    pub fn new<'r>(
+        theory: &Theory,
+        heads: &SortHeads,
+        subjects: &[SortId],
+        focus: Option<SortId>,
+        patterns: impl Iterator<Item = Pattern<'r>>,
+    ) -> Result<Tree, Diagnostic> {
+        let mut flattener = Flattener::new(theory, heads, subjects, focus);
+        let rows = patterns.map(|pattern| {
+            let span = theory.rules[pattern.rule].span;
+            flattener.row(pattern).map_err(|error| error.at(span))
+        });
+        let rows = rows.collect::<Result<_, _>>()?;
+        Ok(arrange::arrange(flattener, rows))
+    }
+
     /// The tree of a function or `anywhere` symbol with these equations. Overlapping ones of equal
     /// priority keep their order.
     pub fn equations(
@@ -134,30 +152,22 @@ impl Tree {
     ) -> Result<Tree, Diagnostic> {
         let mut rules = rules.to_vec();
         rules.sort_by_key(|&rule| theory.rules[rule].priority);
-        let mut flattener = Flattener::new(theory, heads, &theory.signature.symbols[symbol].arguments, None);
-        let rows = rules.iter().zip(0..).map(|(&id, rank)| {
+        let patterns = rules.iter().zip(0..).map(|(&id, rank)| {
             let rule = &theory.rules[id];
             let patterns = match &rule.left {
                 Term::Apply(_, arguments) => arguments.as_slice(),
                 _ => &[],
             };
-            flattener.row(Pattern { rank, ..Pattern::of(id, rule, patterns) }).map_err(|e| e.at(rule.span))
+            Pattern { rank, ..Pattern::of(id, rule, patterns) }
         });
-        let rows = rows.collect::<Result<_, _>>()?;
-        Ok(arrange::arrange(flattener, rows))
+        Tree::new(theory, heads, &theory.signature.symbols[symbol].arguments, None, patterns)
     }
 
     /// The tree of all step rules. `focus` is the sort of a map or set of cells, for [`Selector::Focus`].
     pub fn steps(theory: &Theory, heads: &SortHeads, focus: Option<SortId>) -> Result<Tree, Diagnostic> {
-        let mut flattener = Flattener::new(theory, heads, &[top_sort(theory)], focus);
         let steps = theory.rules.iter().filter(|(_, rule)| rule.kind == RuleKind::Step);
-        let rows = steps.map(|(id, rule)| {
-            flattener
-                .row(Pattern::of(id, rule, std::slice::from_ref(&rule.left)))
-                .map_err(|e| e.at(rule.span))
-        });
-        let rows = rows.collect::<Result<_, _>>()?;
-        Ok(arrange::arrange(flattener, rows))
+        let patterns = steps.map(|(id, rule)| Pattern::of(id, rule, std::slice::from_ref(&rule.left)));
+        Tree::new(theory, heads, &[top_sort(theory)], focus, patterns)
     }
 
     /// The tree of a query. Its one leaf lists the values of the reported variables, as a sequence.
@@ -242,7 +252,8 @@ impl RuleId {
     pub const NONE: RuleId = RuleId(u32::MAX);
 }
 
-fn top_sort(theory: &Theory) -> SortId {
+/// The sort of a whole configuration.
+pub fn top_sort(theory: &Theory) -> SortId {
     let configuration = &theory.configuration;
     theory.signature.symbols[configuration.cells[configuration.top].symbol].sort
 }
