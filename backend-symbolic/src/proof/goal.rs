@@ -1,0 +1,69 @@
+//! A branch that is still to be closed.
+
+use kcore::{ClaimId, RuleId};
+use serde::{Deserialize, Serialize};
+
+use super::SegmentId;
+use crate::rewrite::{Obligation, State};
+use crate::term::Term;
+
+/// How many of the last rules a report shows.
+const TRAIL: usize = 6;
+
+#[derive(Clone)]
+pub struct Goal {
+    pub state: State,
+    pub demand: Demand,
+    pub history: History,
+    /// What the state lacked to be in the target, if it has been restricted to where it does lack that.
+    pub unshown: Vec<Term>,
+}
+
+/// What has to be shown of a state.
+#[derive(Clone)]
+pub enum Demand {
+    /// That it leads to the target.
+    Reach,
+    /// That it is in the target, since it leads nowhere.
+    Arrive,
+    /// That it is impossible, since this fails in it.
+    Exclude(Obligation),
+}
+
+/// How a state was reached.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct History {
+    pub segment: SegmentId,
+    pub steps: u64,
+    /// The last rules applied, as a ring that `steps` indexes.
+    trail: [RuleId; TRAIL],
+    /// How often the path has split on a condition.
+    pub depth: u32,
+    /// The claims that have been applied since the last step.
+    pub covers: Vec<ClaimId>,
+    /// How often it has split by the cases of a call since the last step.
+    pub cases: u32,
+    /// Whether some other branch took another rule from the same state, and so may meet this one.
+    pub may_merge: bool,
+}
+
+impl History {
+    pub fn new(segment: SegmentId) -> History {
+        let trail = [RuleId::NONE; TRAIL];
+        History { segment, steps: 0, trail, depth: 0, covers: Vec::new(), cases: 0, may_merge: false }
+    }
+
+    #[inline]
+    pub fn record(&mut self, rule: RuleId) {
+        self.trail[self.steps as usize % TRAIL] = rule;
+        self.steps += 1;
+        self.covers.clear();
+        self.cases = 0;
+    }
+
+    /// The latest last.
+    pub fn last_rules(&self) -> Vec<RuleId> {
+        let first = self.steps.saturating_sub(TRAIL as u64);
+        (first..self.steps).map(|step| self.trail[step as usize % TRAIL]).collect()
+    }
+}

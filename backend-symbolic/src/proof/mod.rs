@@ -1,0 +1,106 @@
+//! Proofs of claims: a search over symbolic steps, in which every branch must reach the target, be covered
+//! by a claim, or be impossible.
+//!
+//! A claim is assumed only after a real step, so a circular proof is an induction on the length of a run.
+
+mod checkpoint;
+mod cover;
+mod goal;
+mod graph;
+mod outcome;
+mod refute;
+mod report;
+mod search;
+mod target;
+
+use kcore::replay::Replay;
+use kcore::{Claim, ClaimId, ClaimKind, Fingerprint, Rule, Table, Target};
+
+pub use checkpoint::Checkpoint;
+pub use graph::{End, Graph, Origin, Segment, SegmentId};
+pub use outcome::{Counterexample, Counts, Failure, Outcome, Reason, Used, Verdict};
+
+pub use crate::rewrite::Lemmas;
+use crate::rewrite::{Limits, Rules};
+use search::Prover;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// K's reading: a path on which something has no value, and a precondition that cannot hold, are proved.
+    pub assume_defined: bool,
+    pub limits: Limits,
+}
+
+pub struct Task<'a> {
+    pub claims: &'a Table<ClaimId, Claim>,
+    pub claim: ClaimId,
+    /// The claims that may be used, which may include `claim` itself.
+    pub assumed: &'a [ClaimId],
+    pub options: &'a Options,
+    /// It must come from the same task on the same theory.
+    pub resume: Option<&'a Checkpoint>,
+}
+
+/// Hears from a proof every few steps, on the thread that proves.
+pub trait Observer {
+    fn progress(&mut self, counts: &Counts) -> Control;
+
+    /// Answers [`Control::Save`], unless the proof is at a point that it cannot be resumed from.
+    fn save(&mut self, checkpoint: Checkpoint);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Control {
+    Continue,
+    Save,
+    Stop,
+}
+
+impl Observer for () {
+    fn progress(&mut self, _: &Counts) -> Control {
+        Control::Continue
+    }
+
+    fn save(&mut self, _: Checkpoint) {}
+}
+
+/// Tries to prove one claim, on this thread.
+pub fn prove(rules: &Rules, task: Task, replay: &mut dyn Replay, observer: &mut dyn Observer) -> Outcome {
+    Prover::new(rules, &task, Lemmas::All, Some(replay), observer).prove(task.resume)
+}
+
+#[derive(Clone, Debug)]
+pub enum Equality {
+    Valid,
+    /// On these values of its variables, the equations alone give the two sides different values.
+    Differ(Vec<(String, kcore::Term)>),
+    Unknown,
+}
+
+/// Whether the sides of a rule are equal wherever its condition holds and its left side has a value.
+pub fn equal_under(rules: &Rules, rule: &Rule, lemmas: Lemmas, limits: &Limits) -> Equality {
+    let mut claims = Table::default();
+    let claim = claims.push(Claim {
+        name: String::new(),
+        label: None,
+        span: rule.span,
+        kind: ClaimKind::Functional,
+        circularity: false,
+        trusted: false,
+        depends: Vec::new(),
+        left: rule.left.clone(),
+        requires: rule.requires.clone(),
+        targets: vec![Target { right: rule.right.clone(), ensures: rule.ensures.clone() }],
+        variables: rule.variables.clone(),
+        existentials: rule.hints.existentials.clone(),
+        fingerprint: Fingerprint::default(),
+    });
+    let options = &Options { assume_defined: true, limits: *limits };
+    let task = Task { claims: &claims, claim, assumed: &[], options, resume: None };
+    let outcome = Prover::new(rules, &task, lemmas, None, &mut ()).prove(None);
+    match (outcome.verdict, outcome.failure.and_then(|failure| failure.counterexample)) {
+        (Verdict::Proved, _) => Equality::Valid,
+        (_, Some(counterexample)) => Equality::Differ(counterexample.model),
+        _ => Equality::Unknown,
+    }
+}

@@ -1,0 +1,123 @@
+//! Turns the end of a search into an [`Outcome`].
+
+use kcore::{ClaimKind, RuleId};
+
+use super::goal::{Demand, Goal};
+use super::refute::Witness;
+use super::search::Prover;
+use super::{Checkpoint, Counterexample, Counts, End, Failure, Outcome, Reason, Used, Verdict};
+use crate::condition::Satisfiability;
+use crate::rewrite::{Halt, Halting, Limit};
+use crate::term::Term;
+
+impl Prover<'_> {
+    pub(super) fn counts(&self) -> Counts {
+        Counts {
+            open: (self.agenda.len() + self.deferred.len()) as u64,
+            solver_queries: self.counts.solver_queries + self.rewriter.solver.queries(),
+            ..self.counts
+        }
+    }
+
+    pub(super) fn used(&self) -> Used {
+        let mut used = self.used.clone();
+        used.lemmas.extend(self.rewriter.lemmas.used.iter().copied().chain(self.rewriter.solver.used_lemmas()));
+        used.assumed_defined.extend(&self.rewriter.assumed_defined);
+        used
+    }
+
+    /// `verdict` stands only if no branch has failed.
+    pub(super) fn outcome(self, verdict: Verdict, checkpoint: Option<Checkpoint>) -> Outcome {
+        let (used, counts) = (self.used(), self.counts());
+        let (verdict, failure) = self.failure.map_or((verdict, None), |(verdict, failure)| (verdict, Some(failure)));
+        Outcome { verdict, used, counts, failure, graph: self.graph, checkpoint }
+    }
+
+    pub(super) fn halted(mut self, goal: &Goal, halt: Halt, checkpoint: Option<Checkpoint>) -> Outcome {
+        let bounded = |limit| (Verdict::Bounded(limit), Reason::Limit(limit));
+        let (verdict, reason) = match halt {
+            Halt::Limit(limit) => bounded(limit),
+            Halt::Diverges(_) => bounded(Limit::Recursion),
+            Halt::Refused(diagnostic) => (Verdict::Unknown, Reason::Unsupported(diagnostic.message)),
+        };
+        if self.failure.is_none() {
+            let target = self.target(0, &goal.state.values);
+            self.failure = Some((verdict, self.describe(goal, target, &[], None, Some(reason))));
+        }
+        self.outcome(verdict, checkpoint)
+    }
+
+    /// Records that `goal` cannot be closed, unless another choice of rule may do without it.
+    pub(super) fn fail(&mut self, goal: &Goal, witness: Option<Witness>) -> Halting<()> {
+        self.close(goal, End::Failed);
+        if witness.is_none() && (self.backtrack() || self.failure.is_some()) {
+            return Ok(());
+        }
+        // Running out of time makes the solver give up, which is no fault of the claim.
+        let verdict = match (&witness, self.rewriter.solver.satisfiable(&goal.state.path)) {
+            (Some(_), _) => Verdict::Refuted,
+            (None, Satisfiability::Sat) => Verdict::Stuck,
+            (None, _) => self.rewriter.check_limits().map(|()| Verdict::Unknown)?,
+        };
+        let (target, unshown) = match (&goal.demand, self.nearest_match(&goal.state).ok().flatten()) {
+            (Demand::Exclude(obligation), _) => (self.target(0, &goal.state.values), vec![obligation.condition.clone()]),
+            (_, None) => (self.target(0, &goal.state.values), Vec::new()),
+            (_, Some((index, found, unshown))) => {
+                (self.target(index, &found.values), if goal.unshown.is_empty() { unshown } else { goal.unshown.clone() })
+            }
+        };
+        let unshown: Vec<Term> = unshown.into_iter().filter(|conjunct| !conjunct.is_false()).collect();
+        self.failure = Some((verdict, self.describe(goal, target, &unshown, witness, None)));
+        Ok(())
+    }
+
+    /// One of the claim's right sides, or `.K` if it cannot be had.
+    fn target(&mut self, index: usize, values: &[Term]) -> Term {
+        let right = self.claim.targets.get(index).map(|target| &target.right);
+        right.and_then(|right| self.rewriter.build(right, values).ok()).unwrap_or(Term::EMPTY)
+    }
+
+    /// With no `reason`, the goal's demand gives it.
+    fn describe(
+        &self,
+        goal: &Goal,
+        target: Term,
+        unshown: &[Term],
+        witness: Option<Witness>,
+        reason: Option<Reason>,
+    ) -> Failure {
+        let algebra = &self.rewriter.algebra;
+        let mut path = self.rewriter.path_condition(&goal.state, &self.claim.variables);
+        path.retain(|conjunct| *conjunct != algebra.not(&algebra.all(unshown.iter().cloned())));
+        let arguments = match &goal.demand {
+            Demand::Exclude(obligation) => &obligation.arguments[..],
+            _ => &[],
+        };
+        let run = witness.iter().flat_map(|witness| [&witness.end].into_iter().chain(&witness.values));
+        let ends = [goal.state.term.clone(), target];
+        let terms: Vec<Term> = ends.iter().chain(&path).chain(unshown).chain(arguments).chain(run).cloned().collect();
+        let export = algebra.export(&terms);
+        let mut terms = export.terms.into_iter();
+        let mut take = |count: usize| terms.by_ref().take(count).collect::<Vec<_>>();
+        let one = |mut terms: Vec<kcore::Term>| terms.pop().unwrap_or(kcore::Term::constant(kcore::SymbolId::EMPTY));
+        let (state, target) = (one(take(1)), one(take(1)));
+        let (path_condition, unshown, arguments) = (take(path.len()), take(unshown.len()), take(arguments.len()));
+        let reason = reason.unwrap_or_else(|| match &goal.demand {
+            Demand::Exclude(obligation) => {
+                Reason::Undefined { call: kcore::Term::Apply(obligation.symbol, arguments), rule: obligation.rule }
+            }
+            _ if self.claim.kind == ClaimKind::Functional => Reason::SidesDiffer,
+            _ => Reason::NoRuleApplies,
+        });
+        let counterexample = witness.map(|Witness { values, steps, error, .. }| {
+            let end = one(take(1));
+            let named = self.claim.variables.iter().zip(take(values.len()));
+            let universal = named.filter(|((id, _), _)| !self.claim.existentials.contains(id));
+            let model = universal.map(|((_, variable), value)| (variable.name.clone(), value)).collect();
+            Counterexample { model, end, steps, error }
+        });
+        let last_rules: Vec<RuleId> = goal.history.last_rules();
+        let (signature, variables) = (export.signature, export.variables);
+        Failure { reason, signature, variables, state, target, path_condition, unshown, last_rules, counterexample }
+    }
+}

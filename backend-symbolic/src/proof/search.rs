@@ -1,0 +1,385 @@
+//! The search for a proof: takes each open goal as far as it goes without a choice, and opens what follows.
+
+use std::mem;
+
+use kcore::replay::Replay;
+use kcore::{Claim, ClaimId, ClaimKind, Hook, Table};
+use rustc_hash::FxHashSet;
+
+use super::cover::{Cover, can_use};
+use super::goal::{Demand, Goal, History};
+use super::target::Inside;
+use super::{Checkpoint, Control, Counts, End, Failure, Graph, Observer, Origin, Outcome, Segment, Task, Used, Verdict};
+use crate::rewrite::{Event, Halt, Halting, Lemmas, Limit, Purpose, Rewriter, Rules, State, Step, Successor};
+use crate::term::Term;
+
+const STEPS_PER_REPORT: u64 = 1024;
+/// How often a state may be split by the cases of its calls without a step between.
+const MOST_CASES: u32 = 12;
+/// A path gives the others their turn after so many splits, so that a loop does not hide a failure.
+const SPLITS_PER_TURN: u32 = 32;
+/// How many states are remembered, for branches to merge in.
+const MOST_VISITED: usize = 1 << 18;
+/// After a failure without a counterexample, how many more goals are looked at for one that has.
+const SECOND_CHANCES: u32 = 32;
+
+pub struct Prover<'a> {
+    pub(super) rewriter: Rewriter<'a>,
+    pub(super) claims: &'a Table<ClaimId, Claim>,
+    pub(super) claim: &'a Claim,
+    pub(super) assumed: Vec<ClaimId>,
+    pub(super) replay: Option<&'a mut dyn Replay>,
+    observer: &'a mut dyn Observer,
+    /// The next goal is the last.
+    pub(super) agenda: Vec<Goal>,
+    /// Goals that wait until the agenda is empty.
+    pub(super) deferred: Vec<Goal>,
+    pub(super) choices: Vec<Choice>,
+    /// States that a step has produced, with their versions.
+    visited: FxHashSet<(Term, u64)>,
+    pub(super) graph: Graph,
+    pub(super) counts: Counts,
+    pub(super) used: Used,
+    pub(super) failure: Option<(Verdict, Failure)>,
+}
+
+/// In a one-path proof, other rules that could have been taken.
+pub struct Choice {
+    /// How long the agenda was. The choice stands once it is that short again.
+    agenda: usize,
+    /// Each is enough to close the goal that they come from.
+    alternatives: Vec<(History, Vec<Successor>)>,
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(
+        rules: &'a Rules<'a>,
+        task: &Task<'a>,
+        lemmas: Lemmas,
+        replay: Option<&'a mut (dyn Replay + '_)>,
+        observer: &'a mut dyn Observer,
+    ) -> Prover<'a> {
+        let Task { claims, claim, assumed, options, .. } = *task;
+        let claim = &claims[claim];
+        let mut rewriter = Rewriter::new(rules, Purpose::Proof, lemmas, &options.limits);
+        rewriter.assume_defined = options.assume_defined;
+        Prover {
+            rewriter,
+            claims,
+            claim,
+            assumed: assumed.iter().copied().filter(|&other| can_use(claim, &claims[other])).collect(),
+            replay: replay.map(|replay| replay as &mut dyn Replay),
+            observer,
+            agenda: Vec::new(),
+            deferred: Vec::new(),
+            choices: Vec::new(),
+            visited: FxHashSet::default(),
+            graph: Graph::default(),
+            counts: Counts::default(),
+            used: Used::default(),
+            failure: None,
+        }
+    }
+
+    pub fn prove(mut self, resume: Option<&Checkpoint>) -> Outcome {
+        if resume.and_then(|checkpoint| self.resume(checkpoint)).is_none() {
+            let segment = self.graph.push(Segment { parent: None, origin: Origin::Start, steps: 0, end: End::Open });
+            self.counts.branches = 1;
+            let state = State::new(Term::EMPTY, self.rewriter.variables(&self.claim.variables));
+            let mut goal = Goal { state, demand: Demand::Reach, history: History::new(segment), unshown: Vec::new() };
+            match self.start(&mut goal) {
+                Ok(true) => {}
+                Ok(false) if self.rewriter.assume_defined => self.close(&goal, End::Empty),
+                Ok(false) => return self.outcome(Verdict::Vacuous, None),
+                Err(halt) => return self.halted(&goal, halt, None),
+            }
+        }
+        let mut chances = SECOND_CHANCES;
+        while let Some(mut goal) = self.next_goal() {
+            if let Err(halt) = self.pursue(&mut goal) {
+                let is_local = matches!(halt, Halt::Limit(Limit::Depth | Limit::Recursion) | Halt::Refused(_));
+                if !is_local || !self.backtrack() {
+                    let checkpoint = self.checkpoint(Some(&goal));
+                    return self.halted(&goal, halt, checkpoint);
+                }
+            }
+            if let Some((verdict, _)) = self.failure {
+                chances -= 1;
+                if verdict == Verdict::Refuted || chances == 0 || self.claim.kind == ClaimKind::OnePath {
+                    break;
+                }
+            }
+        }
+        self.outcome(Verdict::Proved, None)
+    }
+
+    /// Opens the claim's left side, and says whether its precondition may hold.
+    fn start(&mut self, goal: &mut Goal) -> Halting<bool> {
+        let (rewriter, state) = (&mut self.rewriter, &mut goal.state);
+        let requires = rewriter.condition(self.claim.requires.as_ref(), &state.values)?;
+        rewriter.path.assume(&rewriter.algebra, &requires);
+        state.term = rewriter.build(&self.claim.left, &state.values[..])?;
+        // That the keys of a map differ is part of what a pattern says.
+        let symbols = &rewriter.signature().symbols;
+        let implied = rewriter.obligations.extract_if(.., |it| symbols[it.symbol].hook() == Some(Hook::MapConcat));
+        let precondition = rewriter.algebra.all(implied.map(|obligation| obligation.condition).chain([requires]));
+        rewriter.assume(state, &precondition)?;
+        if !rewriter.may_hold(&state.path) {
+            return Ok(false);
+        }
+        let event = if self.claim.kind == ClaimKind::Functional { Event::Stuck } else { Event::Case };
+        let mut successors = Vec::new();
+        rewriter.settle(event, state.clone(), &mut successors)?;
+        self.open(&goal.history, successors, None);
+        Ok(true)
+    }
+
+    fn next_goal(&mut self) -> Option<Goal> {
+        while self.choices.last().is_some_and(|choice| self.agenda.len() <= choice.agenda) {
+            self.choices.pop();
+        }
+        if self.agenda.is_empty() {
+ self.agenda = mem::take(&mut self.deferred);
+}
+ self.agenda.pop()
+    }
+
+    /// Undoes the latest choice that has another alternative, if there is one.
+    pub(super) fn backtrack(&mut self) -> bool {
+        while let Some(choice) = self.choices.last_mut() {
+            if let Some((history, successors)) = choice.alternatives.pop() {
+                self.agenda.truncate(choice.agenda);
+                self.open(&history, successors, None);
+                return true;
+            }
+            self.choices.pop();
+        }
+        false
+    }
+
+    /// If it halts, `goal` is still to be closed, and nothing that follows from it is on the agenda.
+    fn pursue(&mut self, goal: &mut Goal) -> Halting<()> {
+        self.check_in(goal)?;
+        match goal.demand {
+            Demand::Reach => self.advance(goal),
+            Demand::Arrive | Demand::Exclude(_) => self.conclude(goal),
+        }
+    }
+
+    fn check_in(&mut self, goal: &Goal) -> Halting<()> {
+        let limits = &self.rewriter.limits;
+        let exceeded = [
+            (self.counts.steps > limits.steps, Limit::Steps),
+            (self.counts.branches > limits.branches, Limit::Branches),
+            (goal.history.depth > limits.depth, Limit::Depth),
+        ];
+        if let Some((_, limit)) = exceeded.into_iter().find(|(is_exceeded, _)| *is_exceeded) {
+            return Err(Halt::Limit(limit));
+        }
+        self.rewriter.check_limits()?;
+        match self.observer.progress(&Counts { open: self.counts().open + 1, ..self.counts() }) {
+            Control::Continue => {}
+            Control::Save => self.checkpoint(Some(goal)).into_iter().for_each(|saved| self.observer.save(saved)),
+            Control::Stop => return Err(Halt::Limit(Limit::Interrupted)),
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self, goal: &mut Goal) -> Halting<()> {
+        let bindings = self.bindings(&goal.state);
+        // A state of this run of steps, moved on at each power of two, which a cycle must come back to.
+        let (mut landmark, mut steps) = (goal.state.term.clone(), 0_u64);
+        loop {
+            if self.is_near_target(&goal.state.term, &bindings) && self.set_aside_arrived(goal)? {
+                self.close(goal, End::Target);
+                return Ok(());
+            }
+            if let Some(Cover { claim, covered, remainder }) = self.cover(goal)? {
+                goal.history.covers.push(claim);
+                self.open(&goal.history, covered.into_iter().chain(remainder).collect(), Some(claim));
+                return Ok(());
+            }
+            let rule = match self.rewriter.step(&mut goal.state, goal.history.cases < MOST_CASES)? {
+                Step::Moved(rule) => rule,
+                Step::Branched(successors) => return self.branch(goal, successors),
+            };
+            goal.history.record(rule);
+            goal.unshown.clear();
+            self.graph[goal.history.segment].steps += 1;
+            self.counts.steps += 1;
+            steps += 1;
+            if goal.state.term == landmark || (goal.history.may_merge && !self.visit(&goal.state)) {
+                self.close(goal, End::Empty);
+                return Ok(());
+            }
+            if steps.is_power_of_two() {
+                landmark = goal.state.term.clone();
+            }
+            if steps.is_multiple_of(STEPS_PER_REPORT) {
+                self.check_in(goal)?;
+            }
+        }
+    }
+
+    /// Takes away the part of the state that is in the target, and says whether that is all of it.
+    fn set_aside_arrived(&mut self, goal: &mut Goal) -> Halting<bool> {
+        match self.inside(&goal.state)? {
+            Inside::All => return Ok(true),
+            Inside::Where(condition) => {
+                goal.unshown = self.nearest_match(&goal.state)?.map(|(.., unshown)| unshown).unwrap_or_default();
+                self.rewriter.restrict(&mut goal.state, &self.rewriter.algebra.not(&condition));
+            }
+            Inside::Nothing => {}
+        }
+        Ok(false)
+    }
+
+    /// Remembers a state that a step has just produced, and says whether it is new.
+    fn visit(&mut self, state: &State) -> bool {
+        if self.visited.len() >= MOST_VISITED {
+            self.visited.clear();
+        }
+        self.visited.insert((state.term.clone(), state.version))
+    }
+
+    fn branch(&mut self, goal: &Goal, successors: Vec<Successor>) -> Halting<()> {
+        if self.claim.kind == ClaimKind::OnePath {
+            return self.choose(goal, successors);
+        }
+        let unguarded = successors.iter().filter(|successor| successor.state.version == goal.state.version);
+        let history = History { may_merge: goal.history.may_merge || unguarded.count() > 1, ..goal.history.clone() };
+        let start = self.agenda.len();
+        self.open(&history, successors, None);
+        for opened in self.agenda.iter_mut().skip(start).filter(|opened| opened.history.steps == history.steps) {
+            opened.unshown.clone_from(&goal.unshown);
+        }
+        Ok(())
+    }
+
+    /// Takes one rule where it applies, and leaves the rest of the state for another step.
+    fn choose(&mut self, goal: &Goal, successors: Vec<Successor>) -> Halting<()> {
+        let mut alternatives = Vec::new();
+        let mut first = None;
+        for successor in &successors {
+            let Event::Applied { rule, guard } = &successor.event else { continue };
+            let ensures = &self.rewriter.rules.theory.rules[*rule].ensures;
+            self.rewriter.enter(&goal.state.path);
+            let overlap = self.rewriter.algebra.and(first.get_or_insert(guard), guard);
+            // What a rule ensures may be impossible in part of the state, which then has no such path.
+            if ensures.is_some() || self.rewriter.decide(&overlap) == Some(false) {
+                continue;
+            }
+            let mut cases = vec![Successor { event: successor.event.clone(), state: successor.state.clone() }];
+            self.rewriter.case_of(&goal.state, &self.rewriter.algebra.not(guard), Event::Case, &mut cases)?;
+            alternatives.push((goal.history.clone(), cases));
+        }
+        let has_failing = successors.iter().any(|successor| matches!(successor.event, Event::Undefined(_)));
+        if alternatives.len() < 2 || has_failing {
+            self.open(&goal.history, successors, None);
+        } else {
+            alternatives.reverse();
+            self.choices.push(Choice { agenda: self.agenda.len(), alternatives });
+            self.backtrack();
+        }
+        Ok(())
+    }
+
+    /// Closes a goal that no step leads on from, or splits it, or fails.
+    fn conclude(&mut self, goal: &mut Goal) -> Halting<()> {
+        self.rewriter.enter(&goal.state.path);
+        let mut state = goal.state.clone();
+        self.rewriter.refresh(&mut state)?;
+        let mut successors = Vec::new();
+        self.rewriter.settle(Event::Case, state, &mut successors)?;
+        if successors.len() > 1 && matches!(goal.demand, Demand::Arrive) && goal.history.cases < MOST_CASES {
+            self.open_cases(goal, successors);
+ return Ok(());
+        }
+        let mut latest = goal.clone();
+        if let [Successor { event: Event::Case, state }] = &successors[..] {
+            latest.state = state.clone();
+        }
+        if !self.rewriter.may_hold(&latest.state.path) || successors.is_empty() {
+            self.close(goal, End::Empty);
+ return Ok(());
+        }
+        if matches!(goal.demand, Demand::Arrive) && self.set_aside_arrived(&mut latest)? {
+            self.close(goal, End::Target);
+ return Ok(());
+        }
+        let counterexample = self.counterexample(&latest)?;
+        if counterexample.is_none() && goal.history.cases < MOST_CASES {
+            let mut waiting = latest.unshown.clone();
+            waiting.extend(latest.state.unsettled.iter().chain([&latest.state.term]).cloned());
+            self.rewriter.enter(&latest.state.path);
+            if let Some(formula) = self.rewriter.case(&waiting, true)? {
+                let cases = self.rewriter.split(&latest.state, &formula)?;
+                self.open_cases(&latest, cases);
+ return Ok(());
+            }
+        }
+        // The report reads best before anything is substituted.
+        let shown = if goal.unshown.is_empty() { &latest } else { &*goal };
+        self.fail(shown, counterexample)
+    }
+
+    /// Opens cases of a goal, of which the same is demanded.
+    fn open_cases(&mut self, goal: &Goal, cases: Vec<Successor>) {
+        let start = self.agenda.len();
+        self.open(&goal.history, cases, None);
+        for opened in self.agenda.iter_mut().skip(start).filter(|opened| matches!(opened.demand, Demand::Reach)) {
+            opened.demand = goal.demand.clone();
+        }
+    }
+
+    /// Puts successors on the agenda, where those that end are taken first. If `cover` made them, it and no
+    /// rule is what they applied.
+    fn open(&mut self, parent: &History, mut successors: Vec<Successor>, cover: Option<ClaimId>) {
+        let is_split = successors.len() > 1;
+        let is_conditional = successors.iter().any(|successor| match &successor.event {
+            Event::Applied { guard, .. } => !guard.is_true(),
+            _ => true,
+        });
+        self.graph[parent.segment].end = if successors.is_empty() { End::Empty } else { End::Split };
+        self.counts.branches += successors.len().saturating_sub(1) as u64;
+        successors.sort_by_key(|successor| matches!(successor.event, Event::Applied { .. } | Event::Case));
+        for Successor { event, state } in successors.into_iter().rev() {
+            let mut history = parent.clone();
+            history.depth += u32::from(is_split && is_conditional);
+            let (origin, demand) = match (event, cover) {
+                (Event::Applied { .. }, Some(claim)) => (Origin::Cover(claim), Demand::Reach),
+                (Event::Applied { rule, .. }, None) => (Origin::Rule(rule), Demand::Reach),
+                (Event::Case, _) => (Origin::Case, Demand::Reach),
+                (Event::Stuck, _) => (Origin::Case, Demand::Arrive),
+                (Event::Undefined(obligation), _) => (Origin::Case, Demand::Exclude(obligation)),
+            };
+            match origin {
+                Origin::Rule(rule) => {
+                    history.record(rule);
+                    self.counts.steps += 1;
+                }
+                _ => history.cases += u32::from(is_split),
+            }
+            let is_merged = history.may_merge && matches!(origin, Origin::Rule(_)) && !self.visit(&state);
+            let end = if is_merged { End::Empty } else { End::Open };
+            if is_split || cover.is_some() {
+                history.segment = self.graph.push(Segment { parent: Some(parent.segment), origin, steps: 0, end });
+            }
+            self.graph[history.segment].end = end;
+            self.graph[history.segment].steps += u64::from(matches!(origin, Origin::Rule(_)));
+            let yields = history.depth > parent.depth && history.depth.is_multiple_of(SPLITS_PER_TURN);
+            let goal = Goal { state, demand, history, unshown: Vec::new() };
+            if is_merged {
+                continue;
+            } else if yields && matches!(origin, Origin::Rule(_)) && self.claim.kind == ClaimKind::AllPath {
+                self.deferred.push(goal);
+            } else {
+                self.agenda.push(goal);
+            }
+        }
+    }
+
+    pub(super) fn close(&mut self, goal: &Goal, end: End) {
+        self.graph[goal.history.segment].end = end;
+    }
+}

@@ -1,0 +1,233 @@
+//! Evaluates the terms of rules and claims, innermost first, and builtins as lazily as compiled code does.
+
+use std::cell::RefCell;
+
+use kcore::{Diagnostic, Domain, Hook, Id, Logic, SortId, SymbolId, SymbolKind, VariableId};
+use smallvec::SmallVec;
+
+use super::{Halting, Obligation, Purpose, Rewriter, certain};
+use crate::algebra::Selection;
+use crate::term::{Operator, Term};
+
+pub type Terms = SmallVec<[Term; 4]>;
+
+/// Where the variables of a term get their values.
+pub trait Environment {
+    fn value(&self, rewriter: &Rewriter, variable: VariableId) -> Term;
+}
+
+impl Environment for [Term] {
+    #[inline]
+    fn value(&self, _: &Rewriter, variable: VariableId) -> Term {
+        self[variable.index()].clone()
+    }
+}
+
+impl Rewriter<'_> {
+    #[inline]
+    pub fn build<E: Environment + ?Sized>(&mut self, term: &kcore::Term, values: &E) -> Halting<Term> {
+        match term {
+            kcore::Term::Variable(variable) | kcore::Term::As(_, variable) => Ok(values.value(self, *variable)),
+            kcore::Term::Literal(literal) => Ok(self.algebra.literal(literal)),
+            kcore::Term::Apply(symbol, arguments) => self.build_application(*symbol, arguments, values),
+        }
+    }
+
+    fn build_application<E: Environment + ?Sized>(
+        &mut self,
+        id: SymbolId,
+        arguments: &[kcore::Term],
+        values: &E,
+    ) -> Halting<Term> {
+        let symbol = &self.signature().symbols[id];
+        let (yes, no) = (&kcore::Term::constant(SymbolId::TRUE), &kcore::Term::constant(SymbolId::FALSE));
+        let [condition, then, otherwise] = match (symbol.kind, arguments) {
+            (SymbolKind::Builtin(Hook::KequalIte), [condition, then, otherwise]) => [condition, then, otherwise],
+            (SymbolKind::Builtin(Hook::BoolAnd | Hook::BoolAndThen), [a, b]) => [a, b, no],
+            (SymbolKind::Builtin(Hook::BoolOr | Hook::BoolOrElse), [a, b]) => [a, yes, b],
+            (SymbolKind::Builtin(Hook::BoolImplies), [a, b]) => [a, b, yes],
+            _ => {
+                if let Some(logic) = symbol.hints.logic {
+                    return self.logic(id, logic, arguments, values);
+                }
+                let mut built = Terms::new();
+                self.build_arguments(id, arguments, values, &mut built)?;
+                return self.apply(id, &built);
+            }
+        };
+        let condition = self.build(condition, values)?;
+        let is_worth_asking = !condition.is_ground() && [then, otherwise].iter().any(|term| self.calls_in(term));
+        match if is_worth_asking { self.decide(&condition) } else { self.quick(&condition) } {
+            Some(truth) => self.build(if truth { then } else { otherwise }, values),
+            None => self.choice(&condition, |this, truth| {
+                let branch = this.build(if truth { then } else { otherwise }, values)?;
+                Ok(this.narrowed(branch, symbol.sort))
+            }),
+        }
+    }
+
+    /// A conditional term, each of whose branches is made where it is taken.
+    pub(super) fn choice(
+        &mut self,
+        condition: &Term,
+        mut branch: impl FnMut(&mut Self, bool) -> Halting<Term>,
+    ) -> Halting<Term> {
+        let then = self.supposing(condition, |this| branch(this, true))?;
+        let otherwise = self.supposing(&self.algebra.not(condition), |this| branch(this, false))?;
+        self.apply_lemmas(self.algebra.if_then_else(condition, &then, &otherwise))
+    }
+
+    fn calls_in(&self, term: &kcore::Term) -> bool {
+        let mut found = false;
+        term.walk(&mut |part| {
+            found |= matches!(part, kcore::Term::Apply(symbol, _) if self.rules.is_recursive(*symbol));
+        });
+        found
+    }
+
+    #[inline]
+    pub(super) fn build_arguments<E: Environment + ?Sized>(
+        &mut self,
+        symbol: SymbolId,
+        arguments: &[kcore::Term],
+        values: &E,
+        built: &mut Terms,
+    ) -> Halting<()> {
+        for (argument, &sort) in arguments.iter().zip(&self.signature().symbols[symbol].arguments) {
+            let argument = self.build(argument, values)?;
+            built.push(self.narrowed(argument, sort));
+        }
+        Ok(())
+    }
+
+    /// `term`, which is known to be of this sort though it may not show it.
+    #[inline]
+    pub(super) fn narrowed(&self, term: Term, sort: SortId) -> Term {
+        if term.is_ground() || term.sort() == SortId::K || self.signature().is_subsort(term.sort(), sort) {
+            return term;
+        }
+        self.algebra.cast(&term, sort)
+    }
+
+    /// Applies any symbol to evaluated arguments.
+    #[inline]
+    pub(super) fn apply(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<Term> {
+        match self.signature().symbols[symbol].kind {
+            SymbolKind::Constructor | SymbolKind::Head(_) => Ok(self.algebra.construct(symbol, arguments)),
+            SymbolKind::Anywhere | SymbolKind::Function { .. } => self.call(symbol, arguments),
+            SymbolKind::Builtin(hook) => self.builtin(symbol, hook, arguments),
+        }
+    }
+
+    fn builtin(&mut self, symbol: SymbolId, hook: Hook, arguments: &[Term]) -> Halting<Term> {
+        // Which key or offset is meant decides the shape of the result, so that is worth the solver's time.
+        let is_indexed = |argument: &Term| {
+            matches!(
+                self.signature().domain(argument.sort()),
+                Some(Domain::Map | Domain::Set | Domain::List | Domain::Bytes)
+            )
+        };
+        let result = if arguments.iter().any(is_indexed) {
+            let oracle = RefCell::new(|formula: &Term| certain(self.solver.decide(&self.path, formula)));
+            self.algebra.under(&oracle).apply(symbol, arguments)
+        } else {
+            self.algebra.under(&RefCell::new(|formula: &Term| self.quick(formula))).apply(symbol, arguments)
+        };
+        let Some(result) = result else { return self.effect(symbol, hook, arguments) };
+        if !result.defined.is_true() {
+            let defined = self.apply_lemmas(result.defined)?;
+            self.oblige(defined, symbol, arguments)?;
+        }
+        self.apply_lemmas(result.term)
+    }
+
+    /// The places where a map or set may have this key.
+    pub(super) fn select(&mut self, collection: &Term, key: &Term) -> Vec<Selection> {
+        let oracle = RefCell::new(|formula: &Term| certain(self.solver.decide(&self.path, formula)));
+        self.algebra.under(&oracle).select(collection, key)
+    }
+
+    pub(super) fn without(&self, collection: &Term, key: &Term) -> Term {
+        self.algebra.under(&RefCell::new(|formula: &Term| self.quick(formula))).without(collection, key)
+    }
+
+    pub(super) fn oblige(&mut self, condition: Term, symbol: SymbolId, arguments: &[Term]) -> Halting<()> {
+        let obligation = Obligation { condition, symbol, arguments: arguments.to_vec(), rule: self.rule };
+        let is_builtin = self.signature().symbols[symbol].hook().is_some();
+        match self.quick(&obligation.condition) {
+            Some(true) => {}
+            // A run must not go on to have effects.
+            Some(false) if is_builtin && self.is_run() && self.hypotheses.is_empty() => {
+                return Err(self.undefined(&obligation).into());
+            }
+            _ => self.obligations.push(obligation),
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_run(&self) -> bool {
+        matches!(self.purpose, Purpose::Run(_))
+    }
+
+    /// Runs a builtin whose result its arguments do not fix.
+    fn effect(&mut self, symbol: SymbolId, hook: Hook, arguments: &[Term]) -> Halting<Term> {
+        let name = &self.signature().symbols[symbol].name;
+        let values: Option<Vec<_>> = arguments.iter().map(Term::to_value).collect();
+        let (Some(mut values), Purpose::Run(context), true) =
+            (values, &mut self.purpose, self.hypotheses.is_empty())
+        else {
+            let message = format!("`{name}` has an effect, which only a run on known values can have");
+            return Err(self.blame(Diagnostic::error(message)).into());
+        };
+        match hook.call(context, symbol, &mut values) {
+            Ok(value) => self.evaluate_value(&value),
+            Err(reason) => {
+                let call = self.show_call(symbol, arguments);
+                Err(self.blame(Diagnostic::error(format!("`{call}` has no value: {reason}"))).into())
+            }
+        }
+    }
+
+    fn logic<E: Environment + ?Sized>(
+        &mut self,
+        symbol: SymbolId,
+        logic: Logic,
+        arguments: &[kcore::Term],
+        values: &E,
+    ) -> Halting<Term> {
+        match (logic, arguments) {
+            (Logic::Defined, [argument]) => {
+                let (term, domain) = self.with_domain(|this| this.build(argument, values))?;
+                let mut conditions = vec![domain];
+                for call in self.partial_calls(&term) {
+                    if let Operator::Call(function) = call.operator() {
+                        conditions.push(self.apply_lemmas(self.algebra.returns(function, call.arguments()))?);
+                    }
+                }
+                Ok(self.algebra.all(conditions))
+            }
+            (Logic::Bottom, _) => {
+                self.oblige(Term::FALSE, symbol, &[])?;
+                Ok(self.algebra.call(symbol, &[]))
+            }
+            // Nothing is known of a quantified formula but that it is true or false.
+            _ => Ok(self.algebra.fresh("Quantified", SortId::BOOL)),
+        }
+    }
+
+    /// The unevaluated calls in `term` of functions that are not total.
+    fn partial_calls(&self, term: &Term) -> Vec<Term> {
+        let mut calls = Vec::new();
+        term.visit(|part| {
+            if matches!(part.operator(), Operator::Call(symbol) if self.is_partial(symbol)) {
+                calls.push(part.clone());
+            }
+            part.has_call()
+        });
+        calls
+    }
+
+    pub(super) fn is_partial(&self, symbol: SymbolId) -> bool {
+        self.signature().symbols[symbol].kind == SymbolKind::Function { total: false }
+    }
+}

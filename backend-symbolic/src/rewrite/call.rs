@@ -1,0 +1,197 @@
+//! Evaluates a call by its equations. An equation applies only if it is certain to be the one that a run
+//! would take; otherwise the call stays.
+
+use kcore::{SymbolId, SymbolKind};
+
+use super::build::Terms;
+use super::limits::with_room;
+use super::walk::{Candidate, Found, Search};
+use super::{Halt, Halting, Limit, Rewriter};
+use crate::term::Term;
+
+const TAIL_CALLS_PER_LEVEL: usize = 100;
+/// How many undecided conditions a recursion may pass through.
+const MOST_HYPOTHESES: usize = 64;
+
+#[derive(Default)]
+pub struct Stack {
+    depth: usize,
+    /// The calls in progress whose arguments are not all ground.
+    frames: Vec<Frame>,
+    /// A formula that would decide how the last call that stayed goes on.
+    obstacle: Option<Term>,
+}
+
+struct Frame {
+    symbol: SymbolId,
+    arguments: Terms,
+    hypotheses: usize,
+}
+
+enum Unfolded {
+    Value(Term),
+    /// The result is that of this call.
+    Call(SymbolId, Terms),
+}
+
+impl Rewriter<'_> {
+    pub(super) fn call(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<Term> {
+        if self.calls.depth >= self.limits.recursion {
+            return Err(Halt::Limit(Limit::Recursion));
+        }
+        let rule = self.rule;
+        self.calls.depth += 1;
+        let result = with_room(|| {
+            let mut unfolded = self.attempt(symbol, arguments)?;
+            for _ in 0..self.limits.recursion.saturating_mul(TAIL_CALLS_PER_LEVEL) {
+                match unfolded {
+                    Unfolded::Value(value) => return Ok(value),
+                    Unfolded::Call(symbol, arguments) => unfolded = self.attempt(symbol, &arguments)?,
+                }
+            }
+            Err(Halt::Limit(Limit::Recursion))
+        });
+        self.calls.depth -= 1;
+        self.rule = rule;
+        result
+    }
+
+    /// A formula on which splitting would help this call on.
+    pub(super) fn obstacle(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<Option<Term>> {
+        self.calls.obstacle = None;
+        let (result, _) = self.with_domain(|this| this.call(symbol, arguments))?;
+        Ok(self.calls.obstacle.take().filter(|_| result == self.algebra.call(symbol, arguments)))
+    }
+
+    /// Unfolds a call once, unless that is found never to end.
+    #[inline]
+    fn attempt(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<Unfolded> {
+        self.tick()?;
+        if arguments.iter().all(Term::is_ground) || !self.rules.is_recursive(symbol) {
+            return self.unfold(symbol, arguments);
+        }
+        self.check_descent(symbol, arguments)?;
+        let (depth, obligations) = (self.calls.frames.len(), self.obligations.len());
+        let hypotheses = self.hypotheses.len();
+        self.calls.frames.push(Frame { symbol, arguments: arguments.into(), hypotheses });
+        let result = self.unfold(symbol, arguments);
+        self.calls.frames.pop();
+        match result {
+            Err(Halt::Diverges(catcher)) if catcher == depth => {
+                self.obligations.truncate(obligations);
+                let obstacle = self.calls.obstacle.take();
+                self.stay(symbol, arguments, obstacle).map(Unfolded::Value)
+            }
+            result => result,
+        }
+    }
+
+    /// Stops a recursion whose end depends on a condition that is not decided.
+    fn check_descent(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<()> {
+        let frames = &self.calls.frames;
+        if self.hypotheses.is_empty() {
+            return Ok(());
+        }
+        let Some(last) = frames.iter().rfind(|frame| frame.symbol == symbol) else { return Ok(()) };
+        let size = |terms: &[Term]| terms.iter().map(|term| u64::from(term.size())).sum::<u64>();
+        let counts = || last.arguments.iter().zip(arguments).any(|(old, new)| old.is_ground() && old != new);
+        if last.hypotheses == self.hypotheses.len()
+            || size(arguments) < size(&last.arguments)
+            || (self.hypotheses.len() < MOST_HYPOTHESES && counts())
+        {
+            return Ok(());
+        }
+        let first = frames.iter().find(|frame| frame.symbol == symbol).unwrap_or(last).hypotheses;
+        let catcher = frames.iter().rposition(|frame| frame.symbol == symbol && frame.hypotheses == first);
+        self.calls.obstacle = self.hypotheses.get(first).cloned();
+        Err(Halt::Diverges(catcher.unwrap_or_default()))
+    }
+
+    fn unfold(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<Unfolded> {
+        let is_doubtful = |argument: &Term| argument.has_call() && argument.may_be_undefined();
+        if self.is_run() && arguments.iter().any(is_doubtful) && self.is_partial(symbol) {
+            // A run assumes nothing, and the equation might drop an argument that has no value.
+            return self.stay(symbol, arguments, None).map(Unfolded::Value);
+        }
+        let mut found = Found::default();
+        self.walk(self.rules.program(symbol)?, arguments, Search::Equation, &mut found)?;
+        if found.candidates.is_empty() {
+            self.keep_obligations(&mut found, u32::MAX);
+            return self.unmatched(symbol, arguments).map(Unfolded::Value);
+        }
+        let Some(chosen) = self.chosen(&found.candidates) else {
+            let undecided = found.candidates.iter().find(|candidate| !candidate.waits);
+            let obstacle = undecided.map(|candidate| candidate.guard.clone());
+            return self.stay(symbol, arguments, obstacle).map(Unfolded::Value);
+        };
+        let action = found.candidates[chosen].action;
+        self.keep_obligations(&mut found, action.rank);
+        let rule = &self.rules.theory.rules[action.rule];
+        if !rule.hints.existentials.is_empty() || rule.ensures.is_some() {
+            return self.constrained(symbol, arguments, &found.candidates[chosen]).map(Unfolded::Value);
+        }
+        let values = &found.candidates[chosen].values[..];
+        self.rule = action.rule;
+        match &action.right {
+            kcore::Term::Apply(callee, inner) if !self.rules.equations(*callee).is_empty() => {
+                let mut built = Terms::new();
+                self.build_arguments(*callee, inner, values, &mut built)?;
+                Ok(Unfolded::Call(*callee, built))
+            }
+            right => self.build(right, values).map(Unfolded::Value),
+        }
+    }
+
+    /// The equation that certainly applies, if every earlier one is of its priority and only waits.
+    fn chosen(&self, candidates: &[Candidate]) -> Option<usize> {
+        let priority = |candidate: &Candidate| self.rules.theory.rules[candidate.action.rule].priority;
+        let index = candidates.iter().position(|candidate| candidate.guard.is_true() && !candidate.waits)?;
+        let certain = &candidates[index];
+        let gives_way = |other: &Candidate| {
+            other.action.rank >= certain.action.rank || (other.waits && priority(other) == priority(certain))
+        };
+        candidates.iter().all(gives_way).then_some(index)
+    }
+
+    /// Applies an equation that has `ensures` or `?X`. What it ensures cannot be kept, so it applies only
+    /// if that is known already.
+    fn constrained(&mut self, symbol: SymbolId, arguments: &[Term], candidate: &Candidate) -> Halting<Term> {
+        let rule = &self.rules.theory.rules[candidate.action.rule];
+        let ensures = self.condition(rule.ensures.as_ref(), &candidate.values)?;
+        if !self.entails(&ensures) {
+            return self.stay(symbol, arguments, None);
+        }
+        self.build(&candidate.action.right, &candidate.values[..])
+    }
+
+    /// The value of a call that no equation can match.
+    fn unmatched(&mut self, id: SymbolId, arguments: &[Term]) -> Halting<Term> {
+        let symbol = &self.signature().symbols[id];
+        if symbol.kind == SymbolKind::Anywhere {
+            return Ok(self.algebra.construct(id, arguments));
+        }
+        let is_unspecified = symbol.hints.uninterpreted || self.rules.equations(id).is_empty();
+        let result = self.stay(id, arguments, None)?;
+        if !is_unspecified && !self.assume_defined && result == self.algebra.call(id, arguments) {
+            self.oblige(Term::FALSE, id, arguments)?;
+        }
+        Ok(result)
+    }
+
+    /// Leaves a call to the lemmas, or else as it is.
+    fn stay(&mut self, symbol: SymbolId, arguments: &[Term], obstacle: Option<Term>) -> Halting<Term> {
+        let call = self.algebra.call(symbol, arguments);
+        let result = self.apply_lemmas(call.clone())?;
+        if result == call && self.is_partial(symbol) {
+            let returns = self.algebra.returns(symbol, arguments);
+            let domain = self.apply_lemmas(returns.clone())?;
+            if domain == returns {
+                self.assumed_defined.insert(symbol);
+            } else {
+                self.oblige(domain, symbol, arguments)?;
+            }
+        }
+        self.calls.obstacle = obstacle;
+        Ok(result)
+    }
+}

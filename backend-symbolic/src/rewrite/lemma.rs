@@ -1,0 +1,193 @@
+//! Applies `simplification` rules. A lemma that does not apply says nothing, so any of them may be given up.
+
+use std::rc::Rc;
+
+use kcore::{Id, Logic, Rule, RuleHints, RuleId, SortId, SymbolKind};
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+
+use super::build::Terms;
+use super::limits::with_room;
+use super::{Halting, Rewriter};
+use crate::term::{Operator, Term};
+
+/// How deeply lemmas may apply inside the conditions and results of others.
+const MOST_NESTED: usize = 64;
+/// How many matches may be tried on behalf of one term.
+const MOST_TRIED: u32 = 2_000;
+
+/// Which of the theory's lemmas to use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lemmas {
+    All,
+    Without(RuleId),
+    None,
+}
+
+#[derive(Default)]
+pub struct Index {
+    /// By the operator at the root of the pattern, or below its negation.
+    by_root: FxHashMap<Operator, Rc<Vec<Lemma>>>,
+    /// The terms that lemmas are being tried on.
+    active: Vec<Term>,
+    tried: u32,
+    pub used: BTreeSet<RuleId>,
+}
+
+#[derive(Clone)]
+struct Lemma {
+    rule: RuleId,
+    pattern: Term,
+    variables: Vec<Term>,
+    /// The variables, by index, that the pattern must bind for the lemma to apply.
+    needed: Vec<usize>,
+}
+
+impl Index {
+    pub fn is_empty(&self) -> bool {
+        self.by_root.is_empty()
+    }
+}
+
+/// Whether these values meet the attributes `concrete` and `symbolic`.
+#[inline]
+pub fn is_ready(hints: &RuleHints, values: &[Term]) -> bool {
+    hints.concrete.iter().all(|variable| values[variable.index()].is_ground())
+        && hints.symbolic.iter().all(|variable| !values[variable.index()].is_ground())
+}
+
+impl Rewriter<'_> {
+    pub(super) fn load_lemmas(&mut self, choice: Lemmas) {
+        let theory = self.rules.theory;
+        let is_chosen = |rule: &RuleId| choice != Lemmas::None && choice != Lemmas::Without(*rule);
+        let mut by_root = FxHashMap::<_, Rc<Vec<_>>>::default();
+        for id in self.rules.lemmas.iter().copied().filter(is_chosen) {
+            if let Ok(Some(lemma)) = self.lemma(id) {
+                Rc::make_mut(by_root.entry(lemma.pattern.polarity().0.operator()).or_default()).push(lemma);
+            }
+        }
+        for id in theory.rules.ids().filter(|&id| theory.rules[id].hints.smt_lemma).filter(is_chosen) {
+            if let Ok((variables, formula)) = self.axiom(&theory.rules[id]) {
+                self.solver.add_lemma(id, &variables, &formula);
+            }
+        }
+        self.lemmas.by_root = by_root;
+        self.assumed_defined.clear();
+    }
+
+    fn unknowns(&self, rule: &Rule) -> Vec<Term> {
+        rule.variables.values().map(|variable| self.algebra.fresh(&variable.name, variable.sort)).collect()
+    }
+
+    /// A left side in the normal form that the terms it is meant for have. Its root is not evaluated.
+    fn left_side(&mut self, left: &kcore::Term, variables: &[Term]) -> Halting<(Term, Term)> {
+        self.with_domain(|this| match left {
+            kcore::Term::Apply(symbol, arguments) if !this.rules.equations(*symbol).is_empty() => {
+                let mut built = Terms::new();
+                this.build_arguments(*symbol, arguments, variables, &mut built)?;
+                Ok(this.algebra.call(*symbol, &built))
+            }
+            _ => this.build(left, variables),
+        })
+    }
+
+    fn lemma(&mut self, id: RuleId) -> Halting<Option<Lemma>> {
+        let rule = &self.rules.theory.rules[id];
+        let variables = self.unknowns(rule);
+        let (pattern, _) = self.left_side(&rule.left, &variables)?;
+        let symbol = match &rule.left {
+            kcore::Term::Apply(symbol, _) => &self.signature().symbols[*symbol],
+            _ => return Ok(None),
+        };
+        // The algebra knows where builtins are defined, and such a lemma would match unrelated formulas.
+        let is_about_domain = symbol.hints.logic == Some(Logic::Defined);
+        if (is_about_domain && !matches!(pattern.operator(), Operator::Returns(_) | Operator::Defined(..)))
+            || (matches!(symbol.kind, SymbolKind::Builtin(_)) && pattern.is_ground())
+            || pattern.polarity().0.as_variable().is_some()
+        {
+            return Ok(None);
+        }
+        let mut needed = super::program::mentioned([&rule.right].into_iter().chain(&rule.requires));
+        needed.extend(rule.hints.concrete.iter().chain(&rule.hints.symbolic));
+        Ok(Some(Lemma { rule: id, pattern, variables, needed: needed.into_iter().map(Id::index).collect() }))
+    }
+
+    /// An `smt-lemma` as a formula that holds for all values of some variables.
+    fn axiom(&mut self, rule: &Rule) -> Halting<(Vec<Term>, Term)> {
+        let variables = self.unknowns(rule);
+        let (left, left_domain) = self.left_side(&rule.left, &variables)?;
+        let (right, right_domain) = self.with_domain(|this| this.build(&rule.right, &variables[..]))?;
+        let requires = self.condition(rule.requires.as_ref(), &variables)?;
+        let premise = self.algebra.all([requires, left_domain, right_domain]);
+        Ok((variables, self.algebra.implies(&premise, &self.algebra.equal(&left, &right))))
+    }
+
+    /// Rewrites the root of a term whose members are simplified.
+    #[inline]
+    pub(super) fn apply_lemmas(&mut self, term: Term) -> Halting<Term> {
+        if term.is_ground() || self.lemmas.is_empty() { Ok(term) } else { self.try_lemmas(term) }
+    }
+
+    fn try_lemmas(&mut self, term: Term) -> Halting<Term> {
+        let Index { active, tried, .. } = &mut self.lemmas;
+        if active.is_empty() {
+            *tried = 0;
+        }
+        if active.len() >= MOST_NESTED || active.contains(&term) {
+            return Ok(term);
+        }
+        active.push(term.clone());
+        let result = with_room(|| self.first_lemma(&term));
+        self.lemmas.active.pop();
+        Ok(result?.unwrap_or(term))
+    }
+
+    fn first_lemma(&mut self, term: &Term) -> Halting<Option<Term>> {
+        let (atom, is_positive) = term.polarity();
+        let lemmas = self.lemmas.by_root.get(&atom.operator()).cloned().unwrap_or_default();
+        for lemma in lemmas.iter() {
+            if let Some(result) = self.instance(lemma, term)? {
+                return Ok(Some(result));
+            }
+            if term.sort() == SortId::BOOL
+                && let Some(result) = self.instance(lemma, &self.algebra.not(term))?
+            {
+                return Ok(Some(self.algebra.not(&result)));
+            }
+        }
+        // Normalising an equality can make several formulas, none of which has been tried.
+        let Some(conjuncts) = atom.operands(Operator::And) else { return Ok(None) };
+        let conjuncts = conjuncts.iter().map(|conjunct| self.apply_lemmas(conjunct.clone()));
+        let conjuncts = conjuncts.collect::<Halting<Vec<_>>>()?;
+        let conjunction = self.algebra.all(conjuncts);
+        Ok(Some(if is_positive { conjunction } else { self.algebra.not(&conjunction) }))
+    }
+
+    /// What `lemma` rewrites `term` to, if it applies and makes a difference.
+    fn instance(&mut self, lemma: &Lemma, term: &Term) -> Halting<Option<Term>> {
+        let rule = &self.rules.theory.rules[lemma.rule];
+        for substitution in self.algebra.plain().matches(&lemma.pattern, term) {
+            if self.lemmas.tried >= MOST_TRIED {
+                break;
+            }
+            self.lemmas.tried += 1;
+            self.tick()?;
+            let value = |variable| substitution.get(variable).unwrap_or(variable).clone();
+            let values: Vec<Term> = lemma.variables.iter().map(value).collect();
+            let is_bound = |&index: &usize| substitution.contains_key(&lemma.variables[index]);
+            if !lemma.needed.iter().all(is_bound) || !is_ready(&rule.hints, &values) {
+                continue;
+            }
+            let requires = self.condition(rule.requires.as_ref(), &values)?;
+            if !self.entails(&requires) {
+                continue;
+            }
+            let (result, domain) = self.with_domain(|this| this.build(&rule.right, &values[..]))?;
+            if result != *term && (rule.hints.preserves_definedness || self.entails(&domain)) {
+                self.lemmas.used.insert(lemma.rule);
+                return Ok(Some(result));
+            }
+        }
+        Ok(None)
+    }
+}

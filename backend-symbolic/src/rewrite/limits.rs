@@ -1,0 +1,94 @@
+//! The limits that make every proof end.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Halt, Halting, Rewriter};
+use crate::term::Term;
+
+/// What a term's node takes, with its share of the tables around it.
+const BYTES_PER_NODE: usize = 160;
+/// The clock and the memory are looked at once in so many steps and calls.
+const TICKS_PER_CHECK: u32 = 256;
+/// The stack grows by a segment whenever less than the margin is left. The solver runs in the margin.
+const STACK_MARGIN: usize = 1 << 20;
+const STACK_SEGMENT: usize = 1 << 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// On all branches together.
+    pub steps: u64,
+    pub branches: u64,
+    /// How often one path may split on a condition.
+    pub depth: u32,
+    /// How deeply calls may nest. A function may call itself last a hundred times as often.
+    pub recursion: usize,
+    pub time: Option<Duration>,
+    /// In bytes, as estimated from the number of terms.
+    pub memory: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Limits {
+        Limits {
+            steps: 20_000_000,
+            branches: 1_000_000,
+            depth: 500,
+            recursion: 100_000,
+            time: Some(Duration::from_secs(300)),
+            memory: 2 << 30,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Limit {
+    Steps,
+    Branches,
+    Depth,
+    Recursion,
+    Time,
+    Memory,
+    Interrupted,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Limit::Steps => "the limit on steps was reached",
+            Limit::Branches => "the limit on branches was reached",
+            Limit::Depth => "a path keeps splitting, as a loop without an invariant does",
+            Limit::Recursion => "a function recurses too deeply, and may never end",
+            Limit::Time => "the time limit was reached",
+            Limit::Memory => "the memory limit was reached",
+            Limit::Interrupted => "it was interrupted",
+        })
+    }
+}
+
+impl Rewriter<'_> {
+    /// Counts a small piece of work.
+    #[inline]
+    pub(super) fn tick(&mut self) -> Halting<()> {
+        self.ticks = self.ticks.wrapping_add(1);
+        if self.ticks.is_multiple_of(TICKS_PER_CHECK) { self.check_limits() } else { Ok(()) }
+    }
+
+    pub fn check_limits(&self) -> Halting<()> {
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Err(Halt::Limit(Limit::Time));
+        }
+        if Term::live_nodes().saturating_mul(BYTES_PER_NODE) > self.limits.memory {
+            return Err(Halt::Limit(Limit::Memory));
+        }
+        Ok(())
+    }
+}
+
+/// Does `action` with room on the stack. Every recursion whose depth a term decides goes through it.
+#[inline]
+pub(super) fn with_room<T>(action: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(STACK_MARGIN, STACK_SEGMENT, action)
+}

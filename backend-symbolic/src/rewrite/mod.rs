@@ -1,0 +1,200 @@
+//! Symbolic rewriting: evaluating terms and taking steps under a path condition.
+//!
+//! A test that the path condition does not settle becomes a *guard*. A step has one branch for each guard
+//! that can hold, and one for the remainder. A call whose equation depends on a guard stays as it is.
+//! Whatever might have no value leaves an [`Obligation`].
+
+mod build;
+mod call;
+mod cases;
+mod lemma;
+mod limits;
+mod pattern;
+mod program;
+mod rules;
+mod run;
+mod state;
+mod step;
+mod walk;
+
+use std::collections::BTreeSet;
+use std::mem;
+use std::rc::Rc;
+use std::time::Instant;
+
+use kcore::builtin::Standalone;
+use kcore::{Diagnostic, RuleId, Signature, SymbolId};
+
+pub use lemma::Lemmas;
+pub use limits::{Limit, Limits};
+pub(crate) use pattern::{Bindings, Match};
+pub use rules::Rules;
+pub use run::{Branch, Final, Run, Start, evaluate, run, successors};
+pub(crate) use state::State;
+pub(crate) use step::{Event, Step, Successor};
+
+use crate::algebra::Algebra;
+use crate::condition::{self, Decision, PathCondition, Satisfiability, Solver};
+use crate::term::Term;
+
+/// Why rewriting cannot go on.
+#[derive(Debug)]
+pub(crate) enum Halt {
+    Limit(Limit),
+    Refused(Box<Diagnostic>),
+    /// Unfolding would never end. The call at this depth catches it, and stays as it is.
+    Diverges(usize),
+}
+
+pub(crate) type Halting<T> = Result<T, Halt>;
+
+impl From<Diagnostic> for Halt {
+    fn from(diagnostic: Diagnostic) -> Halt {
+        Halt::Refused(Box::new(diagnostic))
+    }
+}
+
+/// What must hold for a call that `rule` makes to have a value.
+#[derive(Clone, Debug)]
+pub(crate) struct Obligation {
+    pub condition: Term,
+    pub symbol: SymbolId,
+    pub arguments: Vec<Term>,
+    pub rule: RuleId,
+}
+
+/// What the rewriting is for.
+pub(crate) enum Purpose<'r> {
+    /// Every rule of the best priority applies, and nothing outside the term is touched.
+    Proof,
+    /// The first rule that the tree reaches applies, as in compiled code.
+    Run(Standalone<'r>),
+}
+
+pub(crate) struct Rewriter<'r> {
+    pub rules: &'r Rules<'r>,
+    pub algebra: Algebra,
+    pub solver: Solver,
+    pub purpose: Purpose<'r>,
+    /// Whether an obligation is assumed, in place of being shown.
+    pub assume_defined: bool,
+    /// What is known at this moment: a state's path condition, and the hypotheses made since.
+    pub path: PathCondition,
+    pub obligations: Vec<Obligation>,
+    pub assumed_defined: BTreeSet<SymbolId>,
+    pub lemmas: lemma::Index,
+    pub limits: Limits,
+    deadline: Option<Instant>,
+    ticks: u32,
+    hypotheses: Vec<Term>,
+    calls: call::Stack,
+    /// The rule being applied.
+    rule: RuleId,
+    /// The last [`State::version`] given out.
+    version: u64,
+}
+
+impl<'r> Rewriter<'r> {
+    pub fn new(rules: &'r Rules<'r>, purpose: Purpose<'r>, lemmas: Lemmas, limits: &Limits) -> Rewriter<'r> {
+        let deadline = limits.time.and_then(|time| Instant::now().checked_add(time));
+        let algebra = Algebra::new(rules.theory);
+        let solver = Solver::new(&algebra, condition::Limits { deadline, ..Default::default() });
+        let mut rewriter = Rewriter {
+            rules,
+            algebra,
+            solver,
+            purpose,
+            assume_defined: false,
+            path: PathCondition::default(),
+            obligations: Vec::new(),
+            assumed_defined: BTreeSet::new(),
+            lemmas: lemma::Index::default(),
+            limits: *limits,
+            deadline,
+            ticks: 0,
+            hypotheses: Vec::new(),
+            calls: call::Stack::default(),
+            rule: RuleId::NONE,
+            version: 0,
+        };
+        rewriter.load_lemmas(lemmas);
+        rewriter
+    }
+
+    pub fn signature(&self) -> &'r Signature {
+        &self.rules.theory.signature
+    }
+
+    /// Starts afresh under this path condition.
+    pub fn enter(&mut self, path: &PathCondition) {
+        self.path.clone_from(path);
+        self.obligations.clear();
+    }
+
+    /// Whether `formula` holds, if that is plain without the solver.
+    #[inline]
+    fn quick(&self, formula: &Term) -> Option<bool> {
+        formula.as_bool().or_else(|| self.path.quick(&self.algebra, formula))
+    }
+
+    /// `None` if it may go either way, or if the solver cannot tell.
+    pub fn decide(&mut self, formula: &Term) -> Option<bool> {
+        formula.as_bool().or_else(|| certain(self.solver.decide(&self.path, formula)))
+    }
+
+    pub fn entails(&mut self, formula: &Term) -> bool {
+        formula.is_true() || self.solver.entails(&self.path, formula)
+    }
+
+    /// False only if no state satisfies `path`.
+    pub fn may_hold(&mut self, path: &PathCondition) -> bool {
+        self.solver.satisfiable(path) != Satisfiability::Unsat
+    }
+
+    /// Does `action` where `hypothesis` holds. Its obligations are then only for where it does.
+    fn supposing<T>(&mut self, hypothesis: &Term, action: impl FnOnce(&mut Self) -> Halting<T>) -> Halting<T> {
+        let (outer, start) = (self.path.clone(), self.obligations.len());
+        self.path.assume(&self.algebra, hypothesis);
+        self.hypotheses.push(hypothesis.clone());
+        let result = action(self);
+        self.hypotheses.pop();
+        self.path = outer;
+        for obligation in &mut self.obligations[start..] {
+            obligation.condition = self.algebra.implies(hypothesis, &obligation.condition);
+        }
+        result
+    }
+
+    /// Does `action`, and returns the condition under which what it built has a value in place of
+    /// leaving obligations.
+    pub fn with_domain<T>(&mut self, action: impl FnOnce(&mut Self) -> Halting<T>) -> Halting<(T, Term)> {
+        let outer = mem::take(&mut self.obligations);
+        let result = action(self);
+        let inner = mem::replace(&mut self.obligations, outer);
+        Ok((result?, self.algebra.all(inner.into_iter().map(|obligation| obligation.condition))))
+    }
+
+    /// A Boolean term of a rule or claim, as the formula that it has a value and that this is `true`.
+    pub fn condition(&mut self, term: Option<&kcore::Term>, values: &[Term]) -> Halting<Term> {
+        let Some(term) = term else { return Ok(Term::TRUE) };
+        let (formula, domain) = self.with_domain(|this| this.build(term, values))?;
+        Ok(self.algebra.and(&formula, &domain))
+    }
+
+    /// A variable for each of these, under its own name.
+    pub fn variables(&self, variables: &kcore::Table<kcore::VariableId, kcore::Variable>) -> Rc<[Term]> {
+        let mut seen = BTreeSet::new();
+        let named = variables.values().map(|kcore::Variable { name, sort }| {
+            if seen.insert(name) { Term::variable(name, *sort) } else { self.algebra.fresh(name, *sort) }
+        });
+        named.collect()
+    }
+}
+
+fn certain(decision: Decision) -> Option<bool> {
+    match decision {
+        Decision::True => Some(true),
+        Decision::False => Some(false),
+        Decision::Either | Decision::Unknown => None,
+    }
+}

@@ -1,0 +1,227 @@
+//! A symbolic state, and what follows when its path condition grows: variables that it fixes are
+//! substituted, and calls that had to wait are tried again.
+
+use std::mem;
+use std::rc::Rc;
+
+use dashu_int::IBig;
+use kcore::{SortId, SymbolKind};
+use rustc_hash::FxHashMap;
+
+use super::limits::with_room;
+use super::{Halting, Rewriter};
+use crate::algebra::Substitution;
+use crate::condition::PathCondition;
+use crate::term::{Operator, Term};
+
+/// How often what one assumption leads to is followed up.
+const MOST_ROUNDS: usize = 64;
+
+#[derive(Clone)]
+pub struct State {
+    pub term: Term,
+    pub path: PathCondition,
+    /// The conjuncts of `path` that hold calls, in the form that they were last simplified to.
+    pub unsettled: im::Vector<Term>,
+    /// What the variables of the claim, or of a run's input, have been narrowed to.
+    pub values: Rc<[Term]>,
+    /// States of one version differ in `term` at most.
+    pub version: u64,
+}
+
+/// One pass of evaluating terms again.
+#[derive(Default)]
+struct Pass {
+    /// What terms have become.
+    done: FxHashMap<Term, Term>,
+    substitution: Substitution,
+    /// Whether builtins are tried again too, and not only calls.
+    is_thorough: bool,
+}
+
+impl State {
+    pub fn new(term: Term, values: Rc<[Term]>) -> State {
+        State { term, path: PathCondition::default(), unsettled: im::Vector::new(), values, version: 0 }
+    }
+}
+
+impl Rewriter<'_> {
+    /// Adds to the path condition, and does no more.
+    pub fn restrict(&mut self, state: &mut State, formula: &Term) {
+        state.path.assume(&self.algebra, formula);
+        state.unsettled.extend(formula.conjuncts().iter().filter(|conjunct| conjunct.has_call()).cloned());
+        self.version += 1;
+        state.version = self.version;
+    }
+
+    /// Adds to the path condition, and simplifies the state under it. The obligations of what that
+    /// evaluates are added to those that there are, which it keeps in step with the state.
+    pub fn assume(&mut self, state: &mut State, formula: &Term) -> Halting<()> {
+        let mut news = formula.clone();
+        for _ in 0..MOST_ROUNDS {
+            self.restrict(state, &news);
+            if state.path.is_false() {
+                return Ok(());
+            }
+            let substitution = self.solve(&news, |_| true);
+            news = if substitution.is_empty() { self.retry(state)? } else { self.narrow(state, substitution)? };
+            if news.is_true() {
+                break;
+            }
+        }
+        self.restrict(state, &news);
+        self.path.clone_from(&state.path);
+        let mut pass = Pass { is_thorough: !self.lemmas.is_empty(), ..Pass::default() };
+        state.term = self.again(&state.term, &mut pass)?;
+        Ok(())
+    }
+
+    /// Evaluates all of a state again, builtins included.
+    pub fn refresh(&mut self, state: &mut State) -> Halting<()> {
+        self.assume(state, &Term::TRUE)?;
+        state.term = self.again(&state.term, &mut Pass { is_thorough: true, ..Pass::default() })?;
+        Ok(())
+    }
+
+    /// Simplifies the conjuncts that hold calls, and returns those that changed. The old forms stay in the
+    /// path condition, so one that is simplified by its own truth is not lost.
+    fn retry(&mut self, state: &mut State) -> Halting<Term> {
+        self.path.clone_from(&state.path);
+        let (mut pass, mut changed) = (Pass::default(), Vec::new());
+        for conjunct in mem::take(&mut state.unsettled) {
+            match self.again(&conjunct, &mut pass)? {
+                same if same == conjunct || same.is_true() => state.unsettled.push_back(conjunct),
+                simpler => changed.push(simpler),
+            }
+        }
+        Ok(self.algebra.all(changed))
+    }
+
+    /// Substitutes throughout a state, and returns the conjuncts that changed, which it takes out.
+    fn narrow(&mut self, state: &mut State, substitution: Substitution) -> Halting<Term> {
+        let scope = self.algebra.plain();
+        let substitute = |term: &Term| scope.substitute(term, &substitution);
+        let (mut path, mut changed) = (PathCondition::default(), Vec::new());
+        for conjunct in state.path.conjuncts() {
+            match substitute(&conjunct) {
+                same if same == conjunct => path.assume(&self.algebra, &same),
+                other => changed.push(other),
+            }
+        }
+        state.path = path;
+        state.unsettled.retain(|conjunct| substitute(conjunct) == *conjunct);
+        state.values = state.values.iter().map(substitute).collect();
+        state.term = substitute(&state.term);
+        for obligation in &mut self.obligations {
+            obligation.condition = substitute(&obligation.condition);
+            obligation.arguments = obligation.arguments.iter().map(substitute).collect();
+        }
+        let changed = self.algebra.all(changed);
+        // A conjunct that has become `true` gives no further round, and yet others may now go on.
+        if changed.is_true() { self.retry(state) } else { Ok(changed) }
+    }
+
+    /// Values for variables that `is_free` allows, which lose none of the solutions of `formula`. No value
+    /// mentions a variable that is given one.
+    pub(super) fn solve(&self, formula: &Term, is_free: impl Fn(&Term) -> bool) -> Substitution {
+        let mut substitution = Substitution::default();
+        for conjunct in formula.conjuncts() {
+            let Some((variable, value)) = self.solution(conjunct, &is_free) else { continue };
+            let clashes = |(other, given): (&Term, &Term)| {
+                *other == variable || value.contains(other) || given.contains(&variable)
+            };
+            if !substitution.iter().any(clashes) {
+                substitution.insert(variable, value);
+            }
+        }
+        substitution
+    }
+
+    fn solution(&self, conjunct: &Term, is_free: &impl Fn(&Term) -> bool) -> Option<(Term, Term)> {
+        let (algebra, signature) = (&self.algebra, self.signature());
+        let is_free = |term: &Term| term.as_variable().is_some() && is_free(term);
+        let fresh = |like: &Term, sort| algebra.fresh(like.as_variable().map_or("_", |name| &name.text), sort);
+        let (atom, is_positive) = conjunct.polarity();
+        let mut solutions: Vec<(&Term, Term)> = match (atom.operator(), atom.arguments()) {
+            (Operator::Variable, _) => vec![(atom, is_positive.into())],
+            _ if !is_positive => Vec::new(),
+            (Operator::HasSort(sort), [term]) if is_free(term) => vec![(term, fresh(term, sort))],
+            (Operator::HasHead(head), [term]) if is_free(term) => {
+                let symbol = &signature.symbols[head];
+                let fields: Vec<Term> = symbol.arguments.iter().map(|&sort| fresh(term, sort)).collect();
+                match symbol.kind {
+                    SymbolKind::Constructor => vec![(term, algebra.construct(head, &fields))],
+                    SymbolKind::Head(_) if self.rules.heads.of(symbol.sort).single() == Some(head) => {
+                        vec![(term, fresh(term, symbol.sort))]
+                    }
+                    _ => Vec::new(),
+                }
+            }
+            (Operator::Equal, [left, right]) if left.sort() == SortId::INT && right.sort() == SortId::INT => {
+                let excess = algebra.subtract(left, right);
+                let units = left.summands().1.filter(|(factor, term)| {
+                    (*factor == IBig::ONE || *factor == IBig::NEG_ONE) && is_free(term)
+                });
+                let isolate = |(factor, term)| (term, algebra.subtract(term, &algebra.multiply(&Term::int(factor), &excess)));
+                units.map(isolate).collect()
+            }
+            (Operator::Equal, [left, right]) => vec![(left, right.clone()), (right, left.clone())],
+            _ => Vec::new(),
+        };
+        solutions.retain(|(variable, value)| {
+            is_free(variable) && signature.is_subsort(value.sort(), variable.sort()) && !value.contains(variable)
+        });
+        // The youngest variable goes, so that the user's own stay.
+        let youngest = solutions.into_iter().max_by_key(|(term, _)| term.as_variable().map(|name| name.serial));
+        youngest.map(|(variable, value)| (variable.clone(), value))
+    }
+
+    /// Substitutes, and evaluates the calls that can now be.
+    pub fn instantiate(&mut self, term: &Term, substitution: &Substitution) -> Halting<Term> {
+        self.again(term, &mut Pass { substitution: substitution.clone(), ..Pass::default() })
+    }
+
+    fn again(&mut self, term: &Term, pass: &mut Pass) -> Halting<Term> {
+        let may_change = term.has_call()
+            || (term.has_variable() && !pass.substitution.is_empty())
+            || (pass.is_thorough && !term.is_ground());
+        if !may_change {
+            return Ok(term.clone());
+        }
+        if let Some(known) = pass.substitution.get(term).or_else(|| pass.done.get(term)) {
+            return Ok(known.clone());
+        }
+        let result = with_room(|| self.root_again(term, pass))?;
+        pass.done.insert(term.clone(), result.clone());
+        Ok(result)
+    }
+
+    fn root_again(&mut self, term: &Term, pass: &mut Pass) -> Halting<Term> {
+        if let Some([condition, then, otherwise]) = term.operands(Operator::If) {
+            let condition = self.again(condition, pass)?;
+            return match if term.has_call() { self.decide(&condition) } else { self.quick(&condition) } {
+                Some(truth) => self.again(if truth { then } else { otherwise }, pass),
+                None => self.choice(&condition, |this, truth| {
+                    let (substitution, is_thorough) = (pass.substitution.clone(), pass.is_thorough);
+                    let branch = if truth { then } else { otherwise };
+                    this.again(branch, &mut Pass { substitution, is_thorough, ..Pass::default() })
+                }),
+            };
+        }
+        let start = self.obligations.len();
+        let members = term.members().map(|member| self.again(member, pass)).collect::<Halting<Vec<_>>>()?;
+        match term.operator() {
+            Operator::Variable => return Ok(term.clone()),
+            Operator::Call(symbol) => return self.call(symbol, &members),
+            // The order of a conjunction is lost, and with it which of its calls a run would make.
+            Operator::And => self.obligations.truncate(start),
+            _ => {}
+        }
+        if !pass.is_thorough && members.iter().eq(term.members()) {
+            return self.apply_lemmas(term.clone());
+        }
+        let oracle = std::cell::RefCell::new(|formula: &Term| self.quick(formula));
+        let rebuilt = self.algebra.under(&oracle).rebuild(term, &members);
+        self.apply_lemmas(rebuilt)
+    }
+}

@@ -1,0 +1,366 @@
+//! Walks a decision tree over symbolic subjects, and finds every rule that may match, with its guard.
+//!
+//! Where a test is not decided, the walk explores what lies behind it under that hypothesis, and then goes
+//! on to the alternatives under none: whoever uses the candidates takes the earlier guards away.
+
+use std::cell::RefCell;
+
+use kcore::matching::{EntryId, Heads, Node, NodeId, Occurrence, OccurrenceId, Selector, Test};
+use kcore::{Domain, Id, SortId, SymbolId};
+use smallvec::SmallVec;
+
+use super::build::Environment;
+use super::program::{Action, Program};
+use super::{Halting, Obligation, Rewriter, certain};
+use crate::algebra::Selection;
+use crate::condition::PathCondition;
+use crate::term::{Operator, Term};
+
+/// How much of the tree is wanted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Search {
+    /// Every match, but for those of a greater rank than a certain one.
+    Every,
+    /// The matches up to the first certain one.
+    First,
+    /// As `First`, and none of a greater rank than an undecided one.
+    Equation,
+}
+
+/// A way in which a rule may match.
+pub struct Candidate<'p> {
+    pub action: &'p Action,
+    /// Where it matches and its condition holds. It is `true` if the path condition entails that.
+    pub guard: Term,
+    /// Indexed by the action's variables. Only those that applying it needs are filled in.
+    pub values: SmallVec<[Term; 8]>,
+    /// It is an equation whose `concrete` or `symbolic` attribute is not met.
+    pub waits: bool,
+}
+
+#[derive(Default)]
+pub struct Found<'p> {
+    pub candidates: SmallVec<[Candidate<'p>; 1]>,
+    /// What the tests need, each with the rank of the first rule that makes the test.
+    obligations: Vec<(u32, Obligation)>,
+}
+
+struct Walk<'w, 'p> {
+    program: &'p Program,
+    subjects: &'w [Term],
+    search: Search,
+    found: &'w mut Found<'p>,
+    /// Rules of this rank or a greater one no longer matter.
+    limit: u32,
+    selected: Vec<(EntryId, Selection)>,
+    /// The heads that undecided switches have supposed.
+    supposed: Vec<(OccurrenceId, &'p Heads)>,
+    guards: Vec<Term>,
+    /// How many of the guards the solver has been asked about, and has left open.
+    asked: usize,
+    /// The path condition without the guards, while there are any.
+    base: Option<PathCondition>,
+}
+
+impl<'r> Rewriter<'r> {
+    #[inline]
+    pub(super) fn walk<'p>(
+        &mut self,
+        program: &'p Program,
+        subjects: &[Term],
+        search: Search,
+        found: &mut Found<'p>,
+    ) -> Halting<()> {
+        let (selected, supposed, guards) = Default::default();
+        let (limit, asked, base) = (u32::MAX, 0, None);
+        let mut walk = Walk { program, subjects, search, found, limit, selected, supposed, guards, asked, base };
+        walk.explore(self, program.tree.root, None)
+    }
+
+    /// Takes on the obligations of the tests that a run makes before it applies a rule of this rank.
+    #[inline]
+    pub(super) fn keep_obligations(&mut self, found: &mut Found, last: u32) {
+        if found.obligations.is_empty() {
+            return;
+        }
+        for (rank, obligation) in found.obligations.drain(..).filter(|(rank, _)| *rank <= last) {
+            let earlier = found.candidates.iter().filter(|other| other.action.rank < rank && !other.waits);
+            let condition = self.algebra.any(earlier.map(|other| other.guard.clone()).chain([obligation.condition]));
+            self.obligations.push(Obligation { condition, ..obligation });
+        }
+    }
+
+    /// The sort of what a collection of this sort holds.
+    pub(super) fn element_sort(&self, collection: SortId) -> SortId {
+        let cell = self.rules.theory.configuration.repeated_cell(collection);
+        cell.map_or(SortId::KITEM, |cell| self.signature().symbols[cell.symbol].sort)
+    }
+
+    /// A field of `term`, where its head is one of `heads`.
+    pub(super) fn field(&self, term: &Term, heads: &Heads, index: usize) -> Term {
+        match term.operator() {
+            Operator::Constructor(_) => term.arguments().get(index).cloned(),
+            Operator::Call(symbol) if self.algebra.is_only_overloaded(symbol) => {
+                term.arguments().get(index).cloned()
+            }
+            _ => self.algebra.heads(term).intersection(heads).iter().fold(None, |others, head| {
+                let field = self.algebra.field(term, head, index);
+                Some(others.map_or(field.clone(), |others| {
+                    self.algebra.if_then_else(&self.algebra.has_head(term, head), &field, &others)
+                }))
+            }),
+        }
+        .unwrap_or_default()
+    }
+}
+
+impl Environment for Walk<'_, '_> {
+    #[inline]
+    fn value(&self, rewriter: &Rewriter, occurrence: OccurrenceId) -> Term {
+        self.peek(occurrence).cloned().unwrap_or_else(|| self.compute(rewriter, occurrence))
+    }
+}
+
+impl<'p> Walk<'_, 'p> {
+    /// Follows the tree from `node` until it reaches `end`.
+    fn explore(&mut self, rewriter: &mut Rewriter, mut node: NodeId, end: Option<NodeId>) -> Halting<()> {
+        let program = self.program;
+        while Some(node) != end && program.best_rank[node] < self.limit {
+            node = match &program.tree.nodes[node] {
+                Node::Fail | Node::Next(_) => break,
+                Node::Switch { on, cases, otherwise } => match self.peek(*on).and_then(Term::head) {
+                    Some(head) => case(cases, head).unwrap_or(*otherwise),
+                    None => self.switch(rewriter, *on, cases, *otherwise)?,
+                },
+                Node::Test { test, then, otherwise } => self.test(rewriter, test, *then, *otherwise)?,
+                Node::Apply { rule, right, otherwise } => {
+                    self.leaf(rewriter, program.action(*rule), right)?;
+                    *otherwise
+                }
+            };
+        }
+        Ok(())
+    }
+
+    /// Returns the node to go on from, as the methods below do.
+    fn switch(
+        &mut self,
+        rewriter: &mut Rewriter,
+        on: OccurrenceId,
+        cases: &'p [(Heads, NodeId)],
+        otherwise: NodeId,
+    ) -> Halting<NodeId> {
+        let term = self.value(rewriter, on);
+        if let Some(head) = term.head() {
+            return Ok(case(cases, head).unwrap_or(otherwise));
+        }
+        for (heads, then) in cases {
+            let formula = rewriter.apply_lemmas(rewriter.algebra.has_heads(&term, heads))?;
+            self.supposed.push((on, heads));
+            match rewriter.quick(&formula) {
+                Some(true) => self.explore(rewriter, *then, Some(otherwise))?,
+                Some(false) => {}
+                None => self.guarded(rewriter, formula, *then, otherwise)?,
+            }
+            self.supposed.pop();
+        }
+        Ok(otherwise)
+    }
+
+    fn test(&mut self, rewriter: &mut Rewriter, test: &Test, then: NodeId, otherwise: NodeId) -> Halting<NodeId> {
+        let mut rank = self.program.best_rank[then];
+        let start = rewriter.obligations.len();
+        let formula = match test {
+            Test::Select(entry) => return self.select(rewriter, *entry, then, otherwise),
+            Test::Holds(rule, condition) => {
+                rank = self.program.action(*rule).rank;
+                if rank >= self.limit {
+                    return Ok(otherwise);
+                }
+                let outer = std::mem::replace(&mut rewriter.rule, *rule);
+                let formula = rewriter.build(condition, self);
+                rewriter.rule = outer;
+                formula?
+            }
+            Test::Equal(occurrence, term) => {
+                let expected = rewriter.build(term, self)?;
+                rewriter.apply_lemmas(rewriter.algebra.equal(&self.value(rewriter, *occurrence), &expected))?
+            }
+            Test::Distinct(a, b) => {
+                rewriter.algebra.not(&rewriter.algebra.equal(&self.value(rewriter, *a), &self.value(rewriter, *b)))
+            }
+            Test::Size { collection, size, exact } => {
+                rewriter.algebra.plain().has_size(&self.value(rewriter, *collection), *size, *exact)
+            }
+        };
+        self.collect_obligations(rewriter, start, rank);
+        let is_condition = matches!(test, Test::Holds(..));
+        match if is_condition { rewriter.decide(&formula) } else { rewriter.quick(&formula) } {
+            Some(truth) => Ok(if truth { then } else { otherwise }),
+            None => {
+                let asked = self.asked;
+                if is_condition {
+                    self.asked = self.guards.len() + 1;
+                }
+                self.guarded(rewriter, formula, then, otherwise)?;
+                self.asked = asked;
+                Ok(otherwise)
+            }
+        }
+    }
+
+    #[inline]
+    fn collect_obligations(&mut self, rewriter: &mut Rewriter, start: usize, rank: u32) {
+        if rewriter.obligations.len() > start {
+            let guard = rewriter.algebra.all(self.guards.iter().cloned());
+            for mut obligation in rewriter.obligations.drain(start..) {
+                obligation.condition = rewriter.algebra.implies(&guard, &obligation.condition);
+                self.found.obligations.push((rank, obligation));
+            }
+        }
+    }
+
+    fn select(&mut self, rewriter: &mut Rewriter, id: EntryId, then: NodeId, otherwise: NodeId) -> Halting<NodeId> {
+        let entry = &self.program.tree.entries[id];
+        let collection = self.value(rewriter, entry.collection);
+        let selections = if let Selector::Key(key) = &entry.selector {
+            let start = rewriter.obligations.len();
+            let key = rewriter.build(key, self)?;
+            self.collect_obligations(rewriter, start, self.program.best_rank[then]);
+            rewriter.select(&collection, &key)
+        } else {
+            let scope = rewriter.algebra.plain();
+            let (mut selections, rest) = scope.each(&collection);
+            // A new unknown stands for any other entry. The remainder then says too little, which is safe.
+            selections.extend(rest.map(|rest| {
+                let key = scope.fresh("Key", SortId::KITEM);
+                Selection { condition: scope.has_key(&rest, &key), value: scope.lookup(&rest, &key), key }
+            }));
+            selections
+        };
+        for selection in selections {
+            let condition = selection.condition.clone();
+            self.selected.push((id, selection));
+            match rewriter.quick(&condition) {
+                Some(true) => self.explore(rewriter, then, Some(otherwise))?,
+                Some(false) => {}
+                None => self.guarded(rewriter, condition, then, otherwise)?,
+            }
+            self.selected.pop();
+        }
+        Ok(otherwise)
+    }
+
+    fn guarded(&mut self, rewriter: &mut Rewriter, guard: Term, then: NodeId, end: NodeId) -> Halting<()> {
+        if self.guards.is_empty() {
+            self.base = Some(rewriter.path.clone());
+        }
+        self.guards.push(guard.clone());
+        rewriter.supposing(&guard, |rewriter| self.explore(rewriter, then, Some(end)))?;
+        self.guards.pop();
+        Ok(())
+    }
+
+    fn leaf(&mut self, rewriter: &mut Rewriter, action: &'p Action, listed: &kcore::Term) -> Halting<()> {
+        let kcore::Term::Apply(_, occurrences) = listed else { return Ok(()) };
+        if action.rank >= self.limit {
+            return Ok(());
+        }
+        let mut values = SmallVec::new();
+        values.resize_with(action.variables.len(), Term::default);
+        for (&variable, occurrence) in action.bound.iter().zip(occurrences) {
+            let value = rewriter.build(occurrence, self)?;
+            values[variable.index()] = rewriter.narrowed(value, action.variables[variable].sort);
+        }
+        for &variable in &action.unbound {
+            let kcore::Variable { name, sort } = &action.variables[variable];
+            values[variable.index()] = rewriter.algebra.fresh(name, *sort);
+        }
+        let mut guard = Term::TRUE;
+        if !self.guards.is_empty() || action.open_condition.is_some() {
+            let open = rewriter.condition(action.open_condition.as_ref(), &values)?;
+            let is_settled = open.is_true() && self.asked == self.guards.len() && self.asked > 0;
+            guard = rewriter.algebra.all(self.guards.iter().cloned().chain([open]));
+            let base = self.base.as_ref().filter(|_| !self.guards.is_empty()).unwrap_or(&rewriter.path);
+            match if is_settled { None } else { certain(rewriter.solver.decide(base, &guard)) } {
+                Some(true) => guard = Term::TRUE,
+                Some(false) => return Ok(()),
+                None => {}
+            }
+        }
+        let waits = self.search == Search::Equation
+            && !super::lemma::is_ready(&rewriter.rules.theory.rules[action.rule].hints, &values);
+        self.limit = match (self.search, guard.is_true()) {
+            _ if waits => self.limit,
+            (Search::First | Search::Equation, true) => 0,
+            (Search::Every, true) | (Search::Equation, false) => action.rank.saturating_add(1),
+            (Search::Every | Search::First, false) => self.limit,
+        };
+        self.found.candidates.push(Candidate { action, guard, values, waits });
+        Ok(())
+    }
+
+    /// An occurrence that is there to be pointed at.
+    fn peek(&self, occurrence: OccurrenceId) -> Option<&Term> {
+        match self.program.tree.occurrences[occurrence] {
+            Occurrence::Subject(index) => self.subjects.get(index),
+            Occurrence::Field { of, index, .. } => {
+                let parent = self.peek(of)?;
+                matches!(parent.operator(), Operator::Constructor(_)).then(|| parent.arguments().get(index))?
+            }
+            Occurrence::Key(entry) => Some(&self.selection(entry)?.key),
+            Occurrence::Value(entry) => Some(&self.selection(entry)?.value),
+            Occurrence::Item { .. } | Occurrence::Middle { .. } | Occurrence::Without { .. } => None,
+        }
+    }
+
+    fn selection(&self, entry: EntryId) -> Option<&Selection> {
+        self.selected.iter().rfind(|(other, _)| *other == entry).map(|(_, selection)| selection)
+    }
+
+    /// The heads that an occurrence can have here, by its place and by the switches on it.
+    fn heads(&self, rewriter: &Rewriter, occurrence: OccurrenceId) -> Heads {
+        let supposed = self.supposed.iter().filter(|(other, _)| *other == occurrence);
+        let placed = rewriter.rules.heads.of(self.sort(rewriter, occurrence));
+        supposed.fold(placed.clone(), |heads, (_, narrower)| heads.intersection(narrower))
+    }
+
+    /// The sort of an occurrence's place.
+    fn sort(&self, rewriter: &Rewriter, occurrence: OccurrenceId) -> SortId {
+        match self.program.tree.occurrences[occurrence] {
+            Occurrence::Field { sort, .. } => sort,
+            Occurrence::Subject(index) => self.subjects[index].sort(),
+            Occurrence::Key(entry) | Occurrence::Value(entry) => {
+                let collection = self.value(rewriter, self.program.tree.entries[entry].collection).sort();
+                let is_map_key = matches!(self.program.tree.occurrences[occurrence], Occurrence::Key(_))
+                    && rewriter.signature().domain(collection) == Some(Domain::Map);
+                if is_map_key { SortId::KITEM } else { rewriter.element_sort(collection) }
+            }
+            Occurrence::Item { .. } | Occurrence::Middle { .. } | Occurrence::Without { .. } => SortId::KITEM,
+        }
+    }
+
+    /// An occurrence that has to be built.
+    fn compute(&self, rewriter: &Rewriter, occurrence: OccurrenceId) -> Term {
+        let oracle = RefCell::new(|formula: &Term| rewriter.quick(formula));
+        let scope = rewriter.algebra.under(&oracle);
+        match self.program.tree.occurrences[occurrence] {
+            Occurrence::Field { of, index, .. } => {
+                let parent = self.value(rewriter, of);
+                rewriter.field(&parent, &self.heads(rewriter, of), index)
+            }
+            Occurrence::Item { list, index } => scope.item(&self.value(rewriter, list), index),
+            Occurrence::Middle { list, front, back } => scope.middle(&self.value(rewriter, list), front, back),
+            Occurrence::Without { collection, entry } => {
+                let collection = self.value(rewriter, collection);
+                self.selection(entry).map_or(collection.clone(), |found| scope.without(&collection, &found.key))
+            }
+            Occurrence::Subject(_) | Occurrence::Key(_) | Occurrence::Value(_) => Term::default(),
+        }
+    }
+}
+
+#[inline]
+fn case(cases: &[(Heads, NodeId)], head: SymbolId) -> Option<NodeId> {
+    cases.iter().find(|(heads, _)| heads.contains(head)).map(|(_, then)| *then)
+}
