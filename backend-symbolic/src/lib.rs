@@ -2,5 +2,7 @@
 
 pub mod algebra;
 pub mod condition;
+pub mod proof;
+pub mod rewrite;
 mod smt;
 pub mod term;

@@ -16,9 +16,8 @@ use crate::condition::PathCondition;
 use crate::rewrite::{Event, Halt, Halting, Limit, State, Step};
 use crate::term::Term;
 
-/// Models are tried with their integers within each of these bounds, and then with none: a small one reads
-/// better, and its run is shorter.
-const BOUNDS: [i64; 2] = [4, 300];
+/// How many models are tried.
+const MODELS: usize = 3;
 /// How many steps the runs from one model may take, beyond twice those of the branch.
 const SPARE_STEPS: u64 = 200_000;
 
@@ -57,18 +56,9 @@ impl Prover<'_> {
         variables.sort();
         variables.dedup();
         let numbers: Vec<&Term> = variables.iter().filter(|variable| variable.sort() == SortId::INT).collect();
-        let within = |bound: i64| {
-            let limits = numbers.iter().flat_map(|number| {
-                [algebra.at_most(&Term::int(-bound), number), algebra.at_most(number, &Term::int(bound))]
-            });
-            algebra.all(limits)
-        };
         let mut path = goal.state.path.clone();
-        let sizes = BOUNDS.into_iter().flat_map(|bound| [bound; 2]).map(within).chain([Term::TRUE]);
-        for size in sizes {
-            let mut bounded = path.clone();
-            bounded.assume(&algebra, &size);
-            let Some(model) = self.model(&bounded, &variables) else { continue };
+        for _ in 0..MODELS {
+            let Some(model) = self.model(&path, &variables) else { break };
             let instance = goal.state.values.iter().map(|value| self.rewriter.instantiate(value, &model));
             let witness = instance.collect::<Halting<Vec<_>>>().and_then(|values| self.try_instance(values, goal));
             match witness {

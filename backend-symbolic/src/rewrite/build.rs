@@ -210,8 +210,19 @@ impl Rewriter<'_> {
                 self.oblige(Term::FALSE, symbol, &[])?;
                 Ok(self.algebra.call(symbol, &[]))
             }
-            // Nothing is known of a quantified formula but that it is true or false.
-            _ => Ok(self.algebra.fresh("Quantified", SortId::BOOL)),
+            (Logic::Exists | Logic::Forall, [variable, body]) => {
+                let variable = self.build(variable, values)?;
+                let Some(name) = variable.as_variable() else { return Ok(self.algebra.fresh("_", SortId::BOOL)) };
+                // Nothing that is known of the variable outside may reach into the body.
+                let outer = std::mem::take(&mut self.path);
+                let body = self.with_domain(|this| this.build(body, values));
+                self.path = outer;
+                let ((body, domain), bound) = (body?, self.algebra.fresh(&name.text, variable.sort()));
+                let renaming = [(variable, bound.clone())].into_iter().collect();
+                let body = self.algebra.plain().substitute(&self.algebra.and(&body, &domain), &renaming);
+                Ok(if body.is_ground() { body } else { self.algebra.call(symbol, &[bound, body]) })
+            }
+            _ => Err(self.blame(Diagnostic::error("this use of a logical symbol is not supported")).into()),
         }
     }
 
@@ -228,6 +239,7 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn is_partial(&self, symbol: SymbolId) -> bool {
-        self.signature().symbols[symbol].kind == SymbolKind::Function { total: false }
+        let symbol = &self.signature().symbols[symbol];
+        symbol.kind == SymbolKind::Function { total: false } && symbol.hints.logic.is_none()
     }
 }
