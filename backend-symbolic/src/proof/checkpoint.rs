@@ -60,7 +60,9 @@ impl Prover<'_> {
     /// `None`, with nothing changed, if the checkpoint is malformed.
     pub(super) fn resume(&mut self, checkpoint: &Checkpoint) -> Option<()> {
         let mut terms = self.rewriter.algebra.load(&checkpoint.terms)?.into_iter();
-        let mut take = |count: usize| Some(terms.by_ref().take(count).collect::<Vec<_>>()).filter(|taken| taken.len() == count);
+        let mut take = |count: usize| {
+            Some(terms.by_ref().take(count).collect::<Vec<_>>()).filter(|taken| taken.len() == count)
+        };
         let mut goals = Vec::new();
         for SavedGoal { history, conjuncts, demand } in &checkpoint.goals {
             let mut state = State::new(take(1)?.pop()?, take(self.claim.variables.len())?.into());

@@ -18,7 +18,11 @@ pub struct Cover {
 
 /// Whether a proof of `claim` can use `other`.
 pub fn can_use(claim: &Claim, other: &Claim) -> bool {
-    matches!((claim.kind, other.kind), (ClaimKind::AllPath | ClaimKind::OnePath, ClaimKind::AllPath) | (ClaimKind::OnePath, ClaimKind::OnePath))
+    matches!(
+        (claim.kind, other.kind),
+        (ClaimKind::AllPath | ClaimKind::OnePath, ClaimKind::AllPath)
+            | (ClaimKind::OnePath, ClaimKind::OnePath)
+    )
 }
 
 impl Prover<'_> {

@@ -80,7 +80,10 @@ pub enum Reason {
     /// The two sides of a functional claim were not shown to be equal.
     SidesDiffer,
     /// This call may have no value. `rule` is [`RuleId::NONE`] if the claim itself makes it.
-    Undefined { call: Term, rule: RuleId },
+    Undefined {
+        call: Term,
+        rule: RuleId,
+    },
     Limit(Limit),
     /// A sentence on what the prover cannot do.
     Unsupported(String),

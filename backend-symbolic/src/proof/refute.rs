@@ -55,12 +55,14 @@ impl Prover<'_> {
         let mut variables: Vec<Term> = goal.state.values.iter().flat_map(Term::variables).collect();
         variables.sort();
         variables.dedup();
-        let numbers: Vec<&Term> = variables.iter().filter(|variable| variable.sort() == SortId::INT).collect();
+        let numbers: Vec<&Term> =
+            variables.iter().filter(|variable| variable.sort() == SortId::INT).collect();
         let mut path = goal.state.path.clone();
         for _ in 0..MODELS {
             let Some(model) = self.model(&path, &variables) else { break };
             let instance = goal.state.values.iter().map(|value| self.rewriter.instantiate(value, &model));
-            let witness = instance.collect::<Halting<Vec<_>>>().and_then(|values| self.try_instance(values, goal));
+            let witness =
+                instance.collect::<Halting<Vec<_>>>().and_then(|values| self.try_instance(values, goal));
             match witness {
                 Ok(Some(witness)) => return Ok(Some(witness)),
                 Err(halt @ Halt::Limit(Limit::Time | Limit::Memory)) => return Err(halt),
@@ -76,25 +78,36 @@ impl Prover<'_> {
         let (rules, limits) = (self.rewriter.rules, self.rewriter.limits);
         let mut evaluator = None;
         let mut functions = |symbol: SymbolId, arguments: &[Value]| {
-            let evaluator = evaluator.get_or_insert_with(|| crate::rewrite::Rewriter::evaluator(rules, &limits));
+            let evaluator =
+                evaluator.get_or_insert_with(|| crate::rewrite::Rewriter::evaluator(rules, &limits));
             evaluator.value_of_call(symbol, arguments)
         };
         let values = self.rewriter.solver.model(path, variables, &mut functions)?;
         self.rewriter.enter(&PathCondition::default());
-        Some(variables.iter().cloned().zip(values.iter().map(|value| self.rewriter.algebra.value(value))).collect())
+        Some(
+            variables
+                .iter()
+                .cloned()
+                .zip(values.iter().map(|value| self.rewriter.algebra.value(value)))
+                .collect(),
+        )
     }
 
     fn try_instance(&mut self, values: Vec<Term>, goal: &Goal) -> Halting<Option<Witness>> {
         let claim = self.claim;
         let (left, domain) = self.rewriter.with_domain(|this| this.build(&claim.left, &values[..]))?;
-        if !values.iter().all(Term::is_ground) || !self.rewriter.condition(claim.requires.as_ref(), &values)?.is_true() {
+        if !values.iter().all(Term::is_ground)
+            || !self.rewriter.condition(claim.requires.as_ref(), &values)?.is_true()
+        {
             return Ok(None);
         }
         if claim.kind == ClaimKind::Functional || !domain.is_true() {
             return self.try_evaluation(values, left, &domain);
         }
         let start = State::new(left, Rc::from(&values[..]));
-        let Some((run, fails)) = self.miss(start, 2 * goal.history.steps + SPARE_STEPS)? else { return Ok(None) };
+        let Some((run, fails)) = self.miss(start, 2 * goal.history.steps + SPARE_STEPS)? else {
+            return Ok(None);
+        };
         let steps = run.iter().map(|stretch| stretch.steps + 1).sum::<u64>() - 1;
         let confirmed = self.confirm(&run, fails).zip(run.last());
         Ok(confirmed.map(|(error, last)| Witness { values, end: last.to.clone(), steps, error }))
@@ -109,7 +122,9 @@ impl Prover<'_> {
         }
         if let Some(replay) = &mut self.replay {
             let known: Option<Vec<Value>> = values.iter().map(Term::to_value).collect();
-            let Some(call) = known.map(|known| unevaluated(&self.claim.left, &known)) else { return Ok(None) };
+            let Some(call) = known.map(|known| unevaluated(&self.claim.left, &known)) else {
+                return Ok(None);
+            };
             let sort = self.rewriter.signature().symbols[call.head()].sort;
             if replay.evaluate(&call, sort).ok() != Some(state.term.to_value().filter(|_| !fails)) {
                 return Ok(None);
@@ -129,7 +144,8 @@ impl Prover<'_> {
         }
         let (matches, is_complete) = self.target_matches(state)?;
         let rewriter = &mut self.rewriter;
-        Ok(is_complete && matches.iter().all(|(_, found)| rewriter.entails(&rewriter.algebra.not(&found.condition))))
+        Ok(is_complete
+            && matches.iter().all(|(_, found)| rewriter.entails(&rewriter.algebra.not(&found.condition))))
     }
 
     /// A run from `start` that ends without meeting the target. For a one-path claim all runs must.

@@ -21,7 +21,8 @@ impl Prover<'_> {
 
     pub(super) fn used(&self) -> Used {
         let mut used = self.used.clone();
-        used.lemmas.extend(self.rewriter.lemmas.used.iter().copied().chain(self.rewriter.solver.used_lemmas()));
+        used.lemmas
+            .extend(self.rewriter.lemmas.used.iter().copied().chain(self.rewriter.solver.used_lemmas()));
         used.assumed_defined.extend(&self.rewriter.assumed_defined);
         used
     }
@@ -29,7 +30,8 @@ impl Prover<'_> {
     /// `verdict` stands only if no branch has failed.
     pub(super) fn outcome(self, verdict: Verdict, checkpoint: Option<Checkpoint>) -> Outcome {
         let (used, counts) = (self.used(), self.counts());
-        let (verdict, failure) = self.failure.map_or((verdict, None), |(verdict, failure)| (verdict, Some(failure)));
+        let (verdict, failure) =
+            self.failure.map_or((verdict, None), |(verdict, failure)| (verdict, Some(failure)));
         Outcome { verdict, used, counts, failure, graph: self.graph, checkpoint }
     }
 
@@ -60,11 +62,14 @@ impl Prover<'_> {
             (None, _) => self.rewriter.check_limits().map(|()| Verdict::Unknown)?,
         };
         let (target, unshown) = match (&goal.demand, self.nearest_match(&goal.state).ok().flatten()) {
-            (Demand::Exclude(obligation), _) => (self.target(0, &goal.state.values), vec![obligation.condition.clone()]),
-            (_, None) => (self.target(0, &goal.state.values), Vec::new()),
-            (_, Some((index, found, unshown))) => {
-                (self.target(index, &found.values), if goal.unshown.is_empty() { unshown } else { goal.unshown.clone() })
+            (Demand::Exclude(obligation), _) => {
+                (self.target(0, &goal.state.values), vec![obligation.condition.clone()])
             }
+            (_, None) => (self.target(0, &goal.state.values), Vec::new()),
+            (_, Some((index, found, unshown))) => (
+                self.target(index, &found.values),
+                if goal.unshown.is_empty() { unshown } else { goal.unshown.clone() },
+            ),
         };
         let unshown: Vec<Term> = unshown.into_iter().filter(|conjunct| !conjunct.is_false()).collect();
         self.failure = Some((verdict, self.describe(goal, target, &unshown, witness, None)));
@@ -93,19 +98,25 @@ impl Prover<'_> {
             Demand::Exclude(obligation) => &obligation.arguments[..],
             _ => &[],
         };
-        let run = witness.iter().flat_map(|witness| [&witness.end].into_iter().chain(&witness.values));
         let ends = [goal.state.term.clone(), target];
-        let terms: Vec<Term> = ends.iter().chain(&path).chain(unshown).chain(arguments).chain(run).cloned().collect();
+        let run: Vec<_> =
+            witness.iter().flat_map(|witness| [&witness.end].into_iter().chain(&witness.values)).collect();
+        let terms: Vec<Term> =
+            ends.iter().chain(&path).chain(unshown).chain(arguments).chain(run).cloned().collect();
         let export = algebra.export(&terms);
         let mut terms = export.terms.into_iter();
         let mut take = |count: usize| terms.by_ref().take(count).collect::<Vec<_>>();
-        let one = |mut terms: Vec<kcore::Term>| terms.pop().unwrap_or(kcore::Term::constant(kcore::SymbolId::EMPTY));
+        let one = |mut terms: Vec<kcore::Term>| {
+            terms.pop().unwrap_or(kcore::Term::constant(kcore::SymbolId::EMPTY))
+        };
         let (state, target) = (one(take(1)), one(take(1)));
-        let (path_condition, unshown, arguments) = (take(path.len()), take(unshown.len()), take(arguments.len()));
+        let (path_condition, unshown, arguments) =
+            (take(path.len()), take(unshown.len()), take(arguments.len()));
         let reason = reason.unwrap_or_else(|| match &goal.demand {
-            Demand::Exclude(obligation) => {
-                Reason::Undefined { call: kcore::Term::Apply(obligation.symbol, arguments), rule: obligation.rule }
-            }
+            Demand::Exclude(obligation) => Reason::Undefined {
+                call: kcore::Term::Apply(obligation.symbol, arguments),
+                rule: obligation.rule,
+            },
             _ if self.claim.kind == ClaimKind::Functional => Reason::SidesDiffer,
             _ => Reason::NoRuleApplies,
         });
@@ -118,6 +129,16 @@ impl Prover<'_> {
         });
         let last_rules: Vec<RuleId> = goal.history.last_rules();
         let (signature, variables) = (export.signature, export.variables);
-        Failure { reason, signature, variables, state, target, path_condition, unshown, last_rules, counterexample }
+        Failure {
+            reason,
+            signature,
+            variables,
+            state,
+            target,
+            path_condition,
+            unshown,
+            last_rules,
+            counterexample,
+        }
     }
 }

@@ -9,7 +9,9 @@ use rustc_hash::FxHashSet;
 use super::cover::{Cover, can_use};
 use super::goal::{Demand, Goal, History};
 use super::target::Inside;
-use super::{Checkpoint, Control, Counts, End, Failure, Graph, Observer, Origin, Outcome, Segment, Task, Used, Verdict};
+use super::{
+    Checkpoint, Control, Counts, End, Failure, Graph, Observer, Origin, Outcome, Segment, Task, Used, Verdict,
+};
 use crate::rewrite::{Event, Halt, Halting, Lemmas, Limit, Purpose, Rewriter, Rules, State, Step, Successor};
 use crate::term::Term;
 
@@ -83,10 +85,12 @@ impl<'a> Prover<'a> {
 
     pub fn prove(mut self, resume: Option<&Checkpoint>) -> Outcome {
         if resume.and_then(|checkpoint| self.resume(checkpoint)).is_none() {
-            let segment = self.graph.push(Segment { parent: None, origin: Origin::Start, steps: 0, end: End::Open });
+            let segment =
+                self.graph.push(Segment { parent: None, origin: Origin::Start, steps: 0, end: End::Open });
             self.counts.branches = 1;
             let state = State::new(Term::EMPTY, self.rewriter.variables(&self.claim.variables));
-            let mut goal = Goal { state, demand: Demand::Reach, history: History::new(segment), unshown: Vec::new() };
+            let mut goal =
+                Goal { state, demand: Demand::Reach, history: History::new(segment), unshown: Vec::new() };
             match self.start(&mut goal) {
                 Ok(true) => {}
                 Ok(false) if self.rewriter.assume_defined => self.close(&goal, End::Empty),
@@ -97,7 +101,8 @@ impl<'a> Prover<'a> {
         let mut chances = SECOND_CHANCES;
         while let Some(mut goal) = self.next_goal() {
             if let Err(halt) = self.pursue(&mut goal) {
-                let is_local = matches!(halt, Halt::Limit(Limit::Depth | Limit::Recursion) | Halt::Refused(_));
+                let is_local =
+                    matches!(halt, Halt::Limit(Limit::Depth | Limit::Recursion) | Halt::Refused(_));
                 if !is_local || !self.backtrack() {
                     let checkpoint = self.checkpoint(Some(&goal));
                     return self.halted(&goal, halt, checkpoint);
@@ -121,8 +126,10 @@ impl<'a> Prover<'a> {
         state.term = rewriter.build(&self.claim.left, &state.values[..])?;
         // That the keys of a map differ is part of what a pattern says.
         let symbols = &rewriter.signature().symbols;
-        let implied = rewriter.obligations.extract_if(.., |it| symbols[it.symbol].hook() == Some(Hook::MapConcat));
-        let precondition = rewriter.algebra.all(implied.map(|obligation| obligation.condition).chain([requires]));
+        let implied =
+            rewriter.obligations.extract_if(.., |it| symbols[it.symbol].hook() == Some(Hook::MapConcat));
+        let precondition =
+            rewriter.algebra.all(implied.map(|obligation| obligation.condition).chain([requires]));
         rewriter.assume(state, &precondition)?;
         if !rewriter.may_hold(&state.path) {
             return Ok(false);
@@ -139,9 +146,9 @@ impl<'a> Prover<'a> {
             self.choices.pop();
         }
         if self.agenda.is_empty() {
- self.agenda = mem::take(&mut self.deferred);
-}
- self.agenda.pop()
+            self.agenda = mem::take(&mut self.deferred);
+        }
+        self.agenda.pop()
     }
 
     /// Undoes the latest choice that has another alternative, if there is one.
@@ -179,7 +186,9 @@ impl<'a> Prover<'a> {
         self.rewriter.check_limits()?;
         match self.observer.progress(&Counts { open: self.counts().open + 1, ..self.counts() }) {
             Control::Continue => {}
-            Control::Save => self.checkpoint(Some(goal)).into_iter().for_each(|saved| self.observer.save(saved)),
+            Control::Save => {
+                self.checkpoint(Some(goal)).into_iter().for_each(|saved| self.observer.save(saved))
+            }
             Control::Stop => return Err(Halt::Limit(Limit::Interrupted)),
         }
         Ok(())
@@ -226,7 +235,8 @@ impl<'a> Prover<'a> {
         match self.inside(&goal.state)? {
             Inside::All => return Ok(true),
             Inside::Where(condition) => {
-                goal.unshown = self.nearest_match(&goal.state)?.map(|(.., unshown)| unshown).unwrap_or_default();
+                goal.unshown =
+                    self.nearest_match(&goal.state)?.map(|(.., unshown)| unshown).unwrap_or_default();
                 self.rewriter.restrict(&mut goal.state, &self.rewriter.algebra.not(&condition));
             }
             Inside::Nothing => {}
@@ -247,10 +257,13 @@ impl<'a> Prover<'a> {
             return self.choose(goal, successors);
         }
         let unguarded = successors.iter().filter(|successor| successor.state.version == goal.state.version);
-        let history = History { may_merge: goal.history.may_merge || unguarded.count() > 1, ..goal.history.clone() };
+        let history =
+            History { may_merge: goal.history.may_merge || unguarded.count() > 1, ..goal.history.clone() };
         let start = self.agenda.len();
         self.open(&history, successors, None);
-        for opened in self.agenda.iter_mut().skip(start).filter(|opened| opened.history.steps == history.steps) {
+        for opened in
+            self.agenda.iter_mut().skip(start).filter(|opened| opened.history.steps == history.steps)
+        {
             opened.unshown.clone_from(&goal.unshown);
         }
         Ok(())
@@ -269,7 +282,8 @@ impl<'a> Prover<'a> {
             if ensures.is_some() || self.rewriter.decide(&overlap) == Some(false) {
                 continue;
             }
-            let mut cases = vec![Successor { event: successor.event.clone(), state: successor.state.clone() }];
+            let mut cases =
+                vec![Successor { event: successor.event.clone(), state: successor.state.clone() }];
             self.rewriter.case_of(&goal.state, &self.rewriter.algebra.not(guard), Event::Case, &mut cases)?;
             alternatives.push((goal.history.clone(), cases));
         }
@@ -293,7 +307,7 @@ impl<'a> Prover<'a> {
         self.rewriter.settle(Event::Case, state, &mut successors)?;
         if successors.len() > 1 && matches!(goal.demand, Demand::Arrive) && goal.history.cases < MOST_CASES {
             self.open_cases(goal, successors);
- return Ok(());
+            return Ok(());
         }
         let mut latest = goal.clone();
         if let [Successor { event: Event::Case, state }] = &successors[..] {
@@ -301,11 +315,11 @@ impl<'a> Prover<'a> {
         }
         if !self.rewriter.may_hold(&latest.state.path) || successors.is_empty() {
             self.close(goal, End::Empty);
- return Ok(());
+            return Ok(());
         }
         if matches!(goal.demand, Demand::Arrive) && self.set_aside_arrived(&mut latest)? {
             self.close(goal, End::Target);
- return Ok(());
+            return Ok(());
         }
         let counterexample = self.counterexample(&latest)?;
         if counterexample.is_none() && goal.history.cases < MOST_CASES {
@@ -315,7 +329,7 @@ impl<'a> Prover<'a> {
             if let Some(formula) = self.rewriter.case(&waiting, true)? {
                 let cases = self.rewriter.split(&latest.state, &formula)?;
                 self.open_cases(&latest, cases);
- return Ok(());
+                return Ok(());
             }
         }
         // The report reads best before anything is substituted.
@@ -327,7 +341,9 @@ impl<'a> Prover<'a> {
     fn open_cases(&mut self, goal: &Goal, cases: Vec<Successor>) {
         let start = self.agenda.len();
         self.open(&goal.history, cases, None);
-        for opened in self.agenda.iter_mut().skip(start).filter(|opened| matches!(opened.demand, Demand::Reach)) {
+        for opened in
+            self.agenda.iter_mut().skip(start).filter(|opened| matches!(opened.demand, Demand::Reach))
+        {
             opened.demand = goal.demand.clone();
         }
     }
@@ -363,7 +379,8 @@ impl<'a> Prover<'a> {
             let is_merged = history.may_merge && matches!(origin, Origin::Rule(_)) && !self.visit(&state);
             let end = if is_merged { End::Empty } else { End::Open };
             if is_split || cover.is_some() {
-                history.segment = self.graph.push(Segment { parent: Some(parent.segment), origin, steps: 0, end });
+                history.segment =
+                    self.graph.push(Segment { parent: Some(parent.segment), origin, steps: 0, end });
             }
             self.graph[history.segment].end = end;
             self.graph[history.segment].steps += u64::from(matches!(origin, Origin::Rule(_)));

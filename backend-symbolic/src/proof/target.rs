@@ -34,7 +34,8 @@ impl Prover<'_> {
         let (bindings, mut all, mut is_complete) = (self.bindings(state), Vec::new(), true);
         for (index, target) in self.claim.targets.iter().enumerate() {
             let side = (&target.right, target.ensures.as_ref());
-            let (matches, complete) = self.rewriter.matches(side, &self.claim.variables, &bindings, &state.term)?;
+            let (matches, complete) =
+                self.rewriter.matches(side, &self.claim.variables, &bindings, &state.term)?;
             all.extend(matches.into_iter().map(|found| (index, found)));
             is_complete &= complete;
         }
@@ -50,8 +51,11 @@ impl Prover<'_> {
             return Ok(Inside::All);
         }
         if !open.is_empty() {
-            let witnesses: Vec<Term> = open.iter().flat_map(|found| found.witnesses.iter().cloned()).collect();
-            let either = rewriter.algebra.any(open.into_iter().map(|found| found.condition).chain([condition.clone()]));
+            let witnesses: Vec<Term> =
+                open.iter().flat_map(|found| found.witnesses.iter().cloned()).collect();
+            let either = rewriter
+                .algebra
+                .any(open.into_iter().map(|found| found.condition).chain([condition.clone()]));
             if rewriter.solver.entails_some(&state.path, &witnesses, &either) {
                 return Ok(Inside::All);
             }
@@ -64,7 +68,8 @@ impl Prover<'_> {
     pub(super) fn nearest_match(&mut self, state: &State) -> Halting<Option<(usize, Match, Vec<Term>)>> {
         let matches = self.target_matches(state)?.0.into_iter().map(|(index, found)| {
             let conjuncts = found.condition.conjuncts().iter();
-            let unshown: Vec<Term> = conjuncts.filter(|conjunct| !self.rewriter.entails(conjunct)).cloned().collect();
+            let unshown: Vec<Term> =
+                conjuncts.filter(|conjunct| !self.rewriter.entails(conjunct)).cloned().collect();
             (index, found, unshown)
         });
         Ok(matches.min_by_key(|(_, found, unshown)| (found.condition.is_false(), unshown.len())))

@@ -27,7 +27,9 @@ impl Rewriter<'_> {
     #[inline]
     pub fn build<E: Environment + ?Sized>(&mut self, term: &kcore::Term, values: &E) -> Halting<Term> {
         match term {
-            kcore::Term::Variable(variable) | kcore::Term::As(_, variable) => Ok(values.value(self, *variable)),
+            kcore::Term::Variable(variable) | kcore::Term::As(_, variable) => {
+                Ok(values.value(self, *variable))
+            }
             kcore::Term::Literal(literal) => Ok(self.algebra.literal(literal)),
             kcore::Term::Apply(symbol, arguments) => self.build_application(*symbol, arguments, values),
         }
@@ -42,7 +44,9 @@ impl Rewriter<'_> {
         let symbol = &self.signature().symbols[id];
         let (yes, no) = (&kcore::Term::constant(SymbolId::TRUE), &kcore::Term::constant(SymbolId::FALSE));
         let [condition, then, otherwise] = match (symbol.kind, arguments) {
-            (SymbolKind::Builtin(Hook::KequalIte), [condition, then, otherwise]) => [condition, then, otherwise],
+            (SymbolKind::Builtin(Hook::KequalIte), [condition, then, otherwise]) => {
+                [condition, then, otherwise]
+            }
             (SymbolKind::Builtin(Hook::BoolAnd | Hook::BoolAndThen), [a, b]) => [a, b, no],
             (SymbolKind::Builtin(Hook::BoolOr | Hook::BoolOrElse), [a, b]) => [a, yes, b],
             (SymbolKind::Builtin(Hook::BoolImplies), [a, b]) => [a, b, yes],
@@ -56,7 +60,8 @@ impl Rewriter<'_> {
             }
         };
         let condition = self.build(condition, values)?;
-        let is_worth_asking = !condition.is_ground() && [then, otherwise].iter().any(|term| self.calls_in(term));
+        let is_worth_asking =
+            !condition.is_ground() && [then, otherwise].iter().any(|term| self.calls_in(term));
         match if is_worth_asking { self.decide(&condition) } else { self.quick(&condition) } {
             Some(truth) => self.build(if truth { then } else { otherwise }, values),
             None => self.choice(&condition, |this, truth| {
@@ -212,7 +217,9 @@ impl Rewriter<'_> {
             }
             (Logic::Exists | Logic::Forall, [variable, body]) => {
                 let variable = self.build(variable, values)?;
-                let Some(name) = variable.as_variable() else { return Ok(self.algebra.fresh("_", SortId::BOOL)) };
+                let Some(name) = variable.as_variable() else {
+                    return Ok(self.algebra.fresh("_", SortId::BOOL));
+                };
                 // Nothing that is known of the variable outside may reach into the body.
                 let outer = std::mem::take(&mut self.path);
                 let body = self.with_domain(|this| this.build(body, values));

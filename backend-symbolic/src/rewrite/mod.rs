@@ -152,7 +152,11 @@ impl<'r> Rewriter<'r> {
     }
 
     /// Does `action` where `hypothesis` holds. Its obligations are then only for where it does.
-    fn supposing<T>(&mut self, hypothesis: &Term, action: impl FnOnce(&mut Self) -> Halting<T>) -> Halting<T> {
+    fn supposing<T>(
+        &mut self,
+        hypothesis: &Term,
+        action: impl FnOnce(&mut Self) -> Halting<T>,
+    ) -> Halting<T> {
         let (outer, start) = (self.path.clone(), self.obligations.len());
         self.path.assume(&self.algebra, hypothesis);
         self.hypotheses.push(hypothesis.clone());

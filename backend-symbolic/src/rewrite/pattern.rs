@@ -72,14 +72,20 @@ impl Rewriter<'_> {
     pub fn may_match(&self, pattern: &kcore::Term, subject: &Term, bindings: &[Option<Term>]) -> bool {
         match pattern {
             kcore::Term::As(inner, _) => self.may_match(inner, subject, bindings),
-            kcore::Term::Literal(literal) => !subject.is_ground() || self.algebra.literal(literal) == *subject,
-            kcore::Term::Variable(variable) => {
-                bindings.get(variable.index()).and_then(Option::as_ref).is_none_or(|value| resembles(value, subject))
+            kcore::Term::Literal(literal) => {
+                !subject.is_ground() || self.algebra.literal(literal) == *subject
             }
+            kcore::Term::Variable(variable) => bindings
+                .get(variable.index())
+                .and_then(Option::as_ref)
+                .is_none_or(|value| resembles(value, subject)),
             kcore::Term::Apply(symbol, arguments) => match subject.operator() {
-                Operator::Constructor(head) if self.signature().symbols[*symbol].kind == SymbolKind::Constructor => {
+                Operator::Constructor(head)
+                    if self.signature().symbols[*symbol].kind == SymbolKind::Constructor =>
+                {
                     let mut fields = arguments.iter().zip(subject.arguments());
-                    head == *symbol && fields.all(|(argument, field)| self.may_match(argument, field, bindings))
+                    head == *symbol
+                        && fields.all(|(argument, field)| self.may_match(argument, field, bindings))
                 }
                 Operator::Literal => self.signature().symbols[*symbol].kind != SymbolKind::Constructor,
                 _ => true,
@@ -123,7 +129,8 @@ impl Rewriter<'_> {
                 }
             }
             let has_known_key = |collection: &Unordered| {
-                collection.elements.is_empty() || collection.elements.iter().any(|element| way.is_closed(&element[0]))
+                collection.elements.is_empty()
+                    || collection.elements.iter().any(|element| way.is_closed(&element[0]))
             };
             let index = way.collections.iter().position(has_known_key).unwrap_or_default();
             if way.collections.is_empty() {
@@ -145,7 +152,9 @@ impl Rewriter<'_> {
         variables: &Table<VariableId, Variable>,
     ) -> bool {
         match pattern {
-            kcore::Term::Literal(literal) => way.require(self.algebra.equal(&self.algebra.literal(literal), &subject)),
+            kcore::Term::Literal(literal) => {
+                way.require(self.algebra.equal(&self.algebra.literal(literal), &subject))
+            }
             kcore::Term::Variable(variable) | kcore::Term::As(_, variable) => {
                 if let kcore::Term::As(inner, _) = pattern {
                     way.pending.push((inner, subject.clone()));
@@ -158,7 +167,9 @@ impl Rewriter<'_> {
                 way.bindings[variable.index()] = fits.then(|| self.narrowed(subject, sort));
                 fits
             }
-            kcore::Term::Apply(symbol, arguments) => self.application(way, pattern, *symbol, arguments, subject),
+            kcore::Term::Apply(symbol, arguments) => {
+                self.application(way, pattern, *symbol, arguments, subject)
+            }
         }
     }
 
@@ -200,12 +211,20 @@ impl Rewriter<'_> {
     }
 
     /// `None` unless `pattern` is elements of a collection, and at most one term for the rest.
-    fn collection<'p>(&self, way: &mut Way<'p>, pattern: &'p kcore::Term, sort: SortId, subject: &Term) -> Option<bool> {
+    fn collection<'p>(
+        &self,
+        way: &mut Way<'p>,
+        pattern: &'p kcore::Term,
+        sort: SortId,
+        subject: &Term,
+    ) -> Option<bool> {
         let (mut elements, mut frame) = (Vec::new(), None);
         for part in self.parts(pattern) {
             match part {
                 Part::Element(element) => elements.push(element),
-                Part::Rest(rest) if frame.is_none() && rest != pattern => frame = Some((elements.len(), rest)),
+                Part::Rest(rest) if frame.is_none() && rest != pattern => {
+                    frame = Some((elements.len(), rest))
+                }
                 Part::Rest(_) => return None,
             }
         }
@@ -243,11 +262,18 @@ impl Rewriter<'_> {
     }
 
     /// Takes one entry out of a map or set, by its key if that is known.
-    fn entry<'p>(&mut self, way: &mut Way<'p>, mut collection: Unordered<'p>, others: &mut Vec<Way<'p>>) -> Halting<bool> {
+    fn entry<'p>(
+        &mut self,
+        way: &mut Way<'p>,
+        mut collection: Unordered<'p>,
+        others: &mut Vec<Way<'p>>,
+    ) -> Halting<bool> {
         let subject = collection.subject.clone();
         if collection.elements.is_empty() {
             way.pending.extend(collection.frame.map(|frame| (frame, subject.clone())));
-            return Ok(collection.frame.is_some() || way.require(self.algebra.plain().has_size(&subject, 0, true)));
+            return Ok(
+                collection.frame.is_some() || way.require(self.algebra.plain().has_size(&subject, 0, true))
+            );
         }
         let known = collection.elements.iter().position(|element| way.is_closed(&element[0]));
         let element = collection.elements.remove(known.unwrap_or_default());
@@ -284,7 +310,8 @@ impl Rewriter<'_> {
             witnesses[witnesses.len() - 1].clone()
         };
         let values = bindings.into_iter().zip(variables.values());
-        let mut values: Vec<Term> = values.map(|(value, variable)| value.unwrap_or_else(|| unknown(variable))).collect();
+        let mut values: Vec<Term> =
+            values.map(|(value, variable)| value.unwrap_or_else(|| unknown(variable))).collect();
         for (pattern, subject) in deferred {
             let (built, domain) = self.with_domain(|this| this.build(pattern, &values[..]))?;
             conditions.extend([domain, self.algebra.equal(&built, &subject)]);

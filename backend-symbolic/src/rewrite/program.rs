@@ -4,9 +4,7 @@
 use std::slice;
 
 use kcore::matching::{Node, NodeId, Pattern, SortHeads, Tree, top_sort};
-use kcore::{
-    Diagnostic, Hook, RuleId, SortId, SymbolId, Table, Term, Theory, Variable, VariableId,
-};
+use kcore::{Diagnostic, Hook, RuleId, SortId, SymbolId, Table, Term, Theory, Variable, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Program {

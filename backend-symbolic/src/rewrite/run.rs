@@ -153,7 +153,9 @@ impl<'r> Rewriter<'r> {
                 Event::Case => {}
             }
             if splits > self.limits.depth && depth == u64::MAX {
-                return Err(Diagnostic::error(Limit::Depth.to_string()).note("give a depth to stop at").into());
+                return Err(Diagnostic::error(Limit::Depth.to_string())
+                    .note("give a depth to stop at")
+                    .into());
             }
             loop {
                 if steps >= depth {
@@ -188,7 +190,8 @@ impl<'r> Rewriter<'r> {
         let (side, unbound) = ((&query.pattern, query.requires.as_ref()), vec![None; query.variables.len()]);
         let mut answers = Vec::new();
         for found in self.matches(side, &query.variables, &unbound, &state.term)?.0 {
-            let answer = query.reported.iter().map(|variable| found.values[variable.index()].clone()).collect();
+            let answer =
+                query.reported.iter().map(|variable| found.values[variable.index()].clone()).collect();
             if self.entails(&found.condition) && !answers.contains(&answer) {
                 answers.push(answer);
             }
@@ -220,7 +223,8 @@ impl<'r> Rewriter<'r> {
                 None => exported.next().map(Final::Symbolic),
             };
             let configuration = finish(&term)?;
-            let matches = answers.iter().map(|answer| answer.iter().filter_map(&mut finish).collect()).collect();
+            let matches =
+                answers.iter().map(|answer| answer.iter().filter_map(&mut finish).collect()).collect();
             Some(Branch { configuration, condition, matches, warning })
         });
         let branches = branches.flatten().collect();

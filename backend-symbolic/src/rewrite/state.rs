@@ -64,7 +64,8 @@ impl Rewriter<'_> {
                 return Ok(());
             }
             let substitution = self.solve(&news, |_| true);
-            news = if substitution.is_empty() { self.retry(state)? } else { self.narrow(state, substitution)? };
+            news =
+                if substitution.is_empty() { self.retry(state)? } else { self.narrow(state, substitution)? };
             if news.is_true() {
                 break;
             }
@@ -140,7 +141,8 @@ impl Rewriter<'_> {
     fn solution(&self, conjunct: &Term, is_free: &impl Fn(&Term) -> bool) -> Option<(Term, Term)> {
         let (algebra, signature) = (&self.algebra, self.signature());
         let is_free = |term: &Term| term.as_variable().is_some() && is_free(term);
-        let fresh = |like: &Term, sort| algebra.fresh(like.as_variable().map_or("_", |name| &name.text), sort);
+        let fresh =
+            |like: &Term, sort| algebra.fresh(like.as_variable().map_or("_", |name| &name.text), sort);
         let (atom, is_positive) = conjunct.polarity();
         let mut solutions: Vec<(&Term, Term)> = match (atom.operator(), atom.arguments()) {
             (Operator::Variable, _) => vec![(atom, is_positive.into())],
@@ -162,17 +164,22 @@ impl Rewriter<'_> {
                 let units = left.summands().1.filter(|(factor, term)| {
                     (*factor == IBig::ONE || *factor == IBig::NEG_ONE) && is_free(term)
                 });
-                let isolate = |(factor, term)| (term, algebra.subtract(term, &algebra.multiply(&Term::int(factor), &excess)));
+                let isolate = |(factor, term)| {
+                    (term, algebra.subtract(term, &algebra.multiply(&Term::int(factor), &excess)))
+                };
                 units.map(isolate).collect()
             }
             (Operator::Equal, [left, right]) => vec![(left, right.clone()), (right, left.clone())],
             _ => Vec::new(),
         };
         solutions.retain(|(variable, value)| {
-            is_free(variable) && signature.is_subsort(value.sort(), variable.sort()) && !value.contains(variable)
+            is_free(variable)
+                && signature.is_subsort(value.sort(), variable.sort())
+                && !value.contains(variable)
         });
         // The youngest variable goes, so that the user's own stay.
-        let youngest = solutions.into_iter().max_by_key(|(term, _)| term.as_variable().map(|name| name.serial));
+        let youngest =
+            solutions.into_iter().max_by_key(|(term, _)| term.as_variable().map(|name| name.serial));
         youngest.map(|(variable, value)| (variable.clone(), value))
     }
 

@@ -70,7 +70,12 @@ impl Rewriter<'_> {
     }
 
     /// Applies the candidates rank by rank, each rank to what the earlier ones leave.
-    fn branch(&mut self, state: State, mut candidates: Vec<Candidate>, out: &mut Vec<Successor>) -> Halting<()> {
+    fn branch(
+        &mut self,
+        state: State,
+        mut candidates: Vec<Candidate>,
+        out: &mut Vec<Successor>,
+    ) -> Halting<()> {
         let is_run = self.is_run();
         if !is_run {
             candidates.sort_by_key(|candidate| candidate.action.rank);
@@ -126,7 +131,13 @@ impl Rewriter<'_> {
     }
 
     /// Adds the state where `formula` holds, unless it cannot.
-    pub fn case_of(&mut self, state: &State, formula: &Term, event: Event, out: &mut Vec<Successor>) -> Halting<()> {
+    pub fn case_of(
+        &mut self,
+        state: &State,
+        formula: &Term,
+        event: Event,
+        out: &mut Vec<Successor>,
+    ) -> Halting<()> {
         self.enter(&state.path);
         let mut case = state.clone();
         if !formula.is_true() {
@@ -172,9 +183,10 @@ impl Rewriter<'_> {
         let Obligation { symbol, arguments, rule, .. } = obligation;
         let (call, declared) = (self.show_call(*symbol, arguments), &self.signature().symbols[*symbol]);
         let values: Option<Vec<_>> = arguments.iter().map(Term::to_value).collect();
-        let reason = declared.hook().zip(values).and_then(|(hook, mut values)| {
-            self.algebra.run_hook(hook, declared.sort, &mut values).err()
-        });
+        let reason = declared
+            .hook()
+            .zip(values)
+            .and_then(|(hook, mut values)| self.algebra.run_hook(hook, declared.sort, &mut values).err());
         let message = match (declared.hook(), reason) {
             (None, _) => format!("no rule matches `{call}`"),
             (Some(_), Some(reason)) => format!("`{call}` has no value: {reason}"),

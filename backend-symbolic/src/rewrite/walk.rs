@@ -73,7 +73,8 @@ impl<'r> Rewriter<'r> {
     ) -> Halting<()> {
         let (selected, supposed, guards) = Default::default();
         let (limit, asked, base) = (u32::MAX, 0, None);
-        let mut walk = Walk { program, subjects, search, found, limit, selected, supposed, guards, asked, base };
+        let mut walk =
+            Walk { program, subjects, search, found, limit, selected, supposed, guards, asked, base };
         walk.explore(self, program.tree.root, None)
     }
 
@@ -85,7 +86,8 @@ impl<'r> Rewriter<'r> {
         }
         for (rank, obligation) in found.obligations.drain(..).filter(|(rank, _)| *rank <= last) {
             let earlier = found.candidates.iter().filter(|other| other.action.rank < rank && !other.waits);
-            let condition = self.algebra.any(earlier.map(|other| other.guard.clone()).chain([obligation.condition]));
+            let condition =
+                self.algebra.any(earlier.map(|other| other.guard.clone()).chain([obligation.condition]));
             self.obligations.push(Obligation { condition, ..obligation });
         }
     }
@@ -167,7 +169,13 @@ impl<'p> Walk<'_, 'p> {
         Ok(otherwise)
     }
 
-    fn test(&mut self, rewriter: &mut Rewriter, test: &Test, then: NodeId, otherwise: NodeId) -> Halting<NodeId> {
+    fn test(
+        &mut self,
+        rewriter: &mut Rewriter,
+        test: &Test,
+        then: NodeId,
+        otherwise: NodeId,
+    ) -> Halting<NodeId> {
         let mut rank = self.program.best_rank[then];
         let start = rewriter.obligations.len();
         let formula = match test {
@@ -184,11 +192,12 @@ impl<'p> Walk<'_, 'p> {
             }
             Test::Equal(occurrence, term) => {
                 let expected = rewriter.build(term, self)?;
-                rewriter.apply_lemmas(rewriter.algebra.equal(&self.value(rewriter, *occurrence), &expected))?
+                rewriter
+                    .apply_lemmas(rewriter.algebra.equal(&self.value(rewriter, *occurrence), &expected))?
             }
-            Test::Distinct(a, b) => {
-                rewriter.algebra.not(&rewriter.algebra.equal(&self.value(rewriter, *a), &self.value(rewriter, *b)))
-            }
+            Test::Distinct(a, b) => rewriter
+                .algebra
+                .not(&rewriter.algebra.equal(&self.value(rewriter, *a), &self.value(rewriter, *b))),
             Test::Size { collection, size, exact } => {
                 rewriter.algebra.plain().has_size(&self.value(rewriter, *collection), *size, *exact)
             }
@@ -220,7 +229,13 @@ impl<'p> Walk<'_, 'p> {
         }
     }
 
-    fn select(&mut self, rewriter: &mut Rewriter, id: EntryId, then: NodeId, otherwise: NodeId) -> Halting<NodeId> {
+    fn select(
+        &mut self,
+        rewriter: &mut Rewriter,
+        id: EntryId,
+        then: NodeId,
+        otherwise: NodeId,
+    ) -> Halting<NodeId> {
         let entry = &self.program.tree.entries[id];
         let collection = self.value(rewriter, entry.collection);
         let selections = if let Selector::Key(key) = &entry.selector {
@@ -306,7 +321,8 @@ impl<'p> Walk<'_, 'p> {
             Occurrence::Subject(index) => self.subjects.get(index),
             Occurrence::Field { of, index, .. } => {
                 let parent = self.peek(of)?;
-                matches!(parent.operator(), Operator::Constructor(_)).then(|| parent.arguments().get(index))?
+                matches!(parent.operator(), Operator::Constructor(_))
+                    .then(|| parent.arguments().get(index))?
             }
             Occurrence::Key(entry) => Some(&self.selection(entry)?.key),
             Occurrence::Value(entry) => Some(&self.selection(entry)?.value),
@@ -350,10 +366,13 @@ impl<'p> Walk<'_, 'p> {
                 rewriter.field(&parent, &self.heads(rewriter, of), index)
             }
             Occurrence::Item { list, index } => scope.item(&self.value(rewriter, list), index),
-            Occurrence::Middle { list, front, back } => scope.middle(&self.value(rewriter, list), front, back),
+            Occurrence::Middle { list, front, back } => {
+                scope.middle(&self.value(rewriter, list), front, back)
+            }
             Occurrence::Without { collection, entry } => {
                 let collection = self.value(rewriter, collection);
-                self.selection(entry).map_or(collection.clone(), |found| scope.without(&collection, &found.key))
+                self.selection(entry)
+                    .map_or(collection.clone(), |found| scope.without(&collection, &found.key))
             }
             Occurrence::Subject(_) | Occurrence::Key(_) | Occurrence::Value(_) => Term::default(),
         }
