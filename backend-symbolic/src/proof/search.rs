@@ -257,8 +257,8 @@ impl<'a> Prover<'a> {
             return self.choose(goal, successors);
         }
         let unguarded = successors.iter().filter(|successor| successor.state.version == goal.state.version);
-        let history =
-            History { may_merge: goal.history.may_merge || unguarded.count() > 1, ..goal.history.clone() };
+        let mut history = goal.history.clone();
+        history.may_merge |= unguarded.count() > 1;
         let start = self.agenda.len();
         self.open(&history, successors, None);
         for opened in
