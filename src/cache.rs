@@ -67,7 +67,7 @@ impl CodeCache for Cache {
 }
 
 /// Differs between any two builds of the running executable, whose formats and code may differ too.
-fn build_identity() -> io::Result<Hash> {
+pub(crate) fn build_identity() -> io::Result<Hash> {
     let path = env::current_exe()?;
     let metadata = path.metadata()?;
     Ok(blake3::hash(format!("{path:?} {} {:?}", metadata.len(), metadata.modified()?).as_bytes()))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use kcore::print::Printer;
 use kcore::{Diagnostic, Query, Sources};
-use kite_frontend::Io;
+use kite_frontend::{Compiled, Io};
 use kite_llvm::{CodeCache, Error, Interpreter, Machine};
 
 use crate::load::{Loaded, load};
@@ -43,9 +43,14 @@ impl Definition {
         pattern: Option<&str>,
         cache: Cache,
     ) -> Result<Definition, Report> {
-        let (loaded, cache) = (load(path.as_ref(), options, pattern, &cache)?, Arc::new(cache));
+        let compile = || kite_frontend::compile(path.as_ref(), options, pattern);
+        Ok(Definition::new(load(&[path.as_ref()], (options, pattern), &cache, compile)?, cache))
+    }
+
+    pub(crate) fn new(loaded: Loaded, cache: Cache) -> Definition {
+        let cache = Arc::new(cache);
         let interpreter = Interpreter::new(loaded.compiled.theory.clone(), &loaded.theory_key, cache.clone());
-        Ok(Definition { loaded, interpreter, cache })
+        Definition { loaded, interpreter, cache }
     }
 
     /// What is doubtful in the definition, though not wrong.
@@ -146,7 +151,7 @@ impl Definition {
         Printer::new(&self.theory().signature).hiding_generated_cells(&self.theory().configuration)
     }
 
-    fn as_shown(&self, value: &Value, format: Format) -> Value {
+    pub(crate) fn as_shown(&self, value: &Value, format: Format) -> Value {
         match format {
             Format::Pretty => {
                 self.loaded.compiled.programs.fold_aliases(&self.theory().signature, value.clone())
@@ -155,7 +160,7 @@ impl Definition {
         }
     }
 
-    fn arguments<'n>(
+    pub(crate) fn arguments<'n>(
         &self,
         variables: impl IntoIterator<Item = (&'n str, Source)>,
     ) -> Result<Vec<Value>, Report> {
@@ -169,6 +174,10 @@ impl Definition {
         Ok(Run::new(self, machine.map_err(|error| self.failure(error))?))
     }
 
+    pub(crate) fn compiled(&self) -> &Compiled {
+        &self.loaded.compiled
+    }
+
     pub(crate) fn query(&self) -> Result<&Query, Report> {
         let missing = || Diagnostic::error("the definition was loaded without a pattern").into();
         self.loaded.compiled.query.as_ref().ok_or_else(missing)
@@ -178,7 +187,7 @@ impl Definition {
         self.report(error.diagnostic(self.theory()))
     }
 
-    fn report(&self, diagnostic: Diagnostic) -> Report {
+    pub(crate) fn report(&self, diagnostic: Diagnostic) -> Report {
         Report { diagnostics: vec![diagnostic], sources: self.loaded.sources.clone() }
     }
 }

@@ -26,6 +26,8 @@
 //! # Ok::<(), kite::Report>(())
 //! ```
 //!
+//! [`prove`] proves claims about a definition, and a [`SymbolicRun`] follows every path from unknown input.
+//!
 //! A definition can be shared between threads. A run and its values belong to the thread that made them.
 
 #![warn(missing_docs)]
@@ -33,9 +35,11 @@
 mod cache;
 mod definition;
 mod load;
+pub mod prove;
 mod report;
 mod run;
 mod source;
+mod symbolic;
 
 pub use cache::Cache;
 pub use definition::Definition;
@@ -48,6 +52,7 @@ pub use kite_llvm::{Stage, Stop};
 pub use report::Report;
 pub use run::Run;
 pub use source::Source;
+pub use symbolic::{Branches, SymbolicRun};
 
 /// Runs the manual's example.
 #[cfg(doctest)]

@@ -1,10 +1,11 @@
 //! Gets a compiled definition from the cache if its files are unchanged, and else from the frontend.
 
+use std::fmt::Debug;
 use std::fs;
 use std::path::{self, Path};
 
-use kcore::{Diagnostic, Sources};
-use kite_frontend::{Compilation, Compiled, Input, Options};
+use kcore::{Diagnostic, FileId, Sources};
+use kite_frontend::{Compilation, Compiled, Input};
 use kite_llvm::CodeCache;
 use serde::{Deserialize, Serialize};
 
@@ -20,17 +21,20 @@ pub struct Loaded {
     pub theory_key: String,
 }
 
-pub fn load(path: &Path, options: &Options, pattern: Option<&str>, cache: &Cache) -> Result<Loaded, Report> {
-    let key = format!("definition {:?}", (path::absolute(path).ok(), path, options, pattern));
+/// What `compile` gives. It must depend only on `settings` and on the files that it reads, from `paths` on.
+pub fn load(
+    paths: &[&Path],
+    settings: impl Debug,
+    cache: &Cache,
+    compile: impl FnOnce() -> Compilation,
+) -> Result<Loaded, Report> {
+    let places: Vec<_> = paths.iter().map(|path| (path::absolute(path).ok(), path)).collect();
+    let key = format!("definition {:?}", (places, settings));
     let cached = cache.get(&key).and_then(|bytes| postcard::from_bytes(&bytes).ok());
     if let Some(loaded) = cached.filter(Loaded::is_current) {
         return Ok(loaded);
     }
-    let Compilation { sources, inputs, diagnostics, compiled } =
-        kite_frontend::compile(path, options, pattern);
-    let Some(compiled) = compiled else { return Err(Report { diagnostics, sources }) };
-    let theory_key = blake3::hash(&encode(&compiled.theory)?).to_string();
-    let loaded = Loaded { sources, inputs, warnings: diagnostics, compiled, theory_key };
+    let loaded = Loaded::new(compile())?;
     cache.put(&key, &encode(&loaded)?);
     Ok(loaded)
 }
@@ -41,6 +45,19 @@ fn encode(value: &impl Serialize) -> Result<Vec<u8>, Diagnostic> {
 }
 
 impl Loaded {
+    pub fn new(
+        Compilation { sources, inputs, diagnostics, compiled }: Compilation,
+    ) -> Result<Loaded, Report> {
+        let Some(compiled) = compiled else { return Err(Report { diagnostics, sources }) };
+        let theory_key = blake3::hash(&encode(&compiled.theory)?).to_string();
+        Ok(Loaded { sources, inputs, warnings: diagnostics, compiled, theory_key })
+    }
+
+    /// The standard modules are not.
+    pub fn is_on_disk(&self, file: FileId) -> bool {
+        self.inputs.iter().any(|input| input.file == Some(file))
+    }
+
     /// Whether each file that was read has the same text, and each that was looked for is still missing.
     fn is_current(&self) -> bool {
         self.inputs.iter().all(|Input { path, file }| match file {

@@ -61,8 +61,7 @@ impl<'d> Run<'d> {
 
     /// The integer in the cell that is marked `exit`, as the low byte that a process's status keeps.
     pub fn exit_status(&mut self) -> Result<Option<u8>, Report> {
-        let Some(exit) = self.definition.theory().configuration.exit else { return Ok(None) };
-        Ok(self.contents(exit)?.first().and_then(|content| Some(&*content.as_int()? & u8::MAX)))
+        Ok(exit_status(self.definition.theory(), &self.configuration()?))
     }
 
     /// Each way in which the configuration matches the pattern of [`Definition::load_with_pattern`], as
@@ -97,6 +96,11 @@ impl<'d> Run<'d> {
         let content = |cell: &Value| cell.fields().first().filter(|_| is_leaf).unwrap_or(cell).clone();
         Ok(instances(theory, &top, wanted).into_iter().map(content).collect())
     }
+}
+
+pub(crate) fn exit_status(theory: &Theory, top: &Value) -> Option<u8> {
+    let cell = *instances(theory, top, theory.configuration.exit?).first()?;
+    Some(&*cell.fields().first()?.as_int()? & u8::MAX)
 }
 
 /// Every `wanted` cell in the configuration `top`.

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use kcore::builtin::World;
-use kcore::{Theory, Value};
+use kcore::{SortId, Theory, Value};
 use kite_runtime::{Code, CodeCache, Image};
 use rustc_hash::FxHashMap;
 
@@ -60,6 +60,18 @@ impl Interpreter {
     /// count references to the program, and their memory is never freed.
     pub fn start_once(&self, arguments: Vec<Value>, world: World) -> Result<Machine, Error> {
         Machine::new(self.clone(), arguments, world, Value::freeze)
+    }
+
+    /// A machine in any configuration, which is checked as by [`Machine::set_configuration`].
+    pub fn resume(&self, configuration: Value, world: World) -> Result<Machine, Error> {
+        let mut machine = Machine::without_configuration(self.clone(), world)?;
+        machine.set_configuration(configuration)?;
+        Ok(machine)
+    }
+
+    /// Does [`Machine::evaluate`] with no configuration at hand.
+    pub fn evaluate(&self, term: Value, sort: SortId, world: World) -> Result<Value, Error> {
+        Machine::without_configuration(self.clone(), world)?.evaluate(term, sort)
     }
 
     /// Has every machine use optimised code from its first step, however long that takes to compile.

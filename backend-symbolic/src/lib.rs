@@ -2,6 +2,7 @@
 
 pub mod algebra;
 pub mod condition;
+pub mod lemma_check;
 pub mod proof;
 pub mod rewrite;
 mod smt;

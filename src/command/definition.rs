@@ -9,8 +9,18 @@ use kite::{Cache, Definition, Options, Report};
 #[derive(Args)]
 pub struct DefinitionArguments {
     /// A K definition: a `.k` file, or a literate `.md` file
-    definition: PathBuf,
+    pub definition: PathBuf,
 
+    #[command(flatten)]
+    modules: ModuleArguments,
+
+    /// The backend, which also chooses among the definition's modules
+    #[arg(long, env = "KITE_BACKEND", hide_env_values = true, default_value = "llvm", help_heading = HEADING)]
+    pub backend: Backend,
+}
+
+#[derive(Args)]
+pub struct ModuleArguments {
     /// The module that holds the semantics [default: FOO, for foo.k]
     #[arg(long, value_name = "MODULE", help_heading = HEADING)]
     main_module: Option<String>,
@@ -26,34 +36,37 @@ pub struct DefinitionArguments {
     /// Another folder in which `requires` looks (repeatable)
     #[arg(short = 'I', value_name = "FOLDER", help_heading = HEADING)]
     include: Vec<PathBuf>,
-
-    /// Which of the definition's backend-specific modules to take
-    #[arg(long, env = "KITE_BACKEND", hide_env_values = true, default_value = "llvm", help_heading = HEADING)]
-    pub backend: Backend,
 }
 
 const HEADING: &str = "Loading the definition";
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Backend {
-    #[value(help = "The modules marked [concrete]")]
+    #[value(help = "Native code, with the modules marked [concrete]")]
     Llvm,
-    #[value(help = "The modules marked [symbolic]")]
+    #[value(help = "Symbolic rewriting, with the modules marked [symbolic]")]
     Symbolic,
 }
 
-impl DefinitionArguments {
+impl ModuleArguments {
     pub fn options(&self) -> Options {
         Options {
             main_module: self.main_module.clone(),
             syntax_module: self.syntax_module.clone(),
             include: self.include.clone(),
             markdown_selector: self.md_selector.clone(),
-            backend: match self.backend {
-                Backend::Llvm => kite::Backend::Concrete,
-                Backend::Symbolic => kite::Backend::Symbolic,
-            },
+            ..Options::default()
         }
+    }
+}
+
+impl DefinitionArguments {
+    pub fn options(&self) -> Options {
+        let backend = match self.backend {
+            Backend::Llvm => kite::Backend::Concrete,
+            Backend::Symbolic => kite::Backend::Symbolic,
+        };
+        Options { backend, ..self.modules.options() }
     }
 
     /// The definition lasts as long as the process, so no time is spent taking it apart.

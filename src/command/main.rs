@@ -4,6 +4,8 @@ mod check;
 mod definition;
 mod output;
 mod parse;
+mod progress;
+mod prove;
 mod run;
 
 use std::io;
@@ -21,14 +23,15 @@ const BAD_INPUT: u8 = 2;
 
 const EXAMPLES: &str = "\
 Examples:
-  kite check imp.k            Report every error and warning in a definition
-  kite parse imp.k sum.imp    Parse a program with the definition's grammar
-  kite run imp.k sum.imp      Run it, and print the final configuration
+  kite check imp.k                  Report every error and warning in a definition
+  kite parse imp.k sum.imp          Parse a program with the definition's grammar
+  kite run imp.k sum.imp            Run it, and print the final configuration
+  kite prove sum-spec.k -d imp.k    Prove claims about such programs
 
 There is no build step. Compiled forms are kept in the folder named by KITE_CACHE,
 or else in your cache folder.";
 
-/// Runs K definitions as native code
+/// Runs K definitions as native code, and proves claims about them
 #[derive(Parser)]
 #[command(name = "kite", version, after_help = EXAMPLES)]
 struct Arguments {
@@ -41,6 +44,7 @@ enum Command {
     Check(check::Arguments),
     Parse(parse::Arguments),
     Run(run::Arguments),
+    Prove(prove::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -48,6 +52,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::execute(arguments),
         Command::Parse(arguments) => parse::execute(arguments),
         Command::Run(arguments) => run::execute(arguments),
+        Command::Prove(arguments) => prove::execute(arguments),
     };
     outcome.unwrap_or_else(|report: Report| {
         output::diagnose(&report);

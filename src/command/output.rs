@@ -37,7 +37,11 @@ impl Output {
 pub fn print(write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) -> Result<(), Report> {
     let mut out = BufWriter::with_capacity(1 << 16, Stdout);
     let written = write(&mut out).and_then(|()| out.flush());
-    written.map_err(|error| Diagnostic::error(format!("cannot write the output: {error}")).into())
+    written.map_err(unwritable)
+}
+
+pub fn unwritable(error: io::Error) -> Report {
+    Diagnostic::error(format!("cannot write the output: {error}")).into()
 }
 
 pub fn diagnose(report: &Report) {

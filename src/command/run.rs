@@ -6,10 +6,10 @@ use std::process::ExitCode;
 
 use clap::Args;
 use clap::builder::FalseyValueParser;
-use kite::{Diagnostic, Report, Source, World};
+use kite::{Cache, Diagnostic, Report, Source, SymbolicRun, World};
 
 use crate::definition::{Backend, DefinitionArguments};
-use crate::output::{Output, Stdout};
+use crate::output::{self, Output, Stdout};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,6 +17,7 @@ Examples:
   kite run imp.k sum.imp --depth 10
   kite run imp.k sum.imp --pattern '<vars> ... X |-> N ... </vars>'
   kite run counter.k -c LIMIT=100 --output json
+  kite run counter.k -c LIMIT=N:Int --backend symbolic --depth 20
 
 The exit status is 0, or the integer in the cell marked `exit`; it is 2 after an error.";
 
@@ -57,11 +58,15 @@ fn binding(argument: &str) -> Result<(String, String), &'static str> {
 }
 
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
-    if arguments.definition.backend == Backend::Symbolic {
-        let refusal = Diagnostic::error("`kite run` does not support the symbolic backend");
-        return Err(refusal.note("pass `--backend llvm`, or unset KITE_BACKEND").into());
-    }
-    let variables = variables(&arguments)?;
+    let status = match arguments.definition.backend {
+        Backend::Llvm => run(&arguments)?,
+        Backend::Symbolic => run_symbolically(&arguments)?,
+    };
+    Ok(status.map_or(ExitCode::SUCCESS, ExitCode::from))
+}
+
+fn run(arguments: &Arguments) -> Result<Option<u8>, Report> {
+    let variables = variables(arguments)?;
     let definition =
         arguments.definition.load(&arguments.definition.options(), arguments.pattern.as_deref())?;
     if arguments.optimise {
@@ -81,7 +86,17 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     }
     let status = run.exit_status()?;
     run.abandon();
-    Ok(status.map_or(ExitCode::SUCCESS, ExitCode::from))
+    Ok(status)
+}
+
+fn run_symbolically(arguments: &Arguments) -> Result<Option<u8>, Report> {
+    let Arguments { definition, pattern, depth, .. } = arguments;
+    let (path, options) = (&definition.definition, definition.options());
+    let run = SymbolicRun::load(path, &options, pattern.as_deref(), variables(arguments)?, Cache::user())?;
+    let branches = run.explore(world(), *depth)?;
+    output::diagnose(&branches.warnings());
+    arguments.output.print(|format, out| branches.write(format, out))?;
+    Ok(branches.exit_status())
 }
 
 fn variables(arguments: &Arguments) -> Result<Vec<(&str, Source)>, Report> {

@@ -47,13 +47,7 @@ impl Machine {
             );
             return Err(Diagnostic::error(message).into());
         }
-        let (code, patience) = interpreter.best_code(Stepping::Fused)?;
-        let mut state = State::new(Arc::clone(&theory), Arc::clone(&code), world).map_err(LoadError::from)?;
-        let optimiser = interpreter.clone();
-        let optimise = move || optimiser.code(Goal::Steps(Stepping::Fused), Effort::Optimised).ok();
-        // SAFETY: the interpreter's code is of its theory.
-        *state.upgrade() = Some(unsafe { Upgrade::new(patience.unwrap_or(0), Box::new(optimise)) });
-        let mut machine = Machine { interpreter, code, state };
+        let mut machine = Machine::without_configuration(interpreter, world)?;
         let arguments = arguments.into_iter().zip(&theory.signature.symbols[initializer].arguments);
         let arguments = arguments
             .map(|(argument, &sort)| machine.evaluate(argument, sort).map(finish))
@@ -64,6 +58,18 @@ impl Machine {
             machine.state.set_configuration(configuration);
         }
         Ok(machine)
+    }
+
+    /// It must be given a configuration before it runs.
+    pub(crate) fn without_configuration(interpreter: Interpreter, world: World) -> Result<Machine, Error> {
+        let (code, patience) = interpreter.best_code(Stepping::Fused)?;
+        let mut state = State::new(Arc::clone(interpreter.theory()), Arc::clone(&code), world)
+            .map_err(LoadError::from)?;
+        let optimiser = interpreter.clone();
+        let optimise = move || optimiser.code(Goal::Steps(Stepping::Fused), Effort::Optimised).ok();
+        // SAFETY: the interpreter's code is of its theory.
+        *state.upgrade() = Some(unsafe { Upgrade::new(patience.unwrap_or(0), Box::new(optimise)) });
+        Ok(Machine { interpreter, code, state })
     }
 
     /// Steps until no rule applies, or `depth` times. A failure leaves the machine without a configuration.

@@ -1,10 +1,13 @@
 //! Every step of quick code is one that the reference allows, optimised code ends in the same place, and a run
-//! gives back all its memory. `KITE_SEEDS=FROM..TO` tries other definitions.
+//! gives back all its memory. The symbolic backend finds just the steps that the reference does. The two
+//! backends share their decision trees, so the reference is what checks those.
+//! `KITE_SEEDS=FROM..TO` tries other definitions.
 
 use kcore::builtin::World;
 use kcore::value::Heap;
 use kcore::{Value, print};
 use kite_llvm::{Interpreter, Stop};
+use kite_symbolic::rewrite::{Rules, successors};
 
 use crate::generate;
 use crate::reference::Reference;
@@ -30,11 +33,23 @@ fn check_size(configuration: &Value) -> Result<(), TooLarge> {
 /// The final configuration, or `None` if a rule fails. It counts the steps too.
 fn checked_run(interpreter: &Interpreter, steps: &mut u64) -> Result<Option<Value>, TooLarge> {
     let (reference, signature) = (Reference(interpreter.theory()), &interpreter.theory().signature);
+    let rules = Rules::new(interpreter.theory()).unwrap();
+    let show = |value: &Option<Value>| value.as_ref().map(|value| print::brief(signature, value));
     let mut machine = interpreter.start(Vec::new(), World::sealed()).unwrap();
     for _ in 0..MOST_STEPS {
         let before = machine.configuration().unwrap();
         check_size(&before)?;
         let (allowed, stop) = (reference.successors(&before), machine.run(Some(1)));
+        let found = successors(&rules, &before);
+        for (these, those, fault) in [(&allowed, &found, "misses"), (&found, &allowed, "invents")] {
+            if let Some(step) = these.iter().find(|step| !those.contains(step)) {
+                panic!(
+                    "the symbolic backend {fault} a step from {:?} to {:?}",
+                    show(&Some(before)),
+                    show(step)
+                );
+            }
+        }
         let after = machine.configuration().ok();
         if matches!(stop, Ok(Stop::Finished)) {
             assert!(
@@ -44,7 +59,6 @@ fn checked_run(interpreter: &Interpreter, steps: &mut u64) -> Result<Option<Valu
             );
             return Ok(after);
         }
-        let show = |value: &Option<Value>| value.as_ref().map(|value| print::brief(signature, value));
         assert!(allowed.contains(&after), "from {:?} to {:?}", show(&Some(before)), show(&after));
         if after.is_none() {
             return Ok(None);
@@ -71,7 +85,7 @@ fn free_cells() -> Vec<usize> {
 }
 
 #[test]
-fn compiled_code_agrees_with_the_reference() {
+fn both_backends_agree_with_the_reference() {
     let seeds = std::env::var("KITE_SEEDS").unwrap_or_else(|_| "0..24".into());
     let (from, to) = seeds.split_once("..").unwrap();
     let (seeds, mut steps) = (from.parse::<u64>().unwrap()..to.parse().unwrap(), 0);

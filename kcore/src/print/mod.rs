@@ -21,6 +21,7 @@ mod tree;
 
 use std::io::{self, Write};
 
+pub use logic::{Branch, Operand};
 use page::{Line, Lines};
 use tree::{Node, Trees};
 
@@ -28,6 +29,8 @@ use crate::{Configuration, Query, Signature, Table, Term, Value, Variable, Varia
 
 /// How long a [`brief`] form can be, in characters.
 const BRIEF: usize = 200;
+/// The same for a [`formula`].
+const FORMULA: usize = 600;
 
 /// A way to write a term.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,6 +75,17 @@ impl<'a> Printer<'a> {
         self.write_node(logic::matches(query, matches), format, out)
     }
 
+    /// Writes the branches of a symbolic run as K does: a disjunction of conjunctions.
+    pub fn write_branches(
+        &self,
+        branches: &[Branch],
+        variables: &Table<VariableId, Variable>,
+        format: Format,
+        out: &mut impl Write,
+    ) -> io::Result<()> {
+        self.write_node(logic::branches(branches, variables), format, out)
+    }
+
     fn write_node(&self, node: Node, format: Format, out: &mut impl Write) -> io::Result<()> {
         match format {
             Format::Pretty => pretty::write(&self.trees, node, &mut Lines::new(&mut *out))?,
@@ -90,4 +104,9 @@ pub fn brief(signature: &Signature, value: &Value) -> String {
 /// A term of a rule, whole and on one line.
 pub fn term(signature: &Signature, term: &Term, variables: &Table<VariableId, Variable>) -> String {
     pretty::line(&Trees::new(signature), Node::Term(term, variables), Line::new(usize::MAX))
+}
+
+/// A term of a proof on one line, without the sorts of its variables, and cut short with `…` if it is long.
+pub fn formula(signature: &Signature, term: &Term, variables: &Table<VariableId, Variable>) -> String {
+    pretty::line(&Trees::new(signature).hiding_sorts(), Node::Term(term, variables), Line::new(FORMULA))
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::brackets::Place;
 use super::page::{ELLIPSIS, Line, Page};
-use super::tree::{Node, Root, Trees};
+use super::tree::{Node, Root, Trees, Variables};
 use crate::{Piece, Symbol};
 
 static PARENTHESES: LazyLock<[Piece; 3]> =
@@ -36,8 +36,10 @@ pub fn write<'a, P: Page>(trees: &'a Trees, node: Node<'a>, page: &mut P) -> Res
             Task::Node { node, place, depth, indented_by } => match trees.root(node, elements) {
                 Root::Token(_, text) => page.text(&text, indentation)?,
                 Root::Variable(variable) => {
-                    let sort = &signature.sorts[variable.sort].name;
-                    page.text(&format!("{}:{sort}", variable.name), indentation)?;
+                    page.text(&variable.name, indentation)?;
+                    if let Variables::WithSorts = trees.variables {
+                        page.text(&format!(":{}", signature.sorts[variable.sort].name), indentation)?;
+                    }
                 }
                 Root::Apply(symbol, arguments) => match place {
                     Some(place) if place.needs_brackets(signature, symbol) => {

@@ -64,6 +64,14 @@ pub struct Trees<'a> {
     collections: OnceCell<FxHashMap<SymbolId, Collection>>,
     /// The top cell, with a layout that hides what was generated.
     top: Option<(SymbolId, Symbol)>,
+    pub variables: Variables,
+}
+
+/// How a variable is written in the user's syntax.
+#[derive(Clone, Copy)]
+pub enum Variables {
+    WithSorts,
+    Bare,
 }
 
 impl Elements {
@@ -101,7 +109,11 @@ impl Collection {
 
 impl<'a> Trees<'a> {
     pub fn new(signature: &'a Signature) -> Trees<'a> {
-        Trees { signature, collections: OnceCell::new(), top: None }
+        Trees { signature, collections: OnceCell::new(), top: None, variables: Variables::WithSorts }
+    }
+
+    pub fn hiding_sorts(self) -> Trees<'a> {
+        Trees { variables: Variables::Bare, ..self }
     }
 
     pub fn hiding_generated_cells(self, configuration: &Configuration) -> Trees<'a> {

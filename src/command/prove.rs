@@ -1,0 +1,178 @@
+//! `kite prove`: gives each claim of a specification a verdict, or checks its lemmas.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use clap::Args;
+use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
+use kite::prove::{Limits, Plan, Specification};
+use kite::{Cache, Diagnostic, Report};
+use serde::Serialize;
+
+use crate::definition::ModuleArguments;
+use crate::output;
+use crate::progress::Progress;
+
+const EXAMPLES: &str = "\
+Examples:
+  kite prove sum-spec.k --definition imp.k
+  kite prove sum-spec.k --definition imp.k --claim loop --save proofs
+  kite prove gcd-spec.k --definition imp.k --check-lemmas
+
+The exit status is 0 if every claim is proved, 1 if any is not, and 2 after an error.";
+
+const LIMITS: &str = "Limits, for each claim";
+const MEGABYTE: usize = 1 << 20;
+
+/// Prove claims about a definition
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A `.k` or `.md` file of claims and lemmas
+    spec: PathBuf,
+
+    /// The K definition that they are about
+    #[arg(long, short)]
+    definition: PathBuf,
+
+    /// The module that holds the claims [default: FOO-SPEC, for foo-spec.k]
+    #[arg(long, value_name = "MODULE")]
+    spec_module: Option<String>,
+
+    /// Prove only this claim and what it depends on, and assume no other (repeatable)
+    #[arg(long = "claim", value_name = "LABEL")]
+    claims: Vec<String>,
+
+    /// Count undefined paths and impossible preconditions as proved, as K does
+    #[arg(long)]
+    assume_defined: bool,
+
+    /// Save proofs in this folder, skip those that are finished there, and resume the others
+    #[arg(long, value_name = "FOLDER")]
+    save: Option<PathBuf>,
+
+    /// Prove no claims, but try each lemma on generated values and on the solver
+    #[arg(long, conflicts_with_all = ["claims", "assume_defined", "save"])]
+    check_lemmas: bool,
+
+    /// How many claims to work on at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+
+    /// Write the report as JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Also write the report to this file, as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+
+    /// Wall-clock time, or 0 for no limit
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = LIMITS,
+          default_value = Limits::default().time.unwrap_or_default().as_secs().to_string())]
+    timeout: Duration,
+
+    /// Memory for terms and open branches
+    #[arg(long, value_name = "MB", default_value_t = Limits::default().memory / MEGABYTE, help_heading = LIMITS)]
+    max_memory: usize,
+
+    /// Rules applied, on all branches together
+    #[arg(long, value_name = "N", default_value_t = Limits::default().steps, help_heading = LIMITS)]
+    max_steps: u64,
+
+    /// Branches opened
+    #[arg(long, value_name = "N", default_value_t = Limits::default().branches, help_heading = LIMITS)]
+    max_branches: u64,
+
+    /// How often one path may split on a condition
+    #[arg(long, value_name = "N", default_value_t = Limits::default().depth, help_heading = LIMITS)]
+    max_splits: u32,
+
+    #[command(flatten)]
+    modules: ModuleArguments,
+}
+
+fn seconds(argument: &str) -> Result<Duration, &'static str> {
+    let seconds = argument.parse::<f32>().ok().filter(|&seconds| seconds < u32::MAX as f32);
+    seconds
+        .and_then(|seconds| Duration::try_from_secs_f32(seconds).ok())
+        .ok_or("expected seconds, as in 30 or 0.5")
+}
+
+pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
+    let (options, module) = (arguments.modules.options(), arguments.spec_module.as_deref());
+    let specification =
+        Specification::load(&arguments.spec, &arguments.definition, &options, module, Cache::user())?;
+    // Made first, so that a wrong path does not cost a long proof.
+    let junit = arguments.junit.as_deref().map(|path| Ok::<_, Report>((path, create(path)?))).transpose()?;
+    let success = if arguments.check_lemmas {
+        let lemmas = specification.check_lemmas(&arguments.plan(), &Progress::new())?;
+        arguments.print(&lemmas, |out| lemmas.write(out))?;
+        junit
+            .map(|(path, file)| lemmas.write_junit(file).map_err(|error| unwritable(path, error)))
+            .transpose()?;
+        !lemmas.any_false()
+    } else {
+        let proofs = specification.prove(&arguments.plan(), &Progress::new().stopping_on_signals()?)?;
+        proofs.warnings.iter().for_each(|warning| output::diagnose(&warning.clone().into()));
+        arguments.print(&proofs, |out| proofs.write(out))?;
+        junit
+            .map(|(path, file)| proofs.write_junit(file).map_err(|error| unwritable(path, error)))
+            .transpose()?;
+        proofs.all_proved()
+    };
+    Ok(if success { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+impl Arguments {
+    fn plan(&self) -> Plan {
+        let default = Plan::default();
+        Plan {
+            claims: self.claims.clone(),
+            assume_defined: self.assume_defined,
+            limits: Limits {
+                time: Some(self.timeout).filter(|time| !time.is_zero()),
+                memory: self.max_memory.saturating_mul(MEGABYTE),
+                steps: self.max_steps,
+                branches: self.max_branches,
+                depth: self.max_splits,
+                ..default.limits
+            },
+            jobs: self.jobs.unwrap_or(default.jobs),
+            save: self.save.clone(),
+        }
+    }
+
+    /// A reader that leaves early, as `head` does, must not change the exit status, which is the verdict.
+    fn print(
+        &self,
+        report: &impl Serialize,
+        write: impl FnOnce(&mut BufferedStandardStream) -> io::Result<()>,
+    ) -> Result<(), Report> {
+        let colour = if io::stdout().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
+        let mut out = BufferedStandardStream::stdout(colour);
+        let written = if self.json {
+            serde_json::to_writer_pretty(&mut out, report)
+                .map_err(io::Error::from)
+                .and_then(|()| writeln!(out))
+        } else {
+            write(&mut out)
+        };
+        match written.and_then(|()| out.flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(output::unwritable(error)),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn create(path: &Path) -> Result<File, Report> {
+    File::create(path).map_err(|error| unwritable(path, error))
+}
+
+fn unwritable(path: &Path, error: io::Error) -> Report {
+    Diagnostic::error(format!("cannot write `{}`: {error}", path.display())).into()
+}

@@ -1,0 +1,152 @@
+//! A specification: claims about a definition, and the lemmas that help to prove them.
+
+mod attempt;
+mod differences;
+mod explain;
+mod format;
+mod junit;
+mod lemmas;
+mod place;
+mod replay;
+mod results;
+mod saved;
+mod selection;
+mod session;
+mod text;
+mod workers;
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::thread;
+
+use kcore::{Claim, ClaimId, Diagnostic, Table};
+use kite_llvm::Interpreter;
+use kite_symbolic::rewrite::Rules;
+
+pub use kite_symbolic::proof::Counts;
+pub use kite_symbolic::rewrite::Limits;
+pub use lemmas::{LemmaCase, LemmaReport, LemmaVerdict, Lemmas};
+pub use place::{Place, Sentence};
+pub use results::{
+    Binding, ClaimReport, Counterexample, Difference, Failure, Origin, Proofs, Trust, Verdict,
+};
+
+use crate::load::{Loaded, load};
+use crate::{Backend, Cache, Options, Report, Theory};
+
+/// The claims of a file, with the definition that they are about.
+///
+/// ```
+/// use kite::prove::{Plan, Specification, Verdict};
+/// use kite::{Cache, Options};
+///
+/// let (file, imp) = ("examples/imp/proofs/sum-false-spec.k", "examples/imp/imp.k");
+/// let specification = Specification::load(file, imp, &Options::default(), None, Cache::none())?;
+/// let proofs = specification.prove(&Plan::default(), &())?;
+///
+/// assert!(!proofs.all_proved());
+/// assert_eq!(proofs.claims[0].verdict, Verdict::Refuted);
+/// let counterexample = proofs.claims[0].failure.as_ref().and_then(|failure| failure.counterexample.as_ref());
+/// assert!(counterexample.is_some_and(|run| run.values.iter().any(|binding| binding.name == "N")));
+/// # Ok::<(), kite::Report>(())
+/// ```
+pub struct Specification {
+    loaded: Loaded,
+    cache: Arc<Cache>,
+    /// Made when there is first a counterexample to replay.
+    interpreter: OnceLock<Interpreter>,
+}
+
+/// What to prove, and with how much effort.
+#[derive(Clone)]
+pub struct Plan {
+    /// Labels, with or without their modules. Only these claims and what they depend on are proved or
+    /// assumed. With no labels, all claims are.
+    pub claims: Vec<String>,
+    /// Whether a path on which a builtin has no value, or a claim whose precondition cannot hold, counts as
+    /// proved, as it does in K.
+    pub assume_defined: bool,
+    /// For each claim.
+    pub limits: Limits,
+    /// How many claims to work on at once.
+    pub jobs: NonZeroUsize,
+    /// A folder in which proofs, finished or not, are saved and looked for.
+    pub save: Option<PathBuf>,
+}
+
+impl Default for Plan {
+    fn default() -> Plan {
+        Plan {
+            claims: Vec::new(),
+            assume_defined: false,
+            limits: Limits::default(),
+            jobs: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            save: None,
+        }
+    }
+}
+
+/// Follows proofs as they go, from their threads, and can stop them. `()` does neither.
+pub trait Watcher: Sync {
+    /// This many more attempts are about to be made.
+    fn planned(&self, _attempts: usize) {}
+
+    /// An attempt at the claim has begun, or has got this far.
+    fn advanced(&self, _claim: &str, _counts: &Counts) {}
+
+    /// The attempt is over.
+    fn finished(&self, _claim: &str) {}
+
+    /// Once this is true, every unfinished proof is saved, if the plan says where, and ends as bounded.
+    fn is_interrupted(&self) -> bool {
+        false
+    }
+}
+
+impl Watcher for () {}
+
+impl Specification {
+    /// Loads the claims and lemmas of `module`, which for `a-spec.k` is `A-SPEC` unless it is given.
+    /// `options` are those of the definition, whose `[symbolic]` modules are taken whatever they say.
+    pub fn load(
+        path: impl AsRef<Path>,
+        definition: impl AsRef<Path>,
+        options: &Options,
+        module: Option<&str>,
+        cache: Cache,
+    ) -> Result<Specification, Report> {
+        let (path, definition) = (path.as_ref(), definition.as_ref());
+        let options = Options { backend: Backend::Symbolic, ..options.clone() };
+        let compile = || kite_frontend::compile_spec(path, definition, &options, module);
+        let loaded = load(&[path, definition], (&options, module), &cache, compile)?;
+        Ok(Specification { loaded, cache: Arc::new(cache), interpreter: OnceLock::new() })
+    }
+
+    /// Gives each claim that the plan selects a verdict. An error means that the plan is wrong.
+    pub fn prove(&self, plan: &Plan, watcher: &dyn Watcher) -> Result<Proofs, Report> {
+        session::prove(self, plan, watcher).map_err(|error| self.report(error))
+    }
+
+    /// Tries each lemma on generated values and on the solver, with no lemma assumed. Of the plan, only the
+    /// limits and the number of jobs matter.
+    pub fn check_lemmas(&self, plan: &Plan, watcher: &dyn Watcher) -> Result<Lemmas, Report> {
+        lemmas::check(self, plan, watcher).map_err(|error| self.report(error))
+    }
+
+    fn theory(&self) -> &Theory {
+        &self.loaded.compiled.theory
+    }
+
+    fn claims(&self) -> &Table<ClaimId, Claim> {
+        &self.loaded.compiled.claims
+    }
+
+    fn rules(&self) -> Result<Rules<'_>, Diagnostic> {
+        Rules::new(self.theory())
+    }
+
+    fn report(&self, diagnostic: Diagnostic) -> Report {
+        Report { diagnostics: vec![diagnostic], sources: self.loaded.sources.clone() }
+    }
+}
