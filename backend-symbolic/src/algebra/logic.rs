@@ -63,7 +63,7 @@ impl Algebra {
             let replacement = if parts.iter().any(|part| is_given(&self.not(part))) {
                 Term::TRUE
             } else if parts.iter().any(is_given) {
-                self.not(&self.all(parts.iter().filter(|part| !is_given(part)).cloned()))
+                self.not(&self.all(parts.iter().filter(|part| !is_given(part)).cloned().collect::<Vec<_>>()))
             } else {
                 continue;
             };
