@@ -3,7 +3,7 @@
 use std::mem;
 
 use kcore::replay::Replay;
-use kcore::{Claim, ClaimId, ClaimKind, Hook, Table};
+use kcore::{Claim, ClaimId, ClaimKind, Hook, RuleId, Table};
 use rustc_hash::FxHashSet;
 
 use super::cover::{Cover, can_use};
@@ -127,7 +127,7 @@ impl<'a> Prover<'a> {
         // That the keys of a map differ is part of what a pattern says.
         let symbols = &rewriter.signature().symbols;
         let implied =
-            rewriter.obligations.extract_if(.., |it| symbols[it.symbol].hook() == Some(Hook::MapConcat));
+            rewriter.obligations.extract_if(.., |it| it.rule == RuleId::NONE && symbols[it.symbol].hook() == Some(Hook::MapConcat));
         let precondition =
             rewriter.algebra.all(implied.map(|obligation| obligation.condition).chain([requires]));
         rewriter.assume(state, &precondition)?;
@@ -287,7 +287,7 @@ impl<'a> Prover<'a> {
             self.rewriter.case_of(&goal.state, &self.rewriter.algebra.not(guard), Event::Case, &mut cases)?;
             alternatives.push((goal.history.clone(), cases));
         }
-        let has_failing = successors.iter().any(|successor| matches!(successor.event, Event::Undefined(_)));
+        let has_failing = successors.iter().any(Successor::is_undefined);
         if alternatives.len() < 2 || has_failing {
             self.open(&goal.history, successors, None);
         } else {
@@ -305,7 +305,7 @@ impl<'a> Prover<'a> {
         self.rewriter.refresh(&mut state)?;
         let mut successors = Vec::new();
         self.rewriter.settle(Event::Case, state, &mut successors)?;
-        if successors.len() > 1 && matches!(goal.demand, Demand::Arrive) && goal.history.cases < MOST_CASES {
+        if successors.iter().any(Successor::is_undefined) && matches!(goal.demand, Demand::Arrive) {
             self.open_cases(goal, successors);
             return Ok(());
         }

@@ -31,6 +31,12 @@ pub enum Event {
     Undefined(Obligation),
 }
 
+impl Successor {
+ pub fn is_undefined(&self) -> bool {
+ matches!(self.event, Event::Undefined(_))
+}
+}
+
 impl Rewriter<'_> {
     /// If it branches or halts, `state` is as it was. With `may_split`, a guard that waits for a call makes
     /// it split by the cases of that call in place of stepping.
