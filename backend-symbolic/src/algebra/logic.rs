@@ -47,9 +47,10 @@ impl Algebra {
             }
             conjuncts.extend(formula.conjuncts().iter().cloned());
         }
-        if conjuncts.len() <= 1 {
-            return conjuncts.pop().unwrap_or(Term::TRUE);
-        }
+        if conjuncts.len() <= 1 { conjuncts.pop().unwrap_or(Term::TRUE) } else { self.conjunction(conjuncts) }
+    }
+
+    fn conjunction(&self, mut conjuncts: SmallVec<[Term; 4]>) -> Term {
         conjuncts.sort_unstable();
         conjuncts.dedup();
         let is_given = |formula: &Term| conjuncts.binary_search(formula).is_ok();
