@@ -145,7 +145,8 @@ impl Session {
         self.read(outcome, parts, variables)
     }
 
-    fn check_bits(&mut self, query: &[Assertion], variables: &[Term], resources: u32) -> Answer {
+    /// Only the attempt on bit-vectors.
+    pub fn check_bits(&mut self, query: &[Assertion], variables: &[Term], resources: u32) -> Answer {
         let algebra = &self.algebra.clone();
         let mut bits = Bits::new(algebra, query.iter().filter_map(Assertion::formula));
         let solver = Tactic::new("qfbv").solver();

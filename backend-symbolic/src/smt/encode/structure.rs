@@ -62,7 +62,7 @@ impl Encoder<'_> {
         self.universe.has_head(value, |head| self.signature.is_subsort(head.sort, sort))
     }
 
-    /// The fields that `subject` has if it has this head, each as its sort is represented.
+    /// The fields that `subject` has if it has this head or an overload of it, each as its sort is represented.
     fn unfold(&mut self, subject: &Dynamic, head: SymbolId) -> Vec<Dynamic> {
         let (mut fields, mut boxed) = (Vec::new(), Vec::new());
         for (index, sort) in self.signature.symbols[head].arguments.iter().enumerate() {
@@ -71,9 +71,11 @@ impl Encoder<'_> {
             boxed.push(self.convert(field.clone(), self.kind(*sort), Kind::Boxed));
             fields.push(field);
         }
-        if !fields.is_empty() {
-            let node = self.universe.node(&self.universe.rank(head), &boxed);
-            self.fact(self.has_head(subject, head).implies(subject.eq(node)));
+        for head in
+            self.signature.symbols[head].overloads.iter().chain([&head]).filter(|_| !fields.is_empty())
+        {
+            let node = self.universe.node(&self.universe.rank(*head), &boxed);
+            self.fact(self.has_head(subject, *head).implies(subject.eq(node)));
         }
         fields
     }
