@@ -126,8 +126,9 @@ impl<'a> Prover<'a> {
         state.term = rewriter.build(&self.claim.left, &state.values[..])?;
         // That the keys of a map differ is part of what a pattern says.
         let symbols = &rewriter.signature().symbols;
-        let implied =
-            rewriter.obligations.extract_if(.., |it| it.rule == RuleId::NONE && symbols[it.symbol].hook() == Some(Hook::MapConcat));
+        let implied = rewriter.obligations.extract_if(.., |it| {
+            it.rule == RuleId::NONE && symbols[it.symbol].hook() == Some(Hook::MapConcat)
+        });
         let precondition =
             rewriter.algebra.all(implied.map(|obligation| obligation.condition).chain([requires]));
         rewriter.assume(state, &precondition)?;

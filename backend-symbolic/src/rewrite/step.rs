@@ -32,9 +32,9 @@ pub enum Event {
 }
 
 impl Successor {
- pub fn is_undefined(&self) -> bool {
- matches!(self.event, Event::Undefined(_))
-}
+    pub fn is_undefined(&self) -> bool {
+        matches!(self.event, Event::Undefined(_))
+    }
 }
 
 impl Rewriter<'_> {

@@ -175,16 +175,26 @@ impl Session {
     }
 
     fn check_incrementally(&mut self, parts: &[Rc<Encoded>]) -> Outcome {
-        let kept = self.asserted.iter().zip(parts).take_while(|(old, new)| Rc::ptr_eq(old, new)).count();
-        let stale = std::mem::replace(&mut self.asserted, parts.to_vec()).len() - kept;
+        // Opening a scope instantiates the quantifiers before it, and no limit stops that. So they come last.
+        let (last, plain): (Vec<_>, Vec<_>) =
+            parts.iter().cloned().partition(|part| part.traits.instantiated);
+        let kept = self.asserted.iter().zip(&plain).take_while(|(old, new)| Rc::ptr_eq(old, new)).count();
+        let stale = std::mem::replace(&mut self.asserted, plain).len() - kept;
         let solver = &self.solver;
         let outcome = self.watchdog.watch(|| {
             solver.pop(stale as u32);
-            for part in &parts[kept..] {
+            for part in &self.asserted[kept..] {
                 solver.push();
                 solver.assert(&part.formula);
             }
-            outcome(solver)
+            if last.is_empty() {
+                return outcome(solver);
+            }
+            solver.push();
+            last.iter().for_each(|part| solver.assert(&part.formula));
+            let outcome = outcome(solver);
+            solver.pop(1);
+            outcome
         });
         match outcome {
             // Whatever stopped Z3 may have left its scopes out of step with `asserted`.

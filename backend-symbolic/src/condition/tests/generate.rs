@@ -2,6 +2,7 @@
 
 use dashu_int::IBig;
 use fastrand::Rng;
+use kcore::builtin::Undefined;
 use kcore::value::{List, Map};
 use kcore::{Domain, Hook, SortId, Value};
 
@@ -169,6 +170,7 @@ impl<'g> Generator<'g> {
                 self.domains.push(partial.defined);
                 Some(Sample { term: partial.term, value })
             }
+            Err(Undefined::IntTooLarge | Undefined::TooManyBytes | Undefined::ListTooLong) => None,
             Err(_) => {
                 // The facts about an application must not rule out the arguments on which it has no value.
                 let other = self.algebra.fresh("other", sort);

@@ -6,7 +6,6 @@ use itertools::Itertools;
 use kcore::Hook;
 use z3::ast::{Bool, Int};
 
-use super::quantifier::axiom;
 use super::{Encoder, below};
 use crate::smt::universe::{constant, integer, measure, numeral};
 use crate::term::Term;
@@ -178,7 +177,7 @@ impl Encoder<'_> {
         let grows =
             |low: &Int, high: &Int| below(low, high).implies((raised(low) * &factor).le(raised(high)));
         let order: Bool = grows(exponent, &other) & grows(&other, exponent);
-        self.fact(axiom(&other, &[raised(&other).into()], &order));
+        self.axiom(&other, &[raised(&other).into()], &order);
         power
     }
 }

@@ -8,7 +8,6 @@ use kcore::{Domain, Hook, SortId};
 use z3::Pattern;
 use z3::ast::{Ast, Bool, Dynamic, Int, forall_const};
 
-use super::quantifier::axiom;
 use super::{Encoder, is_value};
 use crate::smt::universe::{Kind, Universe, count, function, predicate, size};
 use crate::term::{Entries, Term};
@@ -118,7 +117,7 @@ impl Encoder<'_> {
     fn at_every_key(&mut self, maps: &[Dynamic], statement: impl FnOnce(&Universe, &Dynamic) -> Bool) {
         let key = self.any_key("key");
         let triggers = maps.iter().map(|map| self.universe.has_key(map, &key).into()).collect_vec();
-        self.fact(axiom(&key, &triggers, &statement(self.universe, &key)));
+        self.axiom(&key, &triggers, &statement(self.universe, &key));
     }
 
     /// The map whose entry at each key follows from those of `sources`, and those sources.

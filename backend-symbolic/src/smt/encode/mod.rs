@@ -37,7 +37,9 @@ pub(super) struct Encoded {
 pub(super) struct Traits {
     /// It has an operator that only bit-vectors express exactly.
     pub bitwise: bool,
-    /// It has a quantifier without patterns.
+    /// It has a quantifier of any kind.
+    pub instantiated: bool,
+    /// It has a quantifier that patterns do not settle.
     pub quantified: bool,
     pub unfolded: bool,
 }

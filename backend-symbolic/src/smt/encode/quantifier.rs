@@ -30,13 +30,14 @@ impl Scope {
     }
 }
 
-/// `body` for all values of `variable`, to be instantiated wherever one of `triggers` occurs.
-pub(super) fn axiom(variable: &dyn Ast, triggers: &[Dynamic], body: &Bool) -> Bool {
-    let patterns = triggers.iter().map(|trigger| Pattern::new(&[trigger])).collect_vec();
-    forall_const(&[variable], &patterns.iter().collect_vec(), body)
-}
-
 impl Encoder<'_> {
+    /// States `body` for all values of `variable`, to be instantiated wherever one of `triggers` occurs.
+    pub(super) fn axiom(&mut self, variable: &dyn Ast, triggers: &[Dynamic], body: &Bool) {
+        let patterns = triggers.iter().map(|trigger| Pattern::new(&[trigger])).collect_vec();
+        self.traits.instantiated = true;
+        self.fact(forall_const(&[variable], &patterns.iter().collect_vec(), body));
+    }
+
     pub(super) fn quantifier(&mut self, logic: Logic, variable: &Term, body: &Term) -> Bool {
         self.traits.quantified = true;
         let (scope, body) = self.bind(std::slice::from_ref(variable), |encoder| encoder.truth(body));
@@ -101,6 +102,7 @@ impl Encoder<'_> {
     }
 
     fn bind<T>(&mut self, variables: &[Term], inside: impl FnOnce(&mut Self) -> T) -> (Scope, T) {
+        self.traits.instantiated = true;
         let own = variables.iter().unique().map(|variable| {
             (variable.clone(), self.universe.variable(variable, Kind::of(self.signature, variable.sort())))
         });

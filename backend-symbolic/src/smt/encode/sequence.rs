@@ -9,7 +9,6 @@ use kcore::{Domain, Hook, SortId};
 use z3::Sort;
 use z3::ast::{Bool, Dynamic, Int, Real};
 
-use super::quantifier::axiom;
 use super::{Encoder, below, is_value};
 use crate::smt::universe::{Kind, Universe, count, function, integer, measure, size, truth};
 use crate::term::{Items, Term};
@@ -133,7 +132,8 @@ impl Encoder<'_> {
         let (name, index) = (self.trigger(term, &sequence), Int::new_const("index"));
         let own = self.universe.item(domain, &name, &index);
         let body = (&is_defined & below(&index, &length)).implies(own.eq(item(self.universe, &index)));
-        self.fact(is_defined.implies(size(&sequence).eq(length)) & axiom(&index, &[own], &body));
+        self.fact(is_defined.implies(size(&sequence).eq(length)));
+        self.axiom(&index, &[own], &body);
         Some(sequence)
     }
 
@@ -218,7 +218,7 @@ impl Encoder<'_> {
             let index = Int::new_const("index");
             let own = self.universe.item(domain, sequence, &index);
             let body = below(&index, &count(items.len())).implies(own.eq(choose(items, 0, &index)));
-            self.fact(axiom(&index, &[own], &body));
+            self.axiom(&index, &[own], &body);
         }
     }
 
@@ -247,7 +247,8 @@ impl Encoder<'_> {
         };
         let found = is_member.implies(is_at(&measure("position", &[&item, &list])));
         let trigger = self.universe.item(Domain::List, &list, &index);
-        self.fact(found & axiom(&index, &[trigger], &is_at(&index).implies(&is_member)));
+        self.axiom(&index, &[trigger], &is_at(&index).implies(&is_member));
+        self.fact(found);
         is_member
     }
 
