@@ -57,7 +57,7 @@ pub struct Stack {
     pub representation: Representation,
     /// Words for each item.
     pub stride: usize,
-    /// How deep any step rule looks. Refilling brings this many items into the array.
+    /// How many items a step rule can need to know of, which is one more than it spells out. Refilling brings this many items into the array.
     pub depth: usize,
     /// The constructors that always lie in the array as flat frames: a header, then the fields. Sorted.
     pub flat: Vec<SymbolId>,

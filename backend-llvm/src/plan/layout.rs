@@ -92,7 +92,7 @@ impl Usage {
                     _ => {}
                 });
                 let captured = matches!(rest, Term::Variable(_)) && uses > kept;
-                *list = ListUsage { cons: list.cons.or(cons), depth: list.depth.max(depth), ..*list };
+                *list = ListUsage { cons: list.cons.or(cons), depth: list.depth.max(depth + 1), ..*list };
                 list.benefit += if captured { -2 } else { i64::from(depth > 0) };
             } else if matches!(declared.hook(), Some(Hook::MapElement | Hook::SetElement))
                 && !searched.contains(&declared.sort)
@@ -110,7 +110,15 @@ impl Usage {
 /// The cons symbol that `term` starts with, how many items it spells out, and the rest.
 fn prefix<'r>(theory: &Theory, mut term: &'r Term) -> (Option<SymbolId>, usize, &'r Term) {
     let (mut cons, mut depth) = (None, 0);
-    while let Term::Apply(id, arguments) = term {
+    loop {
+        let (id, arguments) = match term {
+            Term::Apply(id, arguments) => (id, arguments),
+            Term::As(pattern, _) => {
+                term = pattern;
+                continue;
+            }
+            _ => break,
+        };
         let symbol = &theory.signature.symbols[*id];
         let is_cons = symbol.kind == SymbolKind::Constructor
             && symbol.overloads.is_empty()

@@ -52,7 +52,7 @@ pub fn definition(seed: u64) -> String {
     }
     generator.bound.clear();
     let items: Vec<String> =
-        (0..generator.rng.usize(2..14)).map(|_| generator.term(Sort::KItem, 2)).collect();
+        (0..generator.rng.usize(2..30)).map(|_| generator.term(Sort::KItem, 2)).collect();
     let tick = "<n> N => N -Int 1 </n> requires N >Int 0";
     text += &format!("rule <k> .K => {} </k> {tick}\n", items.join(" ~> "));
     text +=
@@ -229,6 +229,8 @@ impl Generator {
                     ("$KItem ~> ($KItem", " => $K) ..."),
                     ("$KItem ~> $K", " => $KItem ~> $K"),
                     ("$KItem", " => $K"),
+                    ("$KItem ~> $KItem", " => $K"),
+                    ("($KItem ~> $KItem ~> $KItem ~> _) #as $K", ""),
                 ],
             ),
             (
