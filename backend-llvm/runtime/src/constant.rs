@@ -48,7 +48,10 @@ pub fn fold(signature: &Signature, symbol: SymbolId, arguments: &[Term]) -> Opti
     let result =
         hook.call(&mut Standalone { signature, world: World::sealed() }, symbol, &mut arguments).ok()?;
     match result.as_bool() {
+        _ if !signature.admits(signature.symbols[symbol].sort, result.head()) => None,
         Some(_) => Some(Term::constant(result.head())),
-        None => result.to_literal(signature).map(Term::Literal),
+        None => {
+            result.to_literal(signature).filter(|literal| literal.head() == result.head()).map(Term::Literal)
+        }
     }
 }

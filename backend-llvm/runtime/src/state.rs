@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use corosensei::stack::{DefaultStack, Stack};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use kcore::builtin::{Context, World};
+use kcore::builtin::{Context, Undefined, World};
 use kcore::value::Heap;
 use kcore::{RuleId, Signature, SymbolId, Theory, Value};
 
@@ -209,7 +209,13 @@ impl Host {
     #[inline]
     pub fn builtin(&mut self, symbol: SymbolId, rule: RuleId, arguments: &mut [Value]) -> Value {
         let hook = self.theory.signature.symbols[symbol].hook().expect("only a builtin is called as one");
-        hook.call(self, symbol, arguments).unwrap_or_else(|reason| {
+        // A definition can hook a function of any sort, and generated code relies on sorts.
+        let result = hook.call(self, symbol, arguments).and_then(|result| {
+            let signature = &self.theory.signature;
+            let fits = signature.admits(signature.symbols[symbol].sort, result.head());
+            if fits { Ok(result) } else { Err(Undefined::IllSortedResult) }
+        });
+        result.unwrap_or_else(|reason| {
             self.fail(Failure {
                 call: Value::node(symbol, arguments.iter().cloned()),
                 cause: Cause::Undefined(reason),

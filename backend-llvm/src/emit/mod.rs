@@ -277,7 +277,9 @@ impl<'c> Emitter<'c, '_> {
 
     fn check_depth(&self) {
         let FunctionId::Equations(symbol) = self.function.id else { return };
-        if self.function.ops().any(|op| matches!(op, Op::Call { .. })) {
+        // A result too wide for registers is returned through memory, and LLVM then makes no tail call.
+        let calls_in_tail = self.function.result.words() > 2 && self.function.callees().next().is_some();
+        if calls_in_tail || self.function.ops().any(|op| matches!(op, Op::Call { .. })) {
             let (b, overflow) = (&self.b, self.b.block());
             b.require(
                 b.ult(self.register(Register::RecursionLimit), b.stack_pointer()),

@@ -1,6 +1,6 @@
 //! Evaluates right sides and conditions.
 
-use kcore::{Hook, SymbolId, SymbolKind, Term};
+use kcore::{Hook, SortId, SymbolId, SymbolKind, Term};
 use kite_runtime::Representation;
 
 use super::branch::Outcome;
@@ -114,6 +114,8 @@ impl<'p> Translator<'p> {
         scope: &Scope,
     ) -> Paths {
         let signature = &self.plan.theory.signature;
+        // A narrower result has to be checked, which the call to a builtin does.
+        let takes_any = signature.symbols[symbol].sort == SortId::KITEM;
         let value = match (hook, arguments) {
             (Hook::KequalEq | Hook::BoolEq | Hook::IntEq | Hook::MintEq | Hook::StringEq, &[a, b]) => {
                 let outcome = self.equal(a, b);
@@ -141,10 +143,10 @@ impl<'p> Translator<'p> {
                 self.constant(head)
             }
             (Hook::MapUpdate, &[map, key, value]) => self.update(map, key, value),
-            (Hook::MapLookupOrDefault, &[map, key, default]) => {
+            (Hook::MapLookupOrDefault, &[map, key, default]) if takes_any => {
                 return self.lookup_or(map, key, |_| Some(default));
             }
-            (Hook::MapLookup, &[map, key]) => {
+            (Hook::MapLookup, &[map, key]) if takes_any => {
                 return self.lookup_or(map, key, |this| {
                     // The builtin reports the missing key, and does not return.
                     this.builtin(symbol, hook, arguments, scope);

@@ -144,8 +144,10 @@ fn rebuild(call: &mut Call, term: &Value, parts: std::vec::Drain<Value>) -> Outc
     if term.members().map(Value::raw).eq(parts.as_slice().iter().map(Value::raw)) {
         return Ok(term.clone());
     }
-    let head = term.head();
-    match call.context.signature().symbols[head].kind {
+    let (head, signature) = (term.head(), call.context.signature());
+    let mut arguments = parts.as_slice().iter().zip(&signature.symbols[head].arguments);
+    require(arguments.all(|(part, &sort)| signature.admits(sort, part.head())), Undefined::IllSortedResult)?;
+    match signature.symbols[head].kind {
         SymbolKind::Anywhere => call.context.apply(head, parts.collect()).ok_or(Undefined::Equation),
         kind => {
             let rebuilt = term.with_members(call.context.signature(), parts);

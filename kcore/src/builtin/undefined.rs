@@ -57,6 +57,8 @@ pub enum Undefined {
     MissingSymbol,
     #[error("the sorts of the arguments or of the result are not those of this hook")]
     IllSorted,
+    #[error("the result would put a term where its sort does not fit")]
+    IllSortedResult,
     /// [`Context::apply`](super::Context::apply) failed, and knows why.
     #[error("an equation failed while the result was being built")]
     Equation,

@@ -196,6 +196,12 @@ impl Signature {
         self.sorts[greater].subsorts.contains(lesser.index())
     }
 
+    /// Whether a value with this head is of `sort`.
+    #[inline]
+    pub fn admits(&self, sort: SortId, head: SymbolId) -> bool {
+        self.is_subsort(self.symbols[head].sort, sort)
+    }
+
     pub fn domain(&self, sort: SortId) -> Option<Domain> {
         match self.symbols[self.sorts[sort].head?].kind {
             SymbolKind::Head(domain) => Some(domain),
