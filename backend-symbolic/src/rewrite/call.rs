@@ -172,7 +172,9 @@ impl Rewriter<'_> {
         }
         let is_unspecified = symbol.hints.uninterpreted || self.rules.equations(id).is_empty();
         let result = self.stay(id, arguments, None)?;
-        if !is_unspecified && !self.assume_defined && result == self.algebra.call(id, arguments) {
+        let is_stuck = result == self.algebra.call(id, arguments);
+        // Lemmas may define a function beyond its equations.
+        if is_stuck && !is_unspecified && !self.assume_defined && !self.meets_lemma(&result) {
             self.oblige(Term::FALSE, id, arguments)?;
         }
         Ok(result)

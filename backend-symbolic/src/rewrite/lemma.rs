@@ -163,6 +163,13 @@ impl Rewriter<'_> {
         Ok(Some(if is_positive { conjunction } else { self.algebra.not(&conjunction) }))
     }
 
+    /// Whether some lemma matches `term`, whatever its condition.
+    pub(super) fn meets_lemma(&self, term: &Term) -> bool {
+        let mut lemmas =
+            self.lemmas.by_root.get(&term.operator()).into_iter().flat_map(|lemmas| lemmas.iter());
+        lemmas.any(|lemma| self.algebra.plain().matches(&lemma.pattern, term).into_iter().next().is_some())
+    }
+
     /// What `lemma` rewrites `term` to, if it applies and makes a difference.
     fn instance(&mut self, lemma: &Lemma, term: &Term) -> Halting<Option<Term>> {
         let rule = &self.rules.theory.rules[lemma.rule];
