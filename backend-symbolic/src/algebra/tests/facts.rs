@@ -1,0 +1,115 @@
+//! Facts that hold by construction, and some that must not.
+
+use std::cell::RefCell;
+
+use kcore::Hook::*;
+
+use super::*;
+
+#[test]
+fn polynomials_and_comparisons_are_canonical() {
+    let (a, [x, y]) = (algebra(), &variables(["X", "Y"], INT));
+    let squares = a.subtract(&a.multiply(x, x), &a.multiply(y, y));
+    assert_eq!(a.multiply(&a.add(x, y), &a.subtract(x, y)), squares);
+    assert_eq!(a.less(x, y), a.at_most(&a.add(x, &int(1)), y));
+    assert_eq!(a.at_most(&a.multiply(&int(2), x), &int(5)), a.less(x, &int(3)));
+    assert_eq!(a.equal(&a.multiply(&int(2), x), &int(5)), Term::FALSE);
+    assert_eq!(a.hook(IntAnd, INT, [x, &int(255)]), a.hook(IntEmod, INT, [x, &int(256)]));
+    assert_eq!(a.hook(IntShr, INT, [&a.hook(IntShl, INT, [x, &int(8)]), &int(8)]), *x);
+    assert_eq!(a.less(&a.hook(IntEmod, INT, [x, &int(8)]), &int(8)), Term::TRUE);
+    assert_eq!(a.at_most(&int(0), &a.hook(IntTmod, INT, [x, &int(8)])).as_bool(), None);
+    let solution = a.solve(&a.equal(&a.subtract(y, &int(1)), x), |variable| variable == y);
+    assert_eq!(solution, Some((y.clone(), a.add(x, &int(1)))));
+}
+
+#[test]
+fn simplifying_keeps_the_condition() {
+    let (a, [x, y]) = (algebra(), &variables(["X", "Y"], INT));
+    let quotient = a.plain().builtin(IntTdiv, INT, &[a.multiply(x, y), y.clone()]);
+    assert_eq!((quotient.term, quotient.defined), (x.clone(), a.not(&a.equal(y, &int(0)))));
+    let [one, other] = [x, y].map(|key| a.hook(MapElement, MAP, [key, &int(0)]));
+    assert_eq!(a.plain().builtin(MapConcat, MAP, &[one.clone(), other]).defined, a.not(&a.equal(x, y)));
+    assert_eq!(a.plain().builtin(MapConcat, MAP, &[one.clone(), one]).defined, Term::FALSE);
+}
+
+#[test]
+fn only_constructors_and_declared_functions_are_injective() {
+    let (a, [x, y], [e]) = (algebra(), &variables(["X", "Y"], INT), &variables(["E"], EXP));
+    let compare = |name| a.equal(&a.named(name, [x]), &a.named(name, [y]));
+    assert_eq!([compare("hash"), compare("boxInt"), compare("box")], [0; 3].map(|_| a.equal(x, y)));
+    assert_ne!(compare("f"), a.equal(x, y));
+    assert_eq!(a.equal(&a.named("box", [e]), &a.named("boxInt", [x])), a.equal(e, x));
+    assert_eq!(a.equal(e, &a.named("pair", [e, x])), Term::FALSE);
+    assert_eq!(a.equal(x, &a.named("nil", [])), Term::FALSE);
+}
+
+#[test]
+fn updates_of_an_unknown_map_commute_and_read_back() {
+    let (a, [m], [k, j, v]) = (algebra(), &variables(["M"], MAP), &variables(["K", "J", "V"], INT));
+    let update = |map: &Term, key: &Term, value: &Term| a.hook(MapUpdate, MAP, [map, key, value]);
+    let lookup = |map: &Term, key: &Term| a.hook(MapLookup, ITEM, [map, key]);
+    assert_eq!(update(&update(m, &int(1), k), &int(2), v), update(&update(m, &int(2), v), &int(1), k));
+    assert_eq!(update(&update(m, k, j), k, v), update(m, k, v));
+    assert_eq!(lookup(&update(m, k, v), j), a.if_then_else(&a.equal(j, k), v, &lookup(m, j)));
+    assert_eq!(a.equal(&update(m, k, &lookup(m, k)), m), a.plain().has_key(m, k));
+    assert_eq!(a.show(&update(m, k, v)), "MAP.update ( M:Map , K:Int , V:Int )");
+}
+
+#[test]
+fn a_word_just_written_reads_back() {
+    let (a, [memory], [x, y], [i]) =
+        (algebra(), &variables(["M"], BYTES), &variables(["X", "Y"], WORD), &variables(["I"], INT));
+    let write = |memory: &Term, at: &Term, word| {
+        a.hook(BytesReplaceAt, BYTES, [memory, at, &a.hook(MintMInt2bytes, BYTES, [word])])
+    };
+    let read = |memory: &Term, at: &Term| {
+        a.hook(MintBytes2MInt, WORD, [&a.hook(BytesSubstr, BYTES, [memory, at, &a.add(at, &int(2))])])
+    };
+    for (memory, at) in [(memory, i), (memory, &int(4)), (&a.bytes(&[0; 8]), &int(4))] {
+        let next = &a.add(at, &int(2));
+        let written = write(&write(memory, at, x), next, y);
+        assert_eq!([read(&written, at), read(&written, next)], [x.clone(), y.clone()]);
+        assert_eq!(a.plain().size(&written), a.plain().size(memory));
+    }
+    let padded = a.hook(BytesPadRight, BYTES, [memory, &a.add(i, &int(2)), &int(0)]);
+    assert_eq!(a.at_most(&a.add(i, &int(2)), &a.plain().size(&padded)), Term::TRUE);
+}
+
+#[test]
+fn a_number_in_range_survives_its_encoding() {
+    let (a, [x]) = (algebra(), &variables(["X"], INT));
+    let (big, unsigned) = (a.named("bigEndianBytes", []), a.named("unsignedBytes", []));
+    let arguments = [a.hook(BytesInt2bytes, BYTES, [&int(2), x, &big]), big, unsigned];
+    assert_eq!(
+        a.plain().builtin(BytesBytes2int, INT, &arguments).term,
+        a.hook(IntEmod, INT, [x, &int(1 << 16)])
+    );
+    let range = a.between(&int(0), x, &int(0xffff));
+    let oracle = RefCell::new(|formula: &Term| range.conjuncts().contains(formula).then_some(true));
+    assert_eq!(a.under(&oracle).builtin(BytesBytes2int, INT, &arguments).term, *x);
+}
+
+#[test]
+fn lists_and_sequences_are_compared_from_both_ends() {
+    let (a, [l, r], [x, y]) = (algebra(), &variables(["L", "R"], LIST), &variables(["X", "Y"], INT));
+    let snoc = |list, item| a.hook(ListConcat, LIST, [list, &a.hook(ListElement, LIST, [item])]);
+    assert_eq!(a.equal(&snoc(l, x), &snoc(r, y)), a.and(&a.equal(l, r), &a.equal(x, y)));
+    assert_eq!(
+        [a.plain().item(&snoc(l, x), -1), a.plain().middle(&snoc(l, x), 0, 1)],
+        [x.clone(), l.clone()]
+    );
+    let [rest] = &variables(["REST"], K);
+    let then = |item: &Term| a.append(rest, &a.construct(SymbolId::THEN, &[item.clone(), Term::EMPTY]));
+    assert_eq!(a.equal(&then(x), &then(y)), a.equal(x, y));
+    assert_eq!(a.equal(&then(x), &Term::EMPTY), Term::FALSE);
+}
+
+#[test]
+fn formulas_print_without_their_normal_form() {
+    let (a, [x, y]) = (algebra(), &variables(["X", "Y"], INT));
+    assert_eq!(a.show(&a.less(x, y)), "INT.lt ( X:Int , Y:Int )");
+    assert_eq!(a.show(&a.less(y, x)), "INT.lt ( Y:Int , X:Int )");
+    assert_eq!(a.show(&a.at_most(&int(3), x)), "INT.ge ( X:Int , 3 )");
+    assert_eq!(a.show(&a.subtract(y, &a.add(x, &int(1)))), "INT.sub ( INT.sub ( Y:Int , X:Int ) , 1 )");
+    assert_eq!(a.show(&a.named("pair", [&a.fresh("X", INT), x])), "pair ( X0:Int , X:Int )");
+}
