@@ -3,7 +3,7 @@
 use std::mem;
 
 use kcore::replay::Replay;
-use kcore::{Claim, ClaimId, ClaimKind, Hook, RuleId, Table};
+use kcore::{Claim, ClaimId, ClaimKind, Hook, RuleId, RuleKind, Table};
 use rustc_hash::FxHashSet;
 
 use super::cover::{Cover, can_use};
@@ -65,11 +65,17 @@ impl<'a> Prover<'a> {
         let claim = &claims[claim];
         let mut rewriter = Rewriter::new(rules, Purpose::Proof, lemmas, &options.limits);
         rewriter.assume_defined = options.assume_defined;
+        rewriter.needs_successor = claim.kind == ClaimKind::OnePath && !options.assume_defined;
+        // An all-path claim holds of a state that vanishes, which has no path at all.
+        let may_vanish = rewriter.needs_successor
+            && rules.theory.rules.values().any(|rule| rule.kind == RuleKind::Step && rule.ensures.is_some());
+        let is_usable =
+            |other: &Claim| can_use(claim, other) && !(may_vanish && other.kind == ClaimKind::AllPath);
         Prover {
             rewriter,
             claims,
             claim,
-            assumed: assumed.iter().copied().filter(|&other| can_use(claim, &claims[other])).collect(),
+            assumed: assumed.iter().copied().filter(|&other| is_usable(&claims[other])).collect(),
             replay: replay.map(|replay| replay as &mut dyn Replay),
             observer,
             agenda: Vec::new(),
@@ -275,12 +281,10 @@ impl<'a> Prover<'a> {
         let mut alternatives = Vec::new();
         let mut first = None;
         for successor in &successors {
-            let Event::Applied { rule, guard } = &successor.event else { continue };
-            let ensures = &self.rewriter.rules.theory.rules[*rule].ensures;
+            let Event::Applied { guard, .. } = &successor.event else { continue };
             self.rewriter.enter(&goal.state.path);
             let overlap = self.rewriter.algebra.and(first.get_or_insert(guard), guard);
-            // What a rule ensures may be impossible in part of the state, which then has no such path.
-            if ensures.is_some() || self.rewriter.decide(&overlap) == Some(false) {
+            if self.rewriter.decide(&overlap) == Some(false) {
                 continue;
             }
             let mut cases =

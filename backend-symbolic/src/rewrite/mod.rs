@@ -78,6 +78,8 @@ pub(crate) struct Rewriter<'r> {
     pub purpose: Purpose<'r>,
     /// Whether an obligation is assumed, in place of being shown.
     pub assume_defined: bool,
+    /// Whether a state is stuck, and does not vanish, where no rule that applies can meet its `ensures`.
+    pub needs_successor: bool,
     /// What is known at this moment: a state's path condition, and the hypotheses made since.
     pub path: PathCondition,
     pub obligations: Vec<Obligation>,
@@ -105,6 +107,7 @@ impl<'r> Rewriter<'r> {
             solver,
             purpose,
             assume_defined: false,
+            needs_successor: false,
             path: PathCondition::default(),
             obligations: Vec::new(),
             assumed_defined: BTreeSet::new(),

@@ -2,7 +2,7 @@
 
 use std::{mem, slice};
 
-use kcore::{Diagnostic, RuleId, SymbolId};
+use kcore::{Diagnostic, Id, RuleId, SymbolId};
 
 use super::walk::{Candidate, Found, Search};
 use super::{Halting, Obligation, Rewriter, State};
@@ -86,22 +86,50 @@ impl Rewriter<'_> {
         if !is_run {
             candidates.sort_by_key(|candidate| candidate.action.rank);
         }
-        let mut remainder = Term::TRUE;
+        let (mut remainder, mut dead_ends) = (Term::TRUE, Vec::new());
         for rank in candidates.chunk_by(|a, b| !is_run && a.action.rank == b.action.rank) {
+            let mut leads_on = Vec::new();
             for candidate in rank {
-                let guard = self.algebra.and(&remainder, &candidate.guard);
+                let mut guard = self.algebra.and(&remainder, &candidate.guard);
+                if self.needs_successor {
+                    guard = self.with_successor(&state, candidate, &guard)?;
+                    leads_on.push(guard.clone());
+                }
                 self.enter(&state.path);
-                if remainder.is_true() || !self.entails(&self.algebra.not(&guard)) {
+                if (remainder.is_true() && !self.needs_successor) || !self.entails(&self.algebra.not(&guard))
+                {
                     self.apply_candidate(&state, candidate, guard, out)?;
                 }
+            }
+            if self.needs_successor && rank.iter().any(|candidate| candidate.action.has_ensures) {
+                let applies = self.algebra.any(rank.iter().map(|candidate| candidate.guard.clone()));
+                let ends = self.algebra.not(&self.algebra.any(leads_on));
+                dead_ends.push(self.algebra.all([remainder.clone(), applies, ends]));
             }
             let failures = rank.iter().map(|candidate| self.algebra.not(&candidate.guard));
             remainder = self.algebra.all(failures.chain([remainder]));
             if remainder.is_false() {
-                return Ok(());
+                break;
             }
         }
-        self.case_of(&state, &remainder, Event::Stuck, out)
+        let stuck = self.algebra.any(dead_ends.into_iter().chain([remainder]));
+        if stuck.is_false() { Ok(()) } else { self.case_of(&state, &stuck, Event::Stuck, out) }
+    }
+
+    /// A part of `guard` in which what the rule ensures is certain to be possible.
+    fn with_successor(&mut self, state: &State, candidate: &Candidate, guard: &Term) -> Halting<Term> {
+        let rule = &self.rules.theory.rules[candidate.action.rule];
+        self.enter(&state.path);
+        self.path.assume(&self.algebra, guard);
+        let ensures = self.condition(rule.ensures.as_ref(), &candidate.values)?;
+        let chosen =
+            rule.hints.existentials.iter().map(|variable| candidate.values[variable.index()].clone());
+        let chosen: Vec<Term> = chosen.filter(|unknown| ensures.contains(unknown)).collect();
+        Ok(match &chosen[..] {
+            [] => self.algebra.and(guard, &ensures),
+            _ if self.solver.entails_some(&self.path, &chosen, &ensures) => guard.clone(),
+            _ => Term::FALSE,
+        })
     }
 
     fn apply_candidate(

@@ -6,6 +6,15 @@ use super::Lowering;
 use super::draft::{Head, Node, Outcome, Variables};
 use crate::definition::Connective;
 
+/// What a predicate is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Usage {
+    /// Its truth counts. Where a builtin in it has no value, the nearest predicate around that is false.
+    Tested,
+    /// It is a side of a lemma, and keeps its shape.
+    Rewritten,
+}
+
 impl Lowering<'_> {
     pub(super) fn connective_of(&self, node: &Node) -> Option<Connective> {
         match node.head {
@@ -29,7 +38,16 @@ impl Lowering<'_> {
     }
 
     /// `node`, which is a predicate or has the sort `Bool`, as a term that is true where it holds.
-    pub(super) fn condition(&mut self, mut node: Node, variables: &mut Variables) -> Outcome<Node> {
+    pub(super) fn condition(&mut self, node: Node, variables: &mut Variables) -> Outcome<Node> {
+        self.formula(node, Usage::Tested, variables)
+    }
+
+    pub(super) fn formula(
+        &mut self,
+        mut node: Node,
+        usage: Usage,
+        variables: &mut Variables,
+    ) -> Outcome<Node> {
         let span = node.span;
         let Some(connective) = self.connective_of(&node) else {
             let node = self.operand(node, variables)?;
@@ -45,7 +63,7 @@ impl Lowering<'_> {
                 return Ok(Node::boolean(connective == Connective::Top, span));
             }
             Connective::Ceil | Connective::Floor if self.is_predicate(&node.children[0]) => {
-                return self.condition(node.children[0].take(), variables);
+                return self.formula(node.children[0].take(), usage, variables);
             }
             Connective::Ceil => {
                 let term = self.operand(node.children[0].take(), variables)?;
@@ -61,7 +79,7 @@ impl Lowering<'_> {
             Connective::Exists => return self.quantifier(Logic::Exists, node, variables),
             Connective::Forall => return self.quantifier(Logic::Forall, node, variables),
             Connective::Not => {
-                let operand = self.condition(node.children[0].take(), variables)?;
+                let operand = self.two_valued(node.children[0].take(), usage, variables)?;
                 return Ok(self.not(operand));
             }
             Connective::And => Hook::BoolAnd,
@@ -69,9 +87,40 @@ impl Lowering<'_> {
             Connective::Implies => Hook::BoolImplies,
             _ => return Err(unsupported(connective, span)),
         };
-        let left = self.condition(node.children[0].take(), variables)?;
-        let right = self.condition(node.children[1].take(), variables)?;
+        let mut operand = |node: &mut Node| match connective {
+            Connective::And => self.formula(node.take(), usage, variables),
+            _ => self.two_valued(node.take(), usage, variables),
+        };
+        let (left, right) = (operand(&mut node.children[0])?, operand(&mut node.children[1])?);
         Ok(self.call(hook, [(left, SortId::BOOL), (right, SortId::BOOL)], SortId::BOOL, span))
+    }
+
+    /// Like [`Lowering::formula`], but false, and not without a value, where a builtin in it has none.
+    fn two_valued(&mut self, node: Node, usage: Usage, variables: &mut Variables) -> Outcome<Node> {
+        let formula = self.formula(node, usage, variables)?;
+        if usage == Usage::Rewritten || !self.may_lack_value(&formula) {
+            return Ok(formula);
+        }
+        let span = formula.span;
+        let defined = Node::apply(self.logic_symbol(Logic::Defined, SortId::KITEM), [formula.clone()], span);
+        Ok(self.call(
+            Hook::BoolAndThen,
+            [defined, formula].map(|part| (part, SortId::BOOL)),
+            SortId::BOOL,
+            span,
+        ))
+    }
+
+    /// Whether `formula` applies a partial builtin that no `#Ceil` guards.
+    fn may_lack_value(&self, formula: &Node) -> bool {
+        let symbol = |node: &Node| node.symbol().map(|symbol| &self.signature.symbols[symbol]);
+        let is_ceil =
+            |node: &Node| symbol(node).is_some_and(|symbol| symbol.hints.logic == Some(Logic::Defined));
+        let is_guarded = matches!(&formula.children[..], [first, second]
+            if self.has_hook(formula, Hook::BoolAndThen) && is_ceil(first) && first.children[0] == *second);
+        !(is_ceil(formula) || is_guarded)
+            && (formula.symbol().is_some_and(|symbol| self.partial_builtins.contains(&symbol))
+                || formula.children.iter().any(|child| self.may_lack_value(child)))
     }
 
     /// A term inside a condition, where a connective can only stand for a truth value.

@@ -6,8 +6,8 @@ use kcore::{Diagnostic, Hook, Logic, SortId, Span};
 
 use super::Lowering;
 use super::alternatives::LIMIT;
-use super::conditions::{rebind, unsupported};
-use super::draft::{Draft, Head, Node, Outcome, Variables, declare};
+use super::conditions::{Usage, rebind, unsupported};
+use super::draft::{Draft, Head, Node, Outcome, Role, Variables, declare};
 use crate::definition::Connective;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,12 +30,13 @@ impl Lowering<'_> {
             *condition = self.condition(condition.take(), &mut rule.variables)?;
         }
         if self.is_predicate(&rule.body.left()) && rule.body.nodes().any(|node| node.head == Head::Rewrite) {
-            let mut left = self.condition(rule.body.left(), &mut rule.variables)?;
+            let usage = if rule.role == Role::Simplification { Usage::Rewritten } else { Usage::Tested };
+            let mut left = self.formula(rule.body.left(), usage, &mut rule.variables)?;
             if left.as_variable().is_some() {
                 let sides = [left, Node::boolean(true, rule.span)].map(|side| (side, SortId::K));
                 left = self.call(Hook::KequalEq, sides, SortId::BOOL, rule.span);
             }
-            rule.body = Node::rewrite(left, self.condition(rule.body.right(), &mut rule.variables)?);
+            rule.body = Node::rewrite(left, self.formula(rule.body.right(), usage, &mut rule.variables)?);
         }
         let span = rule.body.span;
         let disjuncts = self.settled(rule.body.take(), Side::Left, &mut rule.variables)?;
@@ -217,7 +218,7 @@ impl Lowering<'_> {
         conditions.into_iter().fold(None, |earlier, condition| Some(self.and(earlier, condition)))
     }
 
-    fn has_hook(&self, node: &Node, hook: Hook) -> bool {
+    pub(super) fn has_hook(&self, node: &Node, hook: Hook) -> bool {
         node.symbol().is_some_and(|symbol| self.signature.symbols[symbol].hook() == Some(hook))
     }
 }

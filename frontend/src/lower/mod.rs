@@ -87,6 +87,8 @@ struct Lowering<'d> {
     connectives: FxHashMap<(Connective, Vec<SortId>, SortId), SymbolId>,
     connective_symbols: FxHashMap<SymbolId, Connective>,
     logic_symbols: FxHashMap<(Logic, SortId), SymbolId>,
+    /// The builtins that are not declared `total`.
+    partial_builtins: FxHashSet<SymbolId>,
     predicates: FxHashSet<SymbolId>,
     /// The functions that Kite cannot evaluate unless they have equations, and the error for using each.
     lacking: FxHashMap<SymbolId, Diagnostic>,
@@ -162,6 +164,7 @@ impl<'d> Lowering<'d> {
             connectives: FxHashMap::default(),
             connective_symbols: FxHashMap::default(),
             logic_symbols: FxHashMap::default(),
+            partial_builtins: FxHashSet::default(),
             predicates: FxHashSet::default(),
             lacking: FxHashMap::default(),
             fresh_generators: FxHashMap::default(),

@@ -76,6 +76,9 @@ impl Lowering<'_> {
 
         let symbol = self.add(symbol);
         self.instances.insert((id, parameters.to_vec()), symbol);
+        if self.signature.symbols[symbol].hook().is_some() && !production.attributes.has(Key::Total) {
+            self.partial_builtins.insert(symbol);
+        }
         if production.attributes.is_macro() {
             self.macro_symbols.insert(symbol, id);
         }
