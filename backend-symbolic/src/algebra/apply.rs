@@ -72,15 +72,6 @@ impl Scope<'_> {
         Some(Partial { term, defined: Term::TRUE })
     }
 
-    /// Like [`Scope::apply`], in a left side, where the parts of a set are disjoint too.
-    pub fn apply_in_pattern(&self, symbol: SymbolId, arguments: &[Term]) -> Option<Partial> {
-        let mut partial = self.apply(symbol, arguments)?;
-        if let (Some(Hook::SetConcat), [left, right]) = (self.signature().symbols[symbol].hook(), arguments) {
-            partial.defined = self.disjoint(left, right);
-        }
-        Some(partial)
-    }
-
     /// Applies a pure builtin whose result has this sort.
     pub fn builtin(&self, hook: Hook, sort: SortId, arguments: &[Term]) -> Partial {
         let stuck = || self.node(Operator::Builtin(hook), sort, arguments);

@@ -6,7 +6,7 @@ use kcore::{Hook, SortId};
 
 use super::Scope;
 use super::polynomial::Polynomial;
-use crate::term::Term;
+use crate::term::{Operator, Term};
 
 /// No larger power of two is ever computed.
 pub(super) const MOST_BITS: usize = 1 << 16;
@@ -22,6 +22,13 @@ pub(super) fn two_to(bits: usize) -> IBig {
 
 fn is_power_of_two(number: &IBig) -> bool {
     number.as_ubig().is_some_and(PowerOfTwo::is_power_of_two)
+}
+
+/// The result, if `combined` applies the same operation to `operand` already.
+fn absorbed(hook: Hook, combined: &Term, operand: &Term) -> Option<Term> {
+    let [left, right] = combined.operands(Operator::Builtin(hook))? else { return None };
+    let other = [(left, right), (right, left)].into_iter().find(|(same, _)| *same == operand)?.1;
+    Some(if hook == Hook::IntXor { other } else { combined }.clone())
 }
 
 impl Scope<'_> {
@@ -42,6 +49,12 @@ impl Scope<'_> {
             }
             (IntAnd | IntOr, [left, right]) if left == right => left.clone(),
             (IntXor, [left, right]) if left == right => Term::int(0),
+            (IntAnd | IntOr | IntXor, [left, right])
+                if let Some(simpler) =
+                    absorbed(hook, left, right).or_else(|| absorbed(hook, right, left)) =>
+            {
+                simpler
+            }
             (IntAnd | IntOr | IntXor, [left, right]) => (self.masked(hook, left, right))
                 .or_else(|| self.masked(hook, right, left))
                 .unwrap_or_else(|| self.commutative(hook, SortId::INT, left, right)),
@@ -68,8 +81,14 @@ impl Scope<'_> {
 
     /// `number & mask`, if the mask is one run of bits, or lies wholly below the bits of the number.
     fn common_bits(&self, number: &Term, mask: &Term) -> Option<Term> {
-        let is_above = |bits| Polynomial::of(number).divided_exactly(&two_to(bits)).is_some();
-        if self.bounds(mask).bits().is_some_and(is_above) {
+        let low_zeros = || {
+            Some(Polynomial::of(number))
+                .map(|sum| sum.content() | sum.constant)?
+                .trailing_zeros()
+                .filter(|bits| *bits > 0)
+        };
+        let is_below = |bits| self.is_below(mask, &Term::int(two_to(bits)));
+        if low_zeros().is_some_and(is_below) {
             return Some(Term::int(0));
         }
         let mask = mask.as_int()?;

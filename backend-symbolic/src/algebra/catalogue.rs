@@ -44,7 +44,15 @@ impl Context for Host {
 impl Catalogue {
     pub fn new<'r>(signature: &Signature, rules: impl Iterator<Item = &'r Rule>) -> Catalogue {
         let elements = signature.symbols.values().filter_map(|symbol| match symbol.hook()? {
-            Hook::MapElement | Hook::ListElement => Some((symbol.sort, *symbol.arguments.last()?)),
+            Hook::MapElement
+            | Hook::MapUpdate
+            | Hook::ListElement
+            | Hook::ListUpdate
+            | Hook::ListUpdateMInt
+            | Hook::ListMake
+            | Hook::ListFill => Some((symbol.sort, *symbol.arguments.last()?)),
+            Hook::ListPush => Some((symbol.sort, *symbol.arguments.first()?)),
+            Hook::MapKeysList | Hook::MapValues | Hook::SetSet2list => Some((symbol.sort, SortId::KITEM)),
             _ => None,
         });
         let mut contents = FxHashMap::default();

@@ -1,7 +1,10 @@
 //! The exact condition under which a builtin has a value. The sizes at which a run gives up do not count.
 
+use itertools::Itertools;
 use kcore::{Domain, Hook, SortId};
 
+use super::apply::is_exhaustion;
+use super::keyed::entries;
 use super::{Scope, application};
 use crate::term::{Operator, Term};
 
@@ -49,10 +52,37 @@ impl Scope<'_> {
         self.domain_of(hook, sort, arguments).unwrap_or_else(|| {
             match self.run_on_ground(hook, sort, arguments) {
                 Some(Ok(_)) => Term::TRUE,
-                Some(Err(reason)) if !super::apply::is_exhaustion(reason) => Term::FALSE,
+                Some(Err(reason)) if !is_exhaustion(reason) => Term::FALSE,
                 _ => self.node(Operator::Defined(hook, sort), SortId::BOOL, arguments),
             }
         })
+    }
+
+    /// Formulas that hold wherever a normal form has a value: those of the partial operators that it still
+    /// shows, outside any branch. Normalising may have removed others.
+    pub fn evident_conditions(&self, term: &Term) -> Vec<Term> {
+        let mut conditions = Vec::new();
+        term.visit(|part| {
+            match (part.operator(), part.arguments()) {
+                (Operator::If | Operator::And, _) => return false,
+                (Operator::Builtin(hook), arguments) => {
+                    conditions.push(self.defined(hook, part.sort(), arguments))
+                }
+                (Operator::Union, maps) if !self.is_set(part.sort()) => {
+                    conditions.extend(
+                        maps.iter().tuple_combinations().map(|(one, other)| self.disjoint(one, other)),
+                    );
+                }
+                (Operator::Entries(_), _) if !self.is_set(part.sort()) => {
+                    let keys: Vec<_> = entries(part).map(|(key, _)| key).collect();
+                    let pairs = keys.iter().tuple_combinations().filter(|(_, other)| !other.is_ground());
+                    conditions.extend(pairs.map(|(one, other)| self.not(&self.equal(one, other))));
+                }
+                _ => {}
+            }
+            !part.is_ground()
+        });
+        conditions.iter().flat_map(Term::conjuncts).cloned().collect()
     }
 
     fn domain_of(&self, hook: Hook, sort: SortId, arguments: &[Term]) -> Option<Term> {

@@ -44,7 +44,7 @@ impl Scope<'_> {
     }
 
     /// Whether `0 <= number < limit`.
-    fn is_below(&self, number: &Term, limit: &Term) -> bool {
+    pub(super) fn is_below(&self, number: &Term, limit: &Term) -> bool {
         self.is_at_most(&Term::int(0), number) && self.holds(self.less(number, limit))
     }
 

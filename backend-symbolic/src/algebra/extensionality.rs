@@ -134,7 +134,7 @@ impl Scope<'_> {
     }
 
     /// Whether two maps, or two sets, have no key in common.
-    pub(super) fn disjoint(&self, left: &Term, right: &Term) -> Term {
+    pub fn disjoint(&self, left: &Term, right: &Term) -> Term {
         let count = |collection: &Term| split(collection).0.map_or(0, Entries::len);
         let (fewer, more) = if count(left) <= count(right) { (left, right) } else { (right, left) };
         let (named, unknown) = match fewer.as_entries() {

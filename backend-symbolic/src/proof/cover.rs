@@ -51,7 +51,9 @@ impl Prover<'_> {
         let (side, unbound) = ((&claim.left, claim.requires.as_ref()), vec![None; claim.variables.len()]);
         let matches = rewriter.matches(side, &claim.variables, &unbound, &state.term)?.0;
         let mut best = None;
-        for found in matches.into_iter().filter(|found| found.witnesses.is_empty()) {
+        for mut found in matches.into_iter().filter(|found| found.witnesses.is_empty()) {
+            let disjointness = rewriter.disjointness(&claim.left, &found.values)?;
+            found.condition = rewriter.algebra.and(&found.condition, &disjointness);
             match rewriter.decide(&found.condition) {
                 Some(true) => {
                     best = Some((found.values, Term::TRUE));

@@ -130,13 +130,15 @@ impl<'a> Prover<'a> {
         let requires = rewriter.condition(self.claim.requires.as_ref(), &state.values)?;
         rewriter.path.assume(&rewriter.algebra, &requires);
         state.term = rewriter.build(&self.claim.left, &state.values[..])?;
-        // That the keys of a map differ is part of what a pattern says.
+        // That the keys of a map differ, and the elements of a set, is part of what a pattern says.
+        let disjointness = rewriter.disjointness(&self.claim.left, &state.values)?;
         let symbols = &rewriter.signature().symbols;
         let implied = rewriter.obligations.extract_if(.., |it| {
             it.rule == RuleId::NONE && symbols[it.symbol].hook() == Some(Hook::MapConcat)
         });
-        let precondition =
-            rewriter.algebra.all(implied.map(|obligation| obligation.condition).chain([requires]));
+        let precondition = rewriter
+            .algebra
+            .all(implied.map(|obligation| obligation.condition).chain([requires, disjointness]));
         rewriter.assume(state, &precondition)?;
         if !rewriter.may_hold(&state.path) {
             return Ok(false);

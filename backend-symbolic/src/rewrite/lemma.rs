@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use kcore::{Id, Logic, Rule, RuleHints, RuleId, SortId, SymbolKind};
+use kcore::{Hook, Id, Logic, Rule, RuleHints, RuleId, SortId, SymbolKind};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -38,6 +38,8 @@ pub struct Index {
 struct Lemma {
     rule: RuleId,
     pattern: Term,
+    /// What the left side needs in order to have a value, and its normal form no longer shows.
+    domain: Term,
     variables: Vec<Term>,
     /// The variables, by index, that the pattern must bind for the lemma to apply.
     needed: Vec<usize>,
@@ -81,20 +83,46 @@ impl Rewriter<'_> {
 
     /// A left side in the normal form that the terms it is meant for have. Its root is not evaluated.
     fn left_side(&mut self, left: &kcore::Term, variables: &[Term]) -> Halting<(Term, Term)> {
-        self.with_domain(|this| match left {
+        let (term, domain) = self.with_domain(|this| match left {
             kcore::Term::Apply(symbol, arguments) if !this.rules.equations(*symbol).is_empty() => {
                 let mut built = Terms::new();
                 this.build_arguments(*symbol, arguments, variables, &mut built)?;
                 Ok(this.algebra.call(*symbol, &built))
             }
             _ => this.build(left, variables),
-        })
+        })?;
+        let disjointness = self.disjointness(left, variables)?;
+        Ok((term, self.algebra.and(&domain, &disjointness)))
+    }
+
+    /// That the parts of each set in a left side share no element, as they do not in a match.
+    pub fn disjointness(&mut self, left: &kcore::Term, variables: &[Term]) -> Halting<Term> {
+        let (mut unions, mut conditions) = (Vec::new(), Vec::new());
+        left.walk(&mut |part| match part {
+            kcore::Term::Apply(symbol, parts)
+                if self.signature().symbols[*symbol].hook() == Some(Hook::SetConcat) =>
+            {
+                unions.push(parts)
+            }
+            _ => {}
+        });
+        for parts in unions {
+            let (parts, _) = self.with_domain(|this| {
+                parts.iter().map(|part| this.build(part, variables)).collect::<Halting<Terms>>()
+            })?;
+            conditions.push(self.algebra.plain().disjoint(&parts[0], &parts[1]));
+        }
+        Ok(self.algebra.all(conditions))
     }
 
     fn lemma(&mut self, id: RuleId) -> Halting<Option<Lemma>> {
         let rule = &self.rules.theory.rules[id];
         let variables = self.unknowns(rule);
-        let (pattern, _) = self.left_side(&rule.left, &variables)?;
+        let (pattern, domain) = self.left_side(&rule.left, &variables)?;
+        let evident = self.algebra.plain().evident_conditions(&pattern);
+        let domain = self
+            .algebra
+            .all(domain.conjuncts().iter().filter(|condition| !evident.contains(condition)).cloned());
         let symbol = match &rule.left {
             kcore::Term::Apply(symbol, _) => &self.signature().symbols[*symbol],
             _ => return Ok(None),
@@ -109,7 +137,13 @@ impl Rewriter<'_> {
         }
         let mut needed = super::program::mentioned([&rule.right].into_iter().chain(&rule.requires));
         needed.extend(rule.hints.concrete.iter().chain(&rule.hints.symbolic));
-        Ok(Some(Lemma { rule: id, pattern, variables, needed: needed.into_iter().map(Id::index).collect() }))
+        Ok(Some(Lemma {
+            rule: id,
+            pattern,
+            domain,
+            variables,
+            needed: needed.into_iter().map(Id::index).collect(),
+        }))
     }
 
     /// An `smt-lemma` as a formula that holds for all values of some variables.
@@ -186,7 +220,8 @@ impl Rewriter<'_> {
                 continue;
             }
             let requires = self.condition(rule.requires.as_ref(), &values)?;
-            if !self.entails(&requires) {
+            let domain = self.algebra.plain().substitute(&lemma.domain, &substitution);
+            if !self.entails(&self.algebra.and(&domain, &requires)) {
                 continue;
             }
             let (result, domain) = self.with_domain(|this| this.build(&rule.right, &values[..]))?;

@@ -1,0 +1,20 @@
+// A left side says more than its normal form does: its builtins are defined, and its sets do not overlap.
+requires "checks.k"
+
+module LEMMAS
+  imports CHECKS
+  rule 0 <=Int lengthBytes(substrBytes(_B, _S:Int, _E:Int)) => true [simplification]
+  rule count(SetItem(_) S) => count(S) +Int 1 [simplification]
+endmodule
+
+module LEFT-SIDES-SPEC
+  imports LEMMAS
+  claim [new]:     <k> check(count(S:Set |Set SetItem(X:Int)) >Int count(S)) => ok </k> requires notBool X in S
+  claim [pattern]: <k> drop(X, SetItem(X) S) => rest(S) </k>
+endmodule
+
+module FALSE-SPEC
+  imports LEMMAS
+  claim [order]: <k> check(_X:Int <=Int _Y:Int) => ok </k>
+  claim [old]:   <k> check(count(S:Set |Set SetItem(_X:Int)) >Int count(S)) => ok </k>
+endmodule
