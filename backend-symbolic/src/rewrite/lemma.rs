@@ -189,12 +189,32 @@ impl Rewriter<'_> {
                 return Ok(Some(self.algebra.not(&result)));
             }
         }
+        if let (Operator::Builtin(Hook::IntEmod | Hook::IntTmod), [number, modulus]) =
+            (term.operator(), term.arguments())
+        {
+            return Ok(self.is_known_below(number, modulus)?.then(|| number.clone()));
+        }
         // Normalising an equality can make several formulas, none of which has been tried.
         let Some(conjuncts) = atom.operands(Operator::And) else { return Ok(None) };
         let conjuncts = conjuncts.iter().map(|conjunct| self.apply_lemmas(conjunct.clone()));
         let conjuncts = conjuncts.collect::<Halting<Vec<_>>>()?;
         let conjunction = self.algebra.all(conjuncts);
         Ok(Some(if is_positive { conjunction } else { self.algebra.not(&conjunction) }))
+    }
+
+    /// Whether lemmas put `number` in `0..limit`. The solver does not see those that bound a call.
+    fn is_known_below(&mut self, number: &Term, limit: &Term) -> Halting<bool> {
+        if !number.has_call() {
+            return Ok(false);
+        }
+        let bounds = [self.algebra.less(number, limit), self.algebra.at_most(&Term::int(0), number)];
+        for bound in bounds {
+            let bound = self.apply_lemmas(bound)?;
+            if self.quick(&bound) != Some(true) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Whether some lemma matches `term`, whatever its condition.

@@ -13,6 +13,11 @@ module TRUE-SPEC
   claim [even]: <k> put(2 *Int _) => .K </k> <n> _ => ?M </n> ensures #Exists Y . { ?M #Equals Y +Int Y }
   claim [defined]: <k> put(N) => .K </k> <n> _ => N </n> requires N >Int 0 ensures #Ceil(1 /Int N)
   claim [slot]: <k> put(X) => .K </k> <n> _ => X </n> requires slot(1 +Int 2 *Int X) >Int 0
+
+  rule 0 <=Int byte(_) => true [simplification]
+  rule byte(_) <Int Limit => true requires Limit >=Int 256 [simplification]
+
+  claim [bounded]: byte(X) modInt 65536 => byte(X)
 endmodule
 
 module FALSE-SPEC
@@ -25,4 +30,9 @@ module FALSE-SPEC
   // An equality with no value on one side is false, so this precondition lets `N` be zero.
   claim [negated]: <k> put(N) => .K </k> <n> _ => 1 </n>
     requires #Not({ 1 /Int N #Equals 0 }) #And { true #Equals N >=Int 0 }
+
+  rule 0 <=Int byte(_) => true [simplification]
+  rule byte(_) <Int Limit => true requires Limit >=Int 256 [simplification]
+
+  claim [bounded]: byte(X) modInt 255 => byte(X)
 endmodule

@@ -15,4 +15,6 @@ module CHOICES
   // Only a lemma gives it a value beyond zero.
   syntax Int ::= slot(Int) [function]
   rule slot(0) => 0
+
+  syntax Int ::= byte(Int) [function, total, no-evaluators]
 endmodule

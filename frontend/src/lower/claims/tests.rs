@@ -33,9 +33,14 @@ fn load(body: &str) -> Compiled {
     accepted(compile_on(DEFINITION, body))
 }
 
+/// Without the brackets, sorts and cells that only get in the way.
 fn tidy(text: String) -> String {
     let text = text.replace(" _generatedCounter:GeneratedCounterCell", "").replace(" ~> .K", "");
-    text.replace("<generatedTop> ", "").replace(" </generatedTop>", "").replace(":Int", "")
+    text.replace("<generatedTop> ", "")
+        .replace(" </generatedTop>", "")
+        .replace(":Int", "")
+        .replace("( ", "")
+        .replace(" )", "")
 }
 
 /// The left side of the one claim in `body`, and then its targets.
@@ -71,7 +76,7 @@ fn a_cell_that_a_claim_leaves_out_is_unchanged() {
 fn constraints_join_the_conditions_of_their_side() {
     assert_eq!(
         sides("claim <k> a </k> <n> (N #And {true #Equals N >Int 0}) => ?M #And #Not({?M #Equals N}) </n>"),
-        ["<k> a </k> <n> N </n> if N >Int 0", "<k> a </k> <n> ?M </n> if notBool ( ?M ) ==K ( N )"]
+        ["<k> a </k> <n> N </n> if N >Int 0", "<k> a </k> <n> ?M </n> if notBool ?M ==K N"]
     );
 }
 
@@ -99,7 +104,7 @@ fn a_branch_of_a_choice_constrains_only_where_it_is_taken() {
 fn names_and_read_cells_are_written_out() {
     assert_eq!(
         sides("claim <k> a </k> <n> (f(X) #as Y) => Y +Int X </n>")[1],
-        "<k> a </k> <n> f ( X ) +Int X </n>"
+        "<k> a </k> <n> f X +Int X </n>"
     );
     let Compiled { claims, .. } = load("claim <k> a </k> <n> N </n> requires peek >Int N");
     let Claim { left, requires, .. } = &claims[ClaimId(0)];
@@ -148,7 +153,7 @@ fn steps_lose_their_connectives() {
         written(&compiled, "TOY.toss"),
         [
             "<k> toss </k> <n> N </n> | <k> a </k> <n> N </n>",
-            "<k> toss </k> <n> N </n> | <k> b </k> <n> N </n> | N ==K ( 1 )"
+            "<k> toss </k> <n> N </n> | <k> b </k> <n> N </n> | N ==K 1"
         ]
     );
     assert!(written(&compiled, "TOY.halt")[0].ends_with("| false"));
@@ -170,10 +175,7 @@ fn lemmas_are_lowered_to_booleans() {
          rule [defined]: #Ceil(f(@X)) => #Ceil(@X) #And #Top [simplification]
          rule [idle]: { true #Equals A andBool B } => { true #Equals A } #And { true #Equals B } [simplification]",
     );
-    assert_eq!(
-        written(&compiled, "SPEC.both"),
-        ["f ( X ) ==K ( Y ) | X ==K ( Y )", "Y ==K ( f ( X ) ) | X ==K ( Y )"]
-    );
+    assert_eq!(written(&compiled, "SPEC.both"), ["f X ==K Y | X ==K Y", "Y ==K f X | X ==K Y"]);
     for rule in labelled(&compiled, "SPEC.both") {
         let concrete = rule.hints.concrete.iter().map(|&id| &rule.variables[id].name).join("");
         assert_eq!((rule.kind, rule.priority, concrete.as_str()), (RuleKind::Simplification, 40, "Y"));
@@ -256,8 +258,8 @@ fn input_may_be_symbolic() {
     };
     assert_eq!(
         start("set(x, X) requires X >Int 0", "X:Int"),
-        Some(("#initialize ( set ( x , X ) , X ) if X >Int 0".into(), 1))
+        Some(("#initialize set x , X , X if X >Int 0".into(), 1))
     );
-    assert_eq!(start("set(x, 1)", "N"), Some(("#initialize ( set ( x , 1 ) , N )".into(), 1)));
+    assert_eq!(start("set(x, 1)", "N"), Some(("#initialize set x , 1 , N".into(), 1)));
     assert_eq!(start("a", "_:Bool"), None);
 }
