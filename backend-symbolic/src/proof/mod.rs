@@ -13,6 +13,8 @@ mod report;
 mod search;
 mod target;
 
+use std::time::Instant;
+
 use kcore::replay::Replay;
 use kcore::{Claim, ClaimId, ClaimKind, Fingerprint, Rule, Table, Target};
 
@@ -21,8 +23,11 @@ pub use graph::{End, Graph, Origin, Segment, SegmentId};
 pub use outcome::{Counterexample, Counts, Failure, Outcome, Reason, Used, Verdict};
 
 pub use crate::rewrite::Lemmas;
-use crate::rewrite::{Limits, Rules};
+use crate::rewrite::{Limit, Limits, Rules};
 use search::Prover;
+
+/// How often a path may split in a second attempt, which lacks the claims that may be its invariants.
+const SECOND_DEPTH: u32 = 40;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -64,9 +69,30 @@ impl Observer for () {
     fn save(&mut self, _: Checkpoint) {}
 }
 
-/// Tries to prove one claim, on this thread.
+/// Tries to prove one claim, on this thread. If that fails after using claims that it neither names nor
+/// trusts, it is tried again without them.
 pub fn prove(rules: &Rules, task: Task, replay: &mut dyn Replay, observer: &mut dyn Observer) -> Outcome {
-    Prover::new(rules, &task, Lemmas::All, Some(replay), observer).prove(task.resume)
+    let start = Instant::now();
+    let first = Prover::new(rules, &task, Lemmas::All, Some(&mut *replay), &mut *observer).prove(task.resume);
+    // A claim that was not asked for may say less than the steps that it stood for, or be false.
+    let is_asked_for = |other: &ClaimId| {
+        *other == task.claim || task.claims[*other].trusted || task.claims[task.claim].depends.contains(other)
+    };
+    if !matches!(first.verdict, Verdict::Stuck | Verdict::Unknown)
+        || first.used.claims.iter().all(is_asked_for)
+    {
+        return first;
+    }
+    let assumed: Vec<ClaimId> = task.assumed.iter().copied().filter(is_asked_for).collect();
+    let mut options = *task.options;
+    options.limits.time = options.limits.time.map(|time| time.saturating_sub(start.elapsed()));
+    options.limits.depth = options.limits.depth.min(SECOND_DEPTH);
+    let task = Task { assumed: &assumed, options: &options, ..task };
+    let second = Prover::new(rules, &task, Lemmas::All, Some(replay), observer).prove(None);
+    match second.verdict {
+        Verdict::Proved | Verdict::Refuted | Verdict::Bounded(Limit::Interrupted) => second,
+        _ => first,
+    }
 }
 
 #[derive(Clone, Debug)]

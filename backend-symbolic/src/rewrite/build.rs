@@ -5,9 +5,13 @@ use std::cell::RefCell;
 use kcore::{Diagnostic, Domain, Hook, Id, Logic, SortId, SymbolId, SymbolKind, VariableId};
 use smallvec::SmallVec;
 
+use super::rules::only_item;
 use super::{Halting, Obligation, Purpose, Rewriter, certain};
 use crate::algebra::Selection;
 use crate::term::{Operator, Term};
+
+static YES: kcore::Term = kcore::Term::Apply(SymbolId::TRUE, Vec::new());
+static NO: kcore::Term = kcore::Term::Apply(SymbolId::FALSE, Vec::new());
 
 pub type Terms = SmallVec<[Term; 4]>;
 
@@ -42,7 +46,10 @@ impl Rewriter<'_> {
         values: &E,
     ) -> Halting<Term> {
         let symbol = &self.signature().symbols[id];
-        let (yes, no) = (&kcore::Term::constant(SymbolId::TRUE), &kcore::Term::constant(SymbolId::FALSE));
+        if symbol.kind == SymbolKind::Constructor {
+            return self.build_constructor(id, arguments, values);
+        }
+        let (yes, no) = (&YES, &NO);
         let [condition, then, otherwise] = match (symbol.kind, arguments) {
             (SymbolKind::Builtin(Hook::KequalIte), [condition, then, otherwise]) => {
                 [condition, then, otherwise]
@@ -50,7 +57,20 @@ impl Rewriter<'_> {
             (SymbolKind::Builtin(Hook::BoolAnd | Hook::BoolAndThen), [a, b]) => [a, b, no],
             (SymbolKind::Builtin(Hook::BoolOr | Hook::BoolOrElse), [a, b]) => [a, yes, b],
             (SymbolKind::Builtin(Hook::BoolImplies), [a, b]) => [a, b, yes],
+            (SymbolKind::Builtin(Hook::BoolNot), [a]) => {
+                let formula = self.build(a, values)?;
+                return match formula.as_bool() {
+                    Some(truth) => Ok(Term::from(!truth)),
+                    None => self.apply(id, &[formula]),
+                };
+            }
             _ => {
+                if let Some(kcore::Term::Variable(item)) = only_item(arguments)
+                    && let Some(accepted) = self.rules.accepted(id)
+                    && let Some(head) = self.rules.head(&values.value(self, *item))
+                {
+                    return Ok(accepted.contains(head).into());
+                }
                 if let Some(logic) = symbol.hints.logic {
                     return self.logic(id, logic, arguments, values);
                 }
@@ -69,6 +89,29 @@ impl Rewriter<'_> {
                 Ok(this.narrowed(branch, symbol.sort))
             }),
         }
+    }
+
+    /// Most of what a step builds, so the usual arities keep their arguments in registers.
+    #[inline]
+    fn build_constructor<E: Environment + ?Sized>(
+        &mut self,
+        symbol: SymbolId,
+        arguments: &[kcore::Term],
+        values: &E,
+    ) -> Halting<Term> {
+        let sorts = &self.signature().symbols[symbol].arguments;
+        let mut argument = |index: usize| {
+            let argument = self.build(&arguments[index], values)?;
+            Halting::Ok(self.narrowed(argument, sorts[index]))
+        };
+        let built: &[Term] = match arguments.len() {
+            0 => &[],
+            1 => &[argument(0)?],
+            2 => &[argument(0)?, argument(1)?],
+            3 => &[argument(0)?, argument(1)?, argument(2)?],
+            arity => &(0..arity).map(argument).collect::<Halting<Vec<_>>>()?,
+        };
+        Ok(self.algebra.construct(symbol, built))
     }
 
     /// A conditional term, each of whose branches is made where it is taken.
@@ -106,9 +149,9 @@ impl Rewriter<'_> {
     }
 
     /// `term`, which is known to be of this sort though it may not show it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn narrowed(&self, term: Term, sort: SortId) -> Term {
-        if term.is_ground() || term.sort() == SortId::K || self.signature().is_subsort(term.sort(), sort) {
+        if term.is_ground() || term.sort() == sort || term.sort() == SortId::K {
             return term;
         }
         self.algebra.cast(&term, sort)

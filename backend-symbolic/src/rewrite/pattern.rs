@@ -88,8 +88,24 @@ impl Rewriter<'_> {
                         && fields.all(|(argument, field)| self.may_match(argument, field, bindings))
                 }
                 Operator::Literal => self.signature().symbols[*symbol].kind != SymbolKind::Constructor,
+                Operator::Entries(_) => self.may_hold_entries(pattern, subject, bindings),
                 _ => true,
             },
+        }
+    }
+
+    /// Like [`Rewriter::may_match`], for the values that a map pattern gives to literal keys.
+    fn may_hold_entries(&self, pattern: &kcore::Term, map: &Term, bindings: &[Option<Term>]) -> bool {
+        let kcore::Term::Apply(symbol, arguments) = pattern else { return true };
+        match (self.signature().symbols[*symbol].hook(), &arguments[..]) {
+            (Some(Hook::MapConcat), parts) => {
+                parts.iter().all(|part| self.may_hold_entries(part, map, bindings))
+            }
+            (Some(Hook::MapElement), [kcore::Term::Literal(key), value]) => {
+                let found = map.as_entries().and_then(|entries| entries.get(&self.algebra.literal(key)));
+                found.is_none_or(|found| self.may_match(value, found, bindings))
+            }
+            _ => true,
         }
     }
 

@@ -3,15 +3,19 @@
 
 use std::slice;
 
-use kcore::matching::{Node, NodeId, Pattern, SortHeads, Tree, top_sort};
-use kcore::{Diagnostic, Hook, RuleId, SortId, SymbolId, Table, Term, Theory, Variable, VariableId};
+use kcore::matching::{Heads, Node, NodeId, Pattern, SortHeads, Tree, top_sort};
+use kcore::{Diagnostic, Hook, Id, RuleId, SortId, SymbolId, Table, Term, Theory, Variable, VariableId};
 use rustc_hash::{FxHashMap, FxHashSet};
+
+const MOST_SCANNED: usize = 4;
 
 pub struct Program {
     pub tree: Tree,
     /// For each node, the smallest rank of a rule that can be reached from it without going round a loop.
     pub best_rank: Table<NodeId, u32>,
     actions: FxHashMap<RuleId, Action>,
+    /// For each switch that is too wide to scan, where each head leads.
+    jumps: Table<NodeId, Vec<Option<NodeId>>>,
 }
 
 /// A rule, ready to be applied.
@@ -55,6 +59,12 @@ impl Program {
         Program::new(theory, heads, &theory.signature.symbols[symbol].arguments, actions.collect())
     }
 
+    /// Where a head leads at the switch `node`, which has these cases.
+    #[inline]
+    pub fn case(&self, node: NodeId, cases: &[(Heads, NodeId)], head: SymbolId) -> Option<NodeId> {
+        if cases.len() > MOST_SCANNED { *self.jumps[node].get(head.index())? } else { case(cases, head) }
+    }
+
     #[inline]
     pub fn action(&self, rule: RuleId) -> &Action {
         &self.actions[&rule]
@@ -81,7 +91,17 @@ impl Program {
             let own = if let Node::Apply { rule, .. } = node { actions[rule].rank } else { u32::MAX };
             best_rank.push(node.successors().into_iter().map(|next| best_rank[next]).fold(own, u32::min));
         }
-        Ok(Program { tree, best_rank, actions })
+        let jumps = tree.nodes.values().map(|node| match node {
+            Node::Switch { cases, .. } if cases.len() > MOST_SCANNED => {
+                let mut jumps = vec![None; theory.signature.symbols.len()];
+                for (heads, then) in cases {
+                    heads.iter().for_each(|head| jumps[head.index()] = Some(*then));
+                }
+                jumps
+            }
+            _ => Vec::new(),
+        });
+        Ok(Program { jumps: jumps.collect(), tree, best_rank, actions })
     }
 }
 
@@ -105,6 +125,11 @@ impl Action {
         let has_ensures = rule.ensures.is_some();
         Action { rule: id, rank, left, bound, unbound, open_condition, right, has_ensures, variables, listed }
     }
+}
+
+#[inline]
+pub fn case(cases: &[(Heads, NodeId)], head: SymbolId) -> Option<NodeId> {
+    cases.iter().find(|(heads, _)| heads.contains(head)).map(|(_, then)| *then)
 }
 
 /// The variables in `terms`, with repeats.

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use kcore::matching::SortHeads;
-use kcore::{Diagnostic, RuleId, RuleKind, SymbolId, Table, Term, Theory};
+use kcore::matching::{Heads, SortHeads};
+use kcore::{Diagnostic, Rule, RuleHints, RuleId, RuleKind, SortId, SymbolId, Table, Term, Theory};
 use rustc_hash::FxHashSet;
 
 use super::program::Program;
@@ -13,6 +13,8 @@ pub struct Rules<'t> {
     pub(crate) heads: SortHeads<'t>,
     pub(crate) steps: Program,
     symbols: Table<SymbolId, Equations>,
+    /// The head of all values of a sort, if they have the same.
+    sole_heads: Table<SortId, OnceLock<Option<SymbolId>>>,
     /// In the order in which they are tried.
     pub(crate) lemmas: Vec<RuleId>,
 }
@@ -23,6 +25,7 @@ struct Equations {
     rules: Vec<RuleId>,
     program: OnceLock<Result<Program, Diagnostic>>,
     is_recursive: OnceLock<bool>,
+    accepted: OnceLock<Option<Heads>>,
 }
 
 impl<'t> Rules<'t> {
@@ -40,7 +43,49 @@ impl<'t> Rules<'t> {
             }
         }
         let steps = Program::steps(theory, &heads, &steps)?;
-        Ok(Rules { theory, heads, steps, symbols, lemmas })
+        let sole_heads = theory.signature.sorts.ids().map(|_| OnceLock::new()).collect();
+        Ok(Rules { theory, heads, steps, symbols, sole_heads, lemmas })
+    }
+
+    /// The head of every value of a term, if its root or its sort shows it.
+    #[inline]
+    pub(crate) fn head(&self, term: &crate::term::Term) -> Option<SymbolId> {
+        term.head()
+            .or_else(|| *self.sole_heads[term.sort()].get_or_init(|| self.heads.of(term.sort()).single()))
+    }
+
+    /// If `symbol` only tests the sort of a sequence's one item, as `isKResult` mostly does: the heads
+    /// for which it is true.
+    #[inline]
+    pub(crate) fn accepted(&self, symbol: SymbolId) -> Option<&Heads> {
+        let Equations { rules, accepted, .. } = &self.symbols[symbol];
+        let analyse = || {
+            let rules: Vec<_> = rules.iter().map(|&rule| &self.theory.rules[rule]).collect();
+            let (last, others) = rules.split_last()?;
+            let is_plain = |rule: &Rule, result| {
+                rule.requires.is_none()
+                    && rule.ensures.is_none()
+                    && rule.hints == RuleHints::default()
+                    && rule.right == Term::constant(result)
+            };
+            let Term::Apply(_, arguments) = &last.left else { return None };
+            let is_total =
+                matches!(arguments[..], [Term::Variable(any)] if last.variables[any].sort == SortId::K);
+            let none = (is_total && is_plain(last, SymbolId::FALSE))
+                .then(|| Heads::new(&self.theory.signature, []))?;
+            others.iter().try_fold(none, |accepted, rule| {
+                match (&rule.left, is_plain(rule, SymbolId::TRUE)) {
+                    (Term::Apply(_, arguments), true) => match only_item(arguments)? {
+                        Term::Variable(item) => {
+                            Some(accepted.union(self.heads.of(rule.variables[*item].sort)))
+                        }
+                        _ => None,
+                    },
+                    _ => None,
+                }
+            })
+        };
+        accepted.get_or_init(analyse).as_ref()
     }
 
     pub(crate) fn equations(&self, symbol: SymbolId) -> &[RuleId] {
@@ -68,5 +113,16 @@ impl<'t> Rules<'t> {
             }
             called.contains(&symbol)
         })
+    }
+}
+
+/// The item of a sole argument that is a sequence of one.
+#[inline]
+pub fn only_item(arguments: &[Term]) -> Option<&Term> {
+    match arguments {
+        [Term::Apply(SymbolId::THEN, parts)] if matches!(parts[1], Term::Apply(SymbolId::EMPTY, _)) => {
+            Some(&parts[0])
+        }
+        _ => None,
     }
 }

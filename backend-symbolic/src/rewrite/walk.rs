@@ -3,18 +3,20 @@
 //! Where a test is not decided, the walk explores what lies behind it under that hypothesis, and then goes
 //! on to the alternatives under none: whoever uses the candidates takes the earlier guards away.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use kcore::matching::{EntryId, Heads, Node, NodeId, Occurrence, OccurrenceId, Selector, Test};
-use kcore::{Domain, Id, SortId, SymbolId};
+use kcore::{Domain, Id, SortId};
 use smallvec::SmallVec;
 
 use super::build::Environment;
-use super::program::{Action, Program};
+use super::program::{Action, Program, case};
 use super::{Halting, Obligation, Rewriter, certain};
 use crate::algebra::Selection;
 use crate::condition::PathCondition;
 use crate::term::{Operator, Term};
+
+const RECENT: usize = 16;
 
 /// How much of the tree is wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,6 +50,8 @@ pub struct Found<'p> {
 struct Walk<'w, 'p> {
     program: &'p Program,
     subjects: &'w [Term],
+    /// Occurrences that have been found, each in the slot that its id gives.
+    recent: [Cell<Option<(OccurrenceId, &'w Term)>>; RECENT],
     search: Search,
     found: &'w mut Found<'p>,
     /// Rules of this rank or a greater one no longer matter.
@@ -71,10 +75,10 @@ impl<'r> Rewriter<'r> {
         search: Search,
         found: &mut Found<'p>,
     ) -> Halting<()> {
-        let (selected, supposed, guards) = Default::default();
+        let (recent, selected, supposed, guards) = Default::default();
         let (limit, asked, base) = (u32::MAX, 0, None);
         let mut walk =
-            Walk { program, subjects, search, found, limit, selected, supposed, guards, asked, base };
+            Walk { program, subjects, recent, search, found, limit, selected, supposed, guards, asked, base };
         walk.explore(self, program.tree.root, None)
     }
 
@@ -123,17 +127,19 @@ impl Environment for Walk<'_, '_> {
     }
 }
 
-impl<'p> Walk<'_, 'p> {
+impl<'w, 'p> Walk<'w, 'p> {
     /// Follows the tree from `node` until it reaches `end`.
     fn explore(&mut self, rewriter: &mut Rewriter, mut node: NodeId, end: Option<NodeId>) -> Halting<()> {
         let program = self.program;
         while Some(node) != end && program.best_rank[node] < self.limit {
             node = match &program.tree.nodes[node] {
                 Node::Fail | Node::Next(_) => break,
-                Node::Switch { on, cases, otherwise } => match self.peek(*on).and_then(Term::head) {
-                    Some(head) => case(cases, head).unwrap_or(*otherwise),
-                    None => self.switch(rewriter, *on, cases, *otherwise)?,
-                },
+                Node::Switch { on, cases, otherwise } => {
+                    match self.peek(*on).and_then(|term| rewriter.rules.head(term)) {
+                        Some(head) => program.case(node, cases, head).unwrap_or(*otherwise),
+                        None => self.switch(rewriter, *on, cases, *otherwise)?,
+                    }
+                }
                 Node::Test { test, then, otherwise } => self.test(rewriter, test, *then, *otherwise)?,
                 Node::Apply { rule, right, otherwise } => {
                     self.leaf(rewriter, program.action(*rule), right)?;
@@ -153,7 +159,7 @@ impl<'p> Walk<'_, 'p> {
         otherwise: NodeId,
     ) -> Halting<NodeId> {
         let term = self.value(rewriter, on);
-        if let Some(head) = term.head() {
+        if let Some(head) = rewriter.rules.head(&term) {
             return Ok(case(cases, head).unwrap_or(otherwise));
         }
         for (heads, then) in cases {
@@ -316,17 +322,36 @@ impl<'p> Walk<'_, 'p> {
     }
 
     /// An occurrence that is there to be pointed at.
+    #[inline]
     fn peek(&self, occurrence: OccurrenceId) -> Option<&Term> {
+        self.fixed(occurrence).or_else(|| self.in_selection(occurrence))
+    }
+
+    /// An occurrence that only constructors lie above.
+    #[inline]
+    fn fixed(&self, occurrence: OccurrenceId) -> Option<&'w Term> {
+        match self.recent[occurrence.index() % RECENT].get() {
+            Some((known, term)) if known == occurrence => Some(term),
+            _ => self.locate(occurrence),
+        }
+    }
+
+    fn locate(&self, occurrence: OccurrenceId) -> Option<&'w Term> {
+        let term = match self.program.tree.occurrences[occurrence] {
+            Occurrence::Subject(index) => self.subjects.get(index)?,
+            Occurrence::Field { of, index, .. } => plain_field(self.fixed(of)?, index)?,
+            _ => return None,
+        };
+        self.recent[occurrence.index() % RECENT].set(Some((occurrence, term)));
+        Some(term)
+    }
+
+    fn in_selection(&self, occurrence: OccurrenceId) -> Option<&Term> {
         match self.program.tree.occurrences[occurrence] {
-            Occurrence::Subject(index) => self.subjects.get(index),
-            Occurrence::Field { of, index, .. } => {
-                let parent = self.peek(of)?;
-                matches!(parent.operator(), Operator::Constructor(_))
-                    .then(|| parent.arguments().get(index))?
-            }
+            Occurrence::Field { of, index, .. } => plain_field(self.in_selection(of)?, index),
             Occurrence::Key(entry) => Some(&self.selection(entry)?.key),
             Occurrence::Value(entry) => Some(&self.selection(entry)?.value),
-            Occurrence::Item { .. } | Occurrence::Middle { .. } | Occurrence::Without { .. } => None,
+            _ => None,
         }
     }
 
@@ -380,6 +405,6 @@ impl<'p> Walk<'_, 'p> {
 }
 
 #[inline]
-fn case(cases: &[(Heads, NodeId)], head: SymbolId) -> Option<NodeId> {
-    cases.iter().find(|(heads, _)| heads.contains(head)).map(|(_, then)| *then)
+fn plain_field(parent: &Term, index: usize) -> Option<&Term> {
+    matches!(parent.operator(), Operator::Constructor(_)).then(|| parent.arguments().get(index))?
 }
