@@ -9,7 +9,7 @@ use super::{Scope, application};
 use crate::term::{Operator, Term};
 
 /// A builtin that is not listed here, and has no rule in [`Scope::domain_of`], is never taken to be defined.
-pub(super) fn is_total(hook: Hook) -> bool {
+pub(crate) fn is_total(hook: Hook) -> bool {
     use Hook::*;
     matches!(hook, KAppend | KequalEq | KequalNe | KequalIte | KreflectionSort | KreflectionIsConcrete)
         || matches!(

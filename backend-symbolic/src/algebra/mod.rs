@@ -45,6 +45,8 @@ pub use export::{Export, printing_signature};
 pub use selection::Selection;
 pub use substitute::Substitution;
 
+pub(crate) use definedness::is_total;
+
 use crate::term::{Entries, Flags, Items, Name, Operator, Term};
 
 /// What the path condition settles. `Some` must be certain.

@@ -154,7 +154,8 @@ impl Prover<'_> {
         let needs_all = self.claim.kind == ClaimKind::OnePath;
         let (mut open, mut seen, mut first) = (vec![(start, im::Vector::new())], FxHashSet::default(), None);
         while let Some((mut state, mut run)) = open.pop() {
-            let (from, mut steps) = (state.term.clone(), 0);
+            let (from, mut steps) = (state.term.clone(), 0_u64);
+            let mut landmark = from.clone();
             let successors = loop {
                 if fuel == 0 {
                     return Ok(None);
@@ -164,8 +165,12 @@ impl Prover<'_> {
                     break Vec::new();
                 }
                 match self.rewriter.step(&mut state, false)? {
+                    Step::Moved(_) if state.term == landmark => break Vec::new(),
                     Step::Moved(_) => steps += 1,
                     Step::Branched(successors) => break successors,
+                }
+                if steps.is_power_of_two() {
+                    landmark = state.term.clone();
                 }
             };
             if successors.is_empty() && needs_all {

@@ -18,6 +18,8 @@ use crate::term::Term;
 const STEPS_PER_REPORT: u64 = 1024;
 /// How often a state may be split by the cases of its calls without a step between.
 const MOST_CASES: u32 = 12;
+/// The same, in looking for a case in which the precondition holds.
+const PRECONDITION_CASES: u32 = 4;
 /// A path gives the others their turn after so many splits, so that a loop does not hide a failure.
 const SPLITS_PER_TURN: u32 = 32;
 /// How many states are remembered, for branches to merge in.
@@ -140,9 +142,11 @@ impl<'a> Prover<'a> {
             .algebra
             .all(implied.map(|obligation| obligation.condition).chain([requires, disjointness]));
         rewriter.assume(state, &precondition)?;
-        if !rewriter.may_hold(&state.path) {
+        let obligations = mem::take(&mut rewriter.obligations);
+        if !rewriter.may_hold_by_cases(&State { term: Term::EMPTY, ..state.clone() }, PRECONDITION_CASES)? {
             return Ok(false);
         }
+        rewriter.obligations = obligations;
         let event = if self.claim.kind == ClaimKind::Functional { Event::Stuck } else { Event::Case };
         let mut successors = Vec::new();
         rewriter.settle(event, state.clone(), &mut successors)?;

@@ -79,6 +79,7 @@ impl Rewriter<'_> {
         match result {
             Err(Halt::Diverges(catcher)) if catcher == depth => {
                 self.obligations.truncate(obligations);
+                self.assumed_defined.extend(self.rules.may_fail(symbol).then_some(symbol));
                 let obstacle = self.calls.obstacle.take();
                 self.stay(symbol, arguments, obstacle).map(Unfolded::Value)
             }
@@ -122,7 +123,12 @@ impl Rewriter<'_> {
         let Some(chosen) = self.chosen(&found.candidates) else {
             let undecided = found.candidates.iter().find(|candidate| !candidate.waits);
             let obstacle = undecided.map(|candidate| candidate.guard.clone());
-            return self.stay(symbol, arguments, obstacle).map(Unfolded::Value);
+            let result = self.stay(symbol, arguments, None)?;
+            if self.rules.may_fail(symbol) && result == self.algebra.call(symbol, arguments) {
+                self.probe(symbol, arguments)?;
+            }
+            self.calls.obstacle = obstacle;
+            return Ok(Unfolded::Value(result));
         };
         let action = found.candidates[chosen].action;
         self.keep_obligations(&mut found, action.rank);
@@ -140,6 +146,31 @@ impl Rewriter<'_> {
             }
             right => self.build(right, values).map(Unfolded::Value),
         }
+    }
+
+    /// Takes on the obligations of every equation that may apply to a call that stays, so that it hides no
+    /// builtin without a value. Where that cannot be done, the function is noted as assumed to be defined.
+    fn probe(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<()> {
+        if self.assume_defined || self.is_run() || self.rules.is_recursive(symbol) {
+            self.assumed_defined.insert(symbol);
+            return Ok(());
+        }
+        let mut found = Found::default();
+        self.walk(self.rules.program(symbol)?, arguments, Search::Every, &mut found)?;
+        self.keep_obligations(&mut found, u32::MAX);
+        for candidate in &found.candidates {
+            let Candidate { action, guard, values, .. } = candidate;
+            if !super::lemma::is_ready(&self.rules.theory.rules[action.rule].hints, values) {
+                self.assumed_defined.insert(symbol);
+                continue;
+            }
+            let earlier = found.candidates.iter().filter(|other| other.action.rank < action.rank);
+            let taken =
+                self.algebra.all(earlier.map(|other| self.algebra.not(&other.guard)).chain([guard.clone()]));
+            self.rule = action.rule;
+            self.supposing(&taken, |this| this.build(&action.right, &values[..]))?;
+        }
+        Ok(())
     }
 
     /// The equation that certainly applies, if every earlier one is of its priority and only waits.

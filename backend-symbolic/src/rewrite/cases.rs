@@ -1,6 +1,8 @@
 //! Finds a formula to split on, when calls that cannot be evaluated stand in the way.
 
-use super::{Halting, Rewriter};
+use kcore::SymbolKind;
+
+use super::{Halting, Rewriter, State};
 use crate::term::{Operator, Term};
 
 /// How many calls are looked at.
@@ -26,7 +28,9 @@ impl Rewriter<'_> {
             calls[start..].reverse();
         }
         calls.retain(|(symbol, _)| {
-            !self.rules.equations(*symbol).is_empty() && (recursive || !self.rules.is_recursive(*symbol))
+            let is_anywhere = self.signature().symbols[*symbol].kind == SymbolKind::Anywhere;
+            !self.rules.equations(*symbol).is_empty()
+                && (recursive || is_anywhere || !self.rules.is_recursive(*symbol))
         });
         calls.sort_by_key(|(symbol, _)| self.rules.is_recursive(*symbol));
         for (symbol, call) in calls.into_iter().take(MOST_CALLS) {
@@ -37,5 +41,21 @@ impl Rewriter<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// False only if no state satisfies the path condition, going by up to `splits` cases of its calls.
+    pub fn may_hold_by_cases(&mut self, state: &State, splits: u32) -> Halting<bool> {
+        self.enter(&state.path);
+        if !self.may_hold(&state.path) {
+            return Ok(false);
+        }
+        let Some(splits) = splits.checked_sub(1) else { return Ok(true) };
+        let Some(formula) = self.case(&state.unsettled, true)? else { return Ok(true) };
+        for case in self.split(state, &formula)? {
+            if self.may_hold_by_cases(&case.state, splits)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }

@@ -24,8 +24,15 @@ pub struct Rules<'t> {
 struct Equations {
     rules: Vec<RuleId>,
     program: OnceLock<Result<Program, Diagnostic>>,
-    is_recursive: OnceLock<bool>,
+    reach: OnceLock<Reach>,
     accepted: OnceLock<Option<Heads>>,
+}
+
+/// What a call can lead to.
+#[derive(Clone, Copy)]
+struct Reach {
+    is_recursive: bool,
+    may_fail: bool,
 }
 
 impl<'t> Rules<'t> {
@@ -100,7 +107,16 @@ impl<'t> Rules<'t> {
 
     /// Whether evaluating a call of `symbol` can call it again.
     pub(crate) fn is_recursive(&self, symbol: SymbolId) -> bool {
-        *self.symbols[symbol].is_recursive.get_or_init(|| {
+        self.reach(symbol).is_recursive
+    }
+
+    /// Whether evaluating a call of `symbol` can apply a builtin that does not always have a value.
+    pub(crate) fn may_fail(&self, symbol: SymbolId) -> bool {
+        self.reach(symbol).may_fail
+    }
+
+    fn reach(&self, symbol: SymbolId) -> Reach {
+        *self.symbols[symbol].reach.get_or_init(|| {
             let (mut called, mut pending) = (FxHashSet::default(), vec![symbol]);
             while let Some(caller) = pending.pop() {
                 let rules = self.equations(caller).iter().map(|&rule| &self.theory.rules[rule]);
@@ -111,7 +127,8 @@ impl<'t> Rules<'t> {
                     });
                 }
             }
-            called.contains(&symbol)
+            let mut hooks = called.iter().filter_map(|&callee| self.theory.signature.symbols[callee].hook());
+            Reach { is_recursive: called.contains(&symbol), may_fail: !hooks.all(crate::algebra::is_total) }
         })
     }
 }

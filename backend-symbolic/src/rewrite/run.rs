@@ -7,6 +7,7 @@ use kcore::{Diagnostic, Id, OpenState, Query, Signature, SymbolKind, Table, Valu
 
 use super::limits::with_room;
 use super::{Event, Halt, Halting, Lemmas, Limit, Limits, Purpose, Rewriter, Rules, State, Step, Successor};
+use crate::condition::PathCondition;
 use crate::term::Term;
 
 /// How deeply the calls of a run may nest.
@@ -182,7 +183,15 @@ impl<'r> Rewriter<'r> {
             let is_itself = value.as_variable().is_some_and(|name| *name.text == variable.name);
             (!is_itself).then(|| self.algebra.equal(&Term::variable(&variable.name, variable.sort), value))
         });
-        narrowed.chain(state.path.conjuncts()).collect()
+        // A loop leaves a trail of bounds, of which the last says all.
+        let (mut later, mut conjuncts) = (PathCondition::default(), Vec::new());
+        for conjunct in state.path.conjuncts().into_iter().rev() {
+            if later.quick(&self.algebra, &conjunct) != Some(true) {
+                later.assume(&self.algebra, &conjunct);
+                conjuncts.push(conjunct);
+            }
+        }
+        narrowed.chain(conjuncts.into_iter().rev()).collect()
     }
 
     fn answers(&mut self, state: &State, query: &Query) -> Halting<Vec<Vec<Term>>> {

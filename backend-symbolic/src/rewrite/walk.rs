@@ -6,7 +6,7 @@
 use std::cell::{Cell, RefCell};
 
 use kcore::matching::{EntryId, Heads, Node, NodeId, Occurrence, OccurrenceId, Selector, Test};
-use kcore::{Domain, Id, SortId};
+use kcore::{Id, SortId};
 use smallvec::SmallVec;
 
 use super::build::Environment;
@@ -94,12 +94,6 @@ impl<'r> Rewriter<'r> {
                 self.algebra.any(earlier.map(|other| other.guard.clone()).chain([obligation.condition]));
             self.obligations.push(Obligation { condition, ..obligation });
         }
-    }
-
-    /// The sort of what a collection of this sort holds.
-    pub(super) fn element_sort(&self, collection: SortId) -> SortId {
-        let cell = self.rules.theory.configuration.repeated_cell(collection);
-        cell.map_or(SortId::KITEM, |cell| self.signature().symbols[cell.symbol].sort)
     }
 
     /// A field of `term`, where its head is one of `heads`.
@@ -254,7 +248,7 @@ impl<'w, 'p> Walk<'w, 'p> {
             let (mut selections, rest) = scope.each(&collection);
             // A new unknown stands for any other entry. The remainder then says too little, which is safe.
             selections.extend(rest.map(|rest| {
-                let key = scope.fresh("Key", SortId::KITEM);
+                let key = scope.fresh("Key", rewriter.rules.theory.entry_sorts(rest.sort()).0);
                 Selection { condition: scope.has_key(&rest, &key), value: scope.lookup(&rest, &key), key }
             }));
             selections
@@ -373,9 +367,8 @@ impl<'w, 'p> Walk<'w, 'p> {
             Occurrence::Subject(index) => self.subjects[index].sort(),
             Occurrence::Key(entry) | Occurrence::Value(entry) => {
                 let collection = self.value(rewriter, self.program.tree.entries[entry].collection).sort();
-                let is_map_key = matches!(self.program.tree.occurrences[occurrence], Occurrence::Key(_))
-                    && rewriter.signature().domain(collection) == Some(Domain::Map);
-                if is_map_key { SortId::KITEM } else { rewriter.element_sort(collection) }
+                let (key, value) = rewriter.rules.theory.entry_sorts(collection);
+                if self.program.tree.occurrences[occurrence] == Occurrence::Key(entry) { key } else { value }
             }
             Occurrence::Item { .. } | Occurrence::Middle { .. } | Occurrence::Without { .. } => SortId::KITEM,
         }
