@@ -90,7 +90,7 @@ pub fn prove(rules: &Rules, task: Task, replay: &mut dyn Replay, observer: &mut 
     let task = Task { assumed: &assumed, options: &options, ..task };
     let second = Prover::new(rules, &task, Lemmas::All, Some(replay), observer).prove(None);
     match second.verdict {
-        Verdict::Proved | Verdict::Refuted | Verdict::Bounded(Limit::Interrupted) => second,
+        Verdict::Proved | Verdict::Refuted | Verdict::Stuck | Verdict::Bounded(Limit::Interrupted) => second,
         _ => first,
     }
 }

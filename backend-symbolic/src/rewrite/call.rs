@@ -12,6 +12,8 @@ use crate::term::Term;
 const TAIL_CALLS_PER_LEVEL: usize = 100;
 /// How many undecided conditions a recursion may pass through.
 const MOST_HYPOTHESES: usize = 64;
+/// The most entries of a collection that a recursion is tried on in every order.
+const MOST_ORDERS: usize = 6;
 
 #[derive(Default)]
 pub struct Stack {
@@ -136,6 +138,10 @@ impl Rewriter<'_> {
         if !rule.hints.existentials.is_empty() || rule.ensures.is_some() {
             return self.constrained(symbol, arguments, &found.candidates[chosen]).map(Unfolded::Value);
         }
+        let has_rival = found.candidates[..chosen].iter().any(|other| other.action.rank == action.rank);
+        if (has_rival || found.candidates[chosen].is_arbitrary) && !self.assume_defined && !self.is_run() {
+            return self.unanimous(symbol, arguments, action.rank).map(Unfolded::Value);
+        }
         let values = &found.candidates[chosen].values[..];
         self.rule = action.rule;
         match &action.right {
@@ -171,6 +177,33 @@ impl Rewriter<'_> {
             self.supposing(&taken, |this| this.build(&action.right, &values[..]))?;
         }
         Ok(())
+    }
+
+    /// Applies an equation that matches a collection in several ways, of which a run takes one that cannot
+    /// be told. So they must all give the same value.
+    fn unanimous(&mut self, symbol: SymbolId, arguments: &[Term], rank: u32) -> Halting<Term> {
+        let mut found = Found::default();
+        self.walk(self.rules.program(symbol)?, arguments, Search::Every, &mut found)?;
+        self.keep_obligations(&mut found, rank);
+        found.candidates.retain(|candidate| candidate.action.rank == rank);
+        let are_few =
+            found.candidates.len() <= MOST_ORDERS && found.candidates.iter().all(|it| it.guard.is_true());
+        let mut results = Vec::new();
+        if are_few || !self.rules.is_recursive(symbol) {
+            for Candidate { action, guard, values, .. } in &found.candidates {
+                self.rule = action.rule;
+                let build = |this: &mut Self| this.build(&action.right, &values[..]);
+                results.push(if guard.is_true() { build(self)? } else { self.supposing(guard, build)? });
+            }
+        }
+        results.dedup();
+        match <[Term; 1]>::try_from(results) {
+            Ok([result]) => Ok(result),
+            Err(_) => {
+                self.assumed_defined.extend(self.rules.may_fail(symbol).then_some(symbol));
+                self.stay(symbol, arguments, None)
+            }
+        }
     }
 
     /// The equation that certainly applies, if every earlier one is of its priority and only waits.

@@ -38,6 +38,8 @@ pub struct Candidate<'p> {
     pub values: SmallVec<[Term; 8]>,
     /// It is an equation whose `concrete` or `symbolic` attribute is not met.
     pub waits: bool,
+    /// It picks an entry from a collection whose order in a run is not known.
+    pub is_arbitrary: bool,
 }
 
 #[derive(Default)]
@@ -57,6 +59,8 @@ struct Walk<'w, 'p> {
     /// Rules of this rank or a greater one no longer matter.
     limit: u32,
     selected: Vec<(EntryId, Selection)>,
+    /// How many of the selections are from collections of unknown order.
+    unordered: usize,
     /// The heads that undecided switches have supposed.
     supposed: Vec<(OccurrenceId, &'p Heads)>,
     guards: Vec<Term>,
@@ -75,10 +79,22 @@ impl<'r> Rewriter<'r> {
         search: Search,
         found: &mut Found<'p>,
     ) -> Halting<()> {
-        let (recent, selected, supposed, guards) = Default::default();
+        let (recent, selected, unordered, supposed, guards) = Default::default();
         let (limit, asked, base) = (u32::MAX, 0, None);
-        let mut walk =
-            Walk { program, subjects, recent, search, found, limit, selected, supposed, guards, asked, base };
+        let mut walk = Walk {
+            program,
+            subjects,
+            recent,
+            search,
+            found,
+            limit,
+            selected,
+            unordered,
+            supposed,
+            guards,
+            asked,
+            base,
+        };
         walk.explore(self, program.tree.root, None)
     }
 
@@ -253,6 +269,10 @@ impl<'w, 'p> Walk<'w, 'p> {
             }));
             selections
         };
+        let is_unordered = !matches!(entry.selector, Selector::Key(_))
+            && selections.len() > 1
+            && selections.iter().any(|selection| !selection.key.is_ground());
+        self.unordered += usize::from(is_unordered);
         for selection in selections {
             let condition = selection.condition.clone();
             self.selected.push((id, selection));
@@ -263,6 +283,7 @@ impl<'w, 'p> Walk<'w, 'p> {
             }
             self.selected.pop();
         }
+        self.unordered -= usize::from(is_unordered);
         Ok(otherwise)
     }
 
@@ -311,7 +332,13 @@ impl<'w, 'p> Walk<'w, 'p> {
             (Search::Every, true) | (Search::Equation, false) => action.rank.saturating_add(1),
             (Search::Every | Search::First, false) => self.limit,
         };
-        self.found.candidates.push(Candidate { action, guard, values, waits });
+        self.found.candidates.push(Candidate {
+            action,
+            guard,
+            values,
+            waits,
+            is_arbitrary: self.unordered > 0,
+        });
         Ok(())
     }
 
