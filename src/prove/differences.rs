@@ -27,8 +27,8 @@ impl Comparison<'_> {
     fn instantiate(&self, term: &Term) -> Term {
         match term {
             Term::Variable(variable) => {
-                let known = self.model.iter().find(|(name, _)| *name == self.variables[*variable].name);
-                known.map_or(term, |(_, value)| value).clone()
+                let known = self.model.iter().filter(|(name, _)| *name == self.variables[*variable].name);
+                known.exactly_one().ok().map_or(term, |(_, value)| value).clone()
             }
             Term::Apply(symbol, arguments) => {
                 Term::Apply(*symbol, arguments.iter().map(|argument| self.instantiate(argument)).collect())
@@ -80,8 +80,10 @@ impl Comparison<'_> {
         }
     }
 
+    /// The variables that a model leaves have no names to be told apart by, so they too stand for anything.
     fn is_open(&self, term: &Term) -> bool {
-        matches!(term, Term::Variable(variable) if self.variables[*variable].name.starts_with('?'))
+        let Term::Variable(variable) = term else { return false };
+        self.variables[*variable].name.starts_with('?') || !self.model.is_empty()
     }
 
     /// The two cells, if these are entries with one key in a map of repeated cells.

@@ -1,7 +1,7 @@
 //! Puts the prover's results in the user's terms: names, source lines and the definition's syntax.
 
 use itertools::Itertools;
-use kcore::{ClaimId, RuleId, Signature, SymbolId, Table, Term, print};
+use kcore::{ClaimId, Configuration, Literal, RuleId, Signature, SymbolId, Table, Term, print};
 use kite_symbolic::proof::{self, Outcome, Reason, Used};
 use kite_symbolic::rewrite::Limit;
 
@@ -69,9 +69,9 @@ pub fn failure(specification: &Specification, outcome: &Outcome) -> Option<Failu
     let formula = |term| print::formula(signature, term, &failure.variables);
     let comparison = Comparison { signature, configuration, variables: &failure.variables, model: &[] };
     Some(Failure {
-        reason: reason(specification, failure),
+        reason: reason(specification, outcome.verdict, failure),
         counterexample: failure.counterexample.as_ref().map(|run| Counterexample {
-            values: values(signature, &run.model),
+            values: bindings(signature, run.model.iter().filter(|(name, value)| is_telling(configuration, name, value))),
             steps: run.steps,
             differences: Comparison { model: &run.model, ..comparison }
                 .differences(&run.end, &failure.target),
@@ -88,8 +88,12 @@ fn because(reason: String) -> Failure {
     Failure { reason, ..Failure::default() }
 }
 
-fn reason(specification: &Specification, failure: &proof::Failure) -> String {
+fn reason(specification: &Specification, verdict: proof::Verdict, failure: &proof::Failure) -> String {
     match &failure.reason {
+        Reason::NoRuleApplies | Reason::SidesDiffer if verdict == proof::Verdict::Unknown => {
+            "the solver could not tell whether the target is met".into()
+        }
+        Reason::SidesDiffer if verdict == proof::Verdict::Refuted => "its two sides differ".into(),
         Reason::NoRuleApplies if failure.unshown.is_empty() => "a path ends outside the target".into(),
         Reason::NoRuleApplies => "a path ends without meeting the target's conditions".into(),
         Reason::SidesDiffer => "its two sides were not shown to be equal".into(),
@@ -118,13 +122,21 @@ fn limit(limit: Limit) -> &'static str {
     }
 }
 
-/// A frame or a `_` whose value is empty, or is the counter's, would only be noise.
-fn values(signature: &Signature, model: &[(String, Term)]) -> Vec<Binding> {
-    let is_telling = |(name, value): &&(String, Term)| {
-        let is_empty = matches!(value, Term::Apply(_, arguments) if arguments.is_empty());
-        !(name.starts_with('_') && is_empty)
-    };
-    bindings(signature, model.iter().filter(is_telling))
+/// A frame, or a cell that the claim does not mention, is only noise if it holds nothing.
+fn is_telling(configuration: &Configuration, name: &str, value: &Term) -> bool {
+    !name.starts_with('_') || matches!(value, Term::Literal(_)) || !is_blank(configuration, value)
+}
+
+fn is_blank(configuration: &Configuration, term: &Term) -> bool {
+    match term {
+        Term::Literal(Literal::Int(number)) => number.is_zero(),
+        Term::Literal(Literal::String(text)) => text.is_empty(),
+        Term::Apply(symbol, contents) if configuration.cells.values().any(|cell| cell.symbol == *symbol) => {
+            contents.iter().all(|content| is_blank(configuration, content))
+        }
+        Term::Apply(symbol, arguments) => arguments.is_empty() && ![SymbolId::TRUE, SymbolId::FALSE].contains(symbol),
+        _ => false,
+    }
 }
 
 pub fn bindings<'m>(

@@ -10,9 +10,9 @@ module MACHINE-SPEC
 
   claim [lands-heads]: <k> toss => heads </k>
   claim [wrong-entry]: <k> put(2) => .K </k> <n> N </n> <store> 1 |-> 10 2 |-> (0 => 20) 3 |-> 30 </store>
-    requires 20 <=Int N andBool N <=Int 21
+    requires 20 <=Int N andBool N <Int 22
   claim [wrong-function]: half(2 *Int N) => 0 requires 0 <=Int N andBool N <=Int 1
-  claim [divides]: <k> divide => .K </k> <n> _ </n> <total> 6 => ?_ </total>
+  claim [divides]: <k> divide => .K </k> <n> Divisor </n> <total> 6 => ?_ </total> requires Divisor <Int 5
 
   claim [consults]: <k> consult => .K </k> <n> 1 => 2 </n>
   claim [impossible]: <k> countdown => heads </k> <n> N </n> requires N >Int 0 andBool N <Int 0
