@@ -11,7 +11,7 @@ use crate::definition::{
 };
 
 const ADVICE: &str =
-    "move it to the definition, or to a module that `--definition` names and that imports it";
+    "move it into the definition, or give `--definition` a file whose main module imports it";
 
 /// The user's modules that the spec module imports and the main module does not.
 fn added(definition: &Definition, inputs: &[Input]) -> Vec<ModuleId> {
