@@ -4,6 +4,7 @@
 //! it cuts the condition down to what bears on the question, tries its cache and its last models, and only
 //! then asks Z3. A formula must not depend on the value of an operator outside its domain.
 
+mod candidate;
 mod inhabitants;
 mod interval;
 mod model;

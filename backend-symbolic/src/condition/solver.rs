@@ -243,6 +243,10 @@ impl Solver {
         Some(self.session.get_or_insert_with(|| Session::new(&self.algebra, &self.limits)))
     }
 
+    pub(super) fn hard_attempts(&self) -> usize {
+        self.session.as_ref().map_or(0, |session| session.hard_attempts)
+    }
+
     fn forget(&mut self) {
         self.answers.clear();
         self.witnesses.clear();

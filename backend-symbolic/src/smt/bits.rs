@@ -161,6 +161,14 @@ impl<'a> Bits<'a> {
             (Operator::Builtin(Hook::MintUvalue), [word]) => return self.number(word),
             (Operator::Builtin(Hook::MintSvalue), [word]) => return self.word(word),
             (Operator::Builtin(Hook::IntAbs), [a]) => return Some(magnitude(&self.number(a)?.sign_ext(1))),
+            (Operator::Builtin(Hook::IntLog2), [a]) => {
+                self.condition.interval(self.algebra, a).least.filter(|least| *least > IBig::ZERO)?;
+                let number = self.number(a)?;
+                let highest = |lower, bit| {
+                    number.extract(bit, bit).eq(1).ite(&BV::from_u64(bit.into(), u32::BITS), &lower)
+                };
+                return Some((1..number.get_size()).fold(BV::from_u64(0, u32::BITS), highest));
+            }
             (Operator::Builtin(hook @ (Hook::IntShl | Hook::IntShr | Hook::IntPow)), [a, b]) => {
                 return self.integer_shift(hook, a, b);
             }

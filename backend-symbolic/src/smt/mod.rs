@@ -7,6 +7,7 @@
 mod bits;
 mod decode;
 mod encode;
+mod guess;
 mod universe;
 mod watchdog;
 
@@ -19,6 +20,8 @@ use z3::{Model, Params, SatResult, Tactic};
 use bits::Bits;
 use decode::Decoder;
 use encode::{Encoded, Encoder};
+pub(crate) use guess::guess;
+use guess::satisfies;
 use universe::Universe;
 pub(crate) use universe::is_scalar;
 use watchdog::Watchdog;
@@ -85,6 +88,8 @@ pub(crate) struct Session {
     solver: z3::Solver,
     asserted: Vec<Rc<Encoded>>,
     watchdog: Watchdog,
+    /// How many attempts have had all the resources.
+    pub hard_attempts: usize,
 }
 
 impl Session {
@@ -97,6 +102,7 @@ impl Session {
             solver: incremental_solver(limits.resources),
             asserted: Vec::new(),
             watchdog: Watchdog::new(limits),
+            hard_attempts: 0,
         }
     }
 
@@ -111,13 +117,24 @@ impl Session {
         };
         let is_bitwise = parts.iter().any(|part| part.traits.bitwise);
         let is_quantified = parts.iter().any(|part| part.traits.quantified);
+        let formulas: Vec<&Term> = query.iter().filter_map(Assertion::formula).collect();
         let plan: &[Attempt] = match &candidate {
             _ if is_quantified => &[Attempt::Eliminating, Attempt::Afresh, Attempt::Bits(FIRST_SHARE)],
             None => &[Attempt::Bits(FIRST_SHARE), Attempt::Afresh, Attempt::Bits(1)],
-            Some(assignment) if is_bitwise && !self.confirms(assignment, query) => &[Attempt::Bits(1)],
+            Some(assignment) if is_bitwise && !satisfies(&self.algebra, assignment, &formulas) => {
+                &[Attempt::Bits(1)]
+            }
             Some(_) => &[],
         };
+        if !plan.is_empty()
+            && !is_quantified
+            && let Some(guessed) =
+                guess(&self.algebra, &formulas, variables, candidate.clone().unwrap_or_default())
+        {
+            return Answer::Sat(guessed);
+        }
         for attempt in plan {
+            self.hard_attempts += usize::from(!matches!(attempt, Attempt::Bits(FIRST_SHARE)));
             match self.attempt(*attempt, query, &parts, variables) {
                 Answer::Unknown => {}
                 answer => return answer,
@@ -171,7 +188,9 @@ impl Session {
             let fresh = || Rc::new(Encoder::new(&self.algebra, &mut self.universe).assertion(assertion));
             self.encoded.entry(assertion.clone()).or_insert_with(fresh).clone()
         };
-        query.iter().map(encode).collect()
+        let mut parts: Vec<_> = query.iter().map(encode).collect();
+        parts.extend(Encoded::census(&self.universe, &parts).map(Rc::new));
+        parts
     }
 
     fn check_incrementally(&mut self, parts: &[Rc<Encoded>]) -> Outcome {
@@ -225,12 +244,6 @@ impl Session {
                 )
             }
         }
-    }
-
-    fn confirms(&self, assignment: &Assignment, query: &[Assertion]) -> bool {
-        let mut interpret = |term: &Term, _: &[Value]| assignment.get(term).cloned();
-        let mut formulas = query.iter().filter_map(Assertion::formula);
-        formulas.all(|formula| self.algebra.evaluate(formula, &mut interpret) == Some(true.into()))
     }
 }
 

@@ -16,6 +16,11 @@ fn integers<const N: usize>() -> [Term; N] {
 }
 
 #[test]
+fn the_library_is_the_one_that_setup_installs() {
+    assert!(z3::full_version().contains("4.16"), "{}", z3::full_version());
+}
+
+#[test]
 fn bounds_and_earlier_answers_need_no_query() {
     let (mut bench, [x, y]) = (Bench::new(Limits::default()), integers());
     let algebra = &bench.algebra.clone();

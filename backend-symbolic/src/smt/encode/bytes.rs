@@ -3,12 +3,12 @@
 
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
-use kcore::{Domain, Hook};
-use z3::ast::{Bool, Dynamic, Int};
+use kcore::{Domain, Hook, SymbolId};
+use z3::ast::{Ast, Bool, Dynamic, Int};
 
 use super::integer::{signed, two_to};
-use super::sequence::{Definition, SHORT, choose};
-use super::{Encoder, below, grow};
+use super::sequence::{Definition, choose};
+use super::{Encoder, below, grow, is_value};
 use crate::smt::universe::{Universe, count, integer, measure, numeral, size};
 use crate::term::{Operator, Term};
 
@@ -18,6 +18,9 @@ const SIZES: [u32; 8] = [0, 1, 2, 4, 8, 16, 20, 32];
 /// Up to this size a value is the sum of its bytes, and up to `WIDE` its modulus is written out.
 const SUMMED: usize = 8;
 const WIDE: usize = 512;
+
+/// A variable is also summed at this size, which is that of a 256-bit word.
+const WORD: usize = 32;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Order {
@@ -115,7 +118,7 @@ impl Encoder<'_> {
     fn digits(&mut self, term: &Term, length: &Term, number: &Int, order: Order) -> Option<Dynamic> {
         let (fixed, length) = (small(length), self.number(length));
         let limit = fixed.map_or_else(|| self.power_of(&IBig::from(256), &length), modulus);
-        let bytes = match fixed.filter(|fixed| (1..=SHORT).contains(fixed)) {
+        let bytes = match fixed.filter(|fixed| (1..=SUMMED).contains(fixed)) {
             Some(fixed) => {
                 let digit = |place| number.div(modulus(place)).modulo(256).into();
                 let mut digits: Vec<Dynamic> = (0..fixed).map(digit).collect();
@@ -156,13 +159,36 @@ impl Encoder<'_> {
                 self.fact(value.eq(sum));
             }
             _ if self.native_order(term) == Some(order) => {}
+            Operator::Variable => {
+                [1, 2, WORD].into_iter().for_each(|length| self.sum_bytes(&bytes, length, order))
+            }
             _ => {
                 for length in fixed.map_or(1..=2, |fixed| fixed..=fixed).filter(|length| *length <= SUMMED) {
                     self.sum_bytes(&bytes, length, order);
                 }
             }
         }
+        let is_layered =
+            |whole: &Term| matches!(whole.operator(), Operator::Concat | Operator::If | Operator::Builtin(_));
+        if term
+            .operands(Operator::Builtin(Hook::BytesSubstr))
+            .is_some_and(|parts| parts.first().is_some_and(is_layered))
+        {
+            self.compare_with_others(&bytes, order);
+        }
         value
+    }
+
+    /// Any other byte string whose value is asked for has the same one, or differs somewhere. This finds which of
+    /// several writes a read at a symbolic offset sees.
+    fn compare_with_others(&mut self, bytes: &Dynamic, order: Order) {
+        let other = Dynamic::new_const("other", &bytes.get_sort());
+        let index = measure("difference", &[bytes, &other]);
+        let [own, theirs] = [bytes, &other].map(|side| self.universe.item(Domain::Bytes, side, &index));
+        let differ = size(bytes).ne(size(&other)) | below(&index, &size(bytes)) & own.ne(theirs);
+        let is_bytes = is_value(&other) & self.has_head(&other, SymbolId::BYTES);
+        let body = is_bytes.implies(differ | unsigned(bytes, order).eq(unsigned(&other, order)));
+        self.axiom(&other, &[unsigned(&other, order).into()], &body);
     }
 
     fn joined_value(&mut self, parts: &[Term], order: Order) -> Int {

@@ -8,7 +8,7 @@ use z3::ast::{Bool, Int};
 
 use super::{Encoder, below};
 use crate::smt::universe::{constant, integer, measure, numeral};
-use crate::term::Term;
+use crate::term::{Operator, Term};
 
 /// The widths that programs care about, at which bounds are stated.
 const WIDTHS: [u32; 9] = [1, 4, 8, 16, 32, 64, 128, 160, 256];
@@ -62,6 +62,9 @@ impl Encoder<'_> {
                 return Some(self.bitwise(hook, a, b, None));
             }
             (Hook::IntTdiv | Hook::IntTmod | Hook::IntEdiv | Hook::IntEmod, [a, b]) => {
+                if matches!(hook, Hook::IntTmod | Hook::IntEmod) {
+                    self.reduce(a, b);
+                }
                 let [a, b] = self.numbers([a, b]);
                 let value = match hook {
                     Hook::IntTdiv => truncated_quotient(&a, &b),
@@ -85,6 +88,29 @@ impl Encoder<'_> {
             _ => return self.bounded_builtin(term, hook),
         };
         Some(integer(&self.partial(term, is_defined, value)))
+    }
+
+    /// Z3 does not see that multiples of a modulus, and inner remainders by it, leave a remainder as it is.
+    fn reduce(&mut self, number: &Term, modulus: &Term) {
+        let (algebra, (constant, summands)) = (self.algebra, number.summands());
+        let reduced = summands.fold(Term::int(constant), |sum, (coefficient, monomial)| {
+            let factors = monomial.operands(Operator::Product).unwrap_or(std::slice::from_ref(monomial));
+            let factors = factors.iter().map(|factor| match (factor.operator(), factor.arguments()) {
+                (Operator::Builtin(Hook::IntTmod | Hook::IntEmod), [inner, by]) if by == modulus => {
+                    inner.clone()
+                }
+                _ if factor == modulus => Term::int(0),
+                _ => factor.clone(),
+            });
+            algebra.add(
+                &sum,
+                &factors.fold(Term::int(coefficient), |all, factor| algebra.multiply(&all, &factor)),
+            )
+        });
+        if reduced != *number {
+            let [number, reduced, modulus] = self.numbers([number, &reduced, modulus]);
+            self.fact(modulus.ne(0).implies(number.modulo(&modulus).eq(reduced.modulo(&modulus))));
+        }
     }
 
     fn bounded_builtin(&mut self, term: &Term, hook: Hook) -> Option<Int> {

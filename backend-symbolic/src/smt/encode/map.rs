@@ -3,12 +3,13 @@
 //! An operator that builds one has an axiom that gives its entry at a key when the solver meets that key.
 //! Where keys clash, which has no value, the first entry is taken.
 
+use std::rc::Rc;
+
 use itertools::Itertools;
 use kcore::{Domain, Hook, SortId};
-use z3::Pattern;
-use z3::ast::{Ast, Bool, Dynamic, Int, forall_const};
+use z3::ast::{Ast, Bool, Dynamic, Int};
 
-use super::{Encoder, is_value};
+use super::{Encoded, Encoder, Traits, is_value};
 use crate::smt::universe::{Kind, Universe, count, function, predicate, size};
 use crate::term::{Entries, Term};
 
@@ -17,6 +18,34 @@ const LARGE: usize = 1 << 10;
 
 /// With more symbolic keys than this, they are not compared to find the size.
 const COMPARED: usize = 32;
+
+/// How many of a query's keys count towards the size of a map.
+const COUNTED: usize = 12;
+
+/// Whether a key differs from those before it.
+fn is_novel(keys: &[&Dynamic], index: usize) -> Bool {
+    Bool::and(&keys[..index].iter().map(|earlier| keys[index].ne(*earlier)).collect_vec())
+}
+
+impl Encoded {
+    /// That each map whose size a query asks for is at least as large as the keys of the query show.
+    pub fn census(universe: &Universe, parts: &[Rc<Encoded>]) -> Option<Encoded> {
+        let keys = parts.iter().rev().flat_map(|part| &part.keys).unique().take(COUNTED).collect_vec();
+        let bounds = parts.iter().flat_map(|part| &part.counted).unique().map(|map| {
+            let present = keys.iter().enumerate().map(|(index, key)| {
+                (universe.has_key(map, key) & is_novel(&keys, index)).ite(&count(1), &count(0))
+            });
+            size(map).ge(Int::add(&present.chain([count(0)]).collect_vec()))
+        });
+        let bounds = Some(bounds.collect_vec()).filter(|bounds| !bounds.is_empty())?;
+        Some(Encoded {
+            formula: Bool::and(&bounds),
+            keys: Vec::new(),
+            counted: Vec::new(),
+            traits: Traits::default(),
+        })
+    }
+}
 
 impl Encoder<'_> {
     pub(super) fn map_builtin(&mut self, term: &Term, hook: Hook) -> Option<Dynamic> {
@@ -103,12 +132,6 @@ impl Encoder<'_> {
         key
     }
 
-    /// A map that is fit for a pattern.
-    fn named(&mut self, map: &Term) -> Dynamic {
-        let expression = self.boxed(map);
-        if map.as_variable().is_some() { expression } else { self.trigger(map, &expression) }
-    }
-
     fn any_key(&self, name: &str) -> Dynamic {
         Dynamic::new_const(name, &self.universe.sort(Kind::Boxed))
     }
@@ -174,10 +197,8 @@ impl Encoder<'_> {
             let has_key = self.has_key(&map, key);
             self.fact(has_key);
         }
-        let novel = (ground.len()..pairs.len()).map(|index| {
-            let repeats = pairs[..index].iter().map(|(earlier, _)| earlier.eq(&pairs[index].0));
-            Bool::or(&repeats.collect_vec()).ite(&count(0), &count(1))
-        });
+        let keys = pairs.iter().map(|(key, _)| key).collect_vec();
+        let novel = (ground.len()..keys.len()).map(|index| is_novel(&keys, index).ite(&count(1), &count(0)));
         self.fact(match symbolic.len() {
             ..=COMPARED => size(&map).eq(Int::add(&novel.chain([count(ground.len())]).collect_vec())),
             _ => size(&map).le(count(pairs.len())),
@@ -242,19 +263,14 @@ impl Encoder<'_> {
         is_included
     }
 
-    /// A size is tied to the keys only as far as two of them.
     fn cardinality(&mut self, map: &Term) -> Int {
-        let map = self.named(map);
+        let map = self.boxed(map);
         let some = self.witness("some", &[&map]);
         let fact = size(&map).gt(0).implies(self.has_key(&map, &some));
         self.fact(fact);
-        self.at_every_key(std::slice::from_ref(&map), |universe, key| {
-            universe.has_key(&map, key).implies(size(&map).gt(0))
-        });
-        let [one, other] = ["key", "other key"].map(|name| self.any_key(name));
-        let [has_one, has_other] = [&one, &other].map(|key| self.universe.has_key(&map, key));
-        let two = (&has_one & &has_other & one.ne(&other)).implies(size(&map).gt(1));
-        self.fact(forall_const(&[&one, &other], &[&Pattern::new(&[&has_one, &has_other])], &two));
+        if self.enclosing.is_empty() {
+            self.counted.push(map.clone());
+        }
         size(&map)
     }
 

@@ -30,6 +30,8 @@ pub(super) struct Encoded {
     pub formula: Bool,
     /// What maps and sets are asked for.
     pub keys: Vec<Dynamic>,
+    /// The maps and sets whose size is asked for.
+    counted: Vec<Dynamic>,
     pub traits: Traits,
 }
 
@@ -61,6 +63,7 @@ pub(super) struct Encoder<'e> {
     /// Outermost first. The outermost frame binds nothing.
     enclosing: Vec<Frame>,
     keys: Vec<Dynamic>,
+    counted: Vec<Dynamic>,
     traits: Traits,
 }
 
@@ -71,8 +74,8 @@ pub(super) fn grow<T>(level: impl FnOnce() -> T) -> T {
 
 impl<'e> Encoder<'e> {
     pub fn new(algebra: &'e Algebra, universe: &'e mut Universe) -> Encoder<'e> {
-        let (frame, enclosing, keys, traits) = Default::default();
-        Encoder { algebra, signature: algebra.signature(), universe, frame, enclosing, keys, traits }
+        let (frame, enclosing, keys, counted, traits) = Default::default();
+        Encoder { algebra, signature: algebra.signature(), universe, frame, enclosing, keys, counted, traits }
     }
 
     pub fn assertion(mut self, assertion: &Assertion) -> Encoded {
@@ -89,7 +92,7 @@ impl<'e> Encoder<'e> {
         };
         self.fact(formula);
         let formula = Bool::and(&self.frame.facts.into_iter().unique().collect_vec());
-        Encoded { formula, keys: self.keys, traits: self.traits }
+        Encoded { formula, keys: self.keys, counted: self.counted, traits: self.traits }
     }
 
     fn fact(&mut self, fact: Bool) {
@@ -264,6 +267,12 @@ impl<'e> Encoder<'e> {
         let name = self.opaque(term, "name", term.sort());
         self.fact(name.eq(expression));
         name
+    }
+
+    /// A collection, fit for a pattern.
+    fn named(&mut self, term: &Term) -> Dynamic {
+        let expression = self.boxed(term);
+        if term.as_variable().is_some() { expression } else { self.trigger(term, &expression) }
     }
 
     /// `value` inside the domain of the term's operator, and an unknown outside it.

@@ -11,7 +11,7 @@ use z3::ast::{Bool, Dynamic, Int, Real};
 
 use super::{Encoder, below, is_value};
 use crate::smt::universe::{Kind, Universe, count, function, integer, measure, size, truth};
-use crate::term::{Items, Term};
+use crate::term::{Items, Operator, Term};
 
 /// The items of a sequence up to this length are stated one by one, and those of one beyond `LONG` not at all.
 pub(super) const SHORT: usize = 64;
@@ -133,7 +133,16 @@ impl Encoder<'_> {
         let own = self.universe.item(domain, &name, &index);
         let body = (&is_defined & below(&index, &length)).implies(own.eq(item(self.universe, &index)));
         self.fact(is_defined.implies(size(&sequence).eq(length)));
-        self.axiom(&index, &[own], &body);
+        let mut triggers = vec![own];
+        // These keep their first argument at its own indices, so looking there too brings up no new index.
+        if let Operator::Concat
+        | Operator::Builtin(Hook::BytesReplaceAt | Hook::ListUpdate | Hook::ListUpdateAll) =
+            term.operator()
+        {
+            let first = self.named(term.arguments().first()?);
+            triggers.push(self.universe.item(domain, &first, &index));
+        }
+        self.axiom(&index, &triggers, &body);
         Some(sequence)
     }
 
@@ -239,9 +248,8 @@ impl Encoder<'_> {
     }
 
     fn membership(&mut self, term: &Term, item: &Term, list: &Term) -> Bool {
-        let (is_member, item, expression) =
-            (truth(&self.uninterpreted(term)), self.boxed(item), self.boxed(list));
-        let (list, index) = (self.trigger(list, &expression), Int::new_const("index"));
+        let (is_member, item) = (truth(&self.uninterpreted(term)), self.boxed(item));
+        let (list, index) = (self.named(list), Int::new_const("index"));
         let is_at = |index: &Int| {
             below(index, &size(&list)) & self.universe.item(Domain::List, &list, index).eq(&item)
         };
