@@ -5,6 +5,7 @@ use dashu_int::ops::PowerOfTwo;
 use kcore::{Hook, SortId};
 
 use super::Scope;
+use super::division::by_positive;
 use super::polynomial::Polynomial;
 use crate::term::{Operator, Term};
 
@@ -22,6 +23,12 @@ pub(super) fn two_to(bits: usize) -> IBig {
 
 fn is_power_of_two(number: &IBig) -> bool {
     number.as_ubig().is_some_and(PowerOfTwo::is_power_of_two)
+}
+
+/// How many of the low bits of every value are 0, if any are.
+fn low_zeros(number: &Term) -> Option<usize> {
+    let sum = Polynomial::of(number);
+    (sum.content() | sum.constant).trailing_zeros().filter(|bits| *bits > 0)
 }
 
 /// The result, if `combined` applies the same operation to `operand` already.
@@ -62,6 +69,24 @@ impl Scope<'_> {
         })
     }
 
+    /// Arguments on which a shift or a mask would have become this arithmetic.
+    pub(super) fn preimages(&self, hook: Hook, term: &Term) -> Vec<[Term; 2]> {
+        let by_power_of_two = |hook| by_positive(term, hook).filter(|(_, divisor)| is_power_of_two(divisor));
+        match hook {
+            Hook::IntShr if let Some((number, divisor)) = by_power_of_two(Hook::IntEdiv) => {
+                vec![[number.clone(), Term::int(divisor.trailing_zeros().unwrap_or(0))]]
+            }
+            Hook::IntShl if let Some(bits) = low_zeros(term).filter(|_| !term.is_ground()) => {
+                vec![[self.floor(term, &two_to(bits)), Term::int(bits)]]
+            }
+            Hook::IntAnd if let Some((number, modulus)) = by_power_of_two(Hook::IntEmod) => {
+                let mask = Term::int(modulus - IBig::ONE);
+                vec![[number.clone(), mask.clone()], [mask, number.clone()]]
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// What the low `width` bits of a number stand for in two's complement.
     pub(super) fn signed(&self, number: &Term, width: usize) -> Term {
         let half = Term::int(two_to(width) >> 1);
@@ -81,14 +106,8 @@ impl Scope<'_> {
 
     /// `number & mask`, if the mask is one run of bits, or lies wholly below the bits of the number.
     fn common_bits(&self, number: &Term, mask: &Term) -> Option<Term> {
-        let low_zeros = || {
-            Some(Polynomial::of(number))
-                .map(|sum| sum.content() | sum.constant)?
-                .trailing_zeros()
-                .filter(|bits| *bits > 0)
-        };
         let is_below = |bits| self.is_below(mask, &Term::int(two_to(bits)));
-        if low_zeros().is_some_and(is_below) {
+        if low_zeros(number).is_some_and(is_below) {
             return Some(Term::int(0));
         }
         let mask = mask.as_int()?;

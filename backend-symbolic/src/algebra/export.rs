@@ -17,6 +17,10 @@ use crate::term::{Operator, Term};
 
 /// A term that shares much can be far larger than memory when written out. The rest is left out.
 const MOST_NODES: usize = 1 << 22;
+/// So is what lies deeper than this, since a [`kcore::Term`] is freed by recursion.
+const DEEPEST: usize = 100_000;
+/// A chain of more operands than this is a balanced tree.
+const LONGEST_CHAIN: usize = 64;
 
 /// The symbols for what no definition can write, with their arities.
 const EXTRAS: [(&str, usize); 5] =
@@ -122,7 +126,7 @@ impl Writer<'_> {
             let mut done = match next {
                 Surface::Pending(term) => {
                     written += 1;
-                    next = if written > MOST_NODES {
+                    next = if written > MOST_NODES || open.len() > DEEPEST {
                         self.extra(Extra::Omitted, Vec::new())
                     } else {
                         self.surface(&term)
@@ -178,7 +182,9 @@ impl Writer<'_> {
             (Operator::Defined(hook, sort), _) => {
                 self.extra(Extra::Defined, vec![self.builtin(hook, sort, pending(arguments))])
             }
-            (Operator::Builtin(Hook::MapRemoveAll), [map, keys]) if let Some(keys) = keys.as_entries() => {
+            (Operator::Builtin(Hook::MapRemoveAll), [map, keys])
+                if let Some(keys) = keys.as_entries().filter(|keys| keys.len() <= LONGEST_CHAIN) =>
+            {
                 keys.keys().fold(Surface::Pending(map.clone()), |map, key| {
                     self.builtin(Hook::MapRemove, sort, vec![map, Surface::Pending(key.clone())])
                 })
@@ -295,7 +301,12 @@ impl Writer<'_> {
             None => term.members().map(|item| vec![item]).collect(),
         };
         if term.as_entries().is_some() {
-            let text = |key: &Term| Some(kcore::print::brief(self.algebra.signature(), &key.to_value()?));
+            let text = |key: &Term| {
+                Some(kcore::print::brief(
+                    self.algebra.signature(),
+                    &key.to_value().filter(|_| key.sort() != SortId::INT)?,
+                ))
+            };
             elements.sort_by_cached_key(|element| {
                 (!element[0].is_ground(), element[0].as_int(), text(element[0]), element[0].as_variable())
             });
@@ -315,7 +326,7 @@ impl Writer<'_> {
         let (Some(known), [part]) = split(map) else { return None };
         let (base, keys) =
             removal(part).filter(|_| matches!(application(part), Some((Hook::MapRemoveAll, _))))?;
-        keys.as_entries()?.keys().eq(known.keys()).then(|| {
+        (known.len() <= LONGEST_CHAIN && keys.as_entries()?.keys().eq(known.keys())).then(|| {
             known.iter().fold(Surface::Pending(base.clone()), |updated, (key, value)| {
                 self.builtin(
                     Hook::MapUpdate,
@@ -327,8 +338,12 @@ impl Writer<'_> {
     }
 
     /// Joins one or more operands. Numbers and formulas nest to the left, and collections to the right.
-    fn chain(&self, hook: Hook, sort: SortId, operands: Vec<Surface>) -> Surface {
+    fn chain(&self, hook: Hook, sort: SortId, mut operands: Vec<Surface>) -> Surface {
         let join = |left, right| self.builtin(hook, sort, vec![left, right]);
+        if operands.len() > LONGEST_CHAIN {
+            let back = operands.split_off(operands.len() / 2);
+            return join(self.chain(hook, sort, operands), self.chain(hook, sort, back));
+        }
         let chain = match hook {
             Hook::IntMul | Hook::BoolAnd | Hook::BoolOr | Hook::StringConcat => {
                 operands.into_iter().reduce(join)

@@ -42,6 +42,7 @@ pub use archive::Archive;
 pub use bounds::Bounds;
 use catalogue::Catalogue;
 pub use export::{Export, printing_signature};
+pub use matcher::matched_roots;
 pub use selection::Selection;
 pub use substitute::Substitution;
 

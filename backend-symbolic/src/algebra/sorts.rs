@@ -82,13 +82,28 @@ impl Algebra {
             })
     }
 
+    /// The constructor that a symbol which is only overloaded becomes, if the sorts of its arguments tell.
+    pub(super) fn resolved_overload(&self, symbol: SymbolId, arguments: &[Term]) -> Option<Term> {
+        self.is_only_overloaded(symbol).then_some(())?;
+        for &overload in &self.signature().symbols[symbol].overloads {
+            if self.fits(overload, arguments).as_bool()? {
+                return Some(self.construct(overload, arguments));
+            }
+        }
+        Some(self.construct(symbol, arguments))
+    }
+
+    fn fits(&self, symbol: SymbolId, arguments: &[Term]) -> Term {
+        let places = arguments.iter().zip(&self.signature().symbols[symbol].arguments);
+        self.all(places.map(|(argument, &sort)| self.has_sort(argument, sort)))
+    }
+
     /// An overloaded symbol moves to the first overload that its arguments fit.
     fn overload_is_among(&self, term: &Term, heads: &Heads) -> Option<Term> {
         let symbol = self.shape(term).filter(|_| term.size() < SMALL_OVERLOADED)?;
         let symbols = &self.signature().symbols;
         Some(symbols[symbol].overloads.iter().rfold(heads.contains(symbol).into(), |otherwise, &overload| {
-            let arguments = term.arguments().iter().zip(&symbols[overload].arguments);
-            let fits = self.all(arguments.map(|(argument, &sort)| self.has_sort(argument, sort)));
+            let fits = self.fits(overload, term.arguments());
             self.if_then_else(&fits, &heads.contains(overload).into(), &otherwise)
         }))
     }

@@ -15,7 +15,9 @@ impl Scope<'_> {
         let sort = term.sort();
         match (term.operator(), members) {
             (Operator::Constructor(symbol), _) => self.construct(symbol, members),
-            (Operator::Call(symbol), _) => self.call(symbol, members),
+            (Operator::Call(symbol), _) => {
+                self.resolved_overload(symbol, members).unwrap_or_else(|| self.call(symbol, members))
+            }
             (Operator::Returns(symbol), _) => self.returns(symbol, members),
             (Operator::Builtin(hook), _) => self.builtin(hook, sort, members).term,
             (Operator::Defined(hook, sort), _) => self.defined(hook, sort, members),

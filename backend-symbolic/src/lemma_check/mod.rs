@@ -7,7 +7,7 @@ mod samples;
 
 use std::time::Instant;
 
-use kcore::{Rule, RuleId, Table, Term, Theory, Value, VariableId};
+use kcore::{Hook, Rule, RuleId, Table, Term, Theory, Value, VariableId};
 use rustc_hash::FxHashSet;
 
 use crate::proof::{Equality, equal_under};
@@ -69,7 +69,18 @@ impl Trial<'_> {
         if let Some(requires) = &self.rule.requires {
             self.value(requires, case)?.as_bool().filter(|&holds| holds)?;
         }
+        let mut is_match = true;
+        self.rule.left.walk(&mut |part| is_match &= !self.overlaps(part, case));
+        is_match.then_some(())?;
         Some([self.value(&self.rule.left, case)?, self.value(&self.rule.right, case)?])
+    }
+
+    /// Whether a pattern joins two sets that share an element, which no match does.
+    fn overlaps(&self, pattern: &Term, case: &Case) -> bool {
+        let Term::Apply(symbol, parts) = pattern else { return false };
+        let size = |set| self.value(set, case).map(|set| set.as_set().len());
+        self.rules.theory.signature.symbols[*symbol].hook() == Some(Hook::SetConcat)
+            && size(pattern) != parts.iter().map(size).sum()
     }
 
     fn value(&self, term: &Term, case: &Case) -> Option<Value> {

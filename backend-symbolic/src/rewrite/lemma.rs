@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use super::build::Terms;
 use super::limits::with_room;
 use super::{Halting, Rewriter};
+use crate::algebra::matched_roots;
 use crate::term::{Operator, Term};
 
 /// How deeply lemmas may apply inside the conditions and results of others.
@@ -65,7 +66,9 @@ impl Rewriter<'_> {
         let mut by_root = FxHashMap::<_, Rc<Vec<_>>>::default();
         for id in self.rules.lemmas.iter().copied().filter(is_chosen) {
             if let Ok(Some(lemma)) = self.lemma(id) {
-                Rc::make_mut(by_root.entry(lemma.pattern.polarity().0.operator()).or_default()).push(lemma);
+                for root in matched_roots(&lemma.pattern) {
+                    Rc::make_mut(by_root.entry(root).or_default()).push(lemma.clone());
+                }
             }
         }
         for id in theory.rules.ids().filter(|&id| theory.rules[id].hints.smt_lemma).filter(is_chosen) {

@@ -1,6 +1,7 @@
 //! The known entries of a map or set, and the known items of a list. Both are persistent, and keep their
 //! hash up to date, so that a change to a large one costs little.
 
+use std::cell::Cell;
 use std::num::Wrapping;
 use std::ops::Bound;
 
@@ -13,6 +14,38 @@ use super::{Flags, Operator, Term};
 const BASE: Wrapping<u64> = Wrapping(0x9e37_79b9_7f4a_7c15);
 const INVERSE: Wrapping<u64> = Wrapping(0xf1de_83e1_9937_733d);
 const _: () = assert!(BASE.0.wrapping_mul(INVERSE.0) == 1);
+
+thread_local! {
+    static SLOTS: Cell<usize> = const { Cell::new(0) };
+}
+
+/// How many entries and items this thread stores. Those that collections share count once.
+pub(super) fn live_slots() -> usize {
+    SLOTS.get()
+}
+
+/// A stored value or item, which counts towards [`live_slots`].
+#[derive(PartialEq)]
+struct Slot(Term);
+
+impl Slot {
+    fn new(term: &Term) -> Slot {
+        SLOTS.set(SLOTS.get() + 1);
+        Slot(term.clone())
+    }
+}
+
+impl Clone for Slot {
+    fn clone(&self) -> Slot {
+        Slot::new(&self.0)
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        SLOTS.set(SLOTS.get() - 1);
+    }
+}
 
 /// The total size of the members, and how many have each flag.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -65,7 +98,7 @@ impl Key {
 pub struct Entries {
     hash: Wrapping<u64>,
     census: Census,
-    map: im::OrdMap<Key, Term>,
+    map: im::OrdMap<Key, Slot>,
 }
 
 impl Entries {
@@ -78,11 +111,11 @@ impl Entries {
     }
 
     pub fn get(&self, key: &Term) -> Option<&Term> {
-        self.map.get(&Key::new(key))
+        self.map.get(&Key::new(key)).map(|value| &value.0)
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (&Term, &Term)> {
-        self.map.iter().filter_map(|(key, value)| Some((key.term()?, value)))
+        self.map.iter().filter_map(|(key, value)| Some((key.term()?, &value.0)))
     }
 
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = &Term> {
@@ -101,19 +134,19 @@ impl Entries {
         rivals
             .into_iter()
             .flatten()
-            .filter_map(move |(other, value)| Some((other.term().filter(|other| *other != key)?, value)))
+            .filter_map(move |(other, value)| Some((other.term().filter(|other| *other != key)?, &value.0)))
     }
 
     pub(crate) fn insert(&mut self, key: &Term, value: &Term) {
-        if let Some(old) = self.map.insert(Key::new(key), value.clone()) {
-            self.count(key, &old, -1);
+        if let Some(old) = self.map.insert(Key::new(key), Slot::new(value)) {
+            self.count(key, &old.0, -1);
         }
         self.count(key, value, 1);
     }
 
     pub(crate) fn remove(&mut self, key: &Term) {
         if let Some(old) = self.map.remove(&Key::new(key)) {
-            self.count(key, &old, -1);
+            self.count(key, &old.0, -1);
         }
     }
 
@@ -145,7 +178,7 @@ pub struct Items {
     /// The sum of each item's hash times `BASE` to the power of its index.
     hash: Wrapping<u64>,
     census: Census,
-    vector: im::Vector<Term>,
+    vector: im::Vector<Slot>,
 }
 
 fn power(base: Wrapping<u64>, exponent: usize) -> Wrapping<u64> {
@@ -162,11 +195,11 @@ impl Items {
     }
 
     pub fn get(&self, index: usize) -> Option<&Term> {
-        self.vector.get(index)
+        self.vector.get(index).map(|item| &item.0)
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &Term> + ExactSizeIterator {
-        self.vector.iter()
+        self.vector.iter().map(|item| &item.0)
     }
 
     fn count(&mut self, index: usize, item: &Term, times: i64) {
@@ -174,24 +207,24 @@ impl Items {
         self.census.count(item, times);
     }
 
-    fn push_back(&mut self, item: Term) {
-        self.count(self.len(), &item, 1);
-        self.vector.push_back(item);
+    fn push_back(&mut self, item: &Term) {
+        self.count(self.len(), item, 1);
+        self.vector.push_back(Slot::new(item));
     }
 
-    fn push_front(&mut self, item: Term) {
+    fn push_front(&mut self, item: &Term) {
         self.hash *= BASE;
-        self.count(0, &item, 1);
-        self.vector.push_front(item);
+        self.count(0, item, 1);
+        self.vector.push_front(Slot::new(item));
     }
 
     /// It takes as long as the shorter of the two is.
     pub(crate) fn joined(&self, back: &Items) -> Items {
         let mut joined = if self.len() < back.len() { back } else { self }.clone();
         if self.len() < back.len() {
-            self.iter().rev().for_each(|item| joined.push_front(item.clone()));
+            self.iter().rev().for_each(|item| joined.push_front(item));
         } else {
-            back.iter().for_each(|item| joined.push_back(item.clone()));
+            back.iter().for_each(|item| joined.push_back(item));
         }
         joined
     }
@@ -203,10 +236,10 @@ impl Items {
         }
         let mut slice = self.clone();
         for index in (end..self.len()).rev() {
-            slice.vector.pop_back().inspect(|item| slice.count(index, item, -1));
+            slice.vector.pop_back().inspect(|item| slice.count(index, &item.0, -1));
         }
         for _ in 0..start {
-            slice.vector.pop_front().inspect(|item| slice.count(0, item, -1));
+            slice.vector.pop_front().inspect(|item| slice.count(0, &item.0, -1));
             slice.hash *= INVERSE;
         }
         slice
@@ -214,8 +247,8 @@ impl Items {
 
     /// `index` is in range.
     pub(crate) fn set(&mut self, index: usize, item: &Term) {
-        let old = self.vector.set(index, item.clone());
-        self.count(index, &old, -1);
+        let old = self.vector.set(index, Slot::new(item));
+        self.count(index, &old.0, -1);
         self.count(index, item, 1);
     }
 
@@ -227,7 +260,7 @@ impl Items {
 impl FromIterator<Term> for Items {
     fn from_iter<Terms: IntoIterator<Item = Term>>(terms: Terms) -> Items {
         let mut items = Items::default();
-        terms.into_iter().for_each(|item| items.push_back(item));
+        terms.into_iter().for_each(|item| items.push_back(&item));
         items
     }
 }

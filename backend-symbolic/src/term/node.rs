@@ -18,6 +18,7 @@ use kcore::{SortId, SymbolId, Value};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
+use super::collection::live_slots;
 use super::{Entries, Items, Name, Operator};
 
 const TAG_MASK: u64 = 0b11;
@@ -305,9 +306,9 @@ impl Term {
         self.node().map_or(Flags::NONE, |node| node.header.flags)
     }
 
-    /// How many nodes this thread holds.
+    /// How many nodes this thread holds, with each entry or item of a collection as one.
     pub fn live_nodes() -> usize {
-        with_table(|table| table.length)
+        with_table(|table| table.length) + live_slots()
     }
 }
 

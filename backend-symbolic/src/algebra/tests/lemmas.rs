@@ -57,3 +57,16 @@ fn collections_match_by_their_parts() {
         Some([x.clone(), tail])
     );
 }
+
+#[test]
+fn shifts_masks_and_overloads_match_what_they_became() {
+    let (a, [n, s, x], [e]) = (&algebra(), &variables(["N", "S", "X"], INT), &variables(["E"], EXP));
+    for (hook, literal) in [(IntShr, int(8)), (IntShl, int(8)), (IntAnd, int(255))] {
+        let subject = a.hook(hook, INT, [&a.named("f", [x]), &literal]);
+        let pattern = a.hook(hook, INT, [&a.named("f", [n]), s]);
+        assert_eq!(first_match(a, &pattern, &subject, [n, s]), Some([x.clone(), literal]));
+    }
+    let [pattern, subject] =
+        [a.named("box", [e]), a.named("boxInt", [x])].map(|boxed| a.named("weight", [&boxed]));
+    assert_eq!(first_match(a, &pattern, &subject, [e]), Some([x.clone()]));
+}

@@ -3,6 +3,7 @@
 
 mod facts;
 mod lemmas;
+mod operations;
 mod soundness;
 mod storage;
 

@@ -27,7 +27,7 @@ fn a_deep_term_is_converted_compared_rewritten_and_freed() {
 fn what_is_shared_is_walked_once() {
     let (a, [x]) = (algebra(), &variables(["X"], INT));
     let tower = |leaf: &Term| (0..100).fold(leaf.clone(), |below, _| a.named("pair", [&below, &below]));
-    assert_eq!(tower(x).variables(), [x.clone()]);
+    assert_eq!(tower(x).variables(), std::slice::from_ref(x));
     assert_eq!(a.equal(&tower(x), &tower(&int(1))), a.equal(x, &int(1)));
     assert_eq!(a.value(&tower(&int(1)).to_value().unwrap()), tower(&int(1)));
 }
@@ -40,6 +40,8 @@ fn large_ground_collections_change_in_place_and_keep_the_order_of_a_run() {
         map = a.hook(MapUpdate, MAP, [&map, &number, &number]);
         list = a.hook(ListPush, LIST, [&number, &list]);
     }
+    assert!((20_000..25_000).contains(&Term::live_nodes()));
+    assert_eq!(a.show(&map).matches("MAP.element").count(), 10_000);
     let keys = a.run_hook(MapKeysList, LIST, &mut [map.to_value().unwrap()]).unwrap();
     assert_eq!(a.hook(MapKeysList, LIST, [&map]), a.value(&keys));
     assert_eq!(a.plain().middle(&list, 1, 1), a.plain().list(LIST, (1..9_999).rev().map(int)));
