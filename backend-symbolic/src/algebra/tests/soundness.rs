@@ -291,7 +291,7 @@ impl Trial<'_> {
 #[test]
 fn normal_forms_and_their_conditions_agree_with_the_builtins() {
     let algebra = &algebra();
-    let trials = std::env::var("KITE_TRIALS").map_or(240, |trials| trials.parse().unwrap());
+    let trials = std::env::var("KITE_TRIALS").map_or(800, |trials| trials.parse().unwrap());
     let (mut built, mut symbolic) = (0, 0);
     for seed in 0..trials {
         let mut random = Rng::with_seed(seed);
