@@ -5,7 +5,7 @@ use kcore::{Claim, ClaimId, ClaimKind, RuleId};
 use super::goal::Goal;
 use super::search::Prover;
 use crate::rewrite::{Event, Halting, State, Successor};
-use crate::term::Term;
+use crate::term::{Operator, Term};
 
 /// What applying a claim leaves.
 pub struct Cover {
@@ -84,7 +84,12 @@ impl Prover<'_> {
     }
 }
 
+/// Whether a condition is about the constructors of an unknown.
 fn asks_for_shape(condition: &Term) -> bool {
-    let is_test = |conjunct: &Term| matches!(conjunct.operator(), crate::term::Operator::HasHead(_));
-    condition.conjuncts().iter().any(is_test)
+    let mut found = false;
+    condition.visit(|part| {
+        found |= matches!(part.operator(), Operator::HasHead(_) | Operator::Field(..));
+        !part.is_ground()
+    });
+    found
 }

@@ -4,6 +4,7 @@
 //! A claim is assumed only after a real step, so a circular proof is an induction on the length of a run.
 
 mod checkpoint;
+mod conclude;
 mod cover;
 mod goal;
 mod graph;

@@ -17,7 +17,7 @@ use crate::term::Term;
 
 const STEPS_PER_REPORT: u64 = 1024;
 /// How often a state may be split by the cases of its calls without a step between.
-const MOST_CASES: u32 = 12;
+pub const MOST_CASES: u32 = 12;
 /// The same, in looking for a case in which the precondition holds.
 const PRECONDITION_CASES: u32 = 4;
 /// A path gives the others their turn after so many splits, so that a loop does not hide a failure.
@@ -244,7 +244,7 @@ impl<'a> Prover<'a> {
     }
 
     /// Takes away the part of the state that is in the target, and says whether that is all of it.
-    fn set_aside_arrived(&mut self, goal: &mut Goal) -> Halting<bool> {
+    pub(super) fn set_aside_arrived(&mut self, goal: &mut Goal) -> Halting<bool> {
         match self.inside(&goal.state)? {
             Inside::All => return Ok(true),
             Inside::Where(condition) => {
@@ -266,6 +266,16 @@ impl<'a> Prover<'a> {
     }
 
     fn branch(&mut self, goal: &Goal, successors: Vec<Successor>) -> Halting<()> {
+        // Part of the state may end here, just outside the target: that is settled before stepping into a frame.
+        let may_end = successors.len() > 1 && successors.iter().any(|it| matches!(it.event, Event::Stuck));
+        if may_end && goal.history.cases < MOST_CASES {
+            self.rewriter.enter(&goal.state.path);
+            if let Some(formula) = self.rewriter.case(&goal.unshown, true)? {
+                let cases = self.rewriter.split(&goal.state, &formula)?;
+                self.open(&goal.history, cases, None);
+                return Ok(());
+            }
+        }
         if self.claim.kind == ClaimKind::OnePath {
             return self.choose(goal, successors);
         }
@@ -309,59 +319,9 @@ impl<'a> Prover<'a> {
         Ok(())
     }
 
-    /// Closes a goal that no step leads on from, or splits it, or fails.
-    fn conclude(&mut self, goal: &mut Goal) -> Halting<()> {
-        self.rewriter.enter(&goal.state.path);
-        let mut state = goal.state.clone();
-        self.rewriter.refresh(&mut state)?;
-        let mut successors = Vec::new();
-        self.rewriter.settle(Event::Case, state, &mut successors)?;
-        if successors.iter().any(Successor::is_undefined) && matches!(goal.demand, Demand::Arrive) {
-            self.open_cases(goal, successors);
-            return Ok(());
-        }
-        let mut latest = goal.clone();
-        if let [Successor { event: Event::Case, state }] = &successors[..] {
-            latest.state = state.clone();
-        }
-        if !self.rewriter.may_hold(&latest.state.path) || successors.is_empty() {
-            self.close(goal, End::Empty);
-            return Ok(());
-        }
-        if matches!(goal.demand, Demand::Arrive) && self.set_aside_arrived(&mut latest)? {
-            self.close(goal, End::Target);
-            return Ok(());
-        }
-        let counterexample = self.counterexample(&latest)?;
-        if counterexample.is_none() && goal.history.cases < MOST_CASES {
-            let mut waiting = latest.unshown.clone();
-            waiting.extend(latest.state.unsettled.iter().chain([&latest.state.term]).cloned());
-            self.rewriter.enter(&latest.state.path);
-            if let Some(formula) = self.rewriter.case(&waiting, true)? {
-                let cases = self.rewriter.split(&latest.state, &formula)?;
-                self.open_cases(&latest, cases);
-                return Ok(());
-            }
-        }
-        // The report reads best before anything is substituted.
-        let shown = if goal.unshown.is_empty() { &latest } else { &*goal };
-        self.fail(shown, counterexample)
-    }
-
-    /// Opens cases of a goal, of which the same is demanded.
-    fn open_cases(&mut self, goal: &Goal, cases: Vec<Successor>) {
-        let start = self.agenda.len();
-        self.open(&goal.history, cases, None);
-        for opened in
-            self.agenda.iter_mut().skip(start).filter(|opened| matches!(opened.demand, Demand::Reach))
-        {
-            opened.demand = goal.demand.clone();
-        }
-    }
-
     /// Puts successors on the agenda, where those that end are taken first. If `cover` made them, it and no
     /// rule is what they applied.
-    fn open(&mut self, parent: &History, mut successors: Vec<Successor>, cover: Option<ClaimId>) {
+    pub(super) fn open(&mut self, parent: &History, mut successors: Vec<Successor>, cover: Option<ClaimId>) {
         let is_split = successors.len() > 1;
         let is_conditional = successors.iter().any(|successor| match &successor.event {
             Event::Applied { guard, .. } => !guard.is_true(),

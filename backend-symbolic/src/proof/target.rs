@@ -50,13 +50,21 @@ impl Prover<'_> {
         if !condition.is_false() && rewriter.entails(&condition) {
             return Ok(Inside::All);
         }
+        let defined = if condition.is_false() && open.is_empty() {
+            None
+        } else {
+            rewriter.with_definitions(state, &condition)?
+        };
+        if defined.as_ref().is_some_and(|path| rewriter.solver.entails(path, &condition)) {
+            return Ok(Inside::All);
+        }
         if !open.is_empty() {
             let witnesses: Vec<Term> =
                 open.iter().flat_map(|found| found.witnesses.iter().cloned()).collect();
             let either = rewriter
                 .algebra
                 .any(open.into_iter().map(|found| found.condition).chain([condition.clone()]));
-            if rewriter.solver.entails_some(&state.path, &witnesses, &either) {
+            if rewriter.solver.entails_some(defined.as_ref().unwrap_or(&state.path), &witnesses, &either) {
                 return Ok(Inside::All);
             }
         }

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use kcore::builtin::{Standalone, World};
 use kcore::{Diagnostic, Domain, Hook, Id, Logic, SortId, SymbolId, SymbolKind, VariableId};
 use smallvec::SmallVec;
 
@@ -220,11 +221,19 @@ impl Rewriter<'_> {
     /// Runs a builtin whose result its arguments do not fix.
     fn effect(&mut self, symbol: SymbolId, hook: Hook, arguments: &[Term]) -> Halting<Term> {
         let name = &self.signature().symbols[symbol].name;
-        let values: Option<Vec<_>> = arguments.iter().map(Term::to_value).collect();
+        let mut values: Option<Vec<_>> = arguments.iter().map(Term::to_value).collect();
+        // Substitution touches nothing outside its arguments, so a proof may do it too.
+        if let (Hook::SubstitutionSubstOne | Hook::SubstitutionSubstMany, Some(values)) = (hook, &mut values)
+        {
+            let context = &mut Standalone { signature: self.signature(), world: World::sealed() };
+            if let Ok(value) = hook.call(context, symbol, values) {
+                return self.evaluate_value(&value);
+            }
+        }
         let (Some(mut values), Purpose::Run(context), true) =
             (values, &mut self.purpose, self.hypotheses.is_empty())
         else {
-            let message = format!("`{name}` has an effect, which only a run on known values can have");
+            let message = format!("`{name}` can be evaluated only in a run, and on known values");
             return Err(self.blame(Diagnostic::error(message)).into());
         };
         match hook.call(context, symbol, &mut values) {

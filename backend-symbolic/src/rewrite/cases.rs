@@ -1,14 +1,79 @@
-//! Finds a formula to split on, when calls that cannot be evaluated stand in the way.
+//! Gets past calls that cannot be evaluated: by telling the solver what their equations say, or by finding
+//! a formula to split on.
 
-use kcore::SymbolKind;
+use kcore::{SymbolId, SymbolKind};
+use rustc_hash::FxHashSet;
 
+use super::lemma::is_ready;
+use super::walk::{Candidate, Found, Search};
 use super::{Halting, Rewriter, State};
+use crate::condition::PathCondition;
 use crate::term::{Operator, Term};
 
 /// How many calls are looked at.
 const MOST_CALLS: usize = 32;
 
 impl Rewriter<'_> {
+    /// The state's path condition, with what the equations say of the calls in it and in `question`. A
+    /// recursive function is unfolded once. `None` if they say nothing.
+    pub fn with_definitions(&mut self, state: &State, question: &Term) -> Halting<Option<PathCondition>> {
+        self.enter(&state.path);
+        let sources = state.unsettled.iter().chain([question]).filter(|source| source.has_call());
+        let mut pending: Vec<(Term, bool)> = sources.map(|source| (source.clone(), true)).collect();
+        let (mut defined, mut definitions) = (FxHashSet::default(), Vec::new());
+        while let Some((source, is_given)) = pending.pop() {
+            for (symbol, call) in self.calls_of(&source) {
+                let is_wanted = is_given || !self.rules.is_recursive(symbol);
+                if is_wanted && defined.len() < MOST_CALLS && defined.insert(call.clone()) {
+                    let definition = self.with_domain(|this| this.definition(symbol, call))?.0;
+                    pending.insert(0, (definition.clone(), false));
+                    definitions.push(definition);
+                }
+            }
+        }
+        let (definitions, mut path) = (self.algebra.all(definitions), state.path.clone());
+        path.assume(&self.algebra, &definitions);
+        Ok((!definitions.is_true()).then_some(path))
+    }
+
+    /// That a call has the value of whichever equation a run takes, as far as that can be said.
+    fn definition(&mut self, symbol: SymbolId, call: &Term) -> Halting<Term> {
+        let mut found = Found::default();
+        self.walk(self.rules.program(symbol)?, call.arguments(), Search::Every, &mut found)?;
+        // The sort is stable, so the matches of one equation stay in the order of a run.
+        found.candidates.sort_by_key(|candidate| candidate.action.rank);
+        let (mut remainder, mut cases) = (Term::TRUE, Vec::new());
+        for Candidate { action, guard, values, is_arbitrary, .. } in &found.candidates {
+            if *is_arbitrary || !action.unbound.is_empty() || action.has_ensures {
+                break;
+            }
+            if is_ready(&self.rules.theory.rules[action.rule].hints, values) {
+                let taken = self.algebra.and(&remainder, guard);
+                let build = |this: &mut Self| this.build(&action.right, &values[..]);
+                let (value, domain) = self.with_domain(|this| this.supposing(&taken, build))?;
+                let premise = self.algebra.and(&taken, &domain);
+                cases.push(self.algebra.implies(&premise, &self.algebra.equal(call, &value)));
+            }
+            remainder = self.algebra.and(&remainder, &self.algebra.not(guard));
+        }
+        Ok(self.algebra.all(cases))
+    }
+
+    /// The calls in `term` of symbols that have equations, innermost first. Those below a quantifier are
+    /// left out.
+    fn calls_of<'t>(&self, term: &'t Term) -> Vec<(SymbolId, &'t Term)> {
+        let mut calls = Vec::new();
+        term.visit(|part| match part.operator() {
+            Operator::Call(symbol) => {
+                calls.extend((!self.rules.equations(symbol).is_empty()).then_some((symbol, part)));
+                self.signature().symbols[symbol].hints.logic.is_none()
+            }
+            _ => part.has_call(),
+        });
+        calls.reverse();
+        calls
+    }
+
     /// A formula that may go either way, and on which some call in `terms` waits. Splitting on a recursive
     /// function need never end, so those come last, and only if `recursive`.
     pub fn case<'t>(
@@ -16,21 +81,10 @@ impl Rewriter<'_> {
         terms: impl IntoIterator<Item = &'t Term>,
         recursive: bool,
     ) -> Halting<Option<Term>> {
-        let mut calls = Vec::new();
-        for term in terms {
-            let start = calls.len();
-            term.visit(|part| {
-                if let Operator::Call(symbol) = part.operator() {
-                    calls.push((symbol, part));
-                }
-                part.has_call()
-            });
-            calls[start..].reverse();
-        }
+        let mut calls: Vec<_> = terms.into_iter().flat_map(|term| self.calls_of(term)).collect();
         calls.retain(|(symbol, _)| {
             let is_anywhere = self.signature().symbols[*symbol].kind == SymbolKind::Anywhere;
-            !self.rules.equations(*symbol).is_empty()
-                && (recursive || is_anywhere || !self.rules.is_recursive(*symbol))
+            recursive || is_anywhere || !self.rules.is_recursive(*symbol)
         });
         calls.sort_by_key(|(symbol, _)| self.rules.is_recursive(*symbol));
         for (symbol, call) in calls.into_iter().take(MOST_CALLS) {

@@ -106,7 +106,7 @@ impl Rewriter<'_> {
                 let ends = self.algebra.not(&self.algebra.any(leads_on));
                 dead_ends.push(self.algebra.all([remainder.clone(), applies, ends]));
             }
-            let failures = rank.iter().map(|candidate| self.algebra.not(&candidate.guard));
+            let failures = rank.iter().map(|candidate| self.algebra.not(&candidate.coverage));
             remainder = self.algebra.all(failures.chain([remainder]));
             if remainder.is_false() {
                 break;

@@ -36,4 +36,8 @@ module EDGES-SPEC
   claim [true-in-any-order]: <k> show(total(SetItem(A:Int) SetItem(B:Int))) => done(A +Int B) </k> requires A <Int B
   claim [false-first-in-order]: <k> show(some(SetItem(A:Int) SetItem(B:Int))) => done(A) </k> requires A =/=Int B
   claim [false-last-in-order]: <k> show(some(SetItem(A:Int) SetItem(B:Int))) => done(B) </k> requires A =/=Int B
+  claim [true-worklist]: <k> drain(_) => yes </k>
+  claim [false-has-an-element]: <k> pick(S) => done(?_) </k> requires size(S) >Int 0
+  claim [true-by-definition]: <k> show(overlap(A) +Int overlap(B)) => done(N) ... </k>
+    requires N ==Int (#if A ==Int 0 #then 1 #else 2 #fi) +Int overlap(B)
 endmodule

@@ -5,6 +5,7 @@ module EDGES
   syntax Color ::= "red" | "green" | mix(Color, Color)
   syntax Job ::= show(Int) | test(Bool) | paint(Color) | guarded(Int) | early(Int) | late(Int) | pick(Set) | first(List)
                | assume(Bool) | "any" | "spin" | count(Int) | "coin" | "yes" | "no" | done(Int) | wrap(Int)
+               | drain(Set)
   syntax Int ::= sum(Int)     [function, total]
                | inverse(Int) [function]
                | cases(Int)   [function, total]
@@ -45,6 +46,8 @@ module EDGES
   rule late(N) => yes requires 10 /Int N >=Int -10
   rule pick(SetItem(N:Int) _) => done(N)
   rule first(ListItem(N:Int) _) => done(N)
+  rule drain(SetItem(_) S) => drain(S)
+  rule drain(.Set) => yes
   rule assume(B) => yes ensures B
   rule any => done(?N) ensures ?N >Int 0
   rule spin => spin

@@ -3,10 +3,12 @@
 //! Where a test is not decided, the walk explores what lies behind it under that hypothesis, and then goes
 //! on to the alternatives under none: whoever uses the candidates takes the earlier guards away.
 
-use std::cell::{Cell, RefCell};
+mod occurrence;
 
-use kcore::matching::{EntryId, Heads, Node, NodeId, Occurrence, OccurrenceId, Selector, Test};
-use kcore::{Id, SortId};
+use std::cell::Cell;
+
+use kcore::Id;
+use kcore::matching::{EntryId, Heads, Node, NodeId, OccurrenceId, Selector, Test};
 use smallvec::SmallVec;
 
 use super::build::Environment;
@@ -14,7 +16,7 @@ use super::program::{Action, Program, case};
 use super::{Halting, Obligation, Rewriter, certain};
 use crate::algebra::Selection;
 use crate::condition::PathCondition;
-use crate::term::{Operator, Term};
+use crate::term::Term;
 
 const RECENT: usize = 16;
 
@@ -34,6 +36,8 @@ pub struct Candidate<'p> {
     pub action: &'p Action,
     /// Where it matches and its condition holds. It is `true` if the path condition entails that.
     pub guard: Term,
+    /// Where it is known to match in some way. A guard about an unknown entry says less.
+    pub coverage: Term,
     /// Indexed by the action's variables. Only those that applying it needs are filled in.
     pub values: SmallVec<[Term; 8]>,
     /// It is an equation whose `concrete` or `symbolic` attribute is not met.
@@ -64,6 +68,8 @@ struct Walk<'w, 'p> {
     /// The heads that undecided switches have supposed.
     supposed: Vec<(OccurrenceId, &'p Heads)>,
     guards: Vec<Term>,
+    /// For each unknown entry selected: its key, its guard, and that its collection has some entry.
+    unknown: Vec<[Term; 3]>,
     /// How many of the guards the solver has been asked about, and has left open.
     asked: usize,
     /// The path condition without the guards, while there are any.
@@ -79,7 +85,7 @@ impl<'r> Rewriter<'r> {
         search: Search,
         found: &mut Found<'p>,
     ) -> Halting<()> {
-        let (recent, selected, unordered, supposed, guards) = Default::default();
+        let (recent, selected, unordered, supposed, guards, unknown) = Default::default();
         let (limit, asked, base) = (u32::MAX, 0, None);
         let mut walk = Walk {
             program,
@@ -92,6 +98,7 @@ impl<'r> Rewriter<'r> {
             unordered,
             supposed,
             guards,
+            unknown,
             asked,
             base,
         };
@@ -111,33 +118,9 @@ impl<'r> Rewriter<'r> {
             self.obligations.push(Obligation { condition, ..obligation });
         }
     }
-
-    /// A field of `term`, where its head is one of `heads`.
-    pub(super) fn field(&self, term: &Term, heads: &Heads, index: usize) -> Term {
-        match term.operator() {
-            Operator::Constructor(_) => term.arguments().get(index).cloned(),
-            Operator::Call(symbol) if self.algebra.is_only_overloaded(symbol) => {
-                term.arguments().get(index).cloned()
-            }
-            _ => self.algebra.heads(term).intersection(heads).iter().fold(None, |others, head| {
-                let field = self.algebra.field(term, head, index);
-                Some(others.map_or(field.clone(), |others| {
-                    self.algebra.if_then_else(&self.algebra.has_head(term, head), &field, &others)
-                }))
-            }),
-        }
-        .unwrap_or_default()
-    }
 }
 
-impl Environment for Walk<'_, '_> {
-    #[inline]
-    fn value(&self, rewriter: &Rewriter, occurrence: OccurrenceId) -> Term {
-        self.peek(occurrence).cloned().unwrap_or_else(|| self.compute(rewriter, occurrence))
-    }
-}
-
-impl<'w, 'p> Walk<'w, 'p> {
+impl<'p> Walk<'_, 'p> {
     /// Follows the tree from `node` until it reaches `end`.
     fn explore(&mut self, rewriter: &mut Rewriter, mut node: NodeId, end: Option<NodeId>) -> Halting<()> {
         let program = self.program;
@@ -254,6 +237,7 @@ impl<'w, 'p> Walk<'w, 'p> {
     ) -> Halting<NodeId> {
         let entry = &self.program.tree.entries[id];
         let collection = self.value(rewriter, entry.collection);
+        let known = self.unknown.len();
         let selections = if let Selector::Key(key) = &entry.selector {
             let start = rewriter.obligations.len();
             let key = rewriter.build(key, self)?;
@@ -262,15 +246,17 @@ impl<'w, 'p> Walk<'w, 'p> {
         } else {
             let scope = rewriter.algebra.plain();
             let (mut selections, rest) = scope.each(&collection);
-            // A new unknown stands for any other entry. The remainder then says too little, which is safe.
+            // A new unknown stands for any other entry.
             selections.extend(rest.map(|rest| {
                 let key = scope.fresh("Key", rewriter.rules.theory.entry_sorts(rest.sort()).0);
-                Selection { condition: scope.has_key(&rest, &key), value: scope.lookup(&rest, &key), key }
+                let condition = scope.has_key(&rest, &key);
+                self.unknown.push([key.clone(), condition.clone(), scope.has_size(&rest, 1, false)]);
+                Selection { condition, value: scope.lookup(&rest, &key), key }
             }));
             selections
         };
         let is_unordered = !matches!(entry.selector, Selector::Key(_))
-            && selections.len() > 1
+            && (selections.len() > 1 || self.unknown.len() > known)
             && selections.iter().any(|selection| !selection.key.is_ground());
         self.unordered += usize::from(is_unordered);
         for selection in selections {
@@ -284,6 +270,7 @@ impl<'w, 'p> Walk<'w, 'p> {
             self.selected.pop();
         }
         self.unordered -= usize::from(is_unordered);
+        self.unknown.truncate(known);
         Ok(otherwise)
     }
 
@@ -332,9 +319,11 @@ impl<'w, 'p> Walk<'w, 'p> {
             (Search::Every, true) | (Search::Equation, false) => action.rank.saturating_add(1),
             (Search::Every | Search::First, false) => self.limit,
         };
+        let coverage = self.coverage(rewriter, &guard);
         self.found.candidates.push(Candidate {
             action,
             guard,
+            coverage,
             values,
             waits,
             is_arbitrary: self.unordered > 0,
@@ -342,89 +331,17 @@ impl<'w, 'p> Walk<'w, 'p> {
         Ok(())
     }
 
-    /// An occurrence that is there to be pointed at.
+    /// If a guard asks nothing of an unknown entry but to be there, any entry will do.
     #[inline]
-    fn peek(&self, occurrence: OccurrenceId) -> Option<&Term> {
-        self.fixed(occurrence).or_else(|| self.in_selection(occurrence))
-    }
-
-    /// An occurrence that only constructors lie above.
-    #[inline]
-    fn fixed(&self, occurrence: OccurrenceId) -> Option<&'w Term> {
-        match self.recent[occurrence.index() % RECENT].get() {
-            Some((known, term)) if known == occurrence => Some(term),
-            _ => self.locate(occurrence),
-        }
-    }
-
-    fn locate(&self, occurrence: OccurrenceId) -> Option<&'w Term> {
-        let term = match self.program.tree.occurrences[occurrence] {
-            Occurrence::Subject(index) => self.subjects.get(index)?,
-            Occurrence::Field { of, index, .. } => plain_field(self.fixed(of)?, index)?,
-            _ => return None,
-        };
-        self.recent[occurrence.index() % RECENT].set(Some((occurrence, term)));
-        Some(term)
-    }
-
-    fn in_selection(&self, occurrence: OccurrenceId) -> Option<&Term> {
-        match self.program.tree.occurrences[occurrence] {
-            Occurrence::Field { of, index, .. } => plain_field(self.in_selection(of)?, index),
-            Occurrence::Key(entry) => Some(&self.selection(entry)?.key),
-            Occurrence::Value(entry) => Some(&self.selection(entry)?.value),
-            _ => None,
-        }
-    }
-
-    fn selection(&self, entry: EntryId) -> Option<&Selection> {
-        self.selected.iter().rfind(|(other, _)| *other == entry).map(|(_, selection)| selection)
-    }
-
-    /// The heads that an occurrence can have here, by its place and by the switches on it.
-    fn heads(&self, rewriter: &Rewriter, occurrence: OccurrenceId) -> Heads {
-        let supposed = self.supposed.iter().filter(|(other, _)| *other == occurrence);
-        let placed = rewriter.rules.heads.of(self.sort(rewriter, occurrence));
-        supposed.fold(placed.clone(), |heads, (_, narrower)| heads.intersection(narrower))
-    }
-
-    /// The sort of an occurrence's place.
-    fn sort(&self, rewriter: &Rewriter, occurrence: OccurrenceId) -> SortId {
-        match self.program.tree.occurrences[occurrence] {
-            Occurrence::Field { sort, .. } => sort,
-            Occurrence::Subject(index) => self.subjects[index].sort(),
-            Occurrence::Key(entry) | Occurrence::Value(entry) => {
-                let collection = self.value(rewriter, self.program.tree.entries[entry].collection).sort();
-                let (key, value) = rewriter.rules.theory.entry_sorts(collection);
-                if self.program.tree.occurrences[occurrence] == Occurrence::Key(entry) { key } else { value }
+    fn coverage(&self, rewriter: &Rewriter, guard: &Term) -> Term {
+        self.unknown.iter().fold(guard.clone(), |guard, [key, is_there, has_some]| {
+            let others = guard.conjuncts().iter().filter(|conjunct| !is_there.conjuncts().contains(conjunct));
+            let others = rewriter.algebra.all(others.cloned().collect::<Vec<_>>());
+            if others == guard || others.contains(key) {
+                guard
+            } else {
+                rewriter.algebra.and(&others, has_some)
             }
-            Occurrence::Item { .. } | Occurrence::Middle { .. } | Occurrence::Without { .. } => SortId::KITEM,
-        }
+        })
     }
-
-    /// An occurrence that has to be built.
-    fn compute(&self, rewriter: &Rewriter, occurrence: OccurrenceId) -> Term {
-        let oracle = RefCell::new(|formula: &Term| rewriter.quick(formula));
-        let scope = rewriter.algebra.under(&oracle);
-        match self.program.tree.occurrences[occurrence] {
-            Occurrence::Field { of, index, .. } => {
-                let parent = self.value(rewriter, of);
-                rewriter.field(&parent, &self.heads(rewriter, of), index)
-            }
-            Occurrence::Item { list, index } => scope.item(&self.value(rewriter, list), index),
-            Occurrence::Middle { list, front, back } => {
-                scope.middle(&self.value(rewriter, list), front, back)
-            }
-            Occurrence::Without { collection, entry } => {
-                let collection = self.value(rewriter, collection);
-                self.selection(entry)
-                    .map_or(collection.clone(), |found| scope.without(&collection, &found.key))
-            }
-            Occurrence::Subject(_) | Occurrence::Key(_) | Occurrence::Value(_) => Term::default(),
-        }
-    }
-}
-
-#[inline]
-fn plain_field(parent: &Term, index: usize) -> Option<&Term> {
-    matches!(parent.operator(), Operator::Constructor(_)).then(|| parent.arguments().get(index))?
 }

@@ -1,0 +1,67 @@
+//! The end of a branch: a state from which no step leads on must be impossible, or in the target.
+
+use super::End;
+use super::goal::{Demand, Goal};
+use super::search::{MOST_CASES, Prover};
+use crate::rewrite::{Event, Halting, State, Successor};
+use crate::term::Term;
+
+impl Prover<'_> {
+    /// Closes a goal that no step leads on from, or splits it, or fails.
+    pub(super) fn conclude(&mut self, goal: &mut Goal) -> Halting<()> {
+        self.rewriter.enter(&goal.state.path);
+        let mut state = goal.state.clone();
+        self.rewriter.refresh(&mut state)?;
+        let mut successors = Vec::new();
+        self.rewriter.settle(Event::Case, state, &mut successors)?;
+        if successors.iter().any(Successor::is_undefined) && matches!(goal.demand, Demand::Arrive) {
+            self.open_cases(goal, successors);
+            return Ok(());
+        }
+        let mut latest = goal.clone();
+        if let [Successor { event: Event::Case, state }] = &successors[..] {
+            latest.state = state.clone();
+        }
+        if successors.is_empty() || self.is_impossible(&latest.state)? {
+            self.close(goal, End::Empty);
+            return Ok(());
+        }
+        if matches!(goal.demand, Demand::Arrive) && self.set_aside_arrived(&mut latest)? {
+            self.close(goal, End::Target);
+            return Ok(());
+        }
+        let counterexample = self.counterexample(&latest)?;
+        if counterexample.is_none() && goal.history.cases < MOST_CASES {
+            let mut waiting = latest.unshown.clone();
+            waiting.extend(latest.state.unsettled.iter().chain([&latest.state.term]).cloned());
+            self.rewriter.enter(&latest.state.path);
+            if let Some(formula) = self.rewriter.case(&waiting, true)? {
+                let cases = self.rewriter.split(&latest.state, &formula)?;
+                self.open_cases(&latest, cases);
+                return Ok(());
+            }
+        }
+        // The report reads best before anything is substituted.
+        let shown = if goal.unshown.is_empty() { &latest } else { &*goal };
+        self.fail(shown, counterexample)
+    }
+
+    fn is_impossible(&mut self, state: &State) -> Halting<bool> {
+        if !self.rewriter.may_hold(&state.path) {
+            return Ok(true);
+        }
+        let defined = self.rewriter.with_definitions(state, &Term::TRUE)?;
+        Ok(defined.is_some_and(|path| !self.rewriter.may_hold(&path)))
+    }
+
+    /// Opens cases of a goal, of which the same is demanded.
+    fn open_cases(&mut self, goal: &Goal, cases: Vec<Successor>) {
+        let start = self.agenda.len();
+        self.open(&goal.history, cases, None);
+        for opened in
+            self.agenda.iter_mut().skip(start).filter(|opened| matches!(opened.demand, Demand::Reach))
+        {
+            opened.demand = goal.demand.clone();
+        }
+    }
+}
