@@ -78,7 +78,10 @@ pub fn failure(specification: &Specification, outcome: &Outcome) -> Option<Failu
             error: run.error.clone(),
         }),
         path_condition: failure.path_condition.iter().map(formula).collect(),
-        differences: comparison.differences(&failure.state, &failure.target),
+        differences: match failure.reason {
+            Reason::Limit(Limit::Time | Limit::Memory) => Vec::new(),
+            _ => comparison.differences(&failure.state, &failure.target),
+        },
         unshown: failure.unshown.iter().map(formula).collect(),
         last_rules: failure.last_rules.iter().map(|&id| rule(specification, id)).collect(),
     })

@@ -37,6 +37,7 @@ impl Prover<'_> {
             if self.rewriter.may_match(&self.claims[id].left, &goal.state.term, &[])
                 && !goal.history.covers.contains(&id)
                 && let Some(cover) = self.cover_by(id, &goal.state)?
+                && !self.enters_frame(&goal.state, &cover.covered)
             {
                 self.used.claims.insert(id);
                 return Ok(Some(cover));

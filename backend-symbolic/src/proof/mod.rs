@@ -6,6 +6,7 @@
 mod checkpoint;
 mod conclude;
 mod cover;
+mod frame;
 mod goal;
 mod graph;
 mod outcome;

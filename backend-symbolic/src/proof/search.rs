@@ -3,10 +3,11 @@
 use std::mem;
 
 use kcore::replay::Replay;
-use kcore::{Claim, ClaimId, ClaimKind, Hook, RuleId, RuleKind, Table};
+use kcore::{Claim, ClaimId, ClaimKind, Hook, RuleId, RuleKind, Table, VariableId};
 use rustc_hash::FxHashSet;
 
 use super::cover::{Cover, can_use};
+use super::frame::frames;
 use super::goal::{Demand, Goal, History};
 use super::target::Inside;
 use super::{
@@ -32,6 +33,7 @@ pub struct Prover<'a> {
     pub(super) claims: &'a Table<ClaimId, Claim>,
     pub(super) claim: &'a Claim,
     pub(super) assumed: Vec<ClaimId>,
+    pub(super) frames: Vec<VariableId>,
     pub(super) replay: Option<&'a mut dyn Replay>,
     observer: &'a mut dyn Observer,
     /// The next goal is the last.
@@ -78,6 +80,7 @@ impl<'a> Prover<'a> {
             claims,
             claim,
             assumed: assumed.iter().copied().filter(|&other| is_usable(&claims[other])).collect(),
+            frames: frames(claim),
             replay: replay.map(|replay| replay as &mut dyn Replay),
             observer,
             agenda: Vec::new(),
@@ -223,6 +226,10 @@ impl<'a> Prover<'a> {
             }
             let rule = match self.rewriter.step(&mut goal.state, goal.history.cases < MOST_CASES)? {
                 Step::Moved(rule) => rule,
+                Step::Branched(successors) if self.enters_frame(&goal.state, &successors) => {
+                    goal.demand = Demand::Arrive;
+                    return self.conclude(goal);
+                }
                 Step::Branched(successors) => return self.branch(goal, successors),
             };
             goal.history.record(rule);

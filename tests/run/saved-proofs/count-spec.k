@@ -12,6 +12,6 @@ endmodule
 module LONG-SPEC
   imports COUNT
 
-  claim [long]: <k> loop => .K </k> <n> 1000 => 0 </n> <sum> S => S +Int 2000 </sum>
+  claim [long]: <k> loop => .K </k> <n> 5000 => 0 </n> <sum> S => S +Int 10000 </sum>
   claim [endless]: <k> climb => .K </k> <n> 0 => ?_ </n>
 endmodule
