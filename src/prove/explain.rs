@@ -71,7 +71,10 @@ pub fn failure(specification: &Specification, outcome: &Outcome) -> Option<Failu
     Some(Failure {
         reason: reason(specification, outcome.verdict, failure),
         counterexample: failure.counterexample.as_ref().map(|run| Counterexample {
-            values: bindings(signature, run.model.iter().filter(|(name, value)| is_telling(configuration, name, value))),
+            values: bindings(
+                signature,
+                run.model.iter().filter(|(name, value)| is_telling(configuration, name, value)),
+            ),
             steps: run.steps,
             differences: Comparison { model: &run.model, ..comparison }
                 .differences(&run.end, &failure.target),
@@ -137,7 +140,9 @@ fn is_blank(configuration: &Configuration, term: &Term) -> bool {
         Term::Apply(symbol, contents) if configuration.cells.values().any(|cell| cell.symbol == *symbol) => {
             contents.iter().all(|content| is_blank(configuration, content))
         }
-        Term::Apply(symbol, arguments) => arguments.is_empty() && ![SymbolId::TRUE, SymbolId::FALSE].contains(symbol),
+        Term::Apply(symbol, arguments) => {
+            arguments.is_empty() && ![SymbolId::TRUE, SymbolId::FALSE].contains(symbol)
+        }
         _ => false,
     }
 }

@@ -6,18 +6,31 @@
 use kcore::{Id, SymbolId, VariableId};
 
 use super::search::Prover;
-use crate::rewrite::{Event, State, Successor};
+use crate::condition::PathCondition;
+use crate::rewrite::{State, Successor};
 use crate::term::Term;
 
 impl Prover<'_> {
     /// Whether these moves from `state` depend on what is in a frame, when there is no more to do before it.
     pub(super) fn enters_frame(&self, state: &State, moves: &[Successor]) -> bool {
-        let frames = self.frames.iter().map(|frame| &state.values[frame.index()]);
-        frames.filter(|frame| frame.as_variable().is_some()).any(|frame| {
-            let looks = |next: &Successor| matches!(&next.event, Event::Applied { guard, .. } if guard.contains(frame));
-            moves.iter().any(looks)
-                && (self.fills_cell(&state.term, frame) || self.is_near_target(&state.term, &self.bindings(state)))
+        self.unknown_frames(state).iter().any(|frame| {
+            (self.fills_cell(&state.term, frame) || self.is_near_target(&state.term, &self.bindings(state)))
+                && moves.iter().any(|next| learns_of(frame, state, &next.state))
         })
+    }
+
+    /// The state's path condition with nothing in its frames, if it allows that: a counterexample reads best so.
+    pub(super) fn without_frames(&mut self, state: &State) -> PathCondition {
+        let (mut path, algebra) = (state.path.clone(), &self.rewriter.algebra);
+        for frame in self.unknown_frames(state) {
+            path.assume(algebra, &algebra.equal(&frame, &Term::EMPTY));
+        }
+        if self.rewriter.may_hold(&path) { path } else { state.path.clone() }
+    }
+
+    fn unknown_frames(&self, state: &State) -> Vec<Term> {
+        let frames = self.frames.iter().map(|frame| &state.values[frame.index()]);
+        frames.filter(|frame| frame.as_variable().is_some()).cloned().collect()
     }
 
     fn fills_cell(&self, term: &Term, frame: &Term) -> bool {
@@ -26,6 +39,13 @@ impl Prover<'_> {
             || cells.any(|cell| term.head() == Some(cell.symbol))
                 && term.arguments().iter().any(|content| self.fills_cell(content, frame))
     }
+}
+
+/// Whether `after` knows more of `frame` than `before` does: its value, or a new condition on it.
+fn learns_of(frame: &Term, before: &State, after: &State) -> bool {
+    let known = before.path.conjuncts();
+    !after.values.contains(frame)
+        || after.path.conjuncts().iter().any(|conjunct| conjunct.contains(frame) && !known.contains(conjunct))
 }
 
 /// The variables that end a sequence on the left of a claim, and that every target keeps.

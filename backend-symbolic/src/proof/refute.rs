@@ -57,7 +57,7 @@ impl Prover<'_> {
         variables.dedup();
         let numbers: Vec<&Term> =
             variables.iter().filter(|variable| variable.sort() == SortId::INT).collect();
-        let mut path = goal.state.path.clone();
+        let mut path = self.without_frames(&goal.state);
         for _ in 0..MODELS {
             let Some(model) = self.model(&path, &variables) else { break };
             let instance = goal.state.values.iter().map(|value| self.rewriter.instantiate(value, &model));
