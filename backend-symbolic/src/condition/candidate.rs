@@ -53,7 +53,7 @@ impl Candidate<'_> {
         }
     }
 
-    /// Whether a guess at other numbers made it right.
+    /// Whether a guess at other values made it right.
     pub fn repair(&mut self) -> bool {
         let constraints: Vec<&Term> = self.part.constraints.iter().collect();
         let guessed = guess(self.algebra, &constraints, &self.part.variables, self.assignment.clone());

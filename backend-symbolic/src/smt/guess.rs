@@ -21,7 +21,7 @@ pub(super) fn satisfies(algebra: &Algebra, assignment: &Assignment, formulas: &[
     formulas.iter().rev().all(|formula| algebra.evaluate(formula, &mut interpret) == Some(true.into()))
 }
 
-/// An assignment that satisfies `formulas`, and differs from `start` in some numbers. It is the same every time.
+/// An assignment that satisfies `formulas`, and differs from `start` in some numbers and strings. It is the same every time.
 pub(crate) fn guess(
     algebra: &Algebra,
     formulas: &[&Term],
@@ -36,7 +36,7 @@ pub(crate) fn guess(
     let mut guesses = (0..EFFORT / cost).map(|_| {
         let mut assignment = start.clone();
         let changes =
-            variables.iter().filter_map(|term| Some((term.clone(), scalar(algebra, term, &mut random)?)));
+            variables.iter().filter_map(|term| Some((term.clone(), value(algebra, term, &mut random)?)));
         assignment.extend(changes);
         assignment
     });
@@ -44,7 +44,7 @@ pub(crate) fn guess(
 }
 
 /// `None` for a variable of another sort, and now and then to leave one as it is.
-fn scalar(algebra: &Algebra, variable: &Term, random: &mut Rng) -> Option<Value> {
+fn value(algebra: &Algebra, variable: &Term, random: &mut Rng) -> Option<Value> {
     let domain = algebra.signature().domain(variable.sort());
     let number = match random.usize(..8) {
         0 => return None,
@@ -59,6 +59,12 @@ fn scalar(algebra: &Algebra, variable: &Term, random: &mut Rng) -> Option<Value>
         Domain::MInt { .. } => {
             algebra.run_hook(Hook::MintInteger, variable.sort(), &mut [number.into()]).ok()
         }
+        Domain::String => Some(Value::string(&short(random, ['a', 'b', 'z']).collect::<String>())),
+        Domain::Bytes => Some(Value::bytes(&short(random, [0, 1, 255]).collect::<Vec<u8>>())),
         _ => None,
     }
+}
+
+fn short<T: Copy>(random: &mut Rng, alphabet: [T; 3]) -> impl Iterator<Item = T> {
+    (0..random.usize(..6)).map(move |_| alphabet[random.usize(..alphabet.len())])
 }

@@ -12,6 +12,7 @@ mod universe;
 mod watchdog;
 
 use std::rc::Rc;
+use std::sync::Once;
 
 use kcore::{Domain, SymbolKind, Value};
 use rustc_hash::FxHashMap;
@@ -32,6 +33,12 @@ use crate::term::Term;
 
 /// The share of the resources that a first attempt gets is one in this many.
 const FIRST_SHARE: u32 = 16;
+
+/// How many instances of quantifiers a first attempt may make.
+const INSTANCES: u32 = 20_000;
+
+/// While Z3 holds more megabytes than this, over all threads, it gives up.
+const MEGABYTES: &str = "2048";
 
 /// Values of variables.
 pub(crate) type Assignment = FxHashMap<Term, Value>;
@@ -94,6 +101,8 @@ pub(crate) struct Session {
 
 impl Session {
     pub fn new(algebra: &Algebra, limits: &Limits) -> Session {
+        static LIMIT_MEMORY: Once = Once::new();
+        LIMIT_MEMORY.call_once(|| z3::set_global_param("memory_high_watermark_mb", MEGABYTES));
         Session {
             algebra: algebra.clone(),
             resources: limits.resources,
@@ -272,6 +281,7 @@ fn incremental_solver(resources: u32) -> z3::Solver {
     parameters.set_bool("mbqi", false);
     parameters.set_bool("auto_config", false);
     parameters.set_u32("relevancy", 0);
+    parameters.set_u32("qi.max_instances", INSTANCES);
     parameters.set_bool("ignore_solver1", true);
     parameters.set_u32("solver2_unknown", 0);
     let solver = z3::Solver::new();

@@ -5,7 +5,7 @@ use std::mem;
 use itertools::Itertools;
 use kcore::{Logic, SymbolId};
 use z3::Pattern;
-use z3::ast::{Ast, Bool, Dynamic, exists_const, forall_const};
+use z3::ast::{Ast, Bool, Dynamic, quantifier_const};
 
 use super::{Encoder, Frame, references};
 use crate::smt::universe::Kind;
@@ -26,16 +26,32 @@ struct Scope {
 impl Scope {
     fn for_all(&self, patterns: &[Pattern], body: &Bool) -> Bool {
         let body = self.guard.implies(Bool::and(&self.facts) & body);
-        forall_const(&references(&self.variables), &patterns.iter().collect_vec(), &body)
+        for_all(1, &references(&self.variables), patterns, &body)
     }
+}
+
+/// Each instance adds `weight` to the age of the terms that it brings up, and Z3 leaves old terms alone. So any
+/// weight but 0, which the crate's own `forall_const` gives, ends a chain of instances.
+fn for_all(weight: u32, variables: &[&dyn Ast], patterns: &[Pattern], body: &Bool) -> Bool {
+    quantifier_const(true, weight, "axiom", "witness", variables, &patterns.iter().collect_vec(), &[], body)
 }
 
 impl Encoder<'_> {
     /// States `body` for all values of `variable`, to be instantiated wherever one of `triggers` occurs.
     pub(super) fn axiom(&mut self, variable: &dyn Ast, triggers: &[Dynamic], body: &Bool) {
+        self.weighted_axiom(1, variable, triggers, body);
+    }
+
+    pub(super) fn weighted_axiom(
+        &mut self,
+        weight: u32,
+        variable: &dyn Ast,
+        triggers: &[Dynamic],
+        body: &Bool,
+    ) {
         let patterns = triggers.iter().map(|trigger| Pattern::new(&[trigger])).collect_vec();
         self.traits.instantiated = true;
-        self.fact(forall_const(&[variable], &patterns.iter().collect_vec(), body));
+        self.fact(for_all(weight, &[variable], &patterns, body));
     }
 
     pub(super) fn quantifier(&mut self, logic: Logic, variable: &Term, body: &Term) -> Bool {
@@ -45,8 +61,8 @@ impl Encoder<'_> {
             self.fact(scope.for_all(&[], &Bool::from_bool(true)));
         }
         match logic {
-            Logic::Forall => forall_const(&references(&scope.variables), &[], &scope.guard.implies(body)),
-            _ => exists_const(&references(&scope.variables), &[], &(&scope.guard & body)),
+            Logic::Forall => for_all(1, &references(&scope.variables), &[], &scope.guard.implies(body)),
+            _ => !for_all(1, &references(&scope.variables), &[], &!(&scope.guard & body)),
         }
     }
 

@@ -17,6 +17,9 @@ use crate::term::{Items, Operator, Term};
 pub(super) const SHORT: usize = 64;
 const LONG: usize = 1 << 15;
 
+/// The weight of going from a part to the whole, which could otherwise alternate with the way back for long.
+const UPWARD: u32 = 7;
+
 const CODE_POINTS: u32 = 0x11_0000;
 
 /// What an operator builds, wherever it is defined.
@@ -133,16 +136,15 @@ impl Encoder<'_> {
         let own = self.universe.item(domain, &name, &index);
         let body = (&is_defined & below(&index, &length)).implies(own.eq(item(self.universe, &index)));
         self.fact(is_defined.implies(size(&sequence).eq(length)));
-        let mut triggers = vec![own];
-        // These keep their first argument at its own indices, so looking there too brings up no new index.
+        self.axiom(&index, &[own], &body);
+        // These keep their first argument at its own indices, so an item of it says something of the result.
         if let Operator::Concat
         | Operator::Builtin(Hook::BytesReplaceAt | Hook::ListUpdate | Hook::ListUpdateAll) =
             term.operator()
         {
             let first = self.named(term.arguments().first()?);
-            triggers.push(self.universe.item(domain, &first, &index));
+            self.weighted_axiom(UPWARD, &index, &[self.universe.item(domain, &first, &index)], &body);
         }
-        self.axiom(&index, &triggers, &body);
         Some(sequence)
     }
 
