@@ -7,6 +7,7 @@ mod parse;
 mod progress;
 mod prove;
 mod run;
+mod watchdog;
 
 use std::io;
 use std::path::Path;

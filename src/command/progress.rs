@@ -11,6 +11,8 @@ use kite::{Diagnostic, Report};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
+use crate::watchdog::Watchdog;
+
 const TICK: Duration = Duration::from_millis(100);
 
 pub struct Progress {
@@ -18,13 +20,16 @@ pub struct Progress {
     total: ProgressBar,
     running: Mutex<HashMap<String, ProgressBar>>,
     interrupted: Arc<AtomicBool>,
+    watchdog: Watchdog,
 }
 
 impl Progress {
-    pub fn new() -> Progress {
+    pub fn new(timeout: Option<Duration>) -> Progress {
         let bars = MultiProgress::new();
         let total = bars.add(styled(ProgressBar::new(0), "{bar:30} {pos}/{len} {elapsed}"));
-        Progress { bars, total, running: Mutex::default(), interrupted: Arc::default() }
+        let interrupted = Arc::<AtomicBool>::default();
+        let watchdog = Watchdog::start(timeout, interrupted.clone());
+        Progress { bars, total, running: Mutex::default(), interrupted, watchdog }
     }
 
     /// The first signal ends each proof with a verdict, and a second ends the process.
@@ -53,6 +58,7 @@ impl Watcher for Progress {
     }
 
     fn advanced(&self, claim: &str, counts: &Counts) {
+        self.watchdog.running(claim);
         if self.bars.is_hidden() {
             return;
         }
@@ -71,6 +77,7 @@ impl Watcher for Progress {
     }
 
     fn finished(&self, claim: &str) {
+        self.watchdog.finished(claim);
         self.running().remove(claim);
         self.total.inc(1);
     }

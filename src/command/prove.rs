@@ -109,15 +109,18 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
         Specification::load(&arguments.spec, &arguments.definition, &options, module, Cache::user())?;
     // Made first, so that a wrong path does not cost a long proof.
     let junit = arguments.junit.as_deref().map(|path| Ok::<_, Report>((path, create(path)?))).transpose()?;
+    let plan = arguments.plan();
+    let progress = Progress::new(plan.limits.time);
     let success = if arguments.check_lemmas {
-        let lemmas = specification.check_lemmas(&arguments.plan(), &Progress::new())?;
+        let lemmas = specification.check_lemmas(&plan, &progress)?;
+        drop(progress);
         arguments.print(&lemmas, |out| lemmas.write(out))?;
         junit
             .map(|(path, file)| lemmas.write_junit(file).map_err(|error| unwritable(path, error)))
             .transpose()?;
         !lemmas.any_false()
     } else {
-        let proofs = specification.prove(&arguments.plan(), &Progress::new().stopping_on_signals()?)?;
+        let proofs = specification.prove(&plan, &progress.stopping_on_signals()?)?;
         proofs.warnings.iter().for_each(|warning| output::diagnose(&warning.clone().into()));
         arguments.print(&proofs, |out| proofs.write(out))?;
         junit

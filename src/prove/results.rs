@@ -88,7 +88,7 @@ pub struct Trust {
     pub lemmas: Vec<Sentence>,
     /// The `trusted` claims that it applied.
     pub claims: Vec<Sentence>,
-    /// The functions that are not `total`, and whose calls it took to have a value.
+    /// The functions whose unevaluated calls it took to have a value.
     pub assumed_defined: Vec<Sentence>,
 }
 

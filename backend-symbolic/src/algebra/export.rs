@@ -105,6 +105,15 @@ fn pending<'t>(terms: impl IntoIterator<Item = &'t Term>) -> Vec<Surface> {
     terms.into_iter().cloned().map(Surface::Pending).collect()
 }
 
+/// The name of a variable or of a part of one: `A.2.1` is the first argument of the second argument of `A`.
+fn path(mut term: &Term) -> Option<String> {
+    let mut steps = String::new();
+    while let (Operator::Field(_, index), [subject]) = (term.operator(), term.arguments()) {
+        (steps, term) = (format!(".{}{steps}", index + 1), subject);
+    }
+    Some(format!("{}{steps}", term.as_variable()?.text))
+}
+
 /// Variables go by name, before anything else.
 fn by_name(one: &Term, other: &Term) -> Ordering {
     (one.as_variable().is_none(), one.as_variable())
@@ -157,9 +166,9 @@ impl Writer<'_> {
 
     fn variable(&mut self, term: &Term) -> VariableId {
         *self.ids.entry(term.clone()).or_insert_with(|| {
-            let text = term.as_variable().map_or("_", |name| &name.text);
+            let text = path(term).unwrap_or_else(|| "_".into());
             let mut candidates =
-                std::iter::once(text.to_owned()).chain((0..).map(|number| format!("{text}{number}")));
+                std::iter::once(text.clone()).chain((0..).map(|number| format!("{text}{number}")));
             let name = candidates.find(|name| self.names.insert(name.clone())).unwrap_or_default();
             self.variables.push(Variable { name, sort: term.sort() })
         })
@@ -168,7 +177,9 @@ impl Writer<'_> {
     fn surface(&mut self, term: &Term) -> Surface {
         let (signature, sort, arguments) = (self.algebra.signature(), term.sort(), term.arguments());
         match (term.operator(), arguments) {
-            (Operator::Variable, _) => Surface::Done(kcore::Term::Variable(self.variable(term))),
+            (Operator::Variable | Operator::Field(..), _) if path(term).is_some() => {
+                Surface::Done(kcore::Term::Variable(self.variable(term)))
+            }
             (Operator::Literal, _) => match term.as_literal().and_then(|value| value.to_literal(signature)) {
                 Some(literal) => Surface::Done(kcore::Term::Literal(literal)),
                 None => self.extra(Extra::Omitted, Vec::new()),
