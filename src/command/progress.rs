@@ -1,7 +1,7 @@
 //! Shows proofs as they go, if standard error is a terminal, and stops them on Ctrl-C.
 
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -82,7 +82,7 @@ impl Watcher for Progress {
         self.total.inc(1);
     }
 
-    fn is_interrupted(&self) -> bool {
-        self.interrupted.load(Ordering::Relaxed)
+    fn interrupt(&self) -> Option<Arc<AtomicBool>> {
+        Some(self.interrupted.clone())
     }
 }

@@ -1,5 +1,7 @@
 //! One attempt at one claim: from its saved proof if that still stands, and else by the prover.
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use kcore::ClaimId;
@@ -81,14 +83,16 @@ struct Follower<'a> {
 impl Observer for Follower<'_> {
     fn progress(&mut self, counts: &Counts) -> Control {
         self.watcher.advanced(self.name, counts);
-        if self.watcher.is_interrupted() {
-            Control::Stop
-        } else if self.slot.is_some() && Instant::now() >= self.due {
+        if self.slot.is_some() && Instant::now() >= self.due {
             self.due = Instant::now();
             Control::Save
         } else {
             Control::Continue
         }
+    }
+
+    fn interrupt(&self) -> Option<Arc<AtomicBool>> {
+        self.watcher.interrupt()
     }
 
     fn save(&mut self, checkpoint: Checkpoint) {

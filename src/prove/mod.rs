@@ -17,6 +17,7 @@ mod workers;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
@@ -98,9 +99,9 @@ pub trait Watcher: Sync {
     /// The attempt is over.
     fn finished(&self, _claim: &str) {}
 
-    /// Once this is true, every unfinished proof is saved, if the plan says where, and ends as bounded.
-    fn is_interrupted(&self) -> bool {
-        false
+    /// Once this flag is set, every unfinished proof is saved, if the plan says where, and ends as bounded.
+    fn interrupt(&self) -> Option<Arc<AtomicBool>> {
+        None
     }
 }
 

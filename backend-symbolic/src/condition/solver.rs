@@ -36,8 +36,11 @@ impl Default for Limits {
 
 impl Limits {
     pub(crate) fn are_exceeded(&self) -> bool {
+        self.is_interrupted() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    fn is_interrupted(&self) -> bool {
         self.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
-            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 }
 
@@ -85,6 +88,15 @@ impl Solver {
             used_lemmas: BTreeSet::new(),
             queries: 0,
         }
+    }
+
+    /// Replaces [`Limits::interrupt`].
+    pub fn stop_on(&mut self, interrupt: Option<Arc<AtomicBool>>) {
+        (self.limits.interrupt, self.session) = (interrupt, None);
+    }
+
+    pub fn is_interrupted(&self) -> bool {
+        self.limits.is_interrupted()
     }
 
     /// Takes `formula` on trust, for all values of `variables`.

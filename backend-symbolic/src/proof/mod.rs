@@ -15,6 +15,8 @@ mod report;
 mod search;
 mod target;
 
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
 use kcore::replay::Replay;
@@ -54,13 +56,17 @@ pub trait Observer {
 
     /// Answers [`Control::Save`], unless the proof is at a point that it cannot be resumed from.
     fn save(&mut self, checkpoint: Checkpoint);
+
+    /// A flag that ends the proof as interrupted, even in the middle of a solver query.
+    fn interrupt(&self) -> Option<Arc<AtomicBool>> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Control {
     Continue,
     Save,
-    Stop,
 }
 
 impl Observer for () {

@@ -65,7 +65,9 @@ impl Prover<'_> {
                 instance.collect::<Halting<Vec<_>>>().and_then(|values| self.try_instance(values, goal));
             match witness {
                 Ok(Some(witness)) => return Ok(Some(witness)),
-                Err(halt @ Halt::Limit(Limit::Time | Limit::Memory)) => return Err(halt),
+                Err(halt @ Halt::Limit(Limit::Time | Limit::Memory | Limit::Interrupted)) => {
+                    return Err(halt);
+                }
                 Ok(None) | Err(_) => {}
             }
             let same = numbers.iter().map(|&number| algebra.equal(number, &model[number]));

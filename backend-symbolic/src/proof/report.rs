@@ -51,6 +51,9 @@ impl Prover<'_> {
 
     /// Records that `goal` cannot be closed, unless another choice of rule may do without it.
     pub(super) fn fail(&mut self, goal: &Goal, witness: Option<Witness>) -> Halting<()> {
+        if witness.is_none() && self.rewriter.solver.is_interrupted() {
+            return Err(Halt::Limit(Limit::Interrupted));
+        }
         self.close(goal, End::Failed);
         if witness.is_none() && (self.backtrack() || self.failure.is_some()) {
             return Ok(());

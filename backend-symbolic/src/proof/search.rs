@@ -68,6 +68,7 @@ impl<'a> Prover<'a> {
         let Task { claims, claim, assumed, options, .. } = *task;
         let claim = &claims[claim];
         let mut rewriter = Rewriter::new(rules, Purpose::Proof, lemmas, &options.limits);
+        rewriter.solver.stop_on(observer.interrupt());
         rewriter.assume_defined = options.assume_defined;
         rewriter.needs_successor = claim.kind == ClaimKind::OnePath && !options.assume_defined;
         // An all-path claim holds of a state that vanishes, which has no path at all.
@@ -205,7 +206,6 @@ impl<'a> Prover<'a> {
             Control::Save => {
                 self.checkpoint(Some(goal)).into_iter().for_each(|saved| self.observer.save(saved))
             }
-            Control::Stop => return Err(Halt::Limit(Limit::Interrupted)),
         }
         Ok(())
     }

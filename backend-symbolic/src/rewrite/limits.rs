@@ -80,6 +80,9 @@ impl Rewriter<'_> {
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(Halt::Limit(Limit::Time));
         }
+        if self.solver.is_interrupted() {
+            return Err(Halt::Limit(Limit::Interrupted));
+        }
         if Term::live_nodes().saturating_mul(BYTES_PER_NODE) > self.limits.memory {
             return Err(Halt::Limit(Limit::Memory));
         }
