@@ -215,8 +215,10 @@ impl Estimate<'_> {
                 literal(divisor).filter(|divisor| !divisor.is_zero()).map(|divisor| divisor - 1)
             }
             (Hook::MintLshr, [_, bits]) => {
-                Bounds::of_bits(width.saturating_sub(super::bits::count(&self.algebra.plain().index(bits))?))
-                    .greatest
+                Bounds::of_bits(
+                    width.saturating_sub(usize::try_from(bits.as_int().or_else(|| literal(bits))?).ok()?),
+                )
+                .greatest
             }
             (Hook::MintBytes2MInt, [bytes]) => {
                 Bounds::of_bits(self.algebra.plain().bit_size(bytes)?).greatest

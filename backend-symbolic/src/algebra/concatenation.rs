@@ -41,22 +41,31 @@ impl Scope<'_> {
 
     pub(super) fn concatenate<'t>(&self, sort: SortId, terms: impl IntoIterator<Item = &'t Term>) -> Term {
         let mut joined = Vec::<Term>::new();
-        for part in terms.into_iter().flat_map(parts) {
-            match joined.last().and_then(|last| self.merged(sort, last, part)) {
-                Some(merged) => {
-                    joined.pop();
-                    joined.extend_from_slice(parts(&merged));
-                }
-                None => joined.push(part.clone()),
-            }
-        }
+        terms.into_iter().for_each(|term| self.extend(&mut joined, term));
         match joined.len() {
             0 | 1 => joined.pop().unwrap_or_else(|| self.empty(sort)),
             _ => self.node(Operator::Concat, sort, &joined),
         }
     }
 
-    /// Two neighbours as one, if both are explicit or are adjoining slices of the same term.
+    fn extend(&self, joined: &mut Vec<Term>, term: &Term) {
+        for part in parts(term) {
+            match joined.last().and_then(|last| self.merged(term.sort(), last, part)) {
+                // Only a single part is merged further, so that this ends.
+                Some(merged) if parts(&merged).len() > 1 => {
+                    joined.pop();
+                    joined.extend_from_slice(parts(&merged));
+                }
+                Some(merged) => {
+                    joined.pop();
+                    self.extend(joined, &merged);
+                }
+                None => joined.push(part.clone()),
+            }
+        }
+    }
+
+    /// Two neighbours as one, if both are explicit, repeat the same, or are adjoining slices of one term.
     fn merged(&self, sort: SortId, front: &Term, back: &Term) -> Option<Term> {
         if let Some((front, back)) = front.as_items().zip(back.as_items()) {
             return Some(front.joined(back).into_term(self.head_of(sort), sort));
@@ -65,6 +74,9 @@ impl Scope<'_> {
             let joined =
                 self.run_hook(self.concatenation_hook(sort), sort, &mut [front.clone(), back.clone()]);
             return Some(self.value(&joined.ok()?));
+        }
+        if let Some(((count, content), (more, same))) = repetition(front).zip(repetition(back)) {
+            return (content == same).then(|| self.repeat(sort, &self.add(count, more), content));
         }
         let (front, back) = (self.window(front)?, self.window(back)?);
         (front.base == back.base && front.end == back.start)

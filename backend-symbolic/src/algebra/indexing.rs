@@ -92,7 +92,7 @@ impl Scope<'_> {
             return self.empty(sort);
         }
         while let Some(layer) = self.layer(term) {
-            if !self.is_at_most(end, layer.start) && !self.is_at_most(&layer.end, start) {
+            if !self.misses(&layer, start, end) {
                 if let Some(slice) = self.slice_of_layer(&layer, start, end) {
                     return slice;
                 }
@@ -117,6 +117,12 @@ impl Scope<'_> {
             (_, Some((_, content))) => self.repeat(sort, &self.subtract(end, start), content),
             _ => self.opaque_slice(term, start, end),
         }
+    }
+
+    /// Whether a slice lies beside the write, even if it is not known on which side.
+    fn misses(&self, layer: &Layer, start: &Term, end: &Term) -> bool {
+        let sides = [(end, layer.start), (&layer.end, start)].into_iter();
+        self.holds(self.any(sides.map(|(before, after)| self.settle(self.at_most(before, after)))))
     }
 
     fn opaque_slice(&self, term: &Term, start: &Term, end: &Term) -> Term {

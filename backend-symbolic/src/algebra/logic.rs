@@ -8,6 +8,8 @@ use crate::term::{Operator, Term};
 
 /// An operation moves into the branches of an if-then-else that has at most this many.
 const MOST_BRANCHES: usize = 64;
+/// The operation may walk each branch as a tree, so they must not be larger than this either.
+const LARGEST_BRANCH: u32 = 1 << 13;
 
 impl Algebra {
     pub fn not(&self, formula: &Term) -> Term {
@@ -121,7 +123,8 @@ impl Algebra {
 
 /// The condition and branches of an if-then-else of modest size.
 pub(super) fn modest_choice(term: &Term) -> Option<&[Term; 3]> {
-    let choice = term.operands(Operator::If)?.try_into().ok()?;
+    let choice: &[Term; 3] = term.operands(Operator::If)?.try_into().ok()?;
+    choice[1..].iter().all(|branch| branch.size() <= LARGEST_BRANCH).then_some(())?;
     let mut pending = SmallVec::<[&Term; 8]>::from_slice(&[term]);
     for _ in 0..2 * MOST_BRANCHES {
         let Some(next) = pending.pop() else { return Some(choice) };

@@ -107,9 +107,23 @@ impl Algebra {
 }
 
 impl Scope<'_> {
-    /// An index, a length or a byte, which may be given as a machine integer.
+    /// An index, a length or a byte, which may be given as a machine integer. A sum of words that cannot
+    /// wrap around becomes a sum of integers, so that positions can be compared by subtracting.
     pub(super) fn index(&self, term: &Term) -> Term {
-        if self.width(term.sort()) > 0 { self.unsigned(term) } else { term.clone() }
+        let width = self.width(term.sort());
+        if width == 0 {
+            return term.clone();
+        }
+        if matches!(application(term), Some((Hook::MintAdd | Hook::MintSub | Hook::MintMul, _))) {
+            let words = self.combination(term.sort(), [(IBig::ONE, term)]);
+            let multiples =
+                words.monomials.iter().map(|(word, times)| self.scale(times, &self.unsigned(word)));
+            let sum = self.total(multiples.chain([Term::int(words.constant.clone())]));
+            if self.is_below(&sum, &Term::int(two_to(width))) {
+                return sum;
+            }
+        }
+        self.unsigned(term)
     }
 
     pub(super) fn unsigned(&self, word: &Term) -> Term {

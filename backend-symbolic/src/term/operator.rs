@@ -25,7 +25,8 @@ pub enum Operator {
     /// `[c, a1, m1, a2, m2, ...]` is `c + a1 m1 + a2 m2 + ...`, with literal `c` and `ai`, and monomials in
     /// ascending order. See [`Term::summands`](super::Term::summands).
     Sum,
-    /// Two or more integer factors in ascending order, none of them a literal or a product.
+    /// Two or more integer factors in ascending order. None is a literal, and one is a sum or a product only
+    /// if multiplying out would give too much.
     Product,
     /// `[p, c]` is `p <= c`, for a literal `c`. `p` has no constant, its coefficients have no common factor,
     /// and the first is positive.

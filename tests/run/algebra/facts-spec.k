@@ -91,6 +91,8 @@ module FACTS-SPEC
     requires 0 <=Int I andBool I <Int lengthBytes(B) andBool 0 <=Int J andBool J <Int lengthBytes(B) andBool I =/=Int J
   claim <k> check(replaceAtBytes(replaceAtBytes(B:Bytes, I:Int, Int2Bytes(2,X:Int,BE)), I +Int 2, Int2Bytes(2,Y:Int,BE)) ==K replaceAtBytes(replaceAtBytes(B, I +Int 2, Int2Bytes(2,Y,BE)), I, Int2Bytes(2,X,BE))) => ok </k>
     requires 0 <=Int I andBool I +Int 4 <=Int lengthBytes(B)
+  claim <k> check(substrBytes(replaceAtBytes(replaceAtBytes(B:Bytes, I:Int, Int2Bytes(2, X:Int, BE)), J:Int, b"ab"), I, I +Int 2) ==K Int2Bytes(2, X, BE)) => ok </k>
+    requires 0 <=Int minInt(I, J) andBool maxInt(I, J) +Int 2 <=Int lengthBytes(B) andBool (I +Int 2 <=Int J orBool J +Int 2 <=Int I)
 
   // Integers
   claim <k> check((X:Int /Int Y:Int) *Int Y +Int X %Int Y ==Int X) => ok </k>
@@ -118,4 +120,6 @@ module FACTS-SPEC
   // Words
   claim <k> check((X:MInt{256} +MInt Y:MInt{256}) -MInt Y ==MInt X) => ok </k>
   claim <k> check((X:MInt{256} xorMInt Y:MInt{256}) xorMInt Y ==MInt X) => ok </k>
+  claim <k> check(Bytes2MInt(substrBytes(replaceAtBytes(B:Bytes, I:MInt{256}, MInt2Bytes(X:MInt{256})), I, I +MInt 32p256)) ==MInt X) => ok </k>
+    requires I <uMInt 1000p256 andBool lengthBytes(B) >=Int 2000
 endmodule

@@ -33,6 +33,17 @@ fn what_is_shared_is_walked_once() {
 }
 
 #[test]
+fn a_chain_of_conditional_updates_is_not_unfolded() {
+    let (a, [map], [key]) = (algebra(), &variables(["M"], MAP), &variables(["K"], INT));
+    let chain = (0..60).map(int).fold(map.clone(), |map, number| {
+        a.if_then_else(&a.fresh("C", BOOL), &a.hook(MapUpdate, MAP, [&map, &number, key]), &map)
+    });
+    assert_eq!(a.plain().lookup(&a.hook(MapUpdate, MAP, [&chain, key, key]), key), *key);
+    assert_eq!(a.plain().has_key(&chain, key).as_bool(), None);
+    assert_eq!(a.plain().size(&chain).sort(), INT);
+}
+
+#[test]
 fn large_ground_collections_change_in_place_and_keep_the_order_of_a_run() {
     let a = algebra();
     let (mut map, mut list) = (a.empty(MAP), a.empty(LIST));
