@@ -26,29 +26,43 @@ pub(super) fn excess(comparison: &Term) -> Option<Polynomial> {
     Some(excess)
 }
 
+/// Whether each summand of `part` is in `whole`, with the same sign and at least as large.
+fn includes(whole: &Polynomial, part: &Polynomial) -> bool {
+    let covers = |available: &IBig, needed: &IBig| (available - needed) * needed >= IBig::ZERO;
+    let has = |(monomial, needed): &(Term, IBig)| {
+        whole.monomials.iter().any(|(other, available)| other == monomial && covers(available, needed))
+    };
+    covers(&whole.constant, &part.constant) && part.monomials.iter().all(has)
+}
+
 impl Search<'_> {
     /// What is known is subtracted, applications meet monomials, and the last variable takes the rest.
     pub(super) fn balance(&self, balance: Balance, bound: &Substitution) -> Ways {
         let Balance { mut pattern, mut subject, is_comparison } = balance;
+        let mut known =
+            Polynomial { constant: std::mem::take(&mut pattern.constant), ..Polynomial::default() };
         pattern.monomials.retain(|(monomial, coefficient)| {
             let is_known = self.is_bound(monomial, bound);
             if is_known {
-                subject.add(&-&*coefficient, &self.scope.substitute(monomial, bound));
+                known.add(coefficient, &self.scope.substitute(monomial, bound));
             }
             !is_known
         });
         // `f(N + 1)` is to match `f(X + 3)` but not `f(X)`, where the lemma would apply for ever.
-        let constant = std::mem::take(&mut pattern.constant);
-        let left_over = &subject.constant - &constant;
-        if !is_comparison && &left_over * &constant < IBig::ZERO {
+        if !is_comparison && !includes(&subject, &known) {
             return Vec::new();
         }
-        subject.constant = left_over;
+        subject.add(&IBig::NEG_ONE, &self.scope.sum(known));
         if pattern.monomials.is_empty() {
             return only_if(subject.monomials.is_empty() && subject.constant.is_zero());
         }
         let first = pattern.monomials.iter().position(|(monomial, _)| monomial.as_variable().is_none());
         let (monomial, coefficient) = pattern.monomials.remove(first.unwrap_or(0));
+        let subtracts =
+            subject.constant < IBig::ZERO || subject.monomials.iter().any(|(_, own)| *own < IBig::ZERO);
+        if !is_comparison && coefficient < IBig::ZERO && !subtracts {
+            return Vec::new();
+        }
         if pattern.monomials.is_empty() {
             let value = subject.divided_exactly(&coefficient).map(|value| self.scope.sum(value));
             let value = value.filter(|value| is_comparison || value.as_small_int() != Some(0));

@@ -21,6 +21,9 @@ fn sums_match_by_solving() {
     let successor = f(&a.add(n, &int(1)));
     assert_eq!(first_match(a, &successor, &f(&a.add(x, &int(3))), [n]), Some([a.add(x, &int(2))]));
     assert_eq!(first_match(a, &successor, &f(x), [n]), None);
+    let step = |from: &Term, by: &Term| a.named("pair", [&a.subtract(from, by), by]);
+    assert_eq!(first_match(a, &step(n, m), &step(x, y), [n, m]), Some([x.clone(), y.clone()]));
+    assert_eq!(first_match(a, &step(n, m), &a.named("pair", [x, y]), [n, m]), None);
     let subject = a.total([f(x), y.clone(), int(5)]);
     assert_eq!(first_match(a, &a.add(&f(n), m), &subject, [n, m]), Some([x.clone(), a.add(y, &int(5))]));
     assert_eq!(
