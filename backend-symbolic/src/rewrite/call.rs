@@ -1,7 +1,7 @@
 //! Evaluates a call by its equations. An equation applies only if it is certain to be the one that a run
 //! would take; otherwise the call stays.
 
-use kcore::{SymbolId, SymbolKind};
+use kcore::{Diagnostic, SymbolId, SymbolKind};
 
 use super::build::Terms;
 use super::limits::with_room;
@@ -248,6 +248,15 @@ impl Rewriter<'_> {
     fn stay(&mut self, symbol: SymbolId, arguments: &[Term], obstacle: Option<Term>) -> Halting<Term> {
         let call = self.algebra.call(symbol, arguments);
         let result = self.apply_lemmas(call.clone())?;
+        if result == call && self.rules.may_choose(symbol) {
+            // Two such calls would be one term, though each makes a choice of its own.
+            let message = format!(
+                "Kite cannot evaluate `{}`, which chooses a `?` value",
+                self.show_call(symbol, arguments)
+            );
+            let error = Diagnostic::error(message).note("make the choice in a rule that takes a step");
+            return Err(self.blame(error).into());
+        }
         if result == call && self.is_partial(symbol) {
             let returns = self.algebra.returns(symbol, arguments);
             let domain = self.apply_lemmas(returns.clone())?;

@@ -33,6 +33,7 @@ struct Equations {
 struct Reach {
     is_recursive: bool,
     may_fail: bool,
+    may_choose: bool,
 }
 
 impl<'t> Rules<'t> {
@@ -115,6 +116,11 @@ impl<'t> Rules<'t> {
         self.reach(symbol).may_fail
     }
 
+    /// Whether evaluating a call of `symbol` can apply an equation that has a `?X`.
+    pub(crate) fn may_choose(&self, symbol: SymbolId) -> bool {
+        self.reach(symbol).may_choose
+    }
+
     fn reach(&self, symbol: SymbolId) -> Reach {
         *self.symbols[symbol].reach.get_or_init(|| {
             let (mut called, mut pending) = (FxHashSet::default(), vec![symbol]);
@@ -128,7 +134,12 @@ impl<'t> Rules<'t> {
                 }
             }
             let mut hooks = called.iter().filter_map(|&callee| self.theory.signature.symbols[callee].hook());
-            Reach { is_recursive: called.contains(&symbol), may_fail: !hooks.all(crate::algebra::is_total) }
+            let mut rules = called.iter().chain([&symbol]).flat_map(|&callee| self.equations(callee));
+            Reach {
+                is_recursive: called.contains(&symbol),
+                may_fail: !hooks.all(crate::algebra::is_total),
+                may_choose: rules.any(|&rule| !self.theory.rules[rule].hints.existentials.is_empty()),
+            }
         })
     }
 }

@@ -62,12 +62,14 @@ impl Lowering<'_> {
 
     /// Makes `step` flush what it writes, and returns its companion if it reads.
     pub(super) fn connect_streams(&mut self, step: &mut Sides) -> Outcome<Option<Sides>> {
+        // In a proof nothing is written, and a claim speaks of the items that a step puts in the cell.
+        let flushes = self.definition.spec_module.is_none();
         let mut companion = None;
         for (cell, stream) in self.streams.clone() {
             let Some(before) = content(&mut step.left, cell) else { continue };
             match (stream, content(&mut step.right, cell)) {
                 (Stream::Input, _) => companion = companion.or(self.reader(step, cell)?),
-                (Stream::Output { .. }, Some(after)) if *after != before.right() => {
+                (Stream::Output { .. }, Some(after)) if flushes && *after != before.right() => {
                     let span = after.span;
                     *after = self.stream_call("#flushOutput", vec![after.take()], span)?;
                 }

@@ -18,6 +18,7 @@ module TRUE-SPEC
   rule byte(_) <Int Limit => true requires Limit >=Int 256 [simplification]
 
   claim [bounded]: byte(X) modInt 65536 => byte(X)
+  claim [print]: <k> print(X) => .K </k> <out> ... .List => ListItem(X) </out>
 endmodule
 
 module FALSE-SPEC
@@ -35,4 +36,5 @@ module FALSE-SPEC
   rule byte(_) <Int Limit => true requires Limit >=Int 256 [simplification]
 
   claim [bounded]: byte(X) modInt 255 => byte(X)
+  claim [dice]: die -Int die => 0
 endmodule
