@@ -53,8 +53,8 @@ impl Prover<'_> {
         let matches = rewriter.matches(side, &claim.variables, &unbound, &state.term)?.0;
         let mut best = None;
         for mut found in matches.into_iter().filter(|found| found.witnesses.is_empty()) {
-            let disjointness = rewriter.disjointness(&claim.left, &found.values)?;
-            found.condition = rewriter.algebra.and(&found.condition, &disjointness);
+            let implied = rewriter.implied_by_claim(claim, &found.values)?;
+            found.condition = rewriter.algebra.and(&found.condition, &implied);
             match rewriter.decide(&found.condition) {
                 Some(true) => {
                     best = Some((found.values, Term::TRUE));

@@ -100,7 +100,7 @@ impl Prover<'_> {
         let (left, domain) = self.rewriter.with_domain(|this| this.build(&claim.left, &values[..]))?;
         if !values.iter().all(Term::is_ground)
             || !self.rewriter.condition(claim.requires.as_ref(), &values)?.is_true()
-            || !self.rewriter.disjointness(&claim.left, &values)?.is_true()
+            || !self.rewriter.implied_by_claim(claim, &values)?.is_true()
         {
             return Ok(None);
         }

@@ -137,14 +137,13 @@ impl<'a> Prover<'a> {
         rewriter.path.assume(&rewriter.algebra, &requires);
         state.term = rewriter.build(&self.claim.left, &state.values[..])?;
         // That the keys of a map differ, and the elements of a set, is part of what a pattern says.
-        let disjointness = rewriter.disjointness(&self.claim.left, &state.values)?;
+        let matched = rewriter.implied_by_claim(self.claim, &state.values)?;
         let symbols = &rewriter.signature().symbols;
         let implied = rewriter.obligations.extract_if(.., |it| {
             it.rule == RuleId::NONE && symbols[it.symbol].hook() == Some(Hook::MapConcat)
         });
-        let precondition = rewriter
-            .algebra
-            .all(implied.map(|obligation| obligation.condition).chain([requires, disjointness]));
+        let precondition =
+            rewriter.algebra.all(implied.map(|obligation| obligation.condition).chain([requires, matched]));
         rewriter.assume(state, &precondition)?;
         let obligations = mem::take(&mut rewriter.obligations);
         if !rewriter.may_hold_by_cases(&State { term: Term::EMPTY, ..state.clone() }, PRECONDITION_CASES)? {

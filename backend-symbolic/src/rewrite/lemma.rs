@@ -6,7 +6,7 @@ use kcore::{Hook, Id, Logic, Rule, RuleHints, RuleId, SortId, SymbolKind};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
-use super::build::Terms;
+use super::left_side::LeftSide;
 use super::limits::with_room;
 use super::{Halting, Rewriter};
 use crate::algebra::matched_roots;
@@ -41,6 +41,7 @@ struct Lemma {
     pattern: Term,
     /// What the left side needs in order to have a value, and its normal form no longer shows.
     domain: Term,
+    aliases: Vec<(Term, Term)>,
     variables: Vec<Term>,
     /// The variables, by index, that the pattern must bind for the lemma to apply.
     needed: Vec<usize>,
@@ -84,44 +85,10 @@ impl Rewriter<'_> {
         rule.variables.values().map(|variable| self.algebra.fresh(&variable.name, variable.sort)).collect()
     }
 
-    /// A left side in the normal form that the terms it is meant for have. Its root is not evaluated.
-    fn left_side(&mut self, left: &kcore::Term, variables: &[Term]) -> Halting<(Term, Term)> {
-        let (term, domain) = self.with_domain(|this| match left {
-            kcore::Term::Apply(symbol, arguments) if !this.rules.equations(*symbol).is_empty() => {
-                let mut built = Terms::new();
-                this.build_arguments(*symbol, arguments, variables, &mut built)?;
-                Ok(this.algebra.call(*symbol, &built))
-            }
-            _ => this.build(left, variables),
-        })?;
-        let disjointness = self.disjointness(left, variables)?;
-        Ok((term, self.algebra.and(&domain, &disjointness)))
-    }
-
-    /// That the parts of each set in a left side share no element, as they do not in a match.
-    pub fn disjointness(&mut self, left: &kcore::Term, variables: &[Term]) -> Halting<Term> {
-        let (mut unions, mut conditions) = (Vec::new(), Vec::new());
-        left.walk(&mut |part| match part {
-            kcore::Term::Apply(symbol, parts)
-                if self.signature().symbols[*symbol].hook() == Some(Hook::SetConcat) =>
-            {
-                unions.push(parts)
-            }
-            _ => {}
-        });
-        for parts in unions {
-            let (parts, _) = self.with_domain(|this| {
-                parts.iter().map(|part| this.build(part, variables)).collect::<Halting<Terms>>()
-            })?;
-            conditions.push(self.algebra.plain().disjoint(&parts[0], &parts[1]));
-        }
-        Ok(self.algebra.all(conditions))
-    }
-
     fn lemma(&mut self, id: RuleId) -> Halting<Option<Lemma>> {
         let rule = &self.rules.theory.rules[id];
         let variables = self.unknowns(rule);
-        let (pattern, domain) = self.left_side(&rule.left, &variables)?;
+        let LeftSide { pattern, domain, aliases } = self.left_side(&rule.left, &variables)?;
         let evident = self.algebra.plain().evident_conditions(&pattern);
         let domain = self
             .algebra
@@ -144,6 +111,7 @@ impl Rewriter<'_> {
             rule: id,
             pattern,
             domain,
+            aliases,
             variables,
             needed: needed.into_iter().map(Id::index).collect(),
         }))
@@ -152,7 +120,7 @@ impl Rewriter<'_> {
     /// An `smt-lemma` as a formula that holds for all values of some variables.
     fn axiom(&mut self, rule: &Rule) -> Halting<(Vec<Term>, Term)> {
         let variables = self.unknowns(rule);
-        let (left, left_domain) = self.left_side(&rule.left, &variables)?;
+        let LeftSide { pattern: left, domain: left_domain, .. } = self.left_side(&rule.left, &variables)?;
         let (right, right_domain) = self.with_domain(|this| this.build(&rule.right, &variables[..]))?;
         let requires = self.condition(rule.requires.as_ref(), &variables)?;
         let premise = self.algebra.all([requires, left_domain, right_domain]);
@@ -230,12 +198,13 @@ impl Rewriter<'_> {
     /// What `lemma` rewrites `term` to, if it applies and makes a difference.
     fn instance(&mut self, lemma: &Lemma, term: &Term) -> Halting<Option<Term>> {
         let rule = &self.rules.theory.rules[lemma.rule];
-        for substitution in self.algebra.plain().matches(&lemma.pattern, term) {
+        for mut substitution in self.algebra.plain().matches(&lemma.pattern, term) {
             if self.lemmas.tried >= MOST_TRIED {
                 break;
             }
             self.lemmas.tried += 1;
             self.tick()?;
+            self.bind_aliases(&lemma.aliases, &mut substitution);
             let value = |variable| substitution.get(variable).unwrap_or(variable).clone();
             let values: Vec<Term> = lemma.variables.iter().map(value).collect();
             let is_bound = |&index: &usize| substitution.contains_key(&lemma.variables[index]);

@@ -7,6 +7,7 @@
 mod build;
 mod call;
 mod cases;
+mod left_side;
 mod lemma;
 mod limits;
 mod pattern;

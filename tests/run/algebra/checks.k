@@ -9,5 +9,6 @@ module CHECKS
   rule check(true) => ok
   rule drop(X, SetItem(X) S) => rest(S)
 
-  syntax Int ::= count(Set) [function, total, no-evaluators]
+  syntax Int ::= count(Set)  [function, total, no-evaluators]
+               | weight(Int) [function, total, no-evaluators]
 endmodule
