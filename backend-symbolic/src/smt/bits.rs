@@ -40,9 +40,13 @@ impl<'a> Bits<'a> {
         Bits { algebra, formulas, condition, truths, vectors, leaves: Vec::new(), facts: Vec::new() }
     }
 
-    pub fn formula(&mut self) -> Bool {
+    /// `None` if its circuit would have more than about this many gates. Z3 does not count the work of making one.
+    pub fn formula(&mut self, gates: u32) -> Option<Bool> {
         let formulas = self.formulas.clone().into_iter().map(|formula| self.truth(formula)).collect_vec();
-        Bool::and(&formulas) & Bool::and(&self.facts)
+        let built =
+            self.vectors.iter().filter_map(|(term, vector)| Some((term, vector.as_ref()?.get_size())));
+        let needed: u64 = built.map(|(term, width)| multipliers(term) * u64::from(width).pow(2)).sum();
+        (needed <= gates.into()).then(|| Bool::and(&formulas) & Bool::and(&self.facts))
     }
 
     /// The values that a model gives to variables and to other opaque numbers.
@@ -247,6 +251,35 @@ impl<'a> Bits<'a> {
     }
 }
 
+/// How many multipliers the circuit for the root of a term is as large as.
+fn multipliers(term: &Term) -> u64 {
+    use Hook::*;
+    match (term.operator(), term.arguments()) {
+        (Operator::Product, factors) => factors.len() as u64 - 1,
+        (Operator::Builtin(MintMul), factors) => u64::from(!factors.iter().any(Term::is_ground)),
+        (Operator::Builtin(IntEdiv | IntEmod), [_, divisor]) if exponent(divisor).is_some() => 0,
+        (
+            Operator::Builtin(
+                IntTdiv | IntTmod | IntEdiv | IntEmod | MintUdiv | MintUrem | MintSdiv | MintSrem,
+            ),
+            [_, divisor],
+        ) => {
+            if divisor.is_ground() {
+                1
+            } else {
+                2
+            }
+        }
+        _ => 0,
+    }
+}
+
+/// `None` unless the term is a power of two.
+fn exponent(term: &Term) -> Option<usize> {
+    let number = term.as_int()?;
+    number.trailing_zeros().filter(|zeros| number == IBig::ONE << *zeros)
+}
+
 fn literal(number: &IBig) -> Option<BV> {
     let width = u32::try_from(number.bit_len() + 1).ok().filter(|width| *width <= WIDEST)?;
     BV::from_str(width, &number.rem_euclid(IBig::ONE << width as usize).to_string())
@@ -276,10 +309,7 @@ fn magnitude(vector: &BV) -> BV {
 
 /// `a divInt b` or `a modInt b`, where `b` is `divisor`. A power of two needs no circuit for division.
 fn euclidean(hook: Hook, a: &BV, b: &BV, divisor: &Term) -> BV {
-    let exponent = divisor
-        .as_int()
-        .and_then(|divisor| divisor.trailing_zeros().filter(|zeros| divisor == IBig::ONE << *zeros));
-    match (hook, exponent) {
+    match (hook, exponent(divisor)) {
         (Hook::IntEmod, Some(_)) => a.bvand(b.bvsub(1)),
         (Hook::IntEmod, None) => a.bvsmod(magnitude(b)),
         (_, Some(exponent)) => a.bvashr(exponent as u64),

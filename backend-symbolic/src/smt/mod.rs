@@ -34,6 +34,9 @@ use crate::term::Term;
 /// The share of the resources that a first attempt gets is one in this many.
 const FIRST_SHARE: u32 = 16;
 
+/// What a gate of a circuit costs, in resources.
+const GATE: u32 = 10;
+
 /// How many instances of quantifiers a first attempt may make.
 const INSTANCES: u32 = 20_000;
 
@@ -175,9 +178,10 @@ impl Session {
     pub fn check_bits(&mut self, query: &[Assertion], variables: &[Term], resources: u32) -> Answer {
         let algebra = &self.algebra.clone();
         let mut bits = Bits::new(algebra, query.iter().filter_map(Assertion::formula));
+        let Some(formula) = bits.formula(resources / GATE) else { return Answer::Unknown };
         let solver = Tactic::new("qfbv").solver();
         solver.set_params(&parameters(resources));
-        solver.assert(bits.formula());
+        solver.assert(formula);
         let model = match self.run(|| outcome(&solver)) {
             Outcome::Unsat => return Answer::Unsat,
             Outcome::Unknown => return Answer::Unknown,

@@ -111,12 +111,12 @@ fn hold_to_the_builtins(
 
 #[test]
 fn integers_agree_with_the_builtins() {
-    hold_to_the_builtins(NUMBERS, 300, |bench, query| bench.solver.check(query, &[]));
+    hold_to_the_builtins(NUMBERS, 800, |bench, query| bench.solver.check(query, &[]));
 }
 
 #[test]
 fn bit_vectors_agree_with_the_builtins() {
-    hold_to_the_builtins(NUMBERS, 200, |bench, query| {
+    hold_to_the_builtins(NUMBERS, 1200, |bench, query| {
         bench.solver.session().unwrap().check_bits(query, &[], RESOURCES)
     });
 }
