@@ -17,6 +17,8 @@ use crate::term::{Operator, Term};
 
 /// A term that shares much can be far larger than memory when written out. The rest is left out.
 const MOST_NODES: usize = 1 << 22;
+/// Nor is a term written out at more than this many times the size that it has in memory.
+const MOST_GROWTH: usize = 64;
 /// So is what lies deeper than this, since a [`kcore::Term`] is freed by recursion.
 const DEEPEST: usize = 100_000;
 /// A chain of more operands than this is a balanced tree.
@@ -130,12 +132,18 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn write(&mut self, term: &Term) -> kcore::Term {
+        let mut distinct = 0;
+        term.visit(|part| {
+            distinct += 1 + part.members().count();
+            true
+        });
+        let most = MOST_NODES.min(MOST_GROWTH * distinct);
         let (mut next, mut open, mut written) = (Surface::Pending(term.clone()), Vec::new(), 0);
         loop {
             let mut done = match next {
                 Surface::Pending(term) => {
                     written += 1;
-                    next = if written > MOST_NODES || open.len() > DEEPEST {
+                    next = if written > most || open.len() > DEEPEST {
                         self.extra(Extra::Omitted, Vec::new())
                     } else {
                         self.surface(&term)

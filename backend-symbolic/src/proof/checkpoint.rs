@@ -80,7 +80,7 @@ impl Prover<'_> {
                 }),
             };
             checkpoint.graph.ids().any(|segment| segment == history.segment).then_some(())?;
-            goals.push(Goal { state, demand, history: history.clone(), unshown: Vec::new() });
+            goals.push(Goal::new(state, demand, history.clone()));
         }
         self.agenda = goals;
         (self.graph, self.counts) = (checkpoint.graph.clone(), checkpoint.counts);

@@ -1,10 +1,15 @@
 //! The end of a branch: a state from which no step leads on must be impossible, or in the target.
 
+use std::rc::Rc;
+
 use super::End;
 use super::goal::{Demand, Goal};
 use super::search::{MOST_CASES, Prover};
 use crate::rewrite::{Event, Halting, State, Successor};
 use crate::term::Term;
+
+/// How often the end of a branch may be split by the cases of a recursive function, which never run out.
+const MOST_RECURSIVE_CASES: u32 = 3;
 
 impl Prover<'_> {
     /// Closes a goal that no step leads on from, or splits it, or fails.
@@ -31,19 +36,22 @@ impl Prover<'_> {
             return Ok(());
         }
         let counterexample = self.counterexample(&latest)?;
+        // The report reads best before anything is substituted.
+        let shown = if goal.unshown.is_empty() { &latest } else { &*goal };
+        let whole = goal.whole.clone().unwrap_or_else(|| Rc::new(shown.clone()));
         if counterexample.is_none() && goal.history.cases < MOST_CASES {
             let mut waiting = latest.unshown.clone();
             waiting.extend(latest.state.unsettled.iter().chain([&latest.state.term]).cloned());
             self.rewriter.enter(&latest.state.path);
-            if let Some(formula) = self.rewriter.case(&waiting, true)? {
+            let recursive = goal.history.cases - whole.history.cases < MOST_RECURSIVE_CASES;
+            if let Some(formula) = self.rewriter.case(&waiting, recursive)? {
                 let cases = self.rewriter.split(&latest.state, &formula)?;
-                self.open_cases(&latest, cases);
+                self.open_cases(&Goal { whole: Some(whole), ..latest }, cases);
                 return Ok(());
             }
         }
-        // The report reads best before anything is substituted.
-        let shown = if goal.unshown.is_empty() { &latest } else { &*goal };
-        self.fail(shown, counterexample)
+        self.close(goal, End::Failed);
+        self.fail(&whole, counterexample)
     }
 
     fn is_impossible(&mut self, state: &State) -> Halting<bool> {
@@ -62,6 +70,7 @@ impl Prover<'_> {
             self.agenda.iter_mut().skip(start).filter(|opened| matches!(opened.demand, Demand::Reach))
         {
             opened.demand = goal.demand.clone();
+            opened.whole.clone_from(&goal.whole);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! A branch that is still to be closed.
 
+use std::rc::Rc;
+
 use kcore::{ClaimId, RuleId};
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +19,14 @@ pub struct Goal {
     pub history: History,
     /// What the state lacked to be in the target, if it has been restricted to where it does lack that.
     pub unshown: Vec<Term>,
+    /// The end of a branch of which this is one case, which is what a report shows.
+    pub whole: Option<Rc<Goal>>,
+}
+
+impl Goal {
+    pub fn new(state: State, demand: Demand, history: History) -> Goal {
+        Goal { state, demand, history, unshown: Vec::new(), whole: None }
+    }
 }
 
 /// What has to be shown of a state.

@@ -120,7 +120,8 @@ impl Prover<'_> {
     fn try_evaluation(&mut self, values: Vec<Term>, left: Term, domain: &Term) -> Halting<Option<Witness>> {
         let fails = domain.is_false() && !self.rewriter.assume_defined;
         let state = State::new(left, Rc::from(&values[..]));
-        if !fails && !(domain.is_true() && self.is_outside(&state)?) {
+        let misses = domain.is_true() && self.is_outside(&state)?;
+        if !fails && !misses {
             return Ok(None);
         }
         if let Some(replay) = &mut self.replay {
@@ -182,9 +183,8 @@ impl Prover<'_> {
             for successor in successors.into_iter().rev() {
                 match successor.event {
                     Event::Applied { .. } if successor.state.path.conjuncts().is_empty() => {
-                        if needs_all || seen.insert(successor.state.term.clone()) {
-                            open.push((successor.state, run.clone()));
-                        }
+                        let is_new = needs_all || seen.insert(successor.state.term.clone());
+                        open.extend(is_new.then(|| (successor.state, run.clone())));
                     }
                     Event::Stuck | Event::Undefined(_) => {
                         first.get_or_insert((run.clone(), matches!(successor.event, Event::Undefined(_))));

@@ -5,7 +5,7 @@ use kcore::{ClaimKind, RuleId};
 use super::goal::{Demand, Goal};
 use super::refute::Witness;
 use super::search::Prover;
-use super::{Checkpoint, Counterexample, Counts, End, Failure, Outcome, Reason, Used, Verdict};
+use super::{Checkpoint, Counterexample, Counts, Failure, Outcome, Reason, Used, Verdict};
 use crate::condition::Satisfiability;
 use crate::rewrite::{Halt, Halting, Limit};
 use crate::term::Term;
@@ -54,7 +54,6 @@ impl Prover<'_> {
         if witness.is_none() && self.rewriter.solver.is_interrupted() {
             return Err(Halt::Limit(Limit::Interrupted));
         }
-        self.close(goal, End::Failed);
         if witness.is_none() && (self.backtrack() || self.failure.is_some()) {
             return Ok(());
         }

@@ -16,7 +16,7 @@ use super::{
 use crate::rewrite::{Event, Halt, Halting, Lemmas, Limit, Purpose, Rewriter, Rules, State, Step, Successor};
 use crate::term::Term;
 
-const STEPS_PER_REPORT: u64 = 1024;
+const STEPS_PER_REPORT: u64 = 256;
 /// How often a state may be split by the cases of its calls without a step between.
 pub const MOST_CASES: u32 = 12;
 /// The same, in looking for a case in which the precondition holds.
@@ -101,8 +101,7 @@ impl<'a> Prover<'a> {
                 self.graph.push(Segment { parent: None, origin: Origin::Start, steps: 0, end: End::Open });
             self.counts.branches = 1;
             let state = State::new(Term::EMPTY, self.rewriter.variables(&self.claim.variables));
-            let mut goal =
-                Goal { state, demand: Demand::Reach, history: History::new(segment), unshown: Vec::new() };
+            let mut goal = Goal::new(state, Demand::Reach, History::new(segment));
             match self.start(&mut goal) {
                 Ok(true) => {}
                 Ok(false) if self.rewriter.assume_defined => self.close(&goal, End::Empty),
@@ -272,16 +271,6 @@ impl<'a> Prover<'a> {
     }
 
     fn branch(&mut self, goal: &Goal, successors: Vec<Successor>) -> Halting<()> {
-        // Part of the state may end here, just outside the target: that is settled before stepping into a frame.
-        let may_end = successors.len() > 1 && successors.iter().any(|it| matches!(it.event, Event::Stuck));
-        if may_end && goal.history.cases < MOST_CASES {
-            self.rewriter.enter(&goal.state.path);
-            if let Some(formula) = self.rewriter.case(&goal.unshown, true)? {
-                let cases = self.rewriter.split(&goal.state, &formula)?;
-                self.open(&goal.history, cases, None);
-                return Ok(());
-            }
-        }
         if self.claim.kind == ClaimKind::OnePath {
             return self.choose(goal, successors);
         }
@@ -362,7 +351,7 @@ impl<'a> Prover<'a> {
             self.graph[history.segment].end = end;
             self.graph[history.segment].steps += u64::from(matches!(origin, Origin::Rule(_)));
             let yields = history.depth > parent.depth && history.depth.is_multiple_of(SPLITS_PER_TURN);
-            let goal = Goal { state, demand, history, unshown: Vec::new() };
+            let goal = Goal::new(state, demand, history);
             if is_merged {
                 continue;
             } else if yields && matches!(origin, Origin::Rule(_)) && self.claim.kind == ClaimKind::AllPath {

@@ -11,7 +11,7 @@ use crate::term::Term;
 /// What a term's node takes, with its share of the tables around it.
 const BYTES_PER_NODE: usize = 160;
 /// The clock and the memory are looked at once in so many steps and calls.
-const TICKS_PER_CHECK: u32 = 256;
+const TICKS_PER_CHECK: u32 = 64;
 /// The stack grows by a segment whenever less than the margin is left. The solver runs in the margin.
 const STACK_MARGIN: usize = 1 << 20;
 const STACK_SEGMENT: usize = 1 << 24;
