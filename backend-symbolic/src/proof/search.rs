@@ -340,7 +340,7 @@ impl<'a> Prover<'a> {
                     history.record(rule);
                     self.counts.steps += 1;
                 }
-                _ => history.cases += u32::from(is_split),
+                _ => history.cases += 1,
             }
             let is_merged = history.may_merge && matches!(origin, Origin::Rule(_)) && !self.visit(&state);
             let end = if is_merged { End::Empty } else { End::Open };

@@ -5,7 +5,7 @@ use std::mem;
 use std::rc::Rc;
 
 use dashu_int::IBig;
-use kcore::{SortId, SymbolKind};
+use kcore::{SortId, SymbolId, SymbolKind};
 use rustc_hash::FxHashMap;
 
 use super::limits::with_room;
@@ -141,23 +141,23 @@ impl Rewriter<'_> {
     fn solution(&self, conjunct: &Term, is_free: &impl Fn(&Term) -> bool) -> Option<(Term, Term)> {
         let (algebra, signature) = (&self.algebra, self.signature());
         let is_free = |term: &Term| term.as_variable().is_some() && is_free(term);
-        let fresh =
-            |like: &Term, sort| algebra.fresh(like.as_variable().map_or("_", |name| &name.text), sort);
+
         let (atom, is_positive) = conjunct.polarity();
         let mut solutions: Vec<(&Term, Term)> = match (atom.operator(), atom.arguments()) {
             (Operator::Variable, _) => vec![(atom, is_positive.into())],
+            (Operator::Equal, [term, constant] | [constant, term])
+                if !is_positive
+                    && is_free(term)
+                    && constant.arguments().is_empty()
+                    && let Operator::Constructor(excluded) = constant.operator() =>
+            {
+                let others = algebra.heads(term).difference(self.rules.heads.only(excluded));
+                others.single().and_then(|head| Some((term, self.shape(term, head)?))).into_iter().collect()
+            }
             _ if !is_positive => Vec::new(),
-            (Operator::HasSort(sort), [term]) if is_free(term) => vec![(term, fresh(term, sort))],
+            (Operator::HasSort(sort), [term]) if is_free(term) => vec![(term, self.fresh_like(term, sort))],
             (Operator::HasHead(head), [term]) if is_free(term) => {
-                let symbol = &signature.symbols[head];
-                let fields: Vec<Term> = symbol.arguments.iter().map(|&sort| fresh(term, sort)).collect();
-                match symbol.kind {
-                    SymbolKind::Constructor => vec![(term, algebra.construct(head, &fields))],
-                    SymbolKind::Head(_) if self.rules.heads.of(symbol.sort).single() == Some(head) => {
-                        vec![(term, fresh(term, symbol.sort))]
-                    }
-                    _ => Vec::new(),
-                }
+                Vec::from_iter(self.shape(term, head).map(|shape| (term, shape)))
             }
             (Operator::Equal, [left, right]) if left.sort() == SortId::INT && right.sort() == SortId::INT => {
                 let excess = algebra.subtract(left, right);
@@ -181,6 +181,24 @@ impl Rewriter<'_> {
         let youngest =
             solutions.into_iter().max_by_key(|(term, _)| term.as_variable().map(|name| name.serial));
         youngest.map(|(variable, value)| (variable.clone(), value))
+    }
+
+    fn fresh_like(&self, variable: &Term, sort: SortId) -> Term {
+        self.algebra.fresh(variable.as_variable().map_or("_", |name| &name.text), sort)
+    }
+
+    /// A term in new unknowns whose values are those of `variable` that have this head.
+    fn shape(&self, variable: &Term, head: SymbolId) -> Option<Term> {
+        let symbol = &self.signature().symbols[head];
+        let fields: Vec<Term> =
+            symbol.arguments.iter().map(|&sort| self.fresh_like(variable, sort)).collect();
+        match symbol.kind {
+            SymbolKind::Constructor => Some(self.algebra.construct(head, &fields)),
+            SymbolKind::Head(_) if self.rules.heads.of(symbol.sort).single() == Some(head) => {
+                Some(self.fresh_like(variable, symbol.sort))
+            }
+            _ => None,
+        }
     }
 
     /// Substitutes, and evaluates the calls that can now be.
