@@ -15,7 +15,7 @@ const MOST_CALLS: usize = 32;
 
 impl Rewriter<'_> {
     /// The state's path condition, with what the equations say of the calls in it and in `question`. A
-    /// recursive function is unfolded once. `None` if they say nothing.
+    /// recursive function is unfolded once, if it is total. `None` if they say nothing.
     pub fn with_definitions(&mut self, state: &State, question: &Term) -> Halting<Option<PathCondition>> {
         self.enter(&state.path);
         let sources = state.unsettled.iter().chain([question]).filter(|source| source.has_call());
@@ -23,7 +23,9 @@ impl Rewriter<'_> {
         let (mut defined, mut definitions) = (FxHashSet::default(), Vec::new());
         while let Some((source, is_given)) = pending.pop() {
             for (symbol, call) in self.calls_of(&source) {
-                let is_wanted = is_given || !self.rules.is_recursive(symbol);
+                // The equation of a call that never ends can be a contradiction, and a run may not make the call.
+                let ends = self.signature().symbols[symbol].kind == SymbolKind::Function { total: true };
+                let is_wanted = (is_given && ends) || !self.rules.is_recursive(symbol);
                 if is_wanted && defined.len() < MOST_CALLS && defined.insert(call.clone()) {
                     let definition = self.with_domain(|this| this.definition(symbol, call))?.0;
                     pending.insert(0, (definition.clone(), false));

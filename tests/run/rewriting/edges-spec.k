@@ -40,4 +40,6 @@ module EDGES-SPEC
   claim [false-has-an-element]: <k> pick(S) => done(?_) </k> requires size(S) >Int 0
   claim [true-by-definition]: <k> show(overlap(A) +Int overlap(B)) => done(N) ... </k>
     requires N ==Int (#if A ==Int 0 #then 1 #else 2 #fi) +Int overlap(B)
+  claim [false-call-not-made]: <k> show(#if N ==Int 0 #then -1 #else endless(N) #fi) => done(?R) </k>
+    ensures ?R >=Int 0
 endmodule

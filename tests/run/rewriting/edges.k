@@ -11,6 +11,7 @@ module EDGES
                | cases(Int)   [function, total]
                | overlap(Int) [function, total]
                | runaway(Int) [function]
+               | endless(Int) [function]
                | half(Int)    [function]
                | some(Set)    [function]
                | total(Set)   [function]
@@ -24,6 +25,7 @@ module EDGES
   rule overlap(0) => 1
   rule overlap(_) => 2
   rule runaway(N) => 1 +Int runaway(N +Int 1)
+  rule endless(N) => #if N ==Int 0 #then 1 +Int endless(N) #else 0 #fi
   rule half(N) => N /Int 2 requires N %Int 2 ==Int 0
   rule some(SetItem(N:Int) _) => N
   rule total(.Set) => 0
