@@ -286,7 +286,7 @@ impl Rewriter<'_> {
     }
 
     /// The unevaluated calls in `term` of functions that are not total.
-    fn partial_calls(&self, term: &Term) -> Vec<Term> {
+    pub(super) fn partial_calls(&self, term: &Term) -> Vec<Term> {
         let mut calls = Vec::new();
         term.visit(|part| {
             if matches!(part.operator(), Operator::Call(symbol) if self.is_partial(symbol)) {

@@ -36,6 +36,28 @@ impl Rewriter<'_> {
         Ok(LeftSide { pattern, domain, aliases: self.aliases(&parts, variables)? })
     }
 
+    /// Whether normalising has removed a call of a partial function from below the root of a left side. The
+    /// pattern would then match where that call has no value.
+    pub(super) fn loses_call(
+        &mut self,
+        left: &kcore::Term,
+        pattern: &Term,
+        variables: &[Term],
+    ) -> Halting<bool> {
+        let mut calls = Vec::new();
+        left.walk(&mut |part| {
+            let is_call = matches!(part, kcore::Term::Apply(symbol, _) if self.signature().symbols[*symbol].hook().is_none());
+            calls.extend((is_call && !std::ptr::eq(part, left)).then_some(part));
+        });
+        for call in calls {
+            let built = self.part(call, variables)?;
+            if !self.partial_calls(&built).iter().all(|call| pattern.contains(call)) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
     /// What the left side of a claim says of its variables. Only the parts that are matched say anything:
     /// below a function, sets are joined as a run joins them.
     pub fn implied_by_claim(&mut self, claim: &Claim, variables: &[Term]) -> Halting<Term> {

@@ -102,6 +102,7 @@ impl Rewriter<'_> {
         if (is_about_domain && !matches!(pattern.operator(), Operator::Returns(_) | Operator::Defined(..)))
             || (matches!(symbol.kind, SymbolKind::Builtin(_)) && pattern.is_ground())
             || pattern.polarity().0.as_variable().is_some()
+            || (!is_about_domain && self.loses_call(&rule.left, &pattern, &variables)?)
         {
             return Ok(None);
         }

@@ -7,6 +7,7 @@ module LEMMAS
   rule 0 <=Int lengthBytes(substrBytes(_B, _S:Int, _E:Int)) => true [simplification]
   rule count(SetItem(_) S) => count(S) +Int 1 [simplification]
   rule weight(count(_) #as N) => N [simplification]
+  rule {X:KItem}:>Int *Int 0 ==Int 0 andBool isInt(X) => true [simplification]
 endmodule
 
 module LEFT-SIDES-SPEC
@@ -23,4 +24,5 @@ module FALSE-SPEC
   claim [old]:   <k> check(count(S:Set |Set SetItem(_X:Int)) >Int count(S)) => ok </k>
   claim [other]: <k> check(weight(X:Int) ==Int X) => ok </k>
   claim [union]: <k> check(count(S:Set SetItem(3)) ==Int count(S SetItem(3))) => ok </k> ensures notBool 3 in S
+  claim [cast]:  <k> check(isInt(_X:KItem)) => ok </k>
 endmodule
