@@ -61,6 +61,17 @@ impl Rewriter<'_> {
         Ok(self.algebra.all(cases))
     }
 
+    /// That some equation matches a call, if its function is defined by equations.
+    pub(super) fn has_equation(&mut self, call: &Term) -> Halting<Term> {
+        let Operator::Call(symbol) = call.operator() else { return Ok(Term::TRUE) };
+        if self.signature().symbols[symbol].hints.uninterpreted || self.rules.equations(symbol).is_empty() {
+            return Ok(Term::TRUE);
+        }
+        let mut found = Found::default();
+        self.walk(self.rules.program(symbol)?, call.arguments(), Search::Every, &mut found)?;
+        Ok(self.algebra.any(found.candidates.into_iter().map(|candidate| candidate.coverage)))
+    }
+
     /// The calls in `term` of symbols that have equations, innermost first. Those below a quantifier are
     /// left out.
     fn calls_of<'t>(&self, term: &'t Term) -> Vec<(SymbolId, &'t Term)> {

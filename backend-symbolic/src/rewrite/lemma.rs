@@ -124,7 +124,13 @@ impl Rewriter<'_> {
         let LeftSide { pattern: left, domain: left_domain, .. } = self.left_side(&rule.left, &variables)?;
         let (right, right_domain) = self.with_domain(|this| this.build(&rule.right, &variables[..]))?;
         let requires = self.condition(rule.requires.as_ref(), &variables)?;
-        let premise = self.algebra.all([requires, left_domain, right_domain]);
+        let mut premises = vec![requires, left_domain, right_domain];
+        // The solver would apply it to calls that a run never makes, and that have no value.
+        for call in [&left, &right].into_iter().flat_map(|side| self.partial_calls(side)).collect::<Vec<_>>()
+        {
+            premises.push(self.with_domain(|this| this.has_equation(&call))?.0);
+        }
+        let premise = self.algebra.all(premises);
         Ok((variables, self.algebra.implies(&premise, &self.algebra.equal(&left, &right))))
     }
 
