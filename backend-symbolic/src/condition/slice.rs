@@ -63,12 +63,16 @@ pub(super) struct Slice {
 }
 
 impl Slicer {
-    pub fn add_lemma(&mut self, rule: RuleId, variables: &[Term], formula: &Term) {
+    pub fn add_lemma(&mut self, rule: RuleId, variables: &[Term], left: &Term, formula: &Term) {
         let mut mentions = Mentions::of(formula);
         mentions.unknowns.retain(|unknown| matches!(unknown, Unknown::Function(_)));
         self.lemmas.push(Lemma {
             rule,
-            assertion: Assertion::Lemma(variables.into(), formula.clone()),
+            assertion: Assertion::Lemma {
+                variables: variables.into(),
+                left: left.clone(),
+                formula: formula.clone(),
+            },
             mentions,
         });
     }

@@ -99,10 +99,10 @@ impl Solver {
         self.limits.is_interrupted()
     }
 
-    /// Takes `formula` on trust, for all values of `variables`.
-    pub fn add_lemma(&mut self, rule: RuleId, variables: &[Term], formula: &Term) {
+    /// Takes `formula` on trust, for all values of `variables` on which `left` has a value.
+    pub fn add_lemma(&mut self, rule: RuleId, variables: &[Term], left: &Term, formula: &Term) {
         if formula.as_bool().is_none() {
-            self.slicer.add_lemma(rule, variables, formula);
+            self.slicer.add_lemma(rule, variables, left, formula);
         }
     }
 

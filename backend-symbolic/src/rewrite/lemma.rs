@@ -73,8 +73,8 @@ impl Rewriter<'_> {
             }
         }
         for id in theory.rules.ids().filter(|&id| theory.rules[id].hints.smt_lemma).filter(is_chosen) {
-            if let Ok((variables, formula)) = self.axiom(&theory.rules[id]) {
-                self.solver.add_lemma(id, &variables, &formula);
+            if let Ok((variables, left, formula)) = self.axiom(&theory.rules[id]) {
+                self.solver.add_lemma(id, &variables, &left, &formula);
             }
         }
         self.lemmas.by_root = by_root;
@@ -118,8 +118,8 @@ impl Rewriter<'_> {
         }))
     }
 
-    /// An `smt-lemma` as a formula that holds for all values of some variables.
-    fn axiom(&mut self, rule: &Rule) -> Halting<(Vec<Term>, Term)> {
+    /// An `smt-lemma` as some variables, its left side, and a formula that holds for all values of those.
+    fn axiom(&mut self, rule: &Rule) -> Halting<(Vec<Term>, Term, Term)> {
         let variables = self.unknowns(rule);
         let LeftSide { pattern: left, domain: left_domain, .. } = self.left_side(&rule.left, &variables)?;
         let (right, right_domain) = self.with_domain(|this| this.build(&rule.right, &variables[..]))?;
@@ -131,7 +131,7 @@ impl Rewriter<'_> {
             premises.push(self.with_domain(|this| this.has_equation(&call))?.0);
         }
         let premise = self.algebra.all(premises);
-        Ok((variables, self.algebra.implies(&premise, &self.algebra.equal(&left, &right))))
+        Ok((variables, left.clone(), self.algebra.implies(&premise, &self.algebra.equal(&left, &right))))
     }
 
     /// Rewrites the root of a term whose members are simplified.

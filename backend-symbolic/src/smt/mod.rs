@@ -49,8 +49,13 @@ pub(crate) type Assignment = FxHashMap<Term, Value>;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Assertion {
     Holds(Term),
-    /// The formula holds for all values of the variables. It is instantiated where its calls occur.
-    Lemma(Rc<[Term]>, Term),
+    /// The formula holds for all values of the variables on which `left` has a value. It is instantiated where
+    /// its calls occur.
+    Lemma {
+        variables: Rc<[Term]>,
+        left: Term,
+        formula: Term,
+    },
     /// The formula holds for no values of the variables.
     Never(Rc<[Term]>, Term),
     /// Always true: what the first term is made of, if it has the shape of the second, which is ground.

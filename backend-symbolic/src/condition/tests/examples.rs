@@ -84,6 +84,7 @@ fn a_lemma_is_reported_where_it_was_given() {
     bench.solver.add_lemma(
         RuleId(7),
         std::slice::from_ref(&any),
+        &scramble(&any),
         &algebra.at_most(&Term::int(0), &scramble(&any)),
     );
     let condition = bench.assuming([&algebra.less(&x, &y)]);
@@ -91,6 +92,19 @@ fn a_lemma_is_reported_where_it_was_given() {
     assert_eq!(bench.solver.used_lemmas().count(), 0);
     assert!(bench.solver.entails(&condition, &algebra.less(&x, &algebra.add(&y, &scramble(&x)))));
     assert_eq!(bench.solver.used_lemmas().collect::<Vec<_>>(), [RuleId(7)]);
+}
+
+#[test]
+fn a_lemma_says_nothing_of_a_call_that_is_not_made() {
+    let (mut bench, [x, any]) = (Bench::new(Limits::default()), integers());
+    let (algebra, zero, anywhere) = (&bench.algebra.clone(), &Term::int(0), PathCondition::default());
+    let root = |number: &Term| algebra.call(symbol("root"), std::slice::from_ref(number));
+    for lemma in [algebra.at_most(zero, &root(&any)), algebra.at_most(&root(&any), &any)] {
+        bench.solver.add_lemma(RuleId(0), std::slice::from_ref(&any), &lemma, &lemma);
+    }
+    let guarded = algebra.if_then_else(&algebra.at_most(zero, &x), &root(&x), &Term::int(-1));
+    assert!(bench.solver.entails(&anywhere, &algebra.at_most(&Term::int(-1), &guarded)));
+    assert!(!bench.solver.entails(&anywhere, &algebra.at_most(zero, &guarded)));
 }
 
 #[test]

@@ -23,6 +23,7 @@ module THEORY
 
   syntax Int ::= scramble(Int)    [function, total, symbol(scramble)]
                | weigh(Tree)      [function, total, symbol(weigh)]
+               | root(Int)        [function, symbol(root)]
                | larger(Int, Int) [function, total, symbol(larger), smt-hook((ite (< #1 #2) #2 #1))]
                | rogue(Int)       [function, total, symbol(rogue), smt-hook((+ #1 1) (assert false))]
 

@@ -6,7 +6,9 @@ use z3::ast::{Ast, Bool, Dynamic};
 
 use super::{Encoder, hook, references};
 use crate::smt::universe::{Kind, function, measure, predicate};
-use crate::term::Term;
+use crate::term::{Operator, Term};
+
+const PARTIAL: SymbolKind = SymbolKind::Function { total: false };
 
 impl Encoder<'_> {
     pub(super) fn call(&mut self, term: &Term, id: SymbolId) -> Dynamic {
@@ -45,6 +47,34 @@ impl Encoder<'_> {
         returns(id, &arguments)
     }
 
+    /// That the partial calls on which the value of a term depends are made. Nothing follows from a call being made
+    /// but the lemmas about it, which may well contradict one another where it has no value.
+    pub(super) fn has_value(&mut self, term: &Term) -> Bool {
+        let signature = self.signature;
+        let is_logic = |term: &Term| matches!(term.operator(), Operator::Call(id) if signature.symbols[id].hints.logic.is_some());
+        let plain = |term: &Term| (!term.has_call() || is_logic(term)).then_some(None);
+        let made = term.fold(plain, |term, members: &mut [Option<Bool>]| {
+            let member = |index: usize| members[index].clone().unwrap_or_else(|| Bool::from_bool(true));
+            let all = Bool::and(&members.iter().flatten().collect_vec());
+            match (term.operator(), term.arguments()) {
+                (Operator::Call(id), arguments) if signature.symbols[id].kind == PARTIAL => Some(
+                    all & predicate(&format!("made {}", id.0), &references(&self.arguments(id, arguments))),
+                ),
+                _ if members.iter().all(Option::is_none) => None,
+                (Operator::If, [condition, ..]) => {
+                    Some(member(0) & self.truth(condition).ite(&member(1), &member(2)))
+                }
+                (Operator::And, parts) => {
+                    let settles =
+                        parts.iter().enumerate().map(|(index, part)| member(index) & !self.truth(part));
+                    Some(all | Bool::or(&settles.collect_vec()))
+                }
+                _ => Some(all),
+            }
+        });
+        made.unwrap_or_else(|| Bool::from_bool(true))
+    }
+
     /// Each as its declared sort is represented, so that all calls of a symbol apply one function.
     fn arguments(&mut self, id: SymbolId, arguments: &[Term]) -> Vec<Dynamic> {
         let sorts: &[SortId] = &self.signature.symbols[id].arguments;
@@ -52,7 +82,7 @@ impl Encoder<'_> {
     }
 
     fn invert(&mut self, id: SymbolId, arguments: &[Dynamic], value: &Dynamic) {
-        let is_total = self.signature.symbols[id].kind != SymbolKind::Function { total: false };
+        let is_total = self.signature.symbols[id].kind != PARTIAL;
         let is_defined = if is_total { Bool::from_bool(true) } else { returns(id, arguments) };
         for (index, argument) in arguments.iter().enumerate() {
             let inverse = function(&format!("inverse {} {index}", id.0), &[value], &argument.get_sort());

@@ -80,8 +80,8 @@ impl<'e> Encoder<'e> {
 
     pub fn assertion(mut self, assertion: &Assertion) -> Encoded {
         let formula = match assertion {
-            Assertion::Holds(formula) => self.truth(formula),
-            Assertion::Lemma(variables, formula) => self.lemma(variables, formula),
+            Assertion::Holds(formula) => self.truth(formula) & self.has_value(formula),
+            Assertion::Lemma { variables, left, formula } => self.lemma(variables, left, formula),
             Assertion::Never(variables, formula) => self.never(variables, formula),
             Assertion::Unfolds(term, value) => {
                 self.traits.unfolded = true;

@@ -72,15 +72,19 @@ impl Encoder<'_> {
         scope.for_all(&[], &!body)
     }
 
-    pub(super) fn lemma(&mut self, variables: &[Term], formula: &Term) -> Bool {
-        let variables = variables.iter().filter(|variable| formula.contains(variable)).cloned().collect_vec();
+    pub(super) fn lemma(&mut self, variables: &[Term], left: &Term, formula: &Term) -> Bool {
+        let variables = variables
+            .iter()
+            .filter(|variable| formula.contains(variable) || left.contains(variable))
+            .cloned()
+            .collect_vec();
         let triggers = self.triggers(&variables, formula);
         let (scope, (body, patterns)) = self.bind(&variables, |encoder| {
             let pattern = |calls: &Vec<&Term>| {
                 Pattern::new(&references(&calls.iter().map(|call| encoder.encode(call)).collect_vec()))
             };
             let patterns = triggers.iter().map(pattern).collect_vec();
-            (encoder.truth(formula), patterns)
+            (encoder.has_value(left).implies(encoder.truth(formula) & encoder.has_value(formula)), patterns)
         });
         scope.for_all(&patterns, &body)
     }
