@@ -5,7 +5,7 @@
 
 mod samples;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use kcore::{Hook, Rule, RuleId, Table, Term, Theory, Value, VariableId};
 use rustc_hash::FxHashSet;
@@ -18,8 +18,12 @@ use samples::Samples;
 const ATTEMPTS: usize = 2000;
 /// How many that count are enough.
 const CASES: usize = 500;
+/// The longest that testing may take, and the longest that proving may.
+const PATIENCE: Duration = Duration::from_secs(10);
 /// A function that counts down from an edge value is given up after this many calls.
-const RECURSION: usize = 300;
+const RECURSION: usize = 100;
+/// Or after this long, which only loses the case.
+const CASE_TIME: Duration = Duration::from_secs(1);
 
 pub enum Finding {
     /// It holds for all values. It was also seen to in this many cases.
@@ -34,10 +38,12 @@ type Case = Table<VariableId, Term>;
 
 pub fn check(theory: &Theory, rules: &Rules, lemma: RuleId, limits: &Limits) -> Finding {
     let (start, rule) = (Instant::now(), &theory.rules[lemma]);
-    let trial = Trial { rules, rule, limits: Limits { recursion: RECURSION, ..*limits } };
+    let trial =
+        Trial { rules, rule, limits: Limits { recursion: RECURSION, time: Some(CASE_TIME), ..*limits } };
     let (mut samples, mut seen, mut cases) = (Samples::new(theory, rule), FxHashSet::default(), 0);
+    let patience = limits.time.map_or(PATIENCE, |time| PATIENCE.min(time / 2));
     for attempt in 0..ATTEMPTS {
-        if cases == CASES || limits.time.is_some_and(|time| start.elapsed() > time / 2) {
+        if cases == CASES || start.elapsed() > patience {
             break;
         }
         let Some(case) = samples.case(attempt).filter(|case| seen.insert(case.clone())) else { continue };
@@ -47,7 +53,7 @@ pub fn check(theory: &Theory, rules: &Rules, lemma: RuleId, limits: &Limits) -> 
             None => {}
         }
     }
-    match equal_under(rules, rule, Lemmas::None, limits) {
+    match equal_under(rules, rule, Lemmas::None, &Limits { time: Some(patience), ..*limits }) {
         Equality::Valid => Finding::Proved { cases },
         Equality::Differ(model) => match trial.case_of(&model) {
             Some(case) => trial.falsified(&case),
@@ -87,10 +93,10 @@ impl Trial<'_> {
         evaluate(self.rules, &substitute(term, case), &self.limits)
     }
 
+    /// A model has the variables in order, but lacks any that the lemma leaves open.
     fn case_of(&self, model: &[(String, Term)]) -> Option<Case> {
-        let value =
-            |name: &String| model.iter().find(|(other, _)| other == name).map(|(_, term)| term.clone());
-        self.rule.variables.values().map(|variable| value(&variable.name)).collect()
+        (model.len() == self.rule.variables.len())
+            .then(|| model.iter().map(|(_, value)| value.clone()).collect())
     }
 
     fn falsified(&self, case: &Case) -> Finding {

@@ -19,6 +19,8 @@ module FALSE-SPEC
   rule [aliasing]: M:Map [ A <- _ ] [ B ] orDefault 0 => M [ B ] orDefault 0 requires isInt(A) [simplification]
   rule [bytes]: reverseBytes(B) => B [simplification]
 
+  rule [unnamed]: minInt(_, _) ==Int 123456 *Int 7 => false [simplification]
+
   // Each would follow from the other.
   rule [twin]: power(N) => N +Int 1 requires N >=Int 0 [simplification]
   rule power(N) => 1 +Int N requires N >=Int 0 [simplification]
