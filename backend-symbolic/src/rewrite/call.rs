@@ -1,7 +1,7 @@
 //! Evaluates a call by its equations. An equation applies only if it is certain to be the one that a run
 //! would take; otherwise the call stays.
 
-use kcore::{Diagnostic, SymbolId, SymbolKind};
+use kcore::{Diagnostic, Rule, SymbolId, SymbolKind};
 
 use super::build::Terms;
 use super::limits::with_room;
@@ -244,6 +244,23 @@ impl Rewriter<'_> {
         Ok(result)
     }
 
+    /// Whether a function has no equations to go wrong, or does not recurse and has one that takes every case.
+    fn is_plainly_total(&self, symbol: SymbolId) -> bool {
+        let (signature, equations) = (self.signature(), self.rules.equations(symbol));
+        let takes_all = |rule: &Rule| {
+            let kcore::Term::Apply(_, patterns) = &rule.left else { return false };
+            let mut places = patterns.iter().zip(&signature.symbols[symbol].arguments).enumerate();
+            rule.requires.is_none()
+                && places.all(|(index, (pattern, &sort))| {
+                    matches!(pattern, kcore::Term::Variable(variable) if signature.is_subsort(sort, rule.variables[*variable].sort))
+                        && !patterns[..index].contains(pattern)
+                })
+        };
+        equations.is_empty()
+            || (!self.rules.is_recursive(symbol)
+                && equations.iter().any(|&rule| takes_all(&self.rules.theory.rules[rule])))
+    }
+
     /// Leaves a call to the lemmas, or else as it is.
     fn stay(&mut self, symbol: SymbolId, arguments: &[Term], obstacle: Option<Term>) -> Halting<Term> {
         let call = self.algebra.call(symbol, arguments);
@@ -265,6 +282,11 @@ impl Rewriter<'_> {
             } else {
                 self.oblige(domain, symbol, arguments)?;
             }
+        }
+        // Nothing checks that the equations of a `total` function cover every case, and end.
+        let is_total = self.signature().symbols[symbol].kind == SymbolKind::Function { total: true };
+        if result == call && is_total && !self.is_plainly_total(symbol) {
+            self.assumed_defined.insert(symbol);
         }
         self.calls.obstacle = obstacle;
         Ok(result)

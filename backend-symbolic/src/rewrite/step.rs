@@ -142,7 +142,7 @@ impl Rewriter<'_> {
         let rule = candidate.action.rule;
         self.rule = rule;
         self.path.assume(&self.algebra, &guard);
-        let ensures = self.condition(self.rules.theory.rules[rule].ensures.as_ref(), &candidate.values)?;
+        let ensures = self.ensures(candidate)?;
         self.path.assume(&self.algebra, &ensures);
         if !ensures.is_true() && !self.may_hold(&self.path.clone()) {
             return Ok(());
@@ -154,6 +154,19 @@ impl Rewriter<'_> {
             self.assume(&mut next, &condition)?;
         }
         self.settle(Event::Applied { rule, guard }, next, out)
+    }
+
+    /// Where a step's result is kept. An `ensures` that has no value rules out a choice of `?X`; without
+    /// one, the state is kept for the obligation to fail in.
+    fn ensures(&mut self, candidate: &Candidate) -> Halting<Term> {
+        let rule = &self.rules.theory.rules[candidate.action.rule];
+        let Some(ensures) = rule.ensures.as_ref().filter(|_| rule.hints.existentials.is_empty()) else {
+            return self.condition(rule.ensures.as_ref(), &candidate.values);
+        };
+        let start = self.obligations.len();
+        let formula = self.build(ensures, &candidate.values[..])?;
+        let domain = self.algebra.all(self.obligations[start..].iter().map(|it| it.condition.clone()));
+        Ok(self.algebra.implies(&domain, &formula))
     }
 
     /// The state where `formula` holds, and where it does not.
