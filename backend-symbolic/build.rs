@@ -23,5 +23,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     std::os::unix::fs::symlink(LIBRARY, link)?;
     println!("cargo::rustc-link-search=native={}", folder.display());
+    // For documentation tests, Cargo orders the folders by name. So the library is also asked for by its own.
+    println!("cargo::rustc-link-search=native=/usr/local/lib");
+    println!("cargo::rustc-link-lib=dylib:+verbatim=libz3.so.4.16");
     Ok(())
 }
