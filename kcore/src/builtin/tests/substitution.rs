@@ -76,10 +76,11 @@ fn collections_and_equations_are_rebuilt_at_any_depth() {
     let mut bench = Bench::new();
     let first = Symbol::new("first", SymbolKind::Anywhere, vec![SortId::KITEM; 2], SortId::KITEM);
     let (first, x) = (bench.signature.symbols.push(first), bench.variable("x"));
+    let apply = bench.symbol("apply");
     let wrap = |core: Value| {
         let map = Map::from_items(SymbolId::MAP, [(core.clone(), core)]);
         let list = List::from_items(SymbolId::LIST, [map.into()]);
-        (0..1_000_000).fold(Value::from(list), |inner, _| Value::sequence([inner]))
+        (0..1_000_000).fold(Value::from(list), |inner, _| Value::node(apply, [inner, 0.into()]))
     };
     let term = wrap(Value::node(first, [x.clone(), 0.into()]));
     assert!(bench.call(Hook::SubstitutionSubstOne, [term, 7.into(), x]) == Ok(wrap(7.into())));
