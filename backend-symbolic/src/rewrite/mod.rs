@@ -2,7 +2,7 @@
 //!
 //! A test that the path condition does not settle becomes a *guard*. A step has one branch for each guard
 //! that can hold, and one for the remainder. A call whose equation depends on a guard stays as it is.
-//! Whatever might have no value leaves an [`Obligation`].
+//! Whatever might have no value leaves an obligation.
 
 mod build;
 mod call;
