@@ -118,7 +118,7 @@ impl Reader<'_> {
             Location::Standard(path) => (path, &Selector::Tag("k".to_owned())),
             Location::Disk(path) => (path, &self.selector),
         };
-        if path.extension().is_some_and(|extension| extension == "md") {
+        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
             let literate = markdown::extract(&text, selector);
             self.files.prose.extend(literate.prose.into_iter().map(|range| Span::new(file, range)));
             return literate.code.into();
@@ -168,6 +168,10 @@ pub fn read_text(name: &str, reader: io::Result<impl Read>) -> Result<String, Di
         .map_err(|error| refuse(error.to_string()))?;
     if bytes.len() > SIZE_LIMIT {
         return Err(refuse(format!("it is larger than the limit of {} MiB", SIZE_LIMIT >> 20)));
+    }
+    if !bytes.contains(&b'\n') {
+        // Lines end in a carriage return alone.
+        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
     }
     String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
