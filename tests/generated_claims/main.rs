@@ -42,7 +42,13 @@ fn verdicts(seed: u64) -> Vec<Verdict> {
     let (path, spec) = (folder.path().join("programs.k"), folder.path().join("programs-spec.k"));
     let (source, programs) = generate::definition(seed, PROGRAMS);
     fs::write(&path, &source).unwrap();
-    let definition = Definition::load(&path, &Options::default(), Cache::none()).unwrap();
+    let definition = match Definition::load(&path, &Options::default(), Cache::none()) {
+        // A rule that divides one constant by zero is refused before anything runs.
+        Err(report) if report.to_string().contains("this has no value: division by zero") => {
+            return Vec::new();
+        }
+        loaded => loaded.unwrap(),
+    };
 
     let mut claims = Vec::new();
     for (number, program) in programs.iter().enumerate() {
@@ -81,6 +87,7 @@ fn no_proved_claim_fails_on_the_interpreter() {
     let verdicts: Vec<Verdict> = (from.parse().unwrap()..to.parse().unwrap()).flat_map(verdicts).collect();
     let tally = verdicts.iter().sorted().dedup_with_count().collect_vec();
     println!("{tally:?}");
+    assert!(!verdicts.is_empty());
     for wanted in [Verdict::Proved, Verdict::Refuted] {
         let count = verdicts.iter().filter(|&&verdict| verdict == wanted).count();
         assert!(3 * count >= verdicts.len(), "too few claims are {wanted}: {tally:?}");
