@@ -107,3 +107,25 @@ fn both_backends_agree_with_the_reference() {
     }
     assert!(steps > seeds.count() as u64 * generate::STEPS / 2, "the definitions hardly run");
 }
+
+#[test]
+fn a_snapshot_outlives_later_steps_and_a_failure() {
+    let source = "module TEST imports INT imports MAP
+        configuration <k> 3 </k> <seen> .Map </seen>
+        rule <k> N:Int => N -Int 1 </k> <seen> M => M[N <- 6 /Int N] </seen>
+    endmodule";
+    let mut machine = crate::interpreter(source).start(Vec::new(), World::sealed()).unwrap();
+    machine.run(Some(1)).unwrap();
+    let snapshot = machine.snapshot().unwrap();
+    machine.run(Some(2)).unwrap();
+    let later = machine.configuration().unwrap();
+    assert!(machine.run(None).is_err() && machine.configuration().is_err());
+
+    machine.restore(&snapshot).unwrap();
+    assert!(machine.configuration().unwrap() != later);
+    machine.run(Some(2)).unwrap();
+    assert!(machine.configuration().unwrap() == later);
+
+    let mut stranger = crate::interpreter(source).start(Vec::new(), World::sealed()).unwrap();
+    assert!(stranger.restore(&snapshot).is_err());
+}
