@@ -169,13 +169,13 @@ impl<T: Into<Value>> Answer for Outcome<T> {
 macro_rules! hooks {
     (@pass Read $argument:expr) => { super::call::Argument::read($argument)? };
     (@pass Take $argument:expr) => { $argument };
-    (@function $module:ident::$function:ident $([$call:ident])? ($($passing:ident),*)) => {
+    (@function $($path:ident)::+ $([$call:ident])? ($($passing:ident),*)) => {
         |_context, _symbol, arguments| {
             const PARAMETERS: &[super::Passing] = &[$(super::Passing::$passing),*];
             super::require(arguments.len() == PARAMETERS.len(), super::Undefined::IllSorted)?;
             $(let $call = &mut super::Call { context: _context, symbol: _symbol };)?
             let mut _rest = arguments.iter_mut();
-            let result = super::call::Answer::outcome(super::$module::$function(
+            let result = super::call::Answer::outcome(super::$($path)::+(
                 $($call,)? $(hooks!(@pass $passing _rest.next().ok_or(super::Undefined::IllSorted)?)),*
             ))?;
             for (index, passing) in PARAMETERS.iter().enumerate() {
@@ -187,7 +187,7 @@ macro_rules! hooks {
         }
     };
     ($(
-        $variant:ident $name:literal $module:ident::$function:ident $([$call:ident])? ($($passing:ident),*)
+        $variant:ident $name:literal $($path:ident)::+ $([$call:ident])? ($($passing:ident),*)
         $($impure:ident)?;
     )*) => {
         /// A builtin function.
@@ -197,7 +197,7 @@ macro_rules! hooks {
         }
 
         static FUNCTIONS: [super::Function; Hook::ALL.len()] =
-            [$(hooks!(@function $module::$function $([$call])? ($($passing),*)),)*];
+            [$(hooks!(@function $($path)::+ $([$call])? ($($passing),*)),)*];
 
         impl Hook {
             pub const ALL: &[Hook] = &[$(Hook::$variant,)*];

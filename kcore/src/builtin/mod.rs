@@ -8,6 +8,7 @@ mod call;
 
 mod boolean;
 mod bytes;
+mod crypto;
 mod encoding;
 mod float;
 pub mod int;

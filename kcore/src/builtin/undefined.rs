@@ -37,6 +37,12 @@ pub enum Undefined {
     UnknownEncoding,
     #[error("the bytes are not text in this encoding")]
     InvalidEncoding,
+    #[error("an argument does not have the length that this primitive takes")]
+    WrongLength,
+    #[error("a coordinate, scalar or key is outside its range")]
+    OutsideField,
+    #[error("the point is not on the curve")]
+    NotOnCurve,
     #[error("the float is not finite")]
     NotFinite,
     #[error("the floats have different precisions; convert one with `roundFloat`")]

@@ -1,0 +1,8 @@
+//! Cryptographic primitives. They know no protocol: prices, input lengths and padding are left to rules.
+
+pub mod blake2;
+pub mod bls12;
+pub mod bn254;
+pub mod digest;
+mod point;
+pub mod signature;
