@@ -18,7 +18,7 @@ mod program;
 mod sentence;
 
 pub use compile::{Compilation, Compiled, Io, compile, compile_open, compile_spec};
-pub use files::read_text;
+pub use files::{EVM, read_text};
 pub use load::{Backend, Input, Options, Parsed, parse_definition, parse_pattern};
 pub use lower::{PROGRAM, Programs};
 pub use program::{Program, ProgramNode, ProgramParser};

@@ -38,6 +38,9 @@ pub struct Options {
     /// Which Markdown code blocks count, as in `k & !draft`. By default `k`.
     pub markdown_selector: Option<String>,
     pub backend: Backend,
+    /// Files to lay over the definition, named as in its `requires`. The last module of each in turn imports
+    /// the main module, and takes its place.
+    pub monitors: Vec<String>,
 }
 
 /// A file of claims and lemmas that is loaded on top of a definition.

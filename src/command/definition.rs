@@ -8,7 +8,7 @@ use kite::{Cache, Definition, Options, Report};
 
 #[derive(Args)]
 pub struct DefinitionArguments {
-    /// A K definition: a `.k` file, or a literate `.md` file
+    /// A K definition: a `.k` file, a literate `.md` file, or `evm` for the built-in EVM
     pub definition: PathBuf,
 
     #[command(flatten)]

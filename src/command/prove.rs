@@ -35,7 +35,7 @@ pub struct Arguments {
     /// A `.k` or `.md` file of claims and lemmas
     spec: PathBuf,
 
-    /// The K definition that they are about
+    /// The K definition that they are about, or `evm` for the built-in EVM
     #[arg(long, short)]
     definition: PathBuf,
 

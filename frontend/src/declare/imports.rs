@@ -83,7 +83,14 @@ pub fn graph(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Optio
         }
         None => None,
     };
-    let (main, syntax) = (main?, syntax?);
+    let (mut main, syntax) = (main?, syntax?);
+    for monitor in
+        files.monitors.iter().filter_map(|&file| modules.ids().rfind(|&id| modules[id].span.file == file))
+    {
+        let span = modules[monitor].name.span;
+        imports[monitor].push(Import { module: main, visibility: Visibility::Public, span });
+        main = monitor;
+    }
     add_implied(&modules, &ids, main, &mut imports);
     let order = order(&modules, &imports).map_err(|error| files.diagnostics.push(error)).ok()?;
     Some(Graph { modules, imports, main, syntax, spec }.renumber(&order))

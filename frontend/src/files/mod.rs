@@ -1,5 +1,6 @@
 //! Finds and reads a definition's files, following `requires`.
 
+mod embedded;
 mod markdown;
 mod selector;
 
@@ -8,21 +9,16 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use include_dir::{Dir, include_dir};
 use kcore::{Diagnostic, FileId, SourceFile, Sources, Span};
 use rustc_hash::FxHashSet;
 
 use crate::outer::{self, Entry, ast};
 use crate::{Input, Options};
+pub use embedded::EVM;
 use selector::Selector;
-
-static STANDARD: Dir = include_dir!("$CARGO_MANIFEST_DIR/../semantics/builtin");
 
 /// The most bytes that a program, or one file of a definition, may have.
 pub const SIZE_LIMIT: usize = 64 << 20;
-
-/// The file that declares K's own notation.
-const NOTATION_FILE: &str = "kast.md";
 
 #[derive(Default)]
 pub struct Files {
@@ -34,6 +30,8 @@ pub struct Files {
     pub root: Option<FileId>,
     /// The file of the specification.
     pub spec: Option<FileId>,
+    /// The files of [`Options::monitors`].
+    pub monitors: Vec<FileId>,
     pub notation: Option<FileId>,
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -59,8 +57,13 @@ pub fn read(path: &Path, spec: Option<&Path>, options: &Options) -> Files {
     };
     let files = Files::default();
     let mut reader = Reader { files, include: &options.include, selector, seen: FxHashSet::default() };
-    reader.visit(Location::Standard("prelude.md".into()), None);
-    reader.files.root = reader.visit(Location::Disk(path.to_owned()), None);
+    reader.visit(Location::Standard(embedded::PRELUDE.into()), None);
+    let is_evm = path.as_os_str() == EVM;
+    let root =
+        if is_evm { Location::Standard(embedded::EVM_ROOT.into()) } else { Location::Disk(path.into()) };
+    reader.files.root = reader.visit(root.clone(), None);
+    reader.files.monitors =
+        options.monitors.iter().filter_map(|name| reader.require(name, None, &root)).collect();
     reader.files.spec = spec.and_then(|spec| reader.visit(Location::Disk(spec.to_owned()), None));
     reader.files
 }
@@ -86,7 +89,7 @@ impl Reader<'_> {
         for entry in outer::parse(file, &code, &mut self.files.diagnostics) {
             match entry {
                 Entry::Module(module) => self.files.modules.push(module),
-                Entry::Requires(name) => self.require(&name, &location),
+                Entry::Requires(name) => _ = self.require(&name.text, Some(name.span), &location),
             }
         }
         Some(file)
@@ -95,10 +98,10 @@ impl Reader<'_> {
     fn open(&mut self, location: &Location) -> Result<FileId, Diagnostic> {
         match location {
             Location::Standard(path) => {
-                let text = STANDARD.get_file(path).and_then(|file| file.contents_utf8()).unwrap_or_default();
-                let name = format!("builtin/{}", path.display());
+                let text = embedded::text(path).unwrap_or_default();
+                let name = path.display().to_string();
                 let file = self.files.sources.push(SourceFile { name, text: text.into() });
-                self.files.notation = self.files.notation.or((path == NOTATION_FILE).then_some(file));
+                self.files.notation = self.files.notation.or((path == embedded::NOTATION).then_some(file));
                 Ok(file)
             }
             Location::Disk(path) => {
@@ -126,36 +129,34 @@ impl Reader<'_> {
         text.strip_prefix('\u{feff}').map_or(text.clone(), |rest| format!("   {rest}").into())
     }
 
-    fn require(&mut self, name: &ast::Name, from: &Location) {
+    fn require(&mut self, name: &str, at: Option<Span>, from: &Location) -> Option<FileId> {
         let (folders, standard) = match from {
-            Location::Standard(path) => (Vec::new(), path.with_file_name(&name.text)),
+            Location::Standard(path) => (Vec::new(), embedded::find(name, Some(path))),
             Location::Disk(path) => {
                 let beside = path.parent().unwrap_or(Path::new(""));
                 let folders = [beside].into_iter().chain(self.include.iter().map(PathBuf::as_path));
-                // The standard files once ended in `.k`, and K still answers to those names.
-                let literate = name.text.strip_suffix(".k").map(|stem| format!("{stem}.md"));
-                (folders.collect(), literate.as_ref().unwrap_or(&name.text).into())
+                (folders.collect(), embedded::find(name, None))
             }
         };
-        let candidates: Vec<PathBuf> = folders.iter().map(|folder| folder.join(&name.text)).collect();
+        let candidates: Vec<PathBuf> = folders.iter().map(|folder| folder.join(name)).collect();
         for path in &candidates {
             let is_requirer = matches!(from, Location::Disk(requirer) if requirer == path);
             if !path.exists() {
                 self.files.inputs.push(Input { path: path.clone(), file: None });
-            } else if !(is_requirer && STANDARD.get_file(&standard).is_some()) {
-                self.visit(Location::Disk(path.clone()), Some(name.span));
-                return;
+            } else if !(is_requirer && standard.is_some()) {
+                return self.visit(Location::Disk(path.clone()), at);
             }
         }
-        if STANDARD.get_file(&standard).is_some() {
-            self.visit(Location::Standard(standard), Some(name.span));
-            return;
+        if let Some(standard) = standard {
+            return self.visit(Location::Standard(standard), at);
         }
         let tried: String = candidates.iter().map(|path| format!("`{}`, ", path.display())).collect();
-        let error = Diagnostic::error(format!("cannot find the file `{}`", name.text)).at(name.span);
+        let error =
+            at.into_iter().fold(Diagnostic::error(format!("cannot find the file `{name}`")), Diagnostic::at);
         self.files
             .diagnostics
             .push(error.note(format!("tried {tried}and the standard files; `-I` adds a folder")));
+        None
     }
 }
 

@@ -1,0 +1,41 @@
+//! The K files that are built in: the standard modules in `builtin/`, and the EVM in `evm/`.
+
+use std::path::{Component, Path, PathBuf};
+
+use include_dir::{Dir, include_dir};
+
+static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../semantics");
+
+/// What stands for the built-in EVM wherever the path of a definition is expected.
+pub const EVM: &str = "evm";
+
+pub const EVM_ROOT: &str = "evm/evm.md";
+pub const PRELUDE: &str = "builtin/prelude.md";
+
+/// The file that declares K's own notation.
+pub const NOTATION: &str = "builtin/kast.md";
+
+pub fn text(path: &Path) -> Option<&'static str> {
+    FILES.get_file(path)?.contents_utf8()
+}
+
+/// The built-in file that `requires "name"` means in another one, or else in a user's file.
+pub fn find(name: &str, from: Option<&Path>) -> Option<PathBuf> {
+    // The standard files once ended in `.k`, and K still answers to those names.
+    let literate = name.strip_suffix(".k").map_or(name.to_owned(), |stem| format!("{stem}.md"));
+    let evm = if name == "evm.md" { EVM_ROOT } else { name };
+    let beside = from.map(|from| without_detours(&from.with_file_name(name)));
+    let mut candidates = beside.into_iter().chain([Path::new("builtin").join(literate), evm.into()]);
+    candidates.find(|path| text(path).is_some())
+}
+
+fn without_detours(path: &Path) -> PathBuf {
+    let mut direct = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = direct.pop(),
+            _ => direct.push(component),
+        }
+    }
+    direct
+}
