@@ -31,7 +31,7 @@ impl Definition {
     /// # use kite::{Cache, Definition, Options, Source, Value, World};
     /// let pattern = "<vars> ... _ |-> N:Int ... </vars> requires N >Int 1";
     /// let (options, cache) = (Options::default(), Cache::none());
-    /// let imp = Definition::load_with_pattern("examples/imp/imp.k", &options, Some(pattern), cache)?;
+    /// let imp = Definition::load_with_pattern("examples/imp/imp.md", &options, Some(pattern), cache)?;
     /// let mut run = imp.start([("PGM", Source::new("two.imp", "x = 1; y = 2;"))], World::sealed())?;
     /// run.finish()?;
     /// assert_eq!(run.matches()?, [[Value::from(2)]]);
@@ -88,7 +88,7 @@ impl Definition {
     ///
     /// ```
     /// # use kite::{Cache, Definition, Options, Source};
-    /// # let imp = Definition::load("examples/imp/imp.k", &Options::default(), Cache::none())?;
+    /// # let imp = Definition::load("examples/imp/imp.md", &Options::default(), Cache::none())?;
     /// let term = imp.parse(Source::new("sum", "((1+2))*(3)"), Some("Exp"))?;
     /// assert_eq!(imp.pretty(&term), "( 1 + 2 ) * 3");
     /// # Ok::<(), kite::Report>(())

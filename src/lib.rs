@@ -5,7 +5,7 @@
 //! ```
 //! use kite::{Cache, Definition, Options, Source, Value, World};
 //!
-//! let imp = Definition::load("examples/imp/imp.k", &Options::default(), Cache::none())?;
+//! let imp = Definition::load("examples/imp/imp.md", &Options::default(), Cache::none())?;
 //! let program = Source::new("squares.imp", "print(3 * 3); print(4 * 4);");
 //! let mut run = imp.start([("PGM", program)], World::sealed())?;
 //! run.finish()?;
@@ -20,7 +20,7 @@
 //!
 //! ```
 //! # use kite::{Cache, Definition, Options, Source};
-//! # let imp = Definition::load("examples/imp/imp.k", &Options::default(), Cache::none())?;
+//! # let imp = Definition::load("examples/imp/imp.md", &Options::default(), Cache::none())?;
 //! let report = imp.parse(Source::new("typo.imp", "x = 1 + ;"), None).unwrap_err();
 //! assert!(report.to_string().contains("typo.imp:1:9"));
 //! # Ok::<(), kite::Report>(())

@@ -9,7 +9,7 @@ use crate::{Definition, Report, Stop, Theory, Value, View, World};
 ///
 /// ```
 /// # use kite::{Cache, Definition, Options, Source, Stop, World};
-/// # let imp = Definition::load("examples/imp/imp.k", &Options::default(), Cache::none())?;
+/// # let imp = Definition::load("examples/imp/imp.md", &Options::default(), Cache::none())?;
 /// let mut run = imp.start([("PGM", Source::new("two.imp", "x = 1; y = 2;"))], World::sealed())?;
 /// assert_eq!(run.step(2)?, Stop::OutOfFuel);
 /// assert_eq!(imp.pretty(&run.cell("k")?), "y = 2 ; ~> .K");

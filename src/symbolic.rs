@@ -20,7 +20,7 @@ use crate::{Backend, Cache, Definition, Format, Options, Report, Source, Value, 
 /// use kite::{Cache, Options, Source, SymbolicRun, World};
 ///
 /// let program = Source::new("sign", "if (N:Int < 0) { print(0); } else { print(1); }");
-/// let (imp, options) = ("examples/imp/imp.k", Options::default());
+/// let (imp, options) = ("examples/imp/imp.md", Options::default());
 /// let run = SymbolicRun::load(imp, &options, None, [("PGM", program)], Cache::none())?;
 /// let branches = run.explore(World::sealed(), None)?;
 /// assert_eq!(branches.conditions().len(), 2);

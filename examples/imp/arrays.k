@@ -1,6 +1,6 @@
 // IMP with sequences of integers, which a program can index as arrays or take apart as lists.
 
-requires "imp.k"
+requires "imp.md"
 
 module ARRAYS-SYNTAX
   imports IMP-SYNTAX

@@ -42,7 +42,7 @@ use crate::{Backend, Cache, Options, Report, Theory};
 /// use kite::prove::{Plan, Specification, Verdict};
 /// use kite::{Cache, Options};
 ///
-/// let (file, imp) = ("examples/imp/proofs/sum-false-spec.k", "examples/imp/imp.k");
+/// let (file, imp) = ("examples/imp/proofs/sum-false-spec.k", "examples/imp/imp.md");
 /// let specification = Specification::load(file, imp, &Options::default(), None, Cache::none())?;
 /// let proofs = specification.prove(&Plan::default(), &())?;
 ///

@@ -1,6 +1,6 @@
 // The greatest common divisor, as Euclid's remainders define it.
 
-requires "../imp.k"
+requires "../imp.md"
 
 module GCD
   imports IMP

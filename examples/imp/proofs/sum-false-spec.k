@@ -1,6 +1,6 @@
 // The loop stops one round early, so the sum lacks its last term.
 
-requires "../imp.k"
+requires "../imp.md"
 
 module SUM-FALSE-SPEC
   imports IMP

@@ -1,6 +1,6 @@
 // The sum of the numbers up to n is n(n + 1)/2.
 
-requires "../imp.k"
+requires "../imp.md"
 
 module SUM-SPEC
   imports IMP

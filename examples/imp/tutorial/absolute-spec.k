@@ -1,4 +1,4 @@
-requires "../imp.k"
+requires "../imp.md"
 
 module ABSOLUTE-SPEC
   imports IMP

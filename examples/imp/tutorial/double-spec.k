@@ -1,4 +1,4 @@
-requires "../imp.k"
+requires "../imp.md"
 
 module DOUBLE-SPEC
   imports IMP
