@@ -108,12 +108,27 @@ fn parse_as_rule(
     text: &str,
     purpose: Purpose,
 ) -> Result<Sentence, Diagnostic> {
-    let (span, kind) = (Span::new(file, 0..text.len()), SentenceKind::Rule);
-    let Clauses { body, requires, ensures } = with_deep_stacks(|| {
-        let parser = SentenceParser::new(definition, definition.main_module, purpose)?;
-        parser.parse(text, span, Narrowing::ForFunctions)
-    })??;
-    Ok(Sentence { kind, label: None, body, requires, ensures, attributes: Attributes::default(), span })
+    with_deep_stacks(|| RuleParser::for_purpose(definition, purpose)?.parse(file, text))?
+}
+
+/// Parses any number of texts as rules of the main module. It recurses on the caller's stack.
+pub struct RuleParser<'d>(SentenceParser<'d>);
+
+impl<'d> RuleParser<'d> {
+    pub fn new(definition: &'d Definition) -> Result<Self, Diagnostic> {
+        Self::for_purpose(definition, Purpose::Rules)
+    }
+
+    fn for_purpose(definition: &'d Definition, purpose: Purpose) -> Result<Self, Diagnostic> {
+        SentenceParser::new(definition, definition.main_module, purpose).map(RuleParser)
+    }
+
+    /// `text` is the whole of `file`: what follows the word `rule`, without a label or attributes.
+    pub fn parse(&self, file: FileId, text: &str) -> Result<Sentence, Diagnostic> {
+        let (span, kind) = (Span::new(file, 0..text.len()), SentenceKind::Rule);
+        let Clauses { body, requires, ensures } = self.0.parse(text, span, Narrowing::ForFunctions)?;
+        Ok(Sentence { kind, label: None, body, requires, ensures, attributes: Attributes::default(), span })
+    }
 }
 
 /// Runs `work`, and what it does in parallel, on threads that have room for the deepest sentence.

@@ -6,6 +6,7 @@ mod selector;
 
 use std::fs::File;
 use std::io::{self, Read};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -114,19 +115,15 @@ impl Reader<'_> {
         }
     }
 
-    /// The text of `file` with all but its K code blanked, so that offsets are those of the original.
+    /// The K code of `file`. Its prose is recorded.
     fn code(&mut self, file: FileId, location: &Location) -> Arc<str> {
-        let text = self.files.sources[file].text.clone();
         let (path, selector) = match location {
             Location::Standard(path) => (path, &Selector::Tag("k".to_owned())),
             Location::Disk(path) => (path, &self.selector),
         };
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
-            let literate = markdown::extract(&text, selector);
-            self.files.prose.extend(literate.prose.into_iter().map(|range| Span::new(file, range)));
-            return literate.code.into();
-        }
-        text.strip_prefix('\u{feff}').map_or(text.clone(), |rest| format!("   {rest}").into())
+        let (code, prose) = code_and_prose(path, &self.files.sources[file].text, selector);
+        self.files.prose.extend(prose.into_iter().map(|range| Span::new(file, range)));
+        code
     }
 
     fn require(&mut self, name: &str, at: Option<Span>, from: &Location) -> Option<FileId> {
@@ -158,6 +155,23 @@ impl Reader<'_> {
             .push(error.note(format!("tried {tried}and the standard files; `-I` adds a folder")));
         None
     }
+}
+
+/// What is wrong with the outer syntax of `text`, the whole of `file`. It reads no other file.
+pub fn outline_faults(file: FileId, name: &Path, text: &str) -> Vec<Diagnostic> {
+    let (code, _) = code_and_prose(name, &text.into(), &Selector::Tag("k".to_owned()));
+    let mut faults = Vec::new();
+    outer::parse(file, &code, &mut faults);
+    faults
+}
+
+/// `text` with all but its K code blanked, so that offsets are those of the original, and where its prose is.
+fn code_and_prose(name: &Path, text: &Arc<str>, selector: &Selector) -> (Arc<str>, Vec<Range<usize>>) {
+    if name.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) {
+        let literate = markdown::extract(text, selector);
+        return (literate.code.into(), literate.prose);
+    }
+    (text.strip_prefix('\u{feff}').map_or(text.clone(), |rest| format!("   {rest}").into()), Vec::new())
 }
 
 /// All the text that `reader` has, which must be UTF-8 and within the size limit. Errors call it `name`.

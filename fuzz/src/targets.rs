@@ -1,0 +1,72 @@
+//! What is fuzzed. Besides not panicking or hanging, each target must place its errors inside the text.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use kcore::{Diagnostic, SourceFile, Sources};
+use kite_frontend::definition::Definition;
+use kite_frontend::{Compiled, Options, PROGRAM, RuleParser, compile, outline_faults, parse_definition};
+
+/// A definition of the project, whose rules and programs are fuzzed.
+struct Language {
+    /// The text under test is added to these.
+    sources: Sources,
+    rules: RuleParser<'static>,
+    compiled: Compiled,
+}
+
+static LANGUAGES: LazyLock<Vec<Language>> =
+    LazyLock::new(|| include_str!("../languages.txt").lines().map(Language::load).collect());
+
+impl Language {
+    fn load(name: &str) -> Language {
+        let (path, options) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name), Options::default());
+        let parsed = parse_definition(&path, &options);
+        let definition: &Definition = Box::leak(Box::new(parsed.definition.expect(name)));
+        let compiled = compile(&path, &options, None).compiled.expect(name);
+        Language { sources: parsed.sources, rules: RuleParser::new(definition).expect(name), compiled }
+    }
+}
+
+fn source(text: &str) -> SourceFile {
+    SourceFile { name: "input".into(), text: text.into() }
+}
+
+fn assert_placed(sources: &Sources, diagnostics: impl IntoIterator<Item = Diagnostic>) {
+    for diagnostic in diagnostics {
+        let mut spans = diagnostic.labels.iter().map(|label| label.span);
+        assert!(spans.all(|span| sources[span.file].text.get(span.range()).is_some()), "{diagnostic:?}");
+    }
+}
+
+pub fn outer(choice: usize, text: &str) {
+    let mut sources = Sources::default();
+    let file = sources.push(source(text));
+    assert_placed(&sources, outline_faults(file, Path::new(["input.k", "input.md"][choice % 2]), text));
+}
+
+pub fn rule(choice: usize, text: &str) {
+    let language = &LANGUAGES[choice % LANGUAGES.len()];
+    let mut sources = language.sources.clone();
+    let file = sources.push(source(text));
+    assert_placed(&sources, language.rules.parse(file, text).err());
+}
+
+/// Parses a program and expands its macros.
+pub fn program(choice: usize, text: &str) {
+    let Language { sources, compiled, .. } = &LANGUAGES[choice % LANGUAGES.len()];
+    let mut sources = sources.clone();
+    let file = sources.push(source(text));
+    let (programs, signature) = (&compiled.programs, &compiled.theory.signature);
+    let value = programs.argument(signature, &sources, PROGRAM, file);
+    assert_placed(&sources, value.unwrap_or_else(|| programs.parse(signature, &sources, file, None)).err());
+}
+
+/// The whole frontend, on a file in the working folder whose last module is the main one.
+pub fn definition(_: usize, text: &str) {
+    let path = PathBuf::from("input.k");
+    std::fs::write(&path, text).expect("the working folder is writable");
+    let name = text.lines().rev().find_map(|line| line.strip_prefix("module ")?.split_whitespace().next());
+    let compilation = compile(&path, &Options { main_module: name.map(Into::into), ..Options::default() }, None);
+    assert_placed(&compilation.sources, compilation.diagnostics);
+}
