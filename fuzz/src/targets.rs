@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use kcore::{Diagnostic, SourceFile, Sources};
 use kite_frontend::definition::Definition;
-use kite_frontend::{Compiled, Options, PROGRAM, RuleParser, compile, outline_faults, parse_definition};
+use kite_frontend::{Compiled, Io, Options, PROGRAM, RuleParser, compile, outline_faults, parse_definition};
 
 /// A definition of the project, whose rules and programs are fuzzed.
 struct Language {
@@ -57,9 +57,10 @@ pub fn program(choice: usize, text: &str) {
     let Language { sources, compiled, .. } = &LANGUAGES[choice % LANGUAGES.len()];
     let mut sources = sources.clone();
     let file = sources.push(source(text));
-    let (programs, signature) = (&compiled.programs, &compiled.theory.signature);
-    let value = programs.argument(signature, &sources, PROGRAM, file);
-    assert_placed(&sources, value.unwrap_or_else(|| programs.parse(signature, &sources, file, None)).err());
+    assert_placed(&sources, match compiled.theory.configuration.variables.iter().any(|variable| variable.name == PROGRAM) {
+        true => compiled.arguments(&sources, &[(PROGRAM, file)], Io::Real).err().unwrap_or_default(),
+        false => Vec::from_iter(compiled.programs.parse(&compiled.theory.signature, &sources, file, None).err()),
+    });
 }
 
 /// The whole frontend, on a file in the working folder whose last module is the main one.
