@@ -102,13 +102,14 @@ impl Definition {
 
     /// A run in the initial configuration. `variables` gives the text of each `$NAME` that the
     /// configuration has, by its name without the `$`; the program is usually `PGM`. `world` is what the
-    /// run can read and write.
+    /// run can read and write. A text may be KAST JSON, and if the only one is that of a whole configuration,
+    /// the run goes on from there.
     pub fn start<'n>(
         &self,
         variables: impl IntoIterator<Item = (&'n str, Source)>,
         world: World,
     ) -> Result<Run<'_>, Report> {
-        self.run(self.interpreter.start(self.arguments(variables)?, world))
+        self.begin(variables, world, Interpreter::start)
     }
 
     /// Like [`Definition::start`], but the run is faster and the program's memory is never freed. It
@@ -118,7 +119,7 @@ impl Definition {
         variables: impl IntoIterator<Item = (&'n str, Source)>,
         world: World,
     ) -> Result<Run<'_>, Report> {
-        self.run(self.interpreter.start_once(self.arguments(variables)?, world))
+        self.begin(variables, world, Interpreter::start_once)
     }
 
     /// Writes one of this definition's values, and ends the line.
@@ -156,7 +157,7 @@ impl Definition {
             Format::Pretty => {
                 self.loaded.compiled.programs.fold_aliases(&self.theory().signature, value.clone())
             }
-            Format::Kast | Format::Json => value.clone(),
+            Format::Kast | Format::Json | Format::Kore => value.clone(),
         }
     }
 
@@ -168,6 +169,24 @@ impl Definition {
         let given: Vec<_> = variables.into_iter().map(|(name, text)| (name, sources.push(text.0))).collect();
         let arguments = self.loaded.compiled.arguments(&sources, &given, Io::Real);
         arguments.map_err(|diagnostics| Report { diagnostics, sources })
+    }
+
+    fn begin<'n>(
+        &self,
+        variables: impl IntoIterator<Item = (&'n str, Source)>,
+        world: World,
+        start: fn(&Interpreter, Vec<Value>, World) -> Result<Machine, Error>,
+    ) -> Result<Run<'_>, Report> {
+        let variables: Vec<_> = variables.into_iter().collect();
+        if let [(_, only)] = &variables[..] {
+            let mut sources = self.loaded.sources.clone();
+            let file = sources.push(only.0.clone());
+            let whole = self.loaded.compiled.configuration(&sources, file);
+            if let Some(whole) = whole.map_err(|diagnostics| Report { diagnostics, sources })? {
+                return self.run(self.interpreter.resume(whole, world));
+            }
+        }
+        self.run(start(&self.interpreter, self.arguments(variables)?, world))
     }
 
     fn run(&self, machine: Result<Machine, Error>) -> Result<Run<'_>, Report> {

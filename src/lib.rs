@@ -47,7 +47,7 @@ pub use kcore::builtin::World;
 pub use kcore::print::Format;
 pub use kcore::value::View;
 pub use kcore::{Diagnostic, Theory, Value};
-pub use kite_frontend::{Backend, EVM, Options, PROGRAM};
+pub use kite_frontend::{Backend, EVM, MODE, Options, PROGRAM, TEXT};
 pub use kite_llvm::{Stage, Stop};
 pub use report::Report;
 pub use run::Run;

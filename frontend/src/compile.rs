@@ -132,7 +132,8 @@ fn compile_here(path: &Path, options: &Options, extras: Extras) -> Compilation {
         check_and_lower(&definition, &inputs, options, extras, &mut sources, &mut diagnostics)
     });
     let compiled = lowered.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)).map(|lowered| {
-        let Lowered { theory, query, claims, start, programs, obstacles } = lowered;
+        let Lowered { theory, query, claims, start, programs, obstacles, warnings } = lowered;
+        diagnostics.extend(warnings);
         diagnostics.extend(
             obstacles.iter().map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }),
         );
@@ -193,6 +194,19 @@ impl Compiled {
         self.values(sources, given, io, &|_| false)
     }
 
+    /// The unevaluated configuration in `file`, if that is the KAST JSON of a whole one.
+    pub fn configuration(&self, sources: &Sources, file: FileId) -> Result<Option<Value>, Vec<Diagnostic>> {
+        let Theory { signature, configuration, .. } = &*self.theory;
+        let top = configuration.cells[configuration.top].symbol;
+        let term = self
+            .programs
+            .kast_with(signature, sources, file, top)
+            .transpose()
+            .map_err(|error| vec![error])?;
+        let whole = term.filter(|term| term.head() == top);
+        if whole.is_some() && !self.obstacles.is_empty() { Err(self.obstacles.clone()) } else { Ok(whole) }
+    }
+
     /// Gives the first state the values of the configuration variables that are not open.
     fn complete(
         &mut self,
@@ -218,7 +232,7 @@ impl Compiled {
         let Theory { signature, configuration, .. } = &*self.theory;
         let mut errors = self.obstacles.clone();
         let declared = |name: &str| configuration.variables.iter().any(|variable| variable.name == name);
-        for (name, _) in given.iter().filter(|(name, _)| !declared(name)) {
+        for (name, _) in given.iter().filter(|(name, _)| !declared(name) && ![MODE, TEXT].contains(name)) {
             let known =
                 configuration.variables.iter().map(|variable| format!("`${}`", variable.name)).join(", ");
             let note =
@@ -236,6 +250,9 @@ impl Compiled {
             match (file.and_then(|file| self.programs.argument(signature, sources, name, file)), name, io) {
                 (Some(Ok(value)), ..) => arguments.push(value),
                 (Some(Err(error)), ..) => errors.push(error),
+                (None, MODE | TEXT, _) if let Some(file) = file => {
+                    arguments.push(Value::string(&sources[file].text))
+                }
                 (None, MODE, Io::Real) => arguments.push(Value::string("on")),
                 (None, MODE, Io::Buffered(_)) => arguments.push(Value::string("off")),
                 (None, TEXT, Io::Real) => arguments.push(Value::string("")),

@@ -20,5 +20,5 @@ mod sentence;
 pub use compile::{Compilation, Compiled, Io, compile, compile_open, compile_spec};
 pub use files::{EVM, outline_faults, read_text};
 pub use load::{Backend, Input, Options, Parsed, RuleParser, parse_definition, parse_pattern};
-pub use lower::{PROGRAM, Programs};
+pub use lower::{MODE, PROGRAM, Programs, TEXT};
 pub use program::{Program, ProgramNode, ProgramParser};

@@ -33,6 +33,8 @@ pub struct Options {
     pub main_module: Option<String>,
     /// By default `FOO-SYNTAX` if there is one, and else the main module.
     pub syntax_module: Option<String>,
+    /// Which of several outermost configurations to use: a cell's name, or that of its sort.
+    pub top_cell: Option<String>,
     /// Where `requires` looks, after the folder of the file that has it and before the standard modules.
     pub include: Vec<PathBuf>,
     /// Which Markdown code blocks count, as in `k & !draft`. By default `k`.
@@ -150,13 +152,18 @@ fn resolve(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Options
         diagnostics.extend(declare::conflicts(&definition, root));
     }
     is_clean(diagnostics)?;
-    parse_configurations(&mut definition, &graph, diagnostics);
+    parse_configurations(&mut definition, &graph, options, diagnostics);
     is_clean(diagnostics)?;
     parse_sentences(&mut definition, &graph, diagnostics);
     Some(definition)
 }
 
-fn parse_configurations(definition: &mut Definition, graph: &Graph, diagnostics: &mut Vec<Diagnostic>) {
+fn parse_configurations(
+    definition: &mut Definition,
+    graph: &Graph,
+    options: &Options,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
     diagnostics.extend(cells::counter(definition).err());
     generated::sort_functions(definition);
     let used = definition.imported([graph.main, graph.syntax]);
@@ -181,7 +188,7 @@ fn parse_configurations(definition: &mut Definition, graph: &Graph, diagnostics:
         cells::configuration(definition, module, bubble, clauses, diagnostics);
     }
     if !diagnostics.iter().any(Diagnostic::is_error) {
-        diagnostics.extend(cells::top(definition).err());
+        diagnostics.extend(cells::top(definition, options.top_cell.as_deref()).err());
         diagnostics.extend(declare::undeclared_sorts(
             definition,
             CellSorts::Declared(&definition.imported(definition.roots())),

@@ -20,7 +20,8 @@ static LANGUAGES: LazyLock<Vec<Language>> =
 
 impl Language {
     fn load(name: &str) -> Language {
-        let (path, options) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name), Options::default());
+        let (path, options) =
+            (Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name), Options::default());
         let parsed = parse_definition(&path, &options);
         let definition: &Definition = Box::leak(Box::new(parsed.definition.expect(name)));
         let compiled = compile(&path, &options, None).compiled.expect(name);
@@ -57,10 +58,15 @@ pub fn program(choice: usize, text: &str) {
     let Language { sources, compiled, .. } = &LANGUAGES[choice % LANGUAGES.len()];
     let mut sources = sources.clone();
     let file = sources.push(source(text));
-    assert_placed(&sources, match compiled.theory.configuration.variables.iter().any(|variable| variable.name == PROGRAM) {
-        true => compiled.arguments(&sources, &[(PROGRAM, file)], Io::Real).err().unwrap_or_default(),
-        false => Vec::from_iter(compiled.programs.parse(&compiled.theory.signature, &sources, file, None).err()),
-    });
+    assert_placed(
+        &sources,
+        match compiled.theory.configuration.variables.iter().any(|variable| variable.name == PROGRAM) {
+            true => compiled.arguments(&sources, &[(PROGRAM, file)], Io::Real).err().unwrap_or_default(),
+            false => Vec::from_iter(
+                compiled.programs.parse(&compiled.theory.signature, &sources, file, None).err(),
+            ),
+        },
+    );
 }
 
 /// The whole frontend, on a file in the working folder whose last module is the main one.
@@ -68,6 +74,7 @@ pub fn definition(_: usize, text: &str) {
     let path = PathBuf::from("input.k");
     std::fs::write(&path, text).expect("the working folder is writable");
     let name = text.lines().rev().find_map(|line| line.strip_prefix("module ")?.split_whitespace().next());
-    let compilation = compile(&path, &Options { main_module: name.map(Into::into), ..Options::default() }, None);
+    let compilation =
+        compile(&path, &Options { main_module: name.map(Into::into), ..Options::default() }, None);
     assert_placed(&compilation.sources, compilation.diagnostics);
 }

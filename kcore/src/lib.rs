@@ -4,6 +4,7 @@
 pub mod builtin;
 mod diagnostic;
 mod ids;
+pub mod json;
 pub mod matching;
 pub mod print;
 pub mod replay;

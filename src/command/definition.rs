@@ -29,6 +29,10 @@ pub struct ModuleArguments {
     #[arg(long, value_name = "MODULE", help_heading = HEADING)]
     syntax_module: Option<String>,
 
+    /// Which of several outermost configurations to use, by its cell's name or sort
+    #[arg(long, value_name = "CELL", help_heading = HEADING)]
+    top_cell: Option<String>,
+
     /// Which Markdown code blocks to read, as in 'k & !draft' [default: k]
     #[arg(long, value_name = "TAGS", help_heading = HEADING)]
     md_selector: Option<String>,
@@ -44,7 +48,7 @@ const HEADING: &str = "Loading the definition";
 pub enum Backend {
     #[value(help = "Native code, with the modules marked [concrete]")]
     Llvm,
-    #[value(help = "Symbolic rewriting, with the modules marked [symbolic]")]
+    #[value(help = "Symbolic rewriting, with the modules marked [symbolic]", alias = "haskell")]
     Symbolic,
 }
 
@@ -53,6 +57,7 @@ impl ModuleArguments {
         Options {
             main_module: self.main_module.clone(),
             syntax_module: self.syntax_module.clone(),
+            top_cell: self.top_cell.clone(),
             include: self.include.clone(),
             markdown_selector: self.md_selector.clone(),
             ..Options::default()

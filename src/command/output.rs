@@ -15,6 +15,8 @@ pub enum Output {
     Kast,
     /// K's abstract syntax as JSON
     Json,
+    /// The notation of K's backends
+    Kore,
     /// Nothing
     None,
 }
@@ -28,6 +30,7 @@ impl Output {
             Output::Pretty => Format::Pretty,
             Output::Kast => Format::Kast,
             Output::Json => Format::Json,
+            Output::Kore => Format::Kore,
             Output::None => return Ok(()),
         };
         print(|out| write(format, out))

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use kite::{Options, Report};
+use kite::{Options, Report, Source};
 
 use crate::definition::DefinitionArguments;
 use crate::output::Output;
@@ -24,7 +24,12 @@ pub struct Arguments {
     definition: DefinitionArguments,
 
     /// The program's file, or `-` for standard input
-    program: PathBuf,
+    #[arg(required_unless_present = "expression")]
+    program: Option<PathBuf>,
+
+    /// The program's text, in place of a file
+    #[arg(long, short, value_name = "TEXT", conflicts_with = "program", allow_hyphen_values = true)]
+    expression: Option<String>,
 
     /// The sort to parse [default: that of $PGM]
     #[arg(long, short)]
@@ -40,7 +45,10 @@ pub struct Arguments {
 }
 
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
-    let program = crate::read_program(&arguments.program)?;
+    let program = match &arguments.program {
+        Some(path) => crate::read_program(path)?,
+        None => Source::new("<expression>", &arguments.expression.unwrap_or_default()),
+    };
     let options = arguments.definition.options();
     let options = Options { syntax_module: arguments.module.or(options.syntax_module), ..options };
     let definition = arguments.definition.load(&options, None)?;

@@ -44,7 +44,7 @@ pub struct Arguments {
     spec_module: Option<String>,
 
     /// Prove only this claim and what it depends on, and assume no other (repeatable)
-    #[arg(long = "claim", value_name = "LABEL")]
+    #[arg(long = "claim", alias = "claims", value_name = "LABEL", value_delimiter = ',')]
     claims: Vec<String>,
 
     /// Count undefined paths and impossible preconditions as proved, as K does

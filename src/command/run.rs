@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Args;
 use clap::builder::FalseyValueParser;
+use clap::{Args, ValueEnum};
 use kite::{Cache, Diagnostic, Report, Source, SymbolicRun, World};
 
 use crate::definition::{Backend, DefinitionArguments};
@@ -28,7 +28,7 @@ pub struct Arguments {
     #[command(flatten)]
     definition: DefinitionArguments,
 
-    /// The file that holds $PGM, or `-` for standard input
+    /// The file that holds $PGM, as text or KAST JSON, or `-` for standard input
     program: Option<PathBuf>,
 
     /// The text of the configuration variable $VAR (repeatable)
@@ -43,6 +43,10 @@ pub struct Arguments {
     #[arg(long, allow_hyphen_values = true)]
     pattern: Option<String>,
 
+    /// Whether the program does real input and output
+    #[arg(long, value_name = "MODE", default_value = "on")]
+    io: Io,
+
     /// Optimise the code before the run starts, rather than once it has run for a while
     #[arg(long, env = "KITE_OPTIMISE", value_parser = FalseyValueParser::new())]
     optimise: bool,
@@ -50,6 +54,14 @@ pub struct Arguments {
     /// How to print the result
     #[arg(long, short, value_name = "FORMAT", default_value = "pretty")]
     output: Output,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Io {
+    /// Streams, files and processes are real
+    On,
+    /// Input is read first, output stays in its cell, and files and processes are out of reach
+    Off,
 }
 
 fn binding(argument: &str) -> Result<(String, String), &'static str> {
@@ -72,7 +84,7 @@ fn run(arguments: &Arguments) -> Result<Option<u8>, Report> {
     if arguments.optimise {
         definition.always_optimise();
     }
-    let mut run = definition.start_once(variables, world())?;
+    let mut run = definition.start_once(variables, world(arguments.io))?;
     match arguments.depth {
         Some(depth) => _ = run.step(depth)?,
         None => run.finish()?,
@@ -93,7 +105,7 @@ fn run_symbolically(arguments: &Arguments) -> Result<Option<u8>, Report> {
     let Arguments { definition, pattern, depth, .. } = arguments;
     let (path, options) = (&definition.definition, definition.options());
     let run = SymbolicRun::load(path, &options, pattern.as_deref(), variables(arguments)?, Cache::user())?;
-    let branches = run.explore(world(), *depth)?;
+    let branches = run.explore(world(arguments.io), *depth)?;
     output::diagnose(&branches.warnings());
     arguments.output.print(|format, out| branches.write(format, out))?;
     Ok(branches.exit_status())
@@ -110,11 +122,21 @@ fn variables(arguments: &Arguments) -> Result<Vec<(&str, Source)>, Report> {
         }
         variables.push((name, Source::new(format!("<{name}>"), text)));
     }
+    if arguments.io == Io::Off {
+        let input = if io::stdin().is_terminal() {
+            Source::new("<stdin>", "")
+        } else {
+            Source::read("<stdin>", io::stdin())?
+        };
+        variables.splice(..0, [(kite::MODE, Source::new("--io", "off")), (kite::TEXT, input)]);
+    }
     Ok(variables)
 }
 
-fn world() -> World {
-    if io::stdout().is_terminal() {
+fn world(mode: Io) -> World {
+    if mode == Io::Off {
+        World::sealed()
+    } else if io::stdout().is_terminal() {
         World::standard()
     } else {
         World::with_streams(io::stdin(), Stdout, io::stderr())

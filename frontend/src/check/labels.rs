@@ -28,7 +28,9 @@ pub(super) fn sentences(sentences: &[&Sentence]) -> Vec<(Span, Diagnostic)> {
 pub(super) fn symbols(definition: &Definition, scope: &Scope) -> Vec<Diagnostic> {
     let (mut seen, mut errors) = (FxHashMap::default(), Vec::new());
     for production in scope.productions.iter().map(|&id| &definition.productions[id]) {
-        if !matches!(production.role, Role::Operator | Role::ListCons { .. } | Role::ListTerminator { .. }) {
+        if !matches!(production.role, Role::Operator | Role::ListCons { .. } | Role::ListTerminator { .. })
+            || production.label.is_empty()
+        {
             continue;
         }
         if let Some(first) = seen.insert(&production.label, production.span) {

@@ -28,8 +28,9 @@ pub fn counter(definition: &mut Definition) -> Result<CellId, Diagnostic> {
 }
 
 /// Declares the top cell, around the one configuration that no other includes. As in K, a sentence with
-/// several outermost cells is that one even if others are left over.
-pub fn top(definition: &mut Definition) -> Result<CellId, Diagnostic> {
+/// several outermost cells is that one even if others are left over. Among several, the
+/// one with the `chosen` cell is taken.
+pub fn top(definition: &mut Definition, chosen: Option<&str>) -> Result<CellId, Diagnostic> {
     let modules = definition.imported([definition.main_module]);
     let configurations = modules.iter().flat_map(|&module| &definition.modules[module].configurations);
     let mut outermost: Vec<Vec<CellId>> = Vec::new();
@@ -40,12 +41,22 @@ pub fn top(definition: &mut Definition) -> Result<CellId, Diagnostic> {
     }
     let least = if outermost.iter().any(|cells| cells.len() > 1) { 2 } else { 1 };
     outermost.retain(|cells| cells.len() >= least);
+    let is_chosen = |&cell: &CellId| {
+        let cell = &definition.cells[cell];
+        chosen.is_some_and(|name| name == cell.name || name == definition.sorts[cell.sort].name)
+    };
+    if outermost.iter().flatten().any(is_chosen) {
+        outermost.retain(|cells| cells.iter().any(is_chosen));
+    }
     if let [first, .., last] = outermost.as_slice() {
         let (first, last) = (&definition.cells[first[0]], &definition.cells[last[0]]);
         return Err(Diagnostic::error("the definition has more than one outermost configuration")
             .at(last.span)
             .label(first.span, "this one is not inside it")
-            .note(format!("include one in the other, as `<{}/>`", first.name)));
+            .note(format!(
+                "include one in the other, as `<{}/>`, or choose one, as with `--top-cell {}`",
+                first.name, last.name
+            )));
     }
     let mut children = outermost.pop().unwrap_or_default();
     children.push(CellId::COUNTER);

@@ -127,7 +127,7 @@ keys! {
     FreshGenerator "freshGenerator" Forbidden [Production]
     Function "function" Forbidden [Production]
     Functional "functional" Forbidden [Production]
-    Group "group" Required [Sort Production Rule Claim Context ContextAlias]
+    Group "group" Required [Module Sort Production Rule Claim Context ContextAlias]
     Haskell "haskell" Forbidden [Module]
     Heat "heat" Forbidden [Rule]
     Hook "hook" Required [Production Sort]

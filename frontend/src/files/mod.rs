@@ -147,6 +147,11 @@ impl Reader<'_> {
         if let Some(standard) = standard {
             return self.visit(Location::Standard(standard), at);
         }
+        if ["ffi.md", "unification.k"].contains(&name) {
+            let error = Diagnostic::error(format!("Kite does not have K's standard file `{name}`"));
+            self.files.diagnostics.push(at.into_iter().fold(error, Diagnostic::at));
+            return None;
+        }
         let tried: String = candidates.iter().map(|path| format!("`{}`, ", path.display())).collect();
         let error =
             at.into_iter().fold(Diagnostic::error(format!("cannot find the file `{name}`")), Diagnostic::at);

@@ -17,13 +17,17 @@ mod fingerprints;
 mod finish;
 mod fresh;
 mod hints;
+mod kast;
 mod lambdas;
 mod list_updates;
 mod literals;
+mod locations;
 mod macros;
 mod open;
 mod overloads;
+mod parametric;
 mod predicates;
+mod program_terms;
 mod programs;
 mod readers;
 mod rules;
@@ -45,7 +49,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 pub(crate) use open::complete;
 pub use programs::{PROGRAM, Programs};
-pub(crate) use streams::{MODE, TEXT};
+pub use streams::{MODE, TEXT};
 
 use crate::Backend;
 use crate::definition::{
@@ -67,6 +71,7 @@ pub(crate) struct Lowered {
     pub programs: Programs,
     /// Why the theory cannot be run, if it cannot.
     pub obstacles: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 /// The theory so far, and what the passes need to know about it.
@@ -80,6 +85,8 @@ struct Lowering<'d> {
     signature: Signature,
     sorts: FxHashMap<definition::SortId, SortId>,
     instances: IndexMap<(ProductionId, Vec<definition::SortId>), SymbolId, FxBuildHasher>,
+    /// For an instance of a parametric function, the one that has its rules.
+    general_instances: FxHashMap<SymbolId, SymbolId>,
     names: FxHashMap<String, SymbolId>,
     /// How many symbols have been generated from each stem of a name.
     stems: FxHashMap<String, usize>,
@@ -158,6 +165,7 @@ impl<'d> Lowering<'d> {
             signature: Signature::default(),
             sorts: FxHashMap::default(),
             instances: IndexMap::default(),
+            general_instances: FxHashMap::default(),
             names: FxHashMap::default(),
             stems: FxHashMap::default(),
             hooks: FxHashMap::default(),
@@ -224,6 +232,7 @@ impl<'d> Lowering<'d> {
             return Ok(Vec::new());
         }
         let mut rule = self.translate(sentence)?;
+        self.generalise(&mut rule);
         constants::fold(&self.signature, &mut rule)?;
         let defined = rule.body.redex().symbol().and_then(|symbol| self.macro_symbols.get(&symbol));
         if let Some(&production) =
@@ -267,7 +276,9 @@ impl<'d> Lowering<'d> {
             self.diagnostics.push(Diagnostic::error(message).at(main.span));
         }
         let programs = self.programs();
-        let Some(programs) = self.report(programs).filter(|_| self.diagnostics.is_empty()) else {
+        let Some(programs) =
+            self.report(programs).filter(|_| !self.diagnostics.iter().any(Diagnostic::is_error))
+        else {
             return Err(self.diagnostics);
         };
         let obstacles = if self.backend == Backend::Concrete { self.obstacles(&rules) } else { Vec::new() };
@@ -275,6 +286,14 @@ impl<'d> Lowering<'d> {
             brackets(self.definition, self.scope, |sort| self.sorts.get(&sort).copied());
         let configuration = self.configuration();
         let theory = Theory { signature: self.signature, configuration, rules: rules.into_iter().collect() };
-        Ok(Lowered { theory, query, claims: Table::default(), start: None, programs, obstacles })
+        Ok(Lowered {
+            theory,
+            query,
+            claims: Table::default(),
+            start: None,
+            programs,
+            obstacles,
+            warnings: self.diagnostics,
+        })
     }
 }

@@ -1,21 +1,21 @@
 //! From the text of a program to an unevaluated value. Nothing here recurses on the program.
 
 use itertools::Itertools;
-use kcore::{Diagnostic, FileId, Signature, SortId, Sources, Span, SymbolId, Value, Variable};
+use kcore::{Diagnostic, FileId, Signature, SortId, Sources, Span, SymbolId, Value};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::draft::{Head, Node, Outcome};
+use super::draft::{Node, Outcome};
+use super::locations::{Locator, Wrappers};
 use super::macros::{Macros, Terms, fits};
+use super::program_terms::{Builder, InProgram};
 use super::symbols::is_operator;
-use super::{Lowering, MODE, TEXT, literals};
+use super::{Lowering, MODE, TEXT, kast, literals};
 use crate::definition::{self, Key, ModuleId, ProductionId, Role, SortShape};
-use crate::{ProgramNode, ProgramParser};
+use crate::{Program, ProgramNode, ProgramParser};
 
 /// The configuration variable that holds the program.
 pub const PROGRAM: &str = "PGM";
-/// How many nodes macros may make for each byte of a program, and for any program.
-const FUEL: (usize, usize) = (64, 1 << 20);
 
 /// All that it takes to read the programs of a definition.
 #[derive(Debug, Serialize, Deserialize)]
@@ -29,6 +29,7 @@ pub struct Programs {
     symbols: FxHashMap<ProductionId, Vec<SymbolId>>,
     macros: Macros,
     aliases: Macros,
+    locations: Wrappers,
 }
 
 impl Lowering<'_> {
@@ -79,6 +80,7 @@ impl Lowering<'_> {
                 variables.insert(name.to_owned(), (parser, sort.unwrap_or(definition::SortId::K)));
             }
         }
+        let locations = self.location_wrappers();
         let mut symbols: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for ((production, _), &symbol) in &self.instances {
             if self.signature.symbols[symbol].arguments.len()
@@ -90,7 +92,7 @@ impl Lowering<'_> {
         let parsers =
             modules.into_iter().map(|module| ProgramParser::new(self.definition, module)).try_collect()?;
         let (macros, aliases) = (std::mem::take(&mut self.macros), std::mem::take(&mut self.aliases));
-        Ok(Programs { parsers, variables, sorts: self.sorts.clone(), symbols, macros, aliases })
+        Ok(Programs { parsers, variables, sorts: self.sorts.clone(), symbols, macros, aliases, locations })
     }
 
     /// The module whose grammar parses `variable`, which a cell can name: `parser="VARIABLE, MODULE"`.
@@ -128,7 +130,8 @@ impl Programs {
                 .ok_or_else(|| Diagnostic::error(format!("the syntax module has no sort `{name}`")))?,
             None => self.variables.get(PROGRAM).map_or(definition::SortId::K, |&(_, sort)| sort),
         };
-        self.read(signature, parser, sort, &Macros::default(), file, &sources[file].text)
+        let (text, none) = (&sources[file].text, Macros::default());
+        self.read(&mut Builder::new(signature, &none, text.len()), parser, sort, None, file, text)
     }
 
     /// The value of the configuration variable `name`, with its macros expanded.
@@ -139,54 +142,100 @@ impl Programs {
         name: &str,
         file: FileId,
     ) -> Option<Outcome<Value>> {
-        let &(parser, sort) = self.variables.get(name)?;
+        let (&(parser, sort), source) = (self.variables.get(name)?, &sources[file]);
+        let mut builder = Builder::new(signature, &self.macros, source.text.len());
+        let locator = Locator::new(&self.locations, source);
         let value =
-            self.read(signature, &self.parsers[parser], sort, &self.macros, file, &sources[file].text);
-        Some(value.map(|value| {
-            InProgram(signature).place(value, self.sorts.get(&sort).copied().unwrap_or(SortId::K))
-        }))
+            self.read(&mut builder, &self.parsers[parser], sort, locator.as_ref(), file, &source.text);
+        Some(value.map(|value| builder.terms.place(value, self.sort(sort))))
     }
 
-    fn read(
+    /// The term in `file`, if that is KAST JSON that mentions the symbol `top`.
+    pub(crate) fn kast_with(
         &self,
         signature: &Signature,
+        sources: &Sources,
+        file: FileId,
+        top: SymbolId,
+    ) -> Option<Outcome<Value>> {
+        let text = &sources[file].text;
+        (text.contains(&signature.symbols[top].name) && kast::is_kast(text))
+            .then(|| kast::read(&mut Builder::new(signature, &self.macros, text.len()), file, text))
+    }
+
+    fn sort(&self, declared: definition::SortId) -> SortId {
+        self.sorts.get(&declared).copied().unwrap_or(SortId::K)
+    }
+
+    /// A term of `sort`, from KAST JSON or else from the definition's own syntax.
+    fn read(
+        &self,
+        builder: &mut Builder,
         parser: &ProgramParser,
         sort: definition::SortId,
-        macros: &Macros,
+        locator: Option<&Locator>,
         file: FileId,
         text: &str,
     ) -> Outcome<Value> {
-        let (mut terms, mut fuel) = (InProgram(signature), FUEL.0 * text.len() + FUEL.1);
-        let mut done: Vec<Value> = Vec::new();
-        for node in parser.parse(sort, file, text)?.nodes {
+        if !kast::is_kast(text) {
+            return self.assemble(builder, parser.parse(sort, file, text)?, self.sort(sort), locator, text);
+        }
+        let (whole, signature) = (kast::read(builder, file, text)?, builder.terms.0);
+        let term = if self.sort(sort) == SortId::K { &whole } else { builder.terms.only_item(&whole) };
+        let (wanted, found) = (self.sort(sort), builder.terms.sort(term));
+        if fits(signature, found, wanted) {
+            return Ok(term.clone());
+        }
+        let (wanted, found) = (&signature.sorts[wanted].name, &signature.sorts[found].name);
+        let message = format!("expected a term of sort `{wanted}`, but this has the sort `{found}`");
+        Err(Diagnostic::error(message).at(Span::new(file, 0..0)))
+    }
+
+    /// The value of a parsed program, in a place of the sort `place`.
+    fn assemble(
+        &self,
+        builder: &mut Builder,
+        program: Program,
+        place: SortId,
+        locator: Option<&Locator>,
+        text: &str,
+    ) -> Outcome<Value> {
+        let signature = builder.terms.0;
+        let locate = |terms: &mut [(Value, Span)], places: &[SortId]| {
+            for (locator, ((term, span), &place)) in
+                locator.into_iter().cycle().zip(terms.iter_mut().zip(places))
+            {
+                locator.wrap(signature, term, place, *span);
+            }
+        };
+        let mut done: Vec<(Value, Span)> = Vec::new();
+        for (node, span) in program.nodes.into_iter().zip(program.spans) {
+            let error = |message: String| Diagnostic::error(message).at(span);
             let value = match node {
-                ProgramNode::Token { sort, text: range } => {
-                    let span = Span { file, start: range.start, end: range.end };
-                    let sort = self.sorts.get(&sort).copied().unwrap_or(SortId::K);
-                    let head = literals::read(signature, sort, &text[span.range()]);
-                    terms.build(
-                        &Node::new(head.map_err(|message| Diagnostic::error(message).at(span))?, [], span),
-                        Vec::new(),
-                    )?
+                ProgramNode::Token { sort, .. } => {
+                    let head =
+                        literals::read(signature, self.sort(sort), &text[span.range()]).map_err(error)?;
+                    builder.terms.build(&Node::new(head, [], span), Vec::new())?
                 }
                 ProgramNode::Apply { production, sort, arity } => {
                     let start = done.len() - arity as usize;
                     let symbol =
                         self.instance(signature, production, sort, &done[start..]).ok_or_else(|| {
-                            Diagnostic::error(
-                                "a program cannot mention cells, or call a function that reads them",
-                            )
-                            .at(Span::new(file, 0..0))
+                            error("a program cannot mention cells, or call a function that reads them".into())
                         })?;
-                    terms.apply(symbol, done.drain(start..))
+                    locate(&mut done[start..], &signature.symbols[symbol].arguments);
+                    builder.terms.apply(symbol, done.drain(start..).map(|(term, _)| term))
                 }
                 ProgramNode::Sequence { arity } => {
-                    terms.sequence(done.split_off(done.len() - arity as usize))
+                    let start = done.len() - arity as usize;
+                    locate(&mut done[start..], &[SortId::K; 2]);
+                    builder.terms.sequence(done.drain(start..).map(|(term, _)| term).collect())
                 }
             };
-            done.push(if macros.is_empty() { value } else { macros.expand(&mut terms, value, &mut fuel)? });
+            done.push((builder.expand(value)?, span));
         }
-        Ok(done.pop().unwrap_or_default())
+        locate(&mut done, &[place]);
+        Ok(done.pop().map(|(term, _)| term).unwrap_or_default())
     }
 
     /// The instance of `production` that takes `arguments`, and returns `sort` if any does.
@@ -195,7 +244,7 @@ impl Programs {
         signature: &Signature,
         production: ProductionId,
         sort: definition::SortId,
-        arguments: &[Value],
+        arguments: &[(Value, Span)],
     ) -> Option<SymbolId> {
         let instances = self.symbols.get(&production)?;
         if let [only] = instances[..] {
@@ -203,7 +252,7 @@ impl Programs {
         }
         let takes = |symbol: &SymbolId| {
             let mut places = arguments.iter().zip(&signature.symbols[*symbol].arguments);
-            places.all(|(argument, &place)| fits(signature, InProgram(signature).sort(argument), place))
+            places.all(|((argument, _), &place)| fits(signature, InProgram(signature).sort(argument), place))
         };
         let returns_another =
             |&symbol: &SymbolId| self.sorts.get(&sort) != Some(&signature.symbols[symbol].sort);
@@ -215,89 +264,8 @@ impl Programs {
         if self.aliases.is_empty() {
             return value;
         }
-        let mut terms = InProgram(signature);
         value.rebuild(signature, |term| {
-            self.aliases.expand(&mut terms, term.clone(), &mut { FUEL.1 }).unwrap_or(term)
+            Builder::new(signature, &self.aliases, 0).expand(term.clone()).unwrap_or(term)
         })
-    }
-}
-
-/// The terms of a program.
-struct InProgram<'s>(&'s Signature);
-
-impl InProgram<'_> {
-    /// `value` as it stands in a place of this sort.
-    fn place(&self, value: Value, place: SortId) -> Value {
-        if place == SortId::K && self.sort(&value) != SortId::K { Value::sequence([value]) } else { value }
-    }
-
-    fn apply(&self, symbol: SymbolId, arguments: impl ExactSizeIterator<Item = Value>) -> Value {
-        let places = arguments.zip(&self.0.symbols[symbol].arguments);
-        Value::node(symbol, places.map(|(argument, &place)| self.place(argument, place)))
-    }
-
-    fn sequence(&self, parts: Vec<Value>) -> Value {
-        parts.into_iter().rfold(Value::constant(SymbolId::EMPTY), |rest, part| match self.sort(&part) {
-            SortId::K if rest.head() == SymbolId::EMPTY => part,
-            SortId::K => Value::node(SymbolId::APPEND, [part, rest]),
-            _ => Value::node(SymbolId::THEN, [part, rest]),
-        })
-    }
-}
-
-impl Terms for InProgram<'_> {
-    type Term = Value;
-    const SHARES: bool = true;
-
-    fn signature(&self) -> &Signature {
-        self.0
-    }
-
-    fn root(&self, term: &Value) -> Option<SymbolId> {
-        Some(term.head())
-    }
-
-    fn sort(&self, term: &Value) -> SortId {
-        self.0.symbols[term.head()].sort
-    }
-
-    fn size(&self, term: &Value) -> usize {
-        let mut waiting = vec![term];
-        std::iter::from_fn(|| waiting.pop().map(|term| waiting.extend(term.fields()))).count()
-    }
-
-    fn has_head(&self, term: &Value, head: &Head) -> bool {
-        match head {
-            Head::Literal(literal) => *term == Value::from_literal(literal),
-            Head::Sequence => term.head() == SymbolId::EMPTY,
-            _ => false,
-        }
-    }
-
-    /// A rule writes an item where a value has a sequence of one.
-    fn children<'t>(&self, term: &'t Value) -> Vec<&'t Value> {
-        let written = |field: &'t Value| match (field.head(), field.fields()) {
-            (SymbolId::THEN, [item, rest]) if rest.head() == SymbolId::EMPTY => item,
-            _ => field,
-        };
-        term.fields().iter().map(written).collect()
-    }
-
-    fn build(&mut self, template: &Node, children: Vec<Value>) -> Outcome<Value> {
-        match &template.head {
-            Head::Literal(literal) => Ok(Value::from_literal(literal)),
-            Head::Symbol(symbol) if self.0.symbols[*symbol].arguments.len() == children.len() => {
-                Ok(self.apply(*symbol, children.into_iter()))
-            }
-            Head::Sequence => Ok(self.sequence(children)),
-            _ => Err(Diagnostic::error("a macro that is used in a program cannot expand to this")
-                .at(template.span)
-                .note("it can use operators, literals and the functions that read no cells")),
-        }
-    }
-
-    fn unbound(&mut self, variable: &Variable, span: Span) -> Outcome<Value> {
-        let message = format!("a program uses a macro that gives `{}` no value", variable.name);
-        Err(Diagnostic::error(message).at(span))
     }
 }

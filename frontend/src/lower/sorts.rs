@@ -50,7 +50,7 @@ impl Lowering<'_> {
         let domain = match hook {
             "MAP.Map" => Domain::Map,
             "SET.Set" => Domain::Set,
-            "LIST.List" => Domain::List,
+            "LIST.List" | "RANGEMAP.RangeMap" => Domain::List,
             "FLOAT.Float" => Domain::Float,
             "BUFFER.StringBuffer" => Domain::String,
             _ => return,

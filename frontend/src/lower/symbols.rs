@@ -69,6 +69,7 @@ impl Lowering<'_> {
         let mut symbol = Symbol::new(&production.label, self.kind(production, sort), arguments, sort);
         (symbol.binder, symbol.span) = (production.attributes.has(Key::Binder), Some(production.span));
         symbol.notation = notation(definition, self.scope, id);
+        symbol.parameters = parameters.iter().map(|&sort| definition.sorts[sort].name.clone()).collect();
         symbol.hints = symbol_hints(&production.attributes);
         if symbol.hook() == Some(Hook::StringString2token) {
             self.head_of(sort);
@@ -92,6 +93,7 @@ impl Lowering<'_> {
             );
         }
         self.declare_cell_operator(symbol, production.role);
+        self.forward_instance(id, parameters, symbol);
         symbol
     }
 

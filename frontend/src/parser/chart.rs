@@ -11,6 +11,7 @@ use std::collections::hash_map::Entry;
 use kcore::Id;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::narrowing::Narrowing;
 use super::scanner::{Token, TokenKind};
 use super::tables::{RuleId, SlotId, Start, Symbol, Tables, WantId};
 
@@ -22,6 +23,9 @@ pub const EMPTY: u32 = u32::MAX - 1;
 /// The links that any text may use, and that each token adds. Only a very ambiguous text needs more.
 const BASE_BUDGET: usize = 4_000_000;
 const BUDGET_PER_TOKEN: usize = 32;
+
+/// A text of more tokens than this gets predictions of its own.
+const LONG_TEXT: usize = 200;
 
 /// More completions than this at one token are searched for dead ones.
 const LONG_CHAIN: usize = 4;
@@ -68,6 +72,7 @@ pub enum Failure {
 
 struct Run<'t> {
     tables: &'t Tables,
+    narrowing: Option<Narrowing<'t>>,
     chart: Chart,
     budget: usize,
     position: u32,
@@ -89,10 +94,22 @@ struct Run<'t> {
 }
 
 pub fn parse(tables: &Tables, start: Start, tokens: &[Token]) -> Result<Chart, Failure> {
-    let mut run = Run::new(tables, start, tokens.len());
-    run.read(tokens.iter().map(|token| token.kind))?;
-    run.chart.root = run.scanning[0];
-    Ok(run.chart)
+    let attempt = |narrowing| {
+        let mut run = Run { narrowing, ..Run::new(tables, start, tokens.len()) };
+        run.read(tokens.iter().map(|token| token.kind))?;
+        run.chart.root = run.scanning[0];
+        Ok(run.chart)
+    };
+    if tokens.len() <= LONG_TEXT {
+        return attempt(None);
+    }
+    attempt(Some(Narrowing::new(tables, tokens))).map_err(|early| match early {
+        // A rule whose last token is missing was not even begun, and the fault is further on.
+        Failure::Unexpected(_) => {
+            attempt(None).err().filter(|late| matches!(late, Failure::Unexpected(_))).unwrap_or(early)
+        }
+        Failure::TooAmbiguous(_) => early,
+    })
 }
 
 /// The slots at which parsing could go on after `tokens`.
@@ -109,6 +126,7 @@ impl<'t> Run<'t> {
         let items = vec![Item { slot: start.0, origin: 0, end: 0, link: NO_LINK }];
         Run {
             tables,
+            narrowing: None,
             chart: Chart { items, ..Chart::default() },
             budget: (BASE_BUDGET + BUDGET_PER_TOKEN * length).min(i32::MAX as usize),
             position: 0,
@@ -252,7 +270,11 @@ impl<'t> Run<'t> {
         let rule = self.tables.slots[entry].rule.index();
         let mut waiting = &self.waiting[self.waiting_range(position)];
         while let [(want, _), rest @ ..] = waiting {
-            if self.tables.prediction(*want).rules.contains(rule) {
+            let predicted = match &self.narrowing {
+                Some(narrowing) => narrowing.prediction(*want),
+                None => &self.tables.prediction(*want).rules,
+            };
+            if predicted.contains(rule) {
                 return true;
             }
             waiting = &rest[rest.partition_point(|(other, _)| other == want)..];

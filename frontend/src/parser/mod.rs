@@ -8,6 +8,7 @@ mod ambiguity;
 mod builder;
 mod chart;
 mod forest;
+mod narrowing;
 mod rank;
 mod scanner;
 mod tables;

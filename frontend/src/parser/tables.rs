@@ -121,7 +121,7 @@ impl Tables {
         }
     }
 
-    fn entries(&self, rule: RuleId) -> impl Iterator<Item = SlotId> {
+    pub fn entries(&self, rule: RuleId) -> impl Iterator<Item = SlotId> {
         std::iter::successors(Some(self.rules[rule].first), |&slot| match self.slots[slot].next {
             Symbol::Want(want) if !self.wants[want].empty.is_empty() => Some(slot.next()),
             _ => None,

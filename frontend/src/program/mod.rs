@@ -29,6 +29,8 @@ pub struct ProgramParser {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Program {
     pub nodes: Vec<ProgramNode>,
+    /// Where each is written.
+    pub spans: Vec<Span>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +46,7 @@ pub enum ProgramNode {
 
 enum Task {
     Choose(Nodes),
-    Emit(ProgramNode),
+    Emit(ProgramNode, Span),
 }
 
 impl ProgramParser {
@@ -70,12 +72,15 @@ impl ProgramParser {
             return Err(error.at(beginning).note("import the sort there, or choose another module"));
         };
         let forest = self.grammar.parser.parse(start, text, Span::new(file, 0..text.len()))?;
-        let mut nodes = Vec::new();
+        let mut program = Program { nodes: Vec::new(), spans: Vec::new() };
         let mut tasks = vec![Task::Choose(forest.roots())];
         let mut fuel = (text.len() + 64) * NODES_PER_BYTE;
         while let Some(task) = tasks.pop() {
             match task {
-                Task::Emit(node) => nodes.push(node),
+                Task::Emit(node, span) => {
+                    program.nodes.push(node);
+                    program.spans.push(span);
+                }
                 Task::Choose(rivals) if fuel == 0 => return Err(self.ambiguity(&forest, &rivals)),
                 Task::Choose(rivals) => {
                     fuel -= 1;
@@ -83,7 +88,7 @@ impl ProgramParser {
                 }
             }
         }
-        Ok(Program { nodes })
+        Ok(program)
     }
 
     fn action(&self, forest: &Forest, node: Node) -> Action {
@@ -115,20 +120,21 @@ impl ProgramParser {
     /// Schedules the operands of the chosen node, and then the node.
     fn expand(&self, forest: &Forest, chosen: &[Node], tasks: &mut Vec<Task>) -> Result<(), Diagnostic> {
         let &[node] = chosen else { return self.open_brackets(forest, chosen, tasks) };
+        let span = forest.span(node);
+        let emit = |node| Task::Emit(node, span);
         match self.action(forest, node) {
             Action::Token(sort) => {
-                let Span { start, end, .. } = forest.span(node);
-                tasks.push(Task::Emit(ProgramNode::Token { sort, text: start..end }));
+                tasks.push(emit(ProgramNode::Token { sort, text: span.start..span.end }));
                 return Ok(());
             }
             Action::Apply { production, sort, arity } => {
-                tasks.push(Task::Emit(ProgramNode::Apply { production, sort, arity }));
+                tasks.push(emit(ProgramNode::Apply { production, sort, arity }));
             }
             Action::Last { cons, sort, terminator, terminator_sort } => tasks.extend([
-                Task::Emit(ProgramNode::Apply { production: cons, sort, arity: 2 }),
-                Task::Emit(ProgramNode::Apply { production: terminator, sort: terminator_sort, arity: 0 }),
+                emit(ProgramNode::Apply { production: cons, sort, arity: 2 }),
+                emit(ProgramNode::Apply { production: terminator, sort: terminator_sort, arity: 0 }),
             ]),
-            Action::Sequence { arity } => tasks.push(Task::Emit(ProgramNode::Sequence { arity })),
+            Action::Sequence { arity } => tasks.push(emit(ProgramNode::Sequence { arity })),
             Action::Bracket => {}
         }
         let is_clear = forest.visit_only_division(node, |operand| tasks.push(Task::Choose(operand)));

@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 
 use dashu_int::IBig;
+use dashu_ratio::RBig;
 
 use super::call::Argument;
 use super::{Call, Outcome, Undefined, require};
@@ -93,6 +94,21 @@ pub fn from_int(call: &Call, number: Cow<IBig>, precision: usize, exponent_bits:
     make(call, precision, exponent_bits, |format| match format {
         FloatFormat::Binary32 => number.to_f32().value().into(),
         FloatFormat::Binary64 => number.to_f64().value(),
+    })
+}
+
+pub fn from_fraction(
+    call: &Call,
+    top: Cow<IBig>,
+    bottom: Cow<IBig>,
+    precision: usize,
+    exponent_bits: usize,
+) -> Outcome {
+    require(!bottom.is_zero(), Undefined::DivisionByZero)?;
+    let fraction = RBig::from_parts_signed(top.into_owned(), bottom.into_owned());
+    make(call, precision, exponent_bits, |format| match format {
+        FloatFormat::Binary32 => fraction.to_f32().value().into(),
+        FloatFormat::Binary64 => fraction.to_f64().value(),
     })
 }
 

@@ -6,10 +6,11 @@
 use std::borrow::Cow;
 use std::fs::{self, OpenOptions};
 use std::io::{self, BufRead, SeekFrom, Write};
+use std::os::fd::AsRawFd;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{self, Command, Stdio};
-use std::time::UNIX_EPOCH;
+use std::time::{Instant, UNIX_EPOCH};
 
 use dashu_int::IBig;
 
@@ -19,6 +20,7 @@ use super::undefined::BYTES_LIMIT;
 use super::world::ERROR;
 use super::{Call, Outcome, Undefined, World, int, require, string};
 use crate::print::{Format, Printer};
+use crate::value::List;
 use crate::{SymbolId, Value};
 
 macro_rules! error_labels {
@@ -123,6 +125,25 @@ pub fn seek_from_end(call: &mut Call, descriptor: Descriptor, offset: Cow<IBig>)
 fn move_to(call: &mut Call, descriptor: Descriptor, position: Option<SeekFrom>) -> Outcome {
     let file = call.context.world().seeker(descriptor.0);
     let result = file.and_then(|file| file.seek(position.ok_or_else(invalid)?));
+    nothing_or_error(call, result)
+}
+
+/// Waits for the sole right to the next `length` bytes of a file, or to all the rest if that is 0.
+pub fn lock(call: &mut Call, descriptor: Descriptor, length: Cow<IBig>) -> Outcome {
+    set_lock(call, descriptor, &length, libc::F_LOCK)
+}
+
+pub fn unlock(call: &mut Call, descriptor: Descriptor, length: Cow<IBig>) -> Outcome {
+    set_lock(call, descriptor, &length, libc::F_ULOCK)
+}
+
+fn set_lock(call: &mut Call, descriptor: Descriptor, length: &IBig, command: i32) -> Outcome {
+    let result = call.context.world().file(descriptor.0).and_then(|file| {
+        let length = length.try_into().map_err(|_| invalid())?;
+        // SAFETY: the call takes no pointer, and the file is open throughout.
+        let status = unsafe { libc::lockf(file.as_raw_fd(), command, length) };
+        if status == 0 { Ok(()) } else { Err(io::Error::last_os_error()) }
+    });
     nothing_or_error(call, result)
 }
 
@@ -249,6 +270,23 @@ pub fn environment_variable(call: &mut Call, name: &str) -> Outcome {
         Some(value) => Ok(Value::sequence([text(value.as_encoded_bytes())?])),
         None => Ok(Value::constant(SymbolId::EMPTY)),
     }
+}
+
+/// The words of the command that started this process.
+pub fn command_line(call: &mut Call) -> Outcome<List> {
+    unsealed(call)?;
+    let words = std::env::args_os().map(|word| text(word.as_encoded_bytes()));
+    Ok(List::from_items(call.result_head()?, words.collect::<Outcome<Vec<_>>>()?))
+}
+
+pub fn start_timer(call: &mut Call) -> Value {
+    call.context.world().timer = Instant::now();
+    Value::constant(SymbolId::EMPTY)
+}
+
+pub fn stop_timer(call: &mut Call) -> Outcome {
+    let elapsed = call.context.world().timer.elapsed();
+    log(call, &format!("timer: {:.6} s", elapsed.as_secs_f64()))
 }
 
 /// In seconds since 1970 began.

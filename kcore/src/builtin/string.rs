@@ -1,4 +1,4 @@
-//! Strings. Lengths and indices count Unicode characters, in constant time for ASCII text.
+//! Strings. Lengths and indices count Unicode characters.
 
 use std::borrow::Cow;
 use std::mem;
@@ -15,27 +15,24 @@ use crate::{Domain, SymbolId, SymbolKind, Value};
 #[derive(Clone, Copy)]
 pub struct Text<'v> {
     text: &'v str,
-    is_ascii: bool,
+    value: &'v Value,
 }
 
 impl<'v> Argument<'v> for Text<'v> {
     fn read(value: &'v Value) -> Outcome<Text<'v>> {
-        Ok(Text { text: Argument::read(value)?, is_ascii: value.is_ascii() })
+        Ok(Text { text: Argument::read(value)?, value })
     }
 }
 
 impl Text<'_> {
     /// The offset in bytes of the character at `index`, which may be just past the last.
     fn offset(self, index: usize) -> Option<usize> {
-        if self.is_ascii {
-            return (index <= self.text.len()).then_some(index);
-        }
-        self.text.char_indices().map(|(offset, _)| offset).chain([self.text.len()]).nth(index)
+        self.value.character_offset(index)
     }
 
     /// The number of characters before an offset.
     fn index(self, offset: usize) -> usize {
-        if self.is_ascii { offset } else { self.text[..offset].chars().count() }
+        self.value.characters_before(offset)
     }
 
     /// The index of the first match at `start` or later, or -1.

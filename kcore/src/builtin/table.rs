@@ -11,6 +11,10 @@ hooks! {
     KreflectionSort "KREFLECTION.sort" term::sort[call](Read);
     KreflectionIsConcrete "KREFLECTION.isConcrete" term::is_concrete(Read);
     KreflectionGetenv "KREFLECTION.getenv" io::environment_variable[call](Read) impure;
+    KreflectionArgv "KREFLECTION.argv" io::command_line[call]() impure;
+    KreflectionPrintKore "KREFLECTION.printKORE" term::to_kore[call](Read);
+    JsonString2json "JSON.string2json" json::read[call](Read);
+    JsonJson2string "JSON.json2string" json::write[call](Read);
     SubstitutionSubstOne "SUBSTITUTION.substOne" substitution::one[call](Read, Read, Read) impure;
     SubstitutionSubstMany "SUBSTITUTION.substMany" substitution::many[call](Read, Read) impure;
 
@@ -104,6 +108,7 @@ hooks! {
     FloatMinValue "FLOAT.minValue" float::smallest[call](Read, Read);
     FloatRound "FLOAT.round" float::round[call](Read, Read, Read);
     FloatInt2float "FLOAT.int2float" float::from_int[call](Read, Read, Read);
+    FloatRat2float "FLOAT.rat2float" float::from_fraction[call](Read, Read, Read, Read);
     FloatFloat2int "FLOAT.float2int" float::to_int(Read);
     FloatRoot "FLOAT.root" float::root(Read, Read);
     FloatSqrt "FLOAT.sqrt" float::square_root(Read);
@@ -215,6 +220,25 @@ hooks! {
     MapInclusion "MAP.inclusion" map::is_included(Read, Read);
     MapChoice "MAP.choice" map::choose(Read);
 
+    RangemapUnit "RANGEMAP.unit" term::empty_collection[call]();
+    RangemapElement "RANGEMAP.elementRng" range_map::element[call](Read, Read);
+    RangemapConcat "RANGEMAP.concat" range_map::concatenate(Read, Read);
+    RangemapLookup "RANGEMAP.lookup" range_map::lookup(Read, Read);
+    RangemapLookupOrDefault "RANGEMAP.lookupOrDefault" range_map::lookup_or(Read, Read, Read);
+    RangemapFindRange "RANGEMAP.find_range" range_map::range_of(Read, Read);
+    RangemapUpdate "RANGEMAP.updateRng" range_map::update(Read, Read, Read);
+    RangemapRemove "RANGEMAP.removeRng" range_map::remove(Read, Read);
+    RangemapDifference "RANGEMAP.difference" range_map::difference(Read, Read);
+    RangemapUpdateAll "RANGEMAP.updateAll" range_map::update_all(Read, Read);
+    RangemapRemoveAll "RANGEMAP.removeAll" range_map::remove_all(Read, Read);
+    RangemapKeys "RANGEMAP.keys" range_map::keys[call](Read);
+    RangemapKeysList "RANGEMAP.keys_list" range_map::key_list[call](Read);
+    RangemapValues "RANGEMAP.values" range_map::values[call](Read);
+    RangemapInKeys "RANGEMAP.in_keys" range_map::has_key(Read, Read);
+    RangemapSize "RANGEMAP.size" range_map::size(Read);
+    RangemapInclusion "RANGEMAP.inclusion" range_map::is_included(Read, Read);
+    RangemapChoice "RANGEMAP.choice" range_map::choose(Read);
+
     SetUnit "SET.unit" term::empty_collection[call]();
     SetElement "SET.element" set::element[call](Take);
     SetConcat "SET.concat" set::union(Take, Take);
@@ -291,6 +315,8 @@ hooks! {
     IoRead "IO.read" io::read[call](Read, Read) impure;
     IoPutc "IO.putc" io::write_byte[call](Read, Read) impure;
     IoWrite "IO.write" io::write[call](Read, Read) impure;
+    IoLock "IO.lock" io::lock[call](Read, Read) impure;
+    IoUnlock "IO.unlock" io::unlock[call](Read, Read) impure;
     IoTime "IO.time" io::time() impure;
     IoSystem "IO.system" io::system[call](Read) impure;
     IoMkstemp "IO.mkstemp" io::temporary_file[call](Read) impure;
@@ -298,4 +324,6 @@ hooks! {
     IoLog "IO.log" io::log_to_file[call](Read, Read) impure;
     IoTraceTerm "IO.traceTerm" io::trace[call](Read) impure;
     IoLogString "IO.logString" io::log[call](Read) impure;
+    TimerStart "TIMER.timerStart" io::start_timer[call]() impure;
+    TimerStop "TIMER.timerStop" io::stop_timer[call]() impure;
 }

@@ -2,7 +2,8 @@
 
 use std::mem;
 
-use super::{Call, Outcome, Undefined};
+use super::{Call, Outcome, Undefined, string};
+use crate::print::{Format, Printer};
 use crate::{SymbolId, Value};
 
 /// 0, then 1, and so on.
@@ -51,6 +52,13 @@ fn only_item(term: &Value) -> &Value {
 pub(super) fn sort(call: &Call, term: &Value) -> Value {
     let signature = call.context.signature();
     Value::string(&signature.sorts[signature.symbols[only_item(term).head()].sort].name)
+}
+
+pub(super) fn to_kore(call: &Call, term: &Value) -> Outcome {
+    let mut text = Vec::new();
+    let written = Printer::new(call.context.signature()).write(only_item(term), Format::Kore, &mut text);
+    written.or(Err(Undefined::IllSorted))?;
+    string::checked(String::from_utf8_lossy(&text).trim_end())
 }
 
 pub(super) fn is_concrete(_term: &Value) -> bool {

@@ -17,6 +17,10 @@ pub enum Undefined {
     RepeatedKey,
     #[error("the collection is empty")]
     Empty,
+    #[error("the range is empty")]
+    EmptyRange,
+    #[error("the term has a part that JSON cannot hold")]
+    NotJson,
     #[error("an index is out of range")]
     IndexOutOfRange,
     #[error("an index, length or exponent is negative")]
@@ -59,7 +63,9 @@ pub enum Undefined {
     ListTooLong,
     #[error("files, processes and the environment are out of reach here")]
     Sealed,
-    #[error("the definition lacks a symbol that the result is made of; import `K-IO`")]
+    #[error(
+        "the definition lacks a symbol that the result is made of; import the module that declares the hook"
+    )]
     MissingSymbol,
     #[error("the sorts of the arguments or of the result are not those of this hook")]
     IllSorted,

@@ -36,6 +36,8 @@ pub struct World {
     pub(super) random: fastrand::Rng,
     /// How many numbers for fresh values have been drawn.
     pub(super) fresh: i64,
+    /// When the stopwatch was started.
+    pub(super) timer: Instant,
 }
 
 impl World {
@@ -69,6 +71,7 @@ impl World {
             temporary_files: Vec::new(),
             random: fastrand::Rng::new(),
             fresh: 0,
+            timer: Instant::now(),
         }
     }
 
@@ -123,6 +126,19 @@ impl World {
         }
     }
 
+    /// An open file, at the position that the program has reached.
+    pub(super) fn file(&mut self, descriptor: usize) -> io::Result<&mut File> {
+        let Stream::File(file) = self.stream(descriptor)? else {
+            return Err(io::Error::from_raw_os_error(libc::EBADF));
+        };
+        if !file.buffer().is_empty() {
+            // This gives back what was read ahead.
+            let position = file.stream_position()?;
+            file.seek(SeekFrom::Start(position))?;
+        }
+        Ok(file.get_mut())
+    }
+
     pub(super) fn write(&mut self, descriptor: usize, bytes: &[u8]) -> io::Result<()> {
         if descriptor == ERROR {
             self.flush().ok();
@@ -133,14 +149,7 @@ impl World {
                 output.write_all(bytes)?;
                 if is_prompt { output.flush() } else { Ok(()) }
             }
-            Stream::File(file) => {
-                if !file.buffer().is_empty() {
-                    // This gives back what was read ahead.
-                    let position = file.stream_position()?;
-                    file.seek(SeekFrom::Start(position))?;
-                }
-                file.get_mut().write_all(bytes)
-            }
+            Stream::File(_) => self.file(descriptor)?.write_all(bytes),
             Stream::Input(_) | Stream::Closed => Err(io::Error::from_raw_os_error(libc::EBADF)),
         }
     }

@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::ptr;
 
+use itertools::Itertools;
 use serde_json::json;
 
 use super::token::quote;
@@ -15,7 +16,7 @@ const JSON_VERSION: u32 = 4;
 enum Form<'a> {
     Token { text: &'a str, sort: &'a str },
     Variable { name: &'a str, sort: &'a str },
-    Apply { label: &'a str, arity: usize },
+    Apply { label: &'a str, parameters: &'a [String], arity: usize },
     Sequence { arity: usize },
 }
 
@@ -90,7 +91,11 @@ fn unfold<'a>(trees: &'a Trees, node: Node<'a>, frame: fn(Form) -> Frame) -> (Fr
             (frame(Form::Sequence { arity: items.len() }), items)
         }
         Root::Apply(symbol, arguments) => {
-            (frame(Form::Apply { label: &symbol.name, arity: arguments.len() }), arguments.into_vec())
+            let parameters = &symbol.parameters;
+            (
+                frame(Form::Apply { label: &symbol.name, parameters, arity: arguments.len() }),
+                arguments.into_vec(),
+            )
         }
     };
     match children.len() {
@@ -109,7 +114,7 @@ fn text_frame(form: Form) -> Frame {
             leaf(format!("#token({},{})", quote(text.chars()), quote(sort.chars())))
         }
         Form::Variable { name, .. } => leaf(name.to_owned()),
-        Form::Apply { label, arity: 0 } => leaf(format!("{}(.KList)", text_label(label))),
+        Form::Apply { label, arity: 0, .. } => leaf(format!("{}(.KList)", text_label(label))),
         Form::Apply { label, .. } => Frame { open: text_label(label) + "(", separator: ",", close: ")" },
         Form::Sequence { arity: 0 } => leaf(".K".to_owned()),
         Form::Sequence { .. } => Frame { open: String::new(), separator: "~>", close: "" },
@@ -135,8 +140,9 @@ fn json_frame(form: Form) -> Frame {
         Form::Variable { name, sort } => {
             leaf(format!(r#"{{"node":"KVariable","name":{},"sort":{}}}"#, json!(name), json_sort(sort)))
         }
-        Form::Apply { label, arity } => {
-            let label = format!(r#"{{"node":"KLabel","name":{},"params":[]}}"#, json!(label));
+        Form::Apply { label, parameters, arity } => {
+            let parameters = parameters.iter().map(|sort| json_sort(sort)).join(",");
+            let label = format!(r#"{{"node":"KLabel","name":{},"params":[{parameters}]}}"#, json!(label));
             list(format!(r#"{{"node":"KApply","label":{label},"arity":{arity},"args":["#))
         }
         Form::Sequence { arity } => list(format!(r#"{{"node":"KSequence","arity":{arity},"items":["#)),

@@ -10,6 +10,7 @@
 
 mod brackets;
 mod kast;
+mod kore;
 mod logic;
 mod order;
 mod page;
@@ -41,6 +42,8 @@ pub enum Format {
     Kast,
     /// The same, as K's JSON.
     Json,
+    /// The notation of K's backends. Only a value can be written so.
+    Kore,
 }
 
 /// Writes whole values.
@@ -91,6 +94,7 @@ impl<'a> Printer<'a> {
             Format::Pretty => pretty::write(&self.trees, node, &mut Lines::new(&mut *out))?,
             Format::Kast => kast::write_text(&self.trees, node, out)?,
             Format::Json => kast::write_json(&self.trees, node, out)?,
+            Format::Kore => kore::write(&self.trees, node, out)?,
         }
         out.write_all(b"\n")
     }

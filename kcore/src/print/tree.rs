@@ -74,6 +74,16 @@ pub enum Variables {
     Bare,
 }
 
+impl Root<'_> {
+    pub fn sort(&self) -> SortId {
+        match self {
+            Root::Token(sort, _) => *sort,
+            Root::Variable(variable) => variable.sort,
+            Root::Apply(symbol, _) => symbol.sort,
+        }
+    }
+}
+
 impl Elements {
     pub const ALL: Elements = Elements { most: usize::MAX, order: Order::Sorted };
 }
@@ -154,14 +164,22 @@ impl<'a> Trees<'a> {
     fn value_root<'n>(&'n self, value: &'n Value, elements: Elements) -> Root<'n> {
         let head = value.head();
         let item = |item| Rc::from([Node::Value(item)]);
+        let element = || self.symbol(self.symbols_of(head).element);
         match value.view(self.signature) {
             View::Apply(symbol, fields) => self.apply(symbol, fields.iter().map(Node::Value)),
             View::List(list) => {
-                self.collection(head, list.iter().map(item), Elements { order: Order::Stored, ..elements })
+                // A range map is a list of ranges and values in turn.
+                let (width, mut items) = (element().arguments.len().max(1), list.iter().map(Node::Value));
+                let entries = (0..list.len() / width).map(|_| items.by_ref().take(width).collect());
+                self.collection(head, entries, Elements { order: Order::Stored, ..elements })
             }
             View::Set(set) => self.collection(head, set.iter().map(item), elements),
             View::Map(map) => {
-                let binding = |(key, value)| Rc::from([Node::Value(key), Node::Value(value)]);
+                let hides_key = element().hides_key();
+                let binding = |(key, value): (&'n Value, &'n Value)| {
+                    let key = value.fields().first().filter(|_| hides_key).unwrap_or(key);
+                    Rc::from([Node::Value(key), Node::Value(value)])
+                };
                 self.collection(head, map.iter().map(binding), elements)
             }
             _ => {
@@ -193,14 +211,18 @@ impl<'a> Trees<'a> {
         entries: impl Iterator<Item = Rc<[Node<'n>]>>,
         elements: Elements,
     ) -> Root<'n> {
-        let found = self.collections.get_or_init(|| collections(self.signature)).get(&head);
-        let Collection { unit, element, concatenation } = found.copied().unwrap_or(Collection::unnamed(head));
+        let Collection { unit, element, concatenation } = self.symbols_of(head);
         let mut operands: Vec<_> =
             entries.take(elements.most).map(|entry| Node::Apply(self.symbol(element), entry)).collect();
         if elements.order == Order::Sorted {
             order::sort(self, &mut operands);
         }
         self.root(Chain::node(self.symbol(concatenation), self.symbol(unit), operands), elements)
+    }
+
+    fn symbols_of(&self, head: SymbolId) -> Collection {
+        let found = self.collections.get_or_init(|| collections(self.signature)).get(&head);
+        found.copied().unwrap_or(Collection::unnamed(head))
     }
 
     pub fn symbol(&self, id: SymbolId) -> &Symbol {
@@ -218,9 +240,13 @@ fn collections(signature: &Signature) -> FxHashMap<SymbolId, Collection> {
         let (Some(hook), Some(head)) = (symbol.hook(), signature.sorts[symbol.sort].head) else { continue };
         let collection = collections.entry(head).or_insert(Collection::unnamed(head));
         match hook {
-            Hook::MapUnit | Hook::SetUnit | Hook::ListUnit => collection.unit = id,
-            Hook::MapElement | Hook::SetElement | Hook::ListElement => collection.element = id,
-            Hook::MapConcat | Hook::SetConcat | Hook::ListConcat => collection.concatenation = id,
+            Hook::MapUnit | Hook::SetUnit | Hook::ListUnit | Hook::RangemapUnit => collection.unit = id,
+            Hook::MapElement | Hook::SetElement | Hook::ListElement | Hook::RangemapElement => {
+                collection.element = id
+            }
+            Hook::MapConcat | Hook::SetConcat | Hook::ListConcat | Hook::RangemapConcat => {
+                collection.concatenation = id
+            }
             _ => {}
         }
     }

@@ -6,7 +6,7 @@
 use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Bracket, Notation, SymbolHints};
+use super::{Bracket, Notation, Piece, SymbolHints};
 use crate::{Hook, Id, Span, Table, id};
 
 id!(pub SortId);
@@ -96,6 +96,8 @@ pub struct Symbol {
     pub kind: SymbolKind,
     pub arguments: Vec<SortId>,
     pub sort: SortId,
+    /// The names of the sorts or widths for the parameters of a parametric production.
+    pub parameters: Vec<String>,
     /// The same constructor at every smaller sort. A pattern that applies this symbol matches those too.
     /// Equations move a new term down to the least of them that its arguments allow.
     pub overloads: Vec<SymbolId>,
@@ -110,13 +112,29 @@ impl Symbol {
     pub fn new(name: impl Into<String>, kind: SymbolKind, arguments: Vec<SortId>, sort: SortId) -> Symbol {
         let name = name.into();
         let notation = Notation::prefix(&name, arguments.len());
-        let (overloads, hints) = Default::default();
-        Symbol { name, kind, arguments, sort, overloads, binder: false, notation, span: None, hints }
+        let (parameters, overloads, hints) = Default::default();
+        Symbol {
+            name,
+            kind,
+            arguments,
+            sort,
+            parameters,
+            overloads,
+            binder: false,
+            notation,
+            span: None,
+            hints,
+        }
     }
 
     /// Whether a value can have this symbol at its root.
     pub fn is_head(&self) -> bool {
         matches!(self.kind, SymbolKind::Constructor | SymbolKind::Anywhere | SymbolKind::Head(_))
+    }
+
+    /// Whether this binds a repeated cell to its key, which K's abstract syntax has as the whole first cell.
+    pub fn hides_key(&self) -> bool {
+        self.hook() == Some(Hook::MapElement) && self.notation.layout == [Piece::Argument(1)]
     }
 
     pub fn hook(&self) -> Option<Hook> {

@@ -4,18 +4,25 @@ use std::mem::ManuallyDrop;
 use std::{ptr, slice};
 
 use super::Value;
+use super::characters::{self, BLOCK};
 use super::layout::{self, Kind};
 use crate::SymbolId;
 
 const WORD: usize = size_of::<u64>();
 
-/// The first word of a buffer. The bytes follow it.
+/// The first word of a buffer. The bytes follow it, and then the index of a string that is not ASCII.
 #[repr(C)]
 #[derive(Clone, Copy)]
 struct Extent {
     used: u32,
     /// A whole number of words.
     available: u32,
+}
+
+/// The number of words after the header of a buffer with room for `available` bytes.
+fn words(kind: Option<Kind>, available: usize) -> usize {
+    let index = if kind == Some(Kind::Unicode) { (available / BLOCK + 1) * size_of::<u32>() } else { 0 };
+    1 + available / WORD + index.div_ceil(WORD)
 }
 
 impl Value {
@@ -55,7 +62,7 @@ impl Value {
 
     /// Whether this is a string in which positions of characters are positions of bytes.
     #[inline]
-    pub fn is_ascii(&self) -> bool {
+    fn is_ascii(&self) -> bool {
         self.kind() == Some(Kind::Ascii)
     }
 
@@ -99,12 +106,14 @@ impl Value {
             used: content.len() as u32,
             available: available.try_into().expect("a buffer is smaller than 4 GiB"),
         };
-        // SAFETY: the object has room for the extent and for `available` bytes, and the used ones are written.
+        // SAFETY: the object has room for the extent, for `available` bytes and for any index. The used bytes are
+        // written, and then the object is still unique.
         unsafe {
             let (value, place) =
-                Value::allocate::<Extent>(head, layout::shape(kind, 0), 2 + available / WORD);
+                Value::allocate::<Extent>(head, layout::shape(kind, 0), 1 + words(Some(kind), available));
             place.write(extent);
             ptr::copy_nonoverlapping(content.as_ptr(), place.add(1).cast(), content.len());
+            value.extend_index(0);
             ManuallyDrop::into_inner(value)
         }
     }
@@ -120,7 +129,43 @@ impl Value {
 
     /// The number of words after a buffer's header.
     pub(super) fn buffer_length(&self) -> usize {
-        1 + self.extent().available as usize / WORD
+        words(self.kind(), self.extent().available as usize)
+    }
+
+    fn index_start(&self) -> *mut u32 {
+        self.body::<Extent>().wrapping_add(1 + self.extent().available as usize / WORD).cast()
+    }
+
+    /// The number of characters before each block that starts within the string, or at its end. It is empty
+    /// unless this is a string that is not ASCII.
+    #[inline]
+    pub(super) fn character_index(&self) -> &[u32] {
+        if self.kind() != Some(Kind::Unicode) {
+            return &[];
+        }
+        // SAFETY: such a string has an index, which is brought up to date whenever it is made or grows.
+        unsafe { slice::from_raw_parts(self.index_start(), self.extent().used as usize / BLOCK + 1) }
+    }
+
+    /// Brings the index up to date, if there is one.
+    ///
+    /// # Safety
+    ///
+    /// The buffer must be unique, and its index right for its first `known` bytes.
+    #[inline]
+    unsafe fn extend_index(&self, known: usize) {
+        if self.kind() == Some(Kind::Unicode) {
+            let (index, block) = (self.index_start(), known / BLOCK);
+            // SAFETY: there is room for an entry for each block of the available bytes, and for one more.
+            unsafe {
+                index.write(0);
+                for (ahead, entry) in
+                    characters::entries_after(self.buffer(), block, index.add(block).read()).enumerate()
+                {
+                    index.add(block + 1 + ahead).write(entry);
+                }
+            }
+        }
     }
 
     /// The bytes of a string or byte string. Anything else has none.
@@ -148,10 +193,10 @@ impl Value {
             let extent = self.body::<Extent>();
             let start = extent.add(1).cast::<u8>();
             start.add(used).write_bytes(0, length.strict_sub(used));
-            let bytes = slice::from_raw_parts_mut(start, length);
-            fill(&mut bytes[used..]);
+            fill(slice::from_raw_parts_mut(start.add(used), length - used));
             (*extent).used = length as u32;
-            bytes
+            self.extend_index(used);
+            slice::from_raw_parts_mut(start, length)
         }
     }
 }

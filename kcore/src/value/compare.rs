@@ -28,7 +28,7 @@ impl Eq for Value {}
 
 impl Value {
     /// A total order with no meaning in K. It places the keys of a map whose hashes collide.
-    pub(super) fn order(&self, other: &Value) -> Ordering {
+    pub(crate) fn order(&self, other: &Value) -> Ordering {
         let mut pending = Pending::new();
         let (mut lefts, mut rights) = (slice::from_ref(self), slice::from_ref(other));
         loop {

@@ -71,6 +71,7 @@ macro_rules! collection {
 }
 
 mod buffer;
+mod characters;
 mod compare;
 mod float;
 mod hash;

@@ -15,13 +15,13 @@ pub enum Mode {
 }
 
 impl Lowering<'_> {
-    pub(in crate::lower) fn close_cells(&self, rule: &mut Draft) -> Outcome {
+    pub(in crate::lower) fn close_cells(&mut self, rule: &mut Draft) -> Outcome {
         let (parts, variables) = rule.parts_mut();
         let modes = [Mode::Matched, Mode::Built, Mode::Built];
         parts.zip(modes).try_for_each(|(part, mode)| self.close(part, mode, variables))
     }
 
-    fn close(&self, node: &mut Node, mode: Mode, variables: &mut Variables) -> Outcome {
+    fn close(&mut self, node: &mut Node, mode: Mode, variables: &mut Variables) -> Outcome {
         match node.head {
             Head::Rewrite => {
                 self.close(&mut node.children[0], mode, variables)?;

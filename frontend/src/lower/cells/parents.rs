@@ -66,13 +66,14 @@ impl Lowering<'_> {
 
     /// Wraps `items` in cells until each is a child of `parent`.
     pub(super) fn add_parents(
-        &self,
+        &mut self,
         parent: CellId,
         dots: Dots,
         items: Vec<Node>,
         variables: &Variables,
     ) -> Outcome<Vec<Node>> {
         let mut items: Vec<Item> = items.into_iter().map(|node| self.item(node, variables)).collect();
+        self.drop_outer_cells(parent, &mut items);
         items.iter().try_for_each(|item| self.check_place(item, parent))?;
         let depth = |item: &Item| item.cell().map_or(0, |cell| self.cells.depth(cell));
         while let Some(deepest) = items.iter().map(depth).max().filter(|&d| d > self.cells.depth(parent) + 1)
@@ -91,6 +92,22 @@ impl Lowering<'_> {
             }
         }
         Ok(items.into_iter().map(|item| item.node).collect())
+    }
+
+    /// K accepts a cell that is no deeper than `parent` beside one that is, and leaves it out of the rule.
+    fn drop_outer_cells(&mut self, parent: CellId, items: &mut Vec<Item>) {
+        let cells = &self.cells;
+        let is_outer = |item: &Item| item.cell().map(|cell| cells.depth(cell) <= cells.depth(parent));
+        if items.iter().any(|item| is_outer(item) == Some(false)) {
+            for item in items.extract_if(.., |item| is_outer(item) == Some(true)) {
+                let (name, parent) = (&cells[item.cell().unwrap_or(parent)].name, &cells[parent].name);
+                let warning = Diagnostic::warning(format!("there is no `<{name}>` cell in `<{parent}>`"));
+                self.diagnostics.push(
+                    (warning.label(item.node.span, "as in K, the rule neither reads nor changes this cell"))
+                        .note(format!("move it outside `<{parent}>`")),
+                );
+            }
+        }
     }
 
     fn item(&self, node: Node, variables: &Variables) -> Item {

@@ -1,0 +1,116 @@
+//! Builds the values that programs are, and expands their macros.
+
+use kcore::{Diagnostic, Signature, SortId, Span, SymbolId, Value, Variable};
+
+use super::draft::{Head, Node, Outcome};
+use super::macros::{Macros, Terms};
+
+/// How many nodes macros may make for each byte of a program, and for any program.
+const FUEL: (usize, usize) = (64, 1 << 20);
+
+/// What one program is built with, innermost term first.
+pub struct Builder<'b> {
+    pub terms: InProgram<'b>,
+    macros: &'b Macros,
+    fuel: usize,
+}
+
+impl<'b> Builder<'b> {
+    /// For a text of `length` bytes.
+    pub fn new(signature: &'b Signature, macros: &'b Macros, length: usize) -> Self {
+        Builder { terms: InProgram(signature), macros, fuel: FUEL.0 * length + FUEL.1 }
+    }
+
+    /// Expands the root of a term whose arguments are expanded.
+    pub fn expand(&mut self, term: Value) -> Outcome<Value> {
+        if self.macros.is_empty() {
+            Ok(term)
+        } else {
+            self.macros.expand(&mut self.terms, term, &mut self.fuel)
+        }
+    }
+}
+
+/// The terms of a program.
+pub struct InProgram<'s>(pub &'s Signature);
+
+impl InProgram<'_> {
+    /// `value` as it stands in a place of this sort.
+    pub fn place(&self, value: Value, place: SortId) -> Value {
+        if place == SortId::K && self.sort(&value) != SortId::K { Value::sequence([value]) } else { value }
+    }
+
+    /// The item of a sequence of one, and anything else itself.
+    pub fn only_item<'v>(&self, value: &'v Value) -> &'v Value {
+        match (value.head(), value.fields()) {
+            (SymbolId::THEN, [item, rest]) if rest.head() == SymbolId::EMPTY => item,
+            _ => value,
+        }
+    }
+
+    pub fn apply(&self, symbol: SymbolId, arguments: impl ExactSizeIterator<Item = Value>) -> Value {
+        let places = arguments.zip(&self.0.symbols[symbol].arguments);
+        Value::node(symbol, places.map(|(argument, &place)| self.place(argument, place)))
+    }
+
+    pub fn sequence(&self, parts: Vec<Value>) -> Value {
+        parts.into_iter().rfold(Value::constant(SymbolId::EMPTY), |rest, part| match self.sort(&part) {
+            SortId::K if rest.head() == SymbolId::EMPTY => part,
+            SortId::K => Value::node(SymbolId::APPEND, [part, rest]),
+            _ => Value::node(SymbolId::THEN, [part, rest]),
+        })
+    }
+}
+
+impl Terms for InProgram<'_> {
+    type Term = Value;
+    const SHARES: bool = true;
+
+    fn signature(&self) -> &Signature {
+        self.0
+    }
+
+    fn root(&self, term: &Value) -> Option<SymbolId> {
+        Some(term.head())
+    }
+
+    fn sort(&self, term: &Value) -> SortId {
+        self.0.symbols[term.head()].sort
+    }
+
+    fn size(&self, term: &Value) -> usize {
+        let mut waiting = vec![term];
+        std::iter::from_fn(|| waiting.pop().map(|term| waiting.extend(term.fields()))).count()
+    }
+
+    fn has_head(&self, term: &Value, head: &Head) -> bool {
+        match head {
+            Head::Literal(literal) => *term == Value::from_literal(literal),
+            Head::Sequence => term.head() == SymbolId::EMPTY,
+            _ => false,
+        }
+    }
+
+    /// A rule writes an item where a value has a sequence of one.
+    fn children<'t>(&self, term: &'t Value) -> Vec<&'t Value> {
+        term.fields().iter().map(|field| self.only_item(field)).collect()
+    }
+
+    fn build(&mut self, template: &Node, children: Vec<Value>) -> Outcome<Value> {
+        match &template.head {
+            Head::Literal(literal) => Ok(Value::from_literal(literal)),
+            Head::Symbol(symbol) if self.0.symbols[*symbol].arguments.len() == children.len() => {
+                Ok(self.apply(*symbol, children.into_iter()))
+            }
+            Head::Sequence => Ok(self.sequence(children)),
+            _ => Err(Diagnostic::error("a macro that is used in a program cannot expand to this")
+                .at(template.span)
+                .note("it can use operators, literals and the functions that read no cells")),
+        }
+    }
+
+    fn unbound(&mut self, variable: &Variable, span: Span) -> Outcome<Value> {
+        let message = format!("a program uses a macro that gives `{}` no value", variable.name);
+        Err(Diagnostic::error(message).at(span))
+    }
+}
