@@ -102,6 +102,15 @@ impl Layout {
 }
 
 impl Place {
+    /// The place of the content of the leaf cell `leaf`, unless that is optional or repeated.
+    pub(crate) fn content(&self, leaf: SymbolId) -> Option<&Place> {
+        match self {
+            Place::Cell { symbol, arguments } if *symbol == leaf => arguments.first(),
+            Place::Cell { arguments, .. } => arguments.iter().find_map(|place| place.content(leaf)),
+            Place::Slot(_) | Place::Stack(_) | Place::Focus(_) => None,
+        }
+    }
+
     fn focus(&self) -> Option<&Focus> {
         match self {
             Place::Focus(focus) => Some(focus),

@@ -96,6 +96,29 @@ impl State {
         Ok(configuration)
     }
 
+    /// The content of a leaf cell that occurs exactly once.
+    pub fn cell(&mut self, leaf: SymbolId) -> Result<Option<Value>, Failure> {
+        self.check()?;
+        let (store, layout) = (&mut self.host.store, &self.host.code.layout);
+        Ok(layout.root.content(leaf).map(|place| {
+            let content = store.take(layout, place);
+            store.put(layout, place, content.clone());
+            content
+        }))
+    }
+
+    /// Replaces the content of a leaf cell that occurs exactly once, and says whether `leaf` is one.
+    ///
+    /// # Safety
+    ///
+    /// `content` is a well-sorted value of the sort that the cell holds.
+    pub unsafe fn set_cell(&mut self, leaf: SymbolId, content: Value) -> Result<bool, Failure> {
+        self.check()?;
+        let (store, layout) = (&mut self.host.store, &self.host.code.layout);
+        store.schedule.forget();
+        Ok(layout.root.content(leaf).map(|place| store.put(layout, place, content)).is_some())
+    }
+
     /// This also recovers from a failure, though what the state held then is never freed.
     ///
     /// # Safety

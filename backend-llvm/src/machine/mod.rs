@@ -5,7 +5,7 @@ mod evaluation;
 use std::sync::Arc;
 
 use kcore::builtin::World;
-use kcore::{Diagnostic, Query, SymbolId, Theory, Value};
+use kcore::{Cell, CellId, Diagnostic, Query, SortId, SymbolId, Theory, Value};
 use kite_runtime::{Code, LoadError, State, Stop, Upgrade};
 
 use crate::compile::Goal;
@@ -95,6 +95,35 @@ impl Machine {
     /// It shares its parts with the machine, so it costs little however large they are.
     pub fn configuration(&mut self) -> Result<Value, Error> {
         Ok(self.state.configuration()?)
+    }
+
+    /// The content of a leaf cell that is neither optional nor repeated.
+    pub fn cell(&mut self, cell: CellId) -> Result<Value, Error> {
+        let (symbol, _) = self.leaf(cell)?;
+        self.state.cell(symbol)?.ok_or_else(|| self.not_addressable(cell))
+    }
+
+    /// Replaces the content of such a cell. Only the new content is checked, and calls in it are evaluated.
+    pub fn set_cell(&mut self, cell: CellId, content: Value) -> Result<(), Error> {
+        let (symbol, sort) = self.leaf(cell)?;
+        let content = self.evaluate(content, sort)?;
+        // SAFETY: evaluation has checked its sorts.
+        unsafe { self.state.set_cell(symbol, content) }?
+            .then_some(())
+            .ok_or_else(|| self.not_addressable(cell))
+    }
+
+    /// The constructor of a leaf cell, and the sort of its content.
+    fn leaf(&self, cell: CellId) -> Result<(SymbolId, SortId), Error> {
+        let theory = self.interpreter.theory();
+        let Cell { symbol, children, .. } = &theory.configuration.cells[cell];
+        let content = theory.signature.symbols[*symbol].arguments.first().filter(|_| children.is_empty());
+        content.map(|&sort| (*symbol, sort)).ok_or_else(|| self.not_addressable(cell))
+    }
+
+    fn not_addressable(&self, cell: CellId) -> Error {
+        let name = &self.interpreter.theory().configuration.cells[cell].name;
+        Diagnostic::error(format!("`<{name}>` is not a leaf cell that occurs exactly once")).into()
     }
 
     pub fn snapshot(&mut self) -> Result<Snapshot, Error> {

@@ -109,6 +109,22 @@ fn both_backends_agree_with_the_reference() {
 }
 
 #[test]
+fn a_host_reads_and_writes_single_cells() {
+    let source = "module TEST imports INT
+        configuration <top> <k> 3 </k> <sum> 0 </sum> </top>
+        rule <k> N:Int => N -Int 1 </k> <sum> S => S +Int N </sum> requires N >Int 0
+    endmodule";
+    let interpreter = crate::interpreter(source);
+    let cells = &interpreter.theory().configuration.cells;
+    let [top, sum] = ["top", "sum"].map(|name| cells.iter().find(|(_, cell)| cell.name == name).unwrap().0);
+    let mut machine = interpreter.start(Vec::new(), World::sealed()).unwrap();
+    machine.set_cell(sum, 10.into()).unwrap();
+    assert!(machine.set_cell(sum, true.into()).is_err() && machine.cell(top).is_err());
+    machine.run(None).unwrap();
+    assert!(machine.cell(sum).unwrap() == 16.into());
+}
+
+#[test]
 fn a_snapshot_outlives_later_steps_and_a_failure() {
     let source = "module TEST imports INT imports MAP
         configuration <k> 3 </k> <seen> .Map </seen>
