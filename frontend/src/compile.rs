@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::definition::{Definition, Scope};
 use crate::load::{Spec, parse_input, parse_with_spec};
 use crate::lower::{self, Lowered, MODE, PROGRAM, Programs, TEXT};
-use crate::{Backend, Input, Options, Parsed, check, parse_pattern};
+use crate::{Backend, Input, Options, Parsed, check, parse_pattern, recovery};
 
 /// Room for the recursion on the most deeply nested rule that the parser accepts.
 const STACK_SIZE: usize = 256 << 20;
@@ -153,7 +153,6 @@ fn check_and_lower<'e>(
     sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Lowered> {
-    let all_parsed = !diagnostics.iter().any(Diagnostic::is_error);
     let modules = definition.imported(definition.roots());
     let productions = modules.iter().flat_map(|&module| &definition.modules[module].productions);
     let scope = Scope::new(definition, productions.copied().collect(), modules.clone());
@@ -172,8 +171,8 @@ fn check_and_lower<'e>(
         Ok((*name, parse_input(definition, sources.push(source.clone()), &source.text)?))
     };
     let open = extras.open.map(|open| open.iter().map(&mut parse).collect::<Result<Vec<_>, _>>());
-    // Lowering would only repeat a fault in the syntax, or trip over a macro that did not parse.
-    let can_lower = all_parsed && in_syntax.is_empty();
+    // Lowering would only repeat a fault in the syntax.
+    let can_lower = in_syntax.is_empty() && recovery::can_lower(definition, sources);
     diagnostics.extend(in_syntax.into_iter().chain(in_sentences));
     let open = open.transpose().map_err(|error| diagnostics.push(error)).ok()?;
     let pattern = pattern.transpose().map_err(|error| diagnostics.push(error)).ok().filter(|_| can_lower)?;

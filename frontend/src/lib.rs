@@ -15,7 +15,9 @@ pub mod notation;
 mod outer;
 mod parser;
 mod program;
+mod recovery;
 mod sentence;
+mod spelling;
 
 pub use compile::{Compilation, Compiled, Io, compile, compile_open, compile_spec};
 pub use files::{EVM, outline_faults, read_text};

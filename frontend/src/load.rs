@@ -14,7 +14,8 @@ use crate::definition::{
 use crate::files::{self, Files};
 use crate::grammar::sentences::Purpose;
 use crate::outer::ast::{self, Bubble, BubbleKind};
-use crate::sentence::{Clauses, Narrowing, SentenceParser};
+use crate::recovery::Doubts;
+use crate::sentence::{Cause, Clauses, Narrowing, SentenceParser, Written};
 
 /// Room for the recursion on a sentence that is [`Term::DEPTH_LIMIT`](crate::definition::Term::DEPTH_LIMIT) deep.
 const STACK_SIZE: usize = 64 << 20;
@@ -67,8 +68,8 @@ pub struct Parsed {
     pub sources: Sources,
     pub inputs: Vec<Input>,
     pub diagnostics: Vec<Diagnostic>,
-    /// `None` if the modules, their syntax or their cells are wrong. A sentence that does not parse is
-    /// reported and left out, so there can be both a definition and errors.
+    /// `None` if the modules or their cells are wrong, or some syntax that any sentence might need. A sentence
+    /// that does not parse is reported and left out, so there can be both a definition and errors.
     pub definition: Option<Definition>,
 }
 
@@ -148,14 +149,24 @@ fn resolve(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Options
     let mut definition = declare::syntax(&graph, files.notation, diagnostics);
     definition.prose = std::mem::take(&mut files.prose);
     diagnostics.extend(declare::undeclared_sorts(&definition, CellSorts::Pending));
-    for root in definition.roots().dedup() {
-        diagnostics.extend(declare::conflicts(&definition, root));
+    let conflicts =
+        definition.roots().dedup().flat_map(|root| declare::conflicts(&definition, root)).collect_vec();
+    let doubts = conflicts.is_empty().then(|| Doubts::of_syntax(&mut definition, &graph, diagnostics));
+    diagnostics.extend(conflicts);
+    let mut doubts = doubts.flatten()?;
+    let mut configurations = graph.modules.values().flat_map(ast::Module::configurations);
+    let mut faults = Vec::new();
+    let are_doubted = configurations.any(|bubble| doubts.touch(&bubble.text));
+    if !are_doubted {
+        parse_configurations(&mut definition, &graph, options, &mut faults);
     }
-    is_clean(diagnostics)?;
-    parse_configurations(&mut definition, &graph, options, diagnostics);
-    is_clean(diagnostics)?;
-    parse_sentences(&mut definition, &graph, diagnostics);
-    Some(definition)
+    let has_cells = !are_doubted && is_clean(&faults).is_some();
+    diagnostics.extend(faults);
+    if !has_cells {
+        doubts.add_cells();
+    }
+    parse_sentences(&mut definition, &graph, &doubts, diagnostics);
+    has_cells.then_some(definition)
 }
 
 fn parse_configurations(
@@ -197,7 +208,12 @@ fn parse_configurations(
     }
 }
 
-fn parse_sentences(definition: &mut Definition, graph: &Graph, diagnostics: &mut Vec<Diagnostic>) {
+fn parse_sentences(
+    definition: &mut Definition,
+    graph: &Graph,
+    doubts: &Doubts,
+    diagnostics: &mut Vec<Diagnostic>,
+) {
     let stream = definition.cells.values().find_map(|cell| cell.attributes.get(Key::Stream));
     let streams = stream.zip(definition.find_module(STREAMS_MODULE)).map(|(attribute, module)| Import {
         module,
@@ -206,21 +222,34 @@ fn parse_sentences(definition: &mut Definition, graph: &Graph, diagnostics: &mut
     });
     let used = definition.imported(definition.roots().chain(streams.map(|import| import.module)));
     // The largest grammars come last, and should start first.
-    let parse = |&module: &ModuleId| (module, parse_module(definition, module, &graph.modules[module]));
+    let parse =
+        |&module: &ModuleId| (module, parse_module(definition, module, &graph.modules[module], doubts));
     let parsed: Vec<_> = used.par_iter().rev().with_max_len(1).map(parse).collect();
-    for (module, (sentences, faults)) in parsed {
-        definition.modules[module].sentences = sentences;
-        diagnostics.extend(faults);
+    let mut missing: Vec<(ModuleId, ModuleId)> = Vec::new();
+    for (module, (sentences, left_out, causes)) in parsed.into_iter().rev() {
+        (definition.modules[module].sentences, definition.modules[module].left_out) = (sentences, left_out);
+        for Cause { error, needs } in causes {
+            // An import that is added to one module also serves those that import it.
+            let serves = |&(other, needed): &_| {
+                Some(needed) == needs && definition.imported([module]).contains(&other)
+            };
+            if !missing.iter().any(serves) {
+                missing.extend(needs.map(|needed| (module, needed)));
+                diagnostics.push(error);
+            }
+        }
     }
     // Only now, so that the syntax behind streams does not get in the way of the main module's rules.
     definition.modules[graph.main].imports.extend(streams);
 }
 
+/// The sentences of a module, the places of those that are left out, and the reasons.
 fn parse_module(
     definition: &Definition,
     module: ModuleId,
     written: &ast::Module,
-) -> (Vec<Sentence>, Vec<Diagnostic>) {
+    doubts: &Doubts,
+) -> (Vec<Sentence>, Vec<Span>, Vec<Cause>) {
     let kinds = written.bubbles().filter_map(|bubble| match bubble.kind {
         BubbleKind::Sentence(kind) => Some((kind, bubble)),
         BubbleKind::Configuration => None,
@@ -229,23 +258,46 @@ fn parse_module(
     if bubbles.is_empty() {
         return Default::default();
     }
+    let plain = |error| Cause { error, needs: None };
     let parser = match SentenceParser::new(definition, module, Purpose::Rules) {
         Ok(parser) => parser,
-        Err(error) => return (Vec::new(), vec![error]),
+        Err(error) => return (Vec::new(), vec![written.span], vec![plain(error)]),
     };
-    let parse =
-        |&(kind, bubble): &(SentenceKind, &Bubble)| parse_sentence(&parser, &written.name.text, kind, bubble);
-    let (sentences, faults): (_, Vec<_>) =
-        bubbles.par_iter().map(parse).collect::<Vec<_>>().into_iter().partition_result();
-    (sentences, faults.concat())
+    let outcomes: Vec<_> = (bubbles.par_iter())
+        .map(|&(kind, bubble)| match doubts.touch(&bubble.text) {
+            true => Err(Faults::default()),
+            false => parse_sentence(&parser, &written.name.text, kind, bubble),
+        })
+        .collect();
+    let (mut sentences, mut left_out, mut causes, mut unread) = <(Vec<_>, Vec<_>, Vec<_>, Vec<_>)>::default();
+    for ((_, bubble), outcome) in bubbles.iter().zip(outcomes) {
+        match outcome {
+            Ok(sentence) => sentences.push(sentence),
+            Err(faults) => {
+                left_out.push(bubble.span);
+                causes.extend(faults.others.into_iter().map(plain));
+                unread.extend(faults.unread.map(|unread| *unread));
+            }
+        }
+    }
+    causes.extend(parser.causes(unread));
+    (sentences, left_out, causes)
 }
 
-fn parse_sentence(
+/// Why a sentence is left out.
+#[derive(Default)]
+struct Faults<'b> {
+    /// That of its text, whose cause is still to be found.
+    unread: Option<Box<(Written<'b>, Diagnostic)>>,
+    others: Vec<Diagnostic>,
+}
+
+fn parse_sentence<'b>(
     parser: &SentenceParser,
     module: &str,
     kind: SentenceKind,
-    bubble: &Bubble,
-) -> Result<Sentence, Vec<Diagnostic>> {
+    bubble: &'b Bubble,
+) -> Result<Sentence, Faults<'b>> {
     let place = match kind {
         SentenceKind::Rule => Place::Rule,
         SentenceKind::Claim => Place::Claim,
@@ -256,14 +308,15 @@ fn parse_sentence(
     let attributes = attributes::resolve(&bubble.attributes, place, &mut faults);
     let is_equation = attributes.has(Key::Anywhere) || attributes.has(Key::Simplification);
     let narrowing = if is_equation { Narrowing::Always } else { Narrowing::ForFunctions };
-    let clauses = parser.parse(&bubble.text, bubble.text_span, narrowing).map_err(|error| faults.push(error));
+    let (written, mut unread) = (Written { text: &bubble.text, span: bubble.text_span, narrowing }, None);
+    let clauses = parser.read(written).map_err(|error| unread = Some(Box::new((written, error))));
     if let (Place::Context | Place::ContextAlias, Ok(Clauses { ensures: Some(ensures), .. })) =
         (place, &clauses)
     {
         faults.push(Diagnostic::error("a context cannot have an `ensures` clause").at(ensures.span));
     }
     let (Ok(Clauses { body, requires, ensures }), true) = (clauses, faults.is_empty()) else {
-        return Err(faults);
+        return Err(Faults { unread, others: faults });
     };
     let label = match &bubble.label {
         Some(label) if kind != SentenceKind::ContextAlias => Some(format!("{module}.{label}")),

@@ -1,11 +1,11 @@
 //! Checks that each variable has a value where it is used, and that one marked unused is not used.
 
-use kcore::{Diagnostic, RuleKind, Signature, SymbolKind, VariableId};
+use kcore::{Diagnostic, Piece, RuleKind, Signature, SymbolKind, VariableId};
 use rustc_hash::FxHashSet;
 
-use crate::Backend;
 use crate::definition::{Sentence, TermKind};
 use crate::lower::draft::{Node, Outcome, Sides};
+use crate::{Backend, spelling};
 
 /// A prover may leave a variable open: one that starts with `?`, or that only a condition describes.
 pub(crate) fn bindings(signature: &Signature, rule: &Sides, kind: RuleKind, backend: Backend) -> Outcome {
@@ -37,9 +37,24 @@ pub(crate) fn bindings(signature: &Signature, rule: &Sides, kind: RuleKind, back
         true => Diagnostic::error(format!("a run cannot choose a value for `{name}`"))
             .at(node.span)
             .note("a variable that starts with `?` needs the symbolic backend"),
-        false => Diagnostic::error(format!("`{name}` has no value here"))
-            .at(node.span)
-            .note("a variable gets its value by being matched, on the left of `=>`"),
+        false => {
+            let variables = bound.iter().map(|&id| rule.variables[id].name.as_str());
+            let words =
+                signature.symbols.values().filter_map(|symbol| match symbol.notation.layout.first()? {
+                    Piece::Text(text) => text.split([' ', '(']).next(),
+                    _ => None,
+                });
+            let words =
+                words.filter(|word| word.starts_with(char::is_uppercase)).chain(["true", "false", "$PGM"]);
+            let known = variables.filter(|name| !name.starts_with('#')).chain(words);
+            let advice = "a variable gets its value by being matched, on the left of `=>`";
+            spelling::suggest(
+                Diagnostic::error(format!("`{name}` has no value here")).at(node.span),
+                name,
+                known,
+                advice,
+            )
+        }
     })
 }
 

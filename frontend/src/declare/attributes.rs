@@ -5,19 +5,21 @@ use kcore::{Diagnostic, Span};
 
 use crate::definition::{Arity, Attribute, Attributes, Key, Place};
 use crate::outer::ast;
+use crate::spelling;
 
-/// The valid ones among `written`. The others are reported.
+/// The valid ones among `written`. The others are reported, and a misspelt one counts as what was meant.
 pub fn resolve(written: &[ast::Attribute], place: Place, diagnostics: &mut Vec<Diagnostic>) -> Attributes {
     let mut attributes = Attributes::default();
     for attribute in written {
-        match check(attribute, place, &attributes) {
-            Ok(key) => attributes.0.push(Attribute {
-                key,
-                argument: attribute.argument.clone(),
-                span: attribute.span,
-            }),
-            Err(error) => diagnostics.push(error),
-        }
+        let key = check(attribute, place, &attributes).map_err(|error| diagnostics.push(error)).ok().or_else(
+            || {
+                let key =
+                    meant(&attribute.key, place).filter(|_| Key::named(&attribute.key).is_none())?.into();
+                check(&ast::Attribute { key, ..attribute.clone() }, place, &attributes).ok()
+            },
+        );
+        let (argument, span) = (attribute.argument.clone(), attribute.span);
+        attributes.0.extend(key.map(|key| Attribute { key, argument, span }));
     }
     attributes
 }
@@ -36,8 +38,10 @@ fn check(attribute: &ast::Attribute, place: Place, earlier: &Attributes) -> Resu
     let ast::Attribute { key: name, argument, span } = attribute;
     let error = |message: String| Diagnostic::error(message).at(*span);
     let Some(key) = Key::named(name) else {
-        return Err(error(format!("unknown attribute `{name}`"))
-            .note(format!("a tag of your own goes in `group({name})`")));
+        return Err(error(format!("unknown attribute `{name}`")).note(match meant(name, place) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => format!("a tag of your own goes in `group({name})`"),
+        }));
     };
     if let Some(first) = earlier.get(key) {
         return Err(
@@ -56,6 +60,12 @@ fn check(attribute: &ast::Attribute, place: Place, earlier: &Attributes) -> Resu
         }
         _ => Ok(key),
     }
+}
+
+fn meant(name: &str, place: Place) -> Option<&'static str> {
+    let known = Key::ALL.iter().filter(|key| key.places().contains(&place)).map(|key| key.name());
+    let is_spelt_out = name == "otherwise" && place == Place::Rule;
+    if is_spelt_out { Some(Key::Owise.name()) } else { spelling::nearest(name, known) }
 }
 
 fn describe(place: Place) -> &'static str {

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use itertools::Itertools;
-use kcore::{Diagnostic, FileId, Id, Span, Table};
+use kcore::{Diagnostic, FileId, Id, Sources, Span, Table};
 use rustc_hash::FxHashMap;
 
 use crate::definition::{Import, ModuleId, Visibility};
-use crate::files::Files;
+use crate::files::{self, Files};
 use crate::load::Spec;
-use crate::outer::ast;
-use crate::{Backend, Options};
+use crate::outer::{self, ast};
+use crate::{Backend, Options, spelling};
 
 /// The standard module behind the cells that have a `stream`.
 pub const STREAMS_MODULE: &str = "K-STREAMS";
@@ -46,11 +46,7 @@ pub fn graph(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Optio
                     visibility: visibility.unwrap_or(default),
                     span: name.span,
                 }),
-                None => files.diagnostics.push(
-                    Diagnostic::error(format!("there is no module `{}`", name.text))
-                        .at(name.span)
-                        .note("check the name, or add a `requires` for the file that declares it"),
-                ),
+                None => files.diagnostics.push(unknown_module(name, &modules, &files.sources)),
             }
         }
     }
@@ -68,7 +64,9 @@ pub fn graph(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Optio
             let reason =
                 if is_excluded(name) { &format!("is marked `{other_backend}`") } else { "is missing" };
             let error = Diagnostic::error(format!("the {option} module `{name}` {reason}"));
-            files.diagnostics.push(suggest(error, last.map(|id| &modules[id].name), file, option));
+            let error = swallowed(name, modules.values(), &files.sources)
+                .unwrap_or_else(|| suggest(error, last.map(|id| &modules[id].name), file, option));
+            files.diagnostics.push(error);
             last
         })
     };
@@ -114,6 +112,39 @@ fn distinct(files: &mut Files) -> Vec<ast::Module> {
         first == module.span
     });
     modules
+}
+
+fn unknown_module(name: &ast::Name, modules: &Table<ModuleId, ast::Module>, sources: &Sources) -> Diagnostic {
+    let error = Diagnostic::error(format!("there is no module `{}`", name.text)).at(name.span);
+    let known = modules.values().filter(|module| {
+        module.span.file != name.span.file || !module.span.range().contains(&(name.span.start as usize))
+    });
+    let advice = "check the name, or add a `requires` for the file that declares it";
+    swallowed(&name.text, modules.values(), sources).unwrap_or_else(|| {
+        match files::standard_file_with(&name.text) {
+            Some(file) => error.note(format!("add `requires \"{file}\"` at the top of the file")),
+            None => {
+                spelling::suggest(error, &name.text, known.map(|module| module.name.text.as_str()), advice)
+            }
+        }
+    })
+}
+
+/// The error for a module whose heading is read as a part of the rule before it.
+fn swallowed<'m>(
+    name: &str,
+    modules: impl Iterator<Item = &'m ast::Module>,
+    sources: &Sources,
+) -> Option<Diagnostic> {
+    modules.flat_map(ast::Module::bubbles).find_map(|bubble| {
+        let text = &sources[bubble.span.file].text[bubble.span.range()];
+        let words = text.split_whitespace().tuple_windows();
+        let (before, keyword, _) =
+            words.into_iter().find(|&(_, keyword, next)| keyword == "module" && next == name)?;
+        let word = if outer::keyword_like(before) == Some("endmodule") { before } else { keyword };
+        let start = bubble.span.start as usize + (word.as_ptr().addr() - text.as_ptr().addr());
+        Some(outer::misspelt_keyword(word)?.at(Span::new(bubble.span.file, start..start + word.len())))
+    })
 }
 
 fn suggest(error: Diagnostic, last: Option<&ast::Name>, root: Option<FileId>, option: &str) -> Diagnostic {

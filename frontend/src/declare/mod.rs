@@ -5,6 +5,7 @@ mod cell_syntax;
 pub mod cells;
 mod conflicts;
 pub mod generated;
+mod homes;
 mod imports;
 mod priorities;
 mod productions;
@@ -18,6 +19,7 @@ use crate::outer::ast;
 
 pub use conflicts::conflicts;
 pub use imports::{Graph, STREAMS_MODULE, graph};
+pub use priorities::priority_tag;
 pub use sorts::{CellSorts, undeclared_sorts};
 
 /// Declares the syntax of every module. Cells and sentences come later, as they need a grammar.
@@ -44,6 +46,7 @@ pub fn syntax(graph: &Graph, notation: Option<FileId>, diagnostics: &mut Vec<Dia
             associativities: Vec::new(),
             configurations: Vec::new(),
             sentences: Vec::new(),
+            left_out: Vec::new(),
             attributes: attributes::resolve(&written.attributes, Place::Module, diagnostics),
             span: written.span,
         });

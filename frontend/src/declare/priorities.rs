@@ -5,8 +5,9 @@ use kcore::{Diagnostic, Table};
 use rustc_hash::FxHashMap;
 
 use super::productions::{declared_label, short_label};
-use crate::definition::{Associativity, Definition, Key, ModuleId, Priority, ProductionId, Role};
+use crate::definition::{Associativity, Definition, Key, ModuleId, Priority, Production, ProductionId, Role};
 use crate::outer::ast::{self, Declaration};
+use crate::spelling;
 
 pub fn resolve(
     definition: &mut Definition,
@@ -19,11 +20,13 @@ pub fn resolve(
         for name in names {
             match tags.get(&name.text) {
                 Some(tagged) => productions.extend(tagged),
-                None => diagnostics.push(
+                None => diagnostics.push(spelling::suggest(
                     Diagnostic::error(format!("no production has the symbol or group `{}`", name.text))
-                        .at(name.span)
-                        .note(format!("give some the attribute `group({})`", name.text)),
-                ),
+                        .at(name.span),
+                    &name.text,
+                    tags.keys().map(String::as_str),
+                    format!("give some the attribute `group({})`", name.text),
+                )),
             }
         }
         productions
@@ -50,18 +53,23 @@ pub fn resolve(
     extend_to_namesakes(definition);
 }
 
+/// What `syntax priority` calls this production alone, if it can name it.
+pub fn priority_tag(definition: &Definition, production: &Production) -> Option<String> {
+    if production.label.is_empty()
+        || matches!(production.role, Role::ListTerminator { .. } | Role::Field { .. })
+    {
+        return None;
+    }
+    Some(match declared_label(production) {
+        Some(label) => label.replace(' ', ""),
+        None => short_label(production, &definition.modules[production.module].name),
+    })
+}
+
 fn tags(definition: &Definition) -> FxHashMap<String, Vec<ProductionId>> {
     let mut tags: FxHashMap<String, Vec<ProductionId>> = FxHashMap::default();
     for (id, production) in definition.productions.iter() {
-        if production.label.is_empty()
-            || matches!(production.role, Role::ListTerminator { .. } | Role::Field { .. })
-        {
-            continue;
-        }
-        let label = match declared_label(production) {
-            Some(label) => label.replace(' ', ""),
-            None => short_label(production, &definition.modules[production.module].name),
-        };
+        let Some(label) = priority_tag(definition, production) else { continue };
         for tag in production.attributes.list(Key::Group).map(str::to_owned).chain([label]) {
             tags.entry(tag).or_default().push(id);
         }

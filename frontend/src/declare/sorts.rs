@@ -6,6 +6,7 @@ use kcore::{Diagnostic, Id, Span, Table};
 use super::{Declarer, attributes};
 use crate::definition::{Definition, ModuleId, Place, Role, SortDeclaration, SortId, SortShape, Synonym};
 use crate::outer::ast;
+use crate::spelling;
 
 impl Declarer<'_> {
     /// The sort that is written in a sentence with these parameters.
@@ -106,12 +107,30 @@ pub fn undeclared_sorts(definition: &Definition, cell_sorts: CellSorts) -> Vec<D
                 }
             };
             if is_due && !sorts.contains(sort.index()) && definition.sorts.parameter(sort).is_none() {
-                let error = Diagnostic::error(format!("the sort `{name}` is not declared")).at(span);
-                diagnostics
-                    .push(error.note(format!("import a module that has it, or write `syntax {name}`")));
+                diagnostics.push(undeclared(definition, id, sort, &sorts, span));
+                // Once is enough, also for the modules that import this one.
+                sorts.grow_and_insert(sort.index());
             }
         }
         declared.push(sorts);
     }
     diagnostics
+}
+
+fn undeclared(
+    definition: &Definition,
+    module: ModuleId,
+    sort: SortId,
+    seen: &FixedBitSet,
+    span: Span,
+) -> Diagnostic {
+    let name = &definition.sorts[sort].name;
+    if let Some(home) = definition.home_of(sort) {
+        let error = Diagnostic::error(format!("the sort `{name}` needs a module that is not imported"));
+        return definition.advise_import(error.at(span), home, module);
+    }
+    let error = Diagnostic::error(format!("the sort `{name}` is not declared")).at(span);
+    let is_declared = |&other: &SortId| seen.contains(other.index()) && definition.home_of(other).is_some();
+    let known = definition.sorts.ids().filter(is_declared).map(|other| definition.sorts[other].name.as_str());
+    spelling::suggest(error, name, known, format!("import a module that has it, or write `syntax {name}`"))
 }

@@ -60,6 +60,8 @@ pub struct Module {
     pub configurations: Vec<Configuration>,
     /// In source order. Empty unless one of the [`Definition::roots`] imports this module.
     pub sentences: Vec<Sentence>,
+    /// The sentences that are not among those, because of an error.
+    pub left_out: Vec<Span>,
     pub attributes: Attributes,
     pub span: Span,
 }

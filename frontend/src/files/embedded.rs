@@ -29,6 +29,14 @@ pub fn find(name: &str, from: Option<&Path>) -> Option<PathBuf> {
     candidates.find(|path| text(path).is_some())
 }
 
+/// The name of the standard file that declares `module`, among those that a definition has to require.
+pub fn standard_file_with(module: &str) -> Option<String> {
+    let declares =
+        |text: &str| text.lines().any(|line| line.split_whitespace().take(2).eq(["module", module]));
+    let file = FILES.get_dir("builtin")?.files().find(|file| file.contents_utf8().is_some_and(declares))?;
+    Some(file.path().file_name()?.display().to_string())
+}
+
 fn without_detours(path: &Path) -> PathBuf {
     let mut direct = PathBuf::new();
     for component in path.components() {

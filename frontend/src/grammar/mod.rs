@@ -15,7 +15,7 @@ use crate::definition::{
 };
 use crate::parser::{Builder, Class, Draft, Exclusion, Part};
 
-pub use visible::programs_variant;
+pub use visible::{PROGRAMS_SUFFIX, exposes, programs_variant};
 
 pub const LAYOUT_SORT: &str = "#Layout";
 
@@ -186,7 +186,8 @@ fn describe(definition: &Definition, sort: SortId) -> &str {
         "K" | "KItem" | "KList" | "#RuleContent" | "#RuleBody" => "a term",
         "Bag" => "a cell",
         "KString" => "a string",
-        "#CellName" => "a name",
+        "#CellName" | "#LowerId" | "#UpperId" | "KLabel" => "a name",
+        "#KVariable" => "a variable",
         "#CellProperties" => "an attribute",
         name => name,
     }

@@ -59,13 +59,15 @@ pub struct SentenceGrammar {
     pub lists: Vec<(ProductionId, SortId)>,
 }
 
+/// `added` are modules that `module` is taken to import, though it does not.
 pub fn generate(
     definition: &Definition,
     module: ModuleId,
+    added: &[ModuleId],
     purpose: Purpose,
     operands: Operands,
 ) -> Result<SentenceGrammar, Diagnostic> {
-    let scope = sentence_scope(definition, module, purpose);
+    let scope = sentence_scope(definition, module, added, purpose);
     let mut generator = Generator::new(definition, &scope);
     let is_item =
         |sort: &SortId| !definition.sorts.is_auxiliary(*sort) && ![SortId::K, SortId::KITEM].contains(sort);
@@ -105,9 +107,11 @@ pub fn generate(
     Ok(SentenceGrammar { parser, start, scope, inclusions, lists })
 }
 
-fn sentence_scope(definition: &Definition, module: ModuleId, purpose: Purpose) -> Scope {
+fn sentence_scope(definition: &Definition, module: ModuleId, added: &[ModuleId], purpose: Purpose) -> Scope {
     let cells = if purpose == Purpose::Configurations { "CONFIG-CELLS" } else { "RULE-CELLS" };
-    let mut seen = visible(definition, module, &["K", "DEFAULT-LAYOUT", cells], |module| module);
+    let mut extra = vec!["K", "DEFAULT-LAYOUT", cells];
+    extra.extend(added.iter().map(|&module| definition.modules[module].name.as_str()));
+    let mut seen = visible(definition, module, &extra, |module| module);
     if purpose == Purpose::Patterns {
         seen.modules = definition.imported(seen.modules);
         seen.productions = seen

@@ -5,7 +5,7 @@ use kcore::Id;
 
 use crate::definition::{Definition, Key, ModuleId, ProductionId, Visibility};
 
-const PROGRAMS_SUFFIX: &str = "-PROGRAM-PARSING";
+pub const PROGRAMS_SUFFIX: &str = "-PROGRAM-PARSING";
 
 pub struct Visible {
     pub modules: Vec<ModuleId>,
@@ -43,6 +43,17 @@ pub fn visible(
         })
     });
     Visible { productions: productions.collect(), modules }
+}
+
+/// Whether importing `front` shows the public syntax of `home`.
+pub fn exposes(definition: &Definition, front: ModuleId, home: ModuleId) -> bool {
+    let (mut seen, mut pending) = (FixedBitSet::with_capacity(definition.modules.len()), vec![front]);
+    while let Some(module) = pending.pop() {
+        let imports = definition.modules[module].imports.iter();
+        let public = imports.filter(|import| import.visibility == Visibility::Public);
+        pending.extend(public.map(|import| import.module).filter(|module| !seen.put(module.index())));
+    }
+    front == home || seen.contains(home.index())
 }
 
 /// The module that stands in for `module` in the grammar of programs: `X-PROGRAM-PARSING` for `X`.

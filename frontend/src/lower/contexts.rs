@@ -14,6 +14,9 @@ impl Lowering<'_> {
         let result = result.unwrap_or("KResult");
         let declared = self.named(&format!("is{result}"));
         declared.or_else(|| Some(self.predicate(self.sort_named(result)?, span))).ok_or_else(|| {
+            // With a predicate in place, no other context repeats the error.
+            let kind = SymbolKind::Function { total: true };
+            self.generate(format!("is{result}"), kind, vec![SortId::K], SortId::BOOL, span);
             Diagnostic::error(format!("evaluation order needs the sort `{result}`, which is not declared"))
                 .at(span)
                 .note(format!("say which terms are results, as in `syntax {result} ::= Int | Bool`"))

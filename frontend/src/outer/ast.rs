@@ -98,6 +98,14 @@ impl Module {
         })
     }
 
+    pub fn productions(&self) -> impl Iterator<Item = &Production> {
+        let blocks = self.declarations.iter().flat_map(|declaration| match declaration {
+            Declaration::Productions { blocks, .. } => &blocks[..],
+            _ => &[],
+        });
+        blocks.flat_map(|block| &block.productions)
+    }
+
     pub fn configurations(&self) -> impl Iterator<Item = &Bubble> + Clone {
         self.bubbles().filter(|bubble| bubble.kind == BubbleKind::Configuration)
     }

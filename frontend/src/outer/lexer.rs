@@ -7,6 +7,7 @@ use logos::Logos;
 
 use super::ast::{Attribute, Bubble, BubbleKind};
 use super::cursor::{Cursor, string_length};
+use super::misplaced::{keyword_like, misspelt_keyword};
 use crate::definition::{SentenceKind, Visibility};
 use crate::escapes::unquote;
 use crate::parser::quote;
@@ -152,9 +153,39 @@ impl<'s> Lexer<'s> {
                 BubbleKind::Sentence(SentenceKind::ContextAlias)
             }
             Token::Lower("context") => BubbleKind::Sentence(SentenceKind::Context),
+            Token::Lower(word) if !self.is_applied() => return Err(self.bare_word(word, start)),
             token => return Ok(token),
         };
         Ok(Token::Bubble(Box::new(self.cursor.bubble(kind, start))))
+    }
+
+    /// Whether the word just read names a call or an argument.
+    fn is_applied(&self) -> bool {
+        let mut ahead = self.cursor;
+        ahead.skip_layout();
+        ahead.rest().starts_with(['(', ':']) && !ahead.rest().starts_with("::=")
+    }
+
+    /// The error for a word in lower case that stands alone. If it is a misspelt keyword, its sentence is skipped.
+    fn bare_word(&mut self, word: &str, start: usize) -> Diagnostic {
+        let span = Span::new(self.cursor.file, start..self.cursor.position);
+        let starts_line = self.cursor.code[..start]
+            .trim_end_matches([' ', '\t'])
+            .chars()
+            .next_back()
+            .is_none_or(|last| last == '\n');
+        match keyword_like(word).zip(misspelt_keyword(word)).filter(|_| starts_line) {
+            Some((keyword, error)) => {
+                match keyword {
+                    "endmodule" => self.tokens.push((start, Token::EndModule, self.cursor.position)),
+                    "imports" | "module" | "requires" => _ = self.cursor.take_while(|next| next != '\n'),
+                    _ => while self.cursor.word().is_some() {},
+                }
+                error.at(span)
+            }
+            None => Diagnostic::error(format!("{} is neither a sort nor a terminal", quote(word)))
+                .label(span, "a sort starts with a capital letter, and a terminal goes in double quotes"),
+        }
     }
 
     fn eat_word(&mut self, word: &str) -> bool {

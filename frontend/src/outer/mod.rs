@@ -3,14 +3,14 @@
 pub mod ast;
 mod cursor;
 mod lexer;
+mod misplaced;
 
 use std::convert::Infallible;
 
-use itertools::Itertools;
 use kcore::{Diagnostic, FileId, Span};
 use lalrpop_util::{ErrorRecovery, ParseError, lalrpop_mod};
 
-use crate::parser::quote;
+pub use misplaced::{keyword_like, misspelt_keyword};
 
 lalrpop_mod!(grammar, "/outer/grammar.rs");
 
@@ -36,10 +36,7 @@ pub fn parse(file: FileId, code: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec
             ParseError::UnrecognizedEof { location, expected } => (location..location, expected),
             ParseError::InvalidToken { location } => (location..location, Vec::new()),
         };
-        let found = code[range.clone()].split_whitespace().next().map_or("end of file".to_owned(), quote);
-        let expected = expected.iter().map(|name| name.replace('"', "`").replace('_', " ")).join(", ");
-        let error = Diagnostic::error(format!("unexpected {found}"));
-        diagnostics.push(error.label(Span::new(file, range), format!("expected one of: {expected}")));
+        diagnostics.push(misplaced::unexpected(code, Span::new(file, range), &expected));
     }
     entries
 }

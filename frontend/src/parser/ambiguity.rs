@@ -1,42 +1,131 @@
-//! The message for a text that has more than one parse.
+//! The message for a text that has more than one parse: each reading, and the declaration that would choose it.
 
 use itertools::Itertools;
 use kcore::{Diagnostic, Span};
+use serde::{Deserialize, Serialize};
 
 use super::Forest;
+use crate::declare::priority_tag;
+use crate::definition::{Definition, Item, Key, ProductionId, Role};
 
 const READING_LIMIT: usize = 4;
 /// An operand with more characters than this is shown by its ends.
 const OPERAND_LIMIT: usize = 60;
 
+/// What the advice needs to know of a production.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Declared {
+    span: Span,
+    /// What `syntax priority` calls it, if it starts or ends with an operand.
+    tag: Option<String>,
+    sort: String,
+    /// Whether `prefer` would put it before its rivals.
+    can_prefer: bool,
+}
+
+pub struct Reading {
+    /// `None` for K's own notation.
+    pub root: Option<Declared>,
+    /// The place of each operand, and the productions that can be its root.
+    pub operands: Vec<(Span, Vec<Declared>)>,
+}
+
+impl Declared {
+    pub fn of(definition: &Definition, id: ProductionId) -> Option<Declared> {
+        let production = &definition.productions[id];
+        let edges = [production.items.first(), production.items.last()];
+        let is_open = edges.iter().any(|item| matches!(item, Some(Item::Argument { .. })));
+        (production.role != Role::Notation).then(|| Declared {
+            span: production.span,
+            tag: priority_tag(definition, production).filter(|_| is_open),
+            sort: definition.sorts[production.sort].name.clone(),
+            can_prefer: !production.attributes.has(Key::Prefer),
+        })
+    }
+}
+
+impl Reading {
+    /// Whether `other` can be the root of the operand that lies at `edge`.
+    fn has(&self, other: &Declared, edge: impl Fn(Span) -> bool) -> bool {
+        self.operands.iter().any(|(span, roots)| edge(*span) && roots.contains(other))
+    }
+}
+
 impl Forest<'_> {
-    /// Each reading of the text at `whole` is the places of its operands, and that of its production.
-    pub fn ambiguity(
-        &self,
-        whole: Span,
-        readings: impl Iterator<Item = (Vec<Span>, Option<Span>)>,
-    ) -> Diagnostic {
+    /// The error for the text at `whole`.
+    pub fn ambiguity(&self, whole: Span, readings: impl Iterator<Item = Reading>) -> Diagnostic {
         let mut error = Diagnostic::error("ambiguous syntax").label(whole, "this has more than one reading");
         let readings = readings.take(READING_LIMIT).collect_vec();
-        let productions_differ = !readings.iter().map(|(_, declaration)| declaration).all_equal();
-        for (number, (mut operands, declaration)) in (1..).zip(readings) {
-            operands.retain(|operand| operand.start < operand.end && *operand != whole);
-            operands.sort_unstable();
-            let (mut shown, mut rest) = (String::new(), whole);
-            for operand in operands {
-                shown += &abbreviate(self.text(Span { end: operand.start, ..rest }));
-                let text = abbreviate(self.text(operand));
-                shown += &if text.chars().all(char::is_alphanumeric) { text } else { format!("({text})") };
-                rest.start = operand.end;
+        let shown = readings.iter().map(|reading| self.bracketed(whole, reading)).collect_vec();
+        let look_alike = !shown.iter().all_unique();
+        for (number, reading) in readings.iter().enumerate() {
+            let mut note = format!("reading {}: {}", number + 1, shown[number]);
+            if let Some(root) = reading.root.as_ref().filter(|_| look_alike) {
+                note += &format!(", of sort `{}`", root.sort);
             }
-            error = error.note(format!("reading {number}: {shown}{}", abbreviate(self.text(rest))));
-            if let Some(declaration) = declaration.filter(|_| productions_differ) {
-                error = error.label(declaration, format!("reading {number} uses this production"));
-            }
+            let rivals = readings.iter().filter(|rival| !std::ptr::eq(*rival, reading)).collect_vec();
+            note.extend(
+                settlement(whole, reading, &rivals).map(|advice| format!("\n  to choose it, {advice}")),
+            );
+            error = error.note(note);
         }
-        error.note(
-            "add brackets or a sort annotation, or declare priorities, associativity, `prefer` or `avoid`",
-        )
+        let roots =
+            (1..).zip(&readings).filter_map(|(number, reading)| Some((reading.root.as_ref()?.span, number)));
+        for (span, numbers) in roots.into_group_map().into_iter().sorted() {
+            error = match numbers.len() == readings.len() {
+                true => error.label(span, "every reading uses this production"),
+                false => {
+                    error.label(span, format!("the production of reading {}", numbers.iter().join(" and ")))
+                }
+            };
+        }
+        match look_alike {
+            true => {
+                error.note("in a rule, a sort annotation such as `X:Sort` or `{...}::Sort` can choose one")
+            }
+            false => error.note("brackets choose one in this place alone"),
+        }
+    }
+
+    fn bracketed(&self, whole: Span, reading: &Reading) -> String {
+        let operands = reading.operands.iter().map(|&(span, _)| span);
+        let (mut shown, mut rest) = (String::new(), whole);
+        for operand in operands.filter(|operand| operand.start < operand.end && *operand != whole).sorted() {
+            shown += &abbreviate(self.text(Span { end: operand.start, ..rest }));
+            let text = abbreviate(self.text(operand));
+            let is_atom = text.chars().all(|next| next.is_alphanumeric() || "_:".contains(next));
+            shown += &if is_atom { text } else { format!("({text})") };
+            rest.start = operand.end;
+        }
+        shown + &abbreviate(self.text(rest))
+    }
+}
+
+/// A declaration that rules out all the rivals of `reading`, and not it.
+fn settlement(whole: Span, reading: &Reading, rivals: &[&Reading]) -> Option<String> {
+    let root = reading.root.as_ref()?;
+    let first = |span: Span| span.start == whole.start && span != whole;
+    let last = |span: Span| span.end == whole.end && span != whole;
+    if rivals.iter().all(|rival| rival.root.as_ref() == Some(root)) {
+        let is_only_here = |edge: &dyn Fn(Span) -> bool| {
+            !reading.has(root, edge) && rivals.iter().all(|rival| rival.has(root, edge))
+        };
+        let grouping = is_only_here(&last).then_some("left").or(is_only_here(&first).then_some("right"))?;
+        return Some(format!("mark the production `[{grouping}]`"));
+    }
+    let tighter = rivals.iter().map(|rival| {
+        let other = rival.root.as_ref().filter(|other| other.tag != root.tag)?;
+        other.tag.as_deref().filter(|_| rival.has(root, first) || rival.has(root, last))
+    });
+    match (tighter.collect::<Option<Vec<_>>>(), &root.tag) {
+        (Some(tighter), Some(tag)) => {
+            Some(format!("declare `syntax priority {} > {tag}`", tighter.iter().unique().join(" ")))
+        }
+        _ => {
+            let gives_way =
+                |rival: &&Reading| rival.root.as_ref().is_none_or(|other| other.can_prefer && other != root);
+            (root.can_prefer && rivals.iter().all(gives_way)).then(|| "mark its production `[prefer]`".into())
+        }
     }
 }
 

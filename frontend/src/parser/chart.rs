@@ -21,7 +21,7 @@ pub const NONE: u32 = u32::MAX;
 pub const EMPTY: u32 = u32::MAX - 1;
 
 /// The links that any text may use, and that each token adds. Only a very ambiguous text needs more.
-const BASE_BUDGET: usize = 4_000_000;
+pub const BASE_BUDGET: usize = 4_000_000;
 const BUDGET_PER_TOKEN: usize = 32;
 
 /// A text of more tokens than this gets predictions of its own.
@@ -93,9 +93,10 @@ struct Run<'t> {
     dead: FxHashSet<(SlotId, u32, TokenKind)>,
 }
 
-pub fn parse(tables: &Tables, start: Start, tokens: &[Token]) -> Result<Chart, Failure> {
+/// It may use `budget` links, and some more for each token.
+pub fn parse(tables: &Tables, start: Start, tokens: &[Token], budget: usize) -> Result<Chart, Failure> {
     let attempt = |narrowing| {
-        let mut run = Run { narrowing, ..Run::new(tables, start, tokens.len()) };
+        let mut run = Run { narrowing, ..Run::new(tables, start, tokens.len(), budget) };
         run.read(tokens.iter().map(|token| token.kind))?;
         run.chart.root = run.scanning[0];
         Ok(run.chart)
@@ -112,23 +113,23 @@ pub fn parse(tables: &Tables, start: Start, tokens: &[Token]) -> Result<Chart, F
     })
 }
 
-/// The slots at which parsing could go on after `tokens`.
-pub fn continuations(tables: &Tables, start: Start, tokens: &[Token]) -> Vec<SlotId> {
-    let mut run = Run::new(tables, start, tokens.len());
+/// The items with which parsing could go on after `tokens`.
+pub fn continuations(tables: &Tables, start: Start, tokens: &[Token]) -> Vec<Item> {
+    let mut run = Run::new(tables, start, tokens.len(), BASE_BUDGET);
     let _stops_at_any = run.read(tokens.iter().map(|token| token.kind).chain([TokenKind::ANY]));
     let last = run.waiting_starts.iter().rev().nth(1).map_or(0, |&start| start as usize);
     let items = run.waiting[last..].iter().map(|&(_, item)| item).chain(run.scanning.iter().copied());
-    items.map(|item| run.chart.items[item as usize].slot).collect()
+    items.map(|item| run.chart.items[item as usize]).collect()
 }
 
 impl<'t> Run<'t> {
-    fn new(tables: &'t Tables, start: Start, length: usize) -> Self {
+    fn new(tables: &'t Tables, start: Start, length: usize, budget: usize) -> Self {
         let items = vec![Item { slot: start.0, origin: 0, end: 0, link: NO_LINK }];
         Run {
             tables,
             narrowing: None,
             chart: Chart { items, ..Chart::default() },
-            budget: (BASE_BUDGET + BUDGET_PER_TOKEN * length).min(i32::MAX as usize),
+            budget: (budget + BUDGET_PER_TOKEN * length).min(i32::MAX as usize),
             position: 0,
             lookahead: TokenKind::END,
             waiting: Vec::new(),

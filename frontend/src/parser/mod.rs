@@ -10,7 +10,9 @@ mod chart;
 mod forest;
 mod narrowing;
 mod rank;
+mod repair;
 mod scanner;
+mod slips;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -19,9 +21,11 @@ mod unexpected;
 use kcore::{Diagnostic, Span, Table};
 use serde::{Deserialize, Serialize};
 
+pub use ambiguity::{Declared, Reading};
 pub use builder::{Builder, Class, Draft, Exclusion, Part};
 pub use forest::{Forest, Node, Nodes};
 pub use rank::Rank;
+pub use repair::{Evidence, Faulty, Found, LexemeKind, Reach, Repair};
 pub use tables::{RuleId, Start};
 pub use unexpected::quote;
 
@@ -39,7 +43,7 @@ impl<Action> Parser<Action> {
     /// Parses `text`, which stands at `span`.
     pub fn parse<'p>(&'p self, start: Start, text: &'p str, span: Span) -> Result<Forest<'p>, Diagnostic> {
         let input = self.scanner.scan(text, span);
-        match chart::parse(&self.tables, start, &input.tokens) {
+        match chart::parse(&self.tables, start, &input.tokens, chart::BASE_BUDGET) {
             Ok(chart) => Ok(Forest::new(&self.tables, chart, input)),
             Err(Failure::Unexpected(position)) => {
                 Err(unexpected::describe(&self.scanner, &self.tables, start, &input, position))
@@ -48,6 +52,10 @@ impl<Action> Parser<Action> {
                 .label(input.span(position..position + 1), "the parser reached its limit here")
                 .note("add brackets, or declare priorities and associativity")),
         }
+    }
+
+    pub fn actions(&self) -> impl Iterator<Item = &Action> {
+        self.actions.values()
     }
 
     pub fn action(&self, rule: RuleId) -> &Action {

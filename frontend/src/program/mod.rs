@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::definition::{Definition, ModuleId, ProductionId, SortId};
 use crate::files::SIZE_LIMIT;
 use crate::grammar::programs::{self, Action, ProgramGrammar};
-use crate::parser::{Forest, Node, Nodes, Rank};
+use crate::parser::{Declared, Forest, Node, Nodes, Rank, Reading};
 
 /// A term has fewer nodes than this for each byte of its text, unless the grammar has a cycle that
 /// consumes none.
@@ -21,8 +21,8 @@ const NODES_PER_BYTE: usize = 64;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct ProgramParser {
     grammar: ProgramGrammar,
-    /// Where each production is declared, for the report of an ambiguity.
-    declarations: kcore::Table<ProductionId, Span>,
+    /// For the report of an ambiguity.
+    declarations: kcore::Table<ProductionId, Option<Declared>>,
 }
 
 /// A term in postfix order: each node follows its arguments, and the last is the root.
@@ -51,8 +51,12 @@ enum Task {
 
 impl ProgramParser {
     pub fn new(definition: &Definition, module: ModuleId) -> Result<ProgramParser, Diagnostic> {
-        let declarations = definition.productions.values().map(|production| production.span).collect();
-        Ok(ProgramParser { grammar: programs::generate(definition, module)?, declarations })
+        let grammar = programs::generate(definition, module)?;
+        let mut declarations: kcore::Table<_, _> = definition.productions.ids().map(|_| None).collect();
+        for production in grammar.parser.actions().filter_map(|(_, rank)| rank.production) {
+            declarations[production] = Declared::of(definition, production);
+        }
+        Ok(ProgramParser { grammar, declarations })
     }
 
     /// The sort of this name, if the module has one.
@@ -71,7 +75,9 @@ impl ProgramParser {
             let error = Diagnostic::error("the syntax module does not have the sort that this text needs");
             return Err(error.at(beginning).note("import the sort there, or choose another module"));
         };
-        let forest = self.grammar.parser.parse(start, text, Span::new(file, 0..text.len()))?;
+        let (parser, span) = (&self.grammar.parser, Span::new(file, 0..text.len()));
+        let forest =
+            parser.parse(start, text, span).map_err(|error| parser.explain(start, text, span, error))?;
         let mut program = Program { nodes: Vec::new(), spans: Vec::new() };
         let mut tasks = vec![Task::Choose(forest.roots())];
         let mut fuel = (text.len() + 64) * NODES_PER_BYTE;
@@ -164,12 +170,27 @@ impl ProgramParser {
         Ok(())
     }
 
+    /// An ambiguity within an operand is easier to read, and its cure often settles the whole.
     fn ambiguity(&self, forest: &Forest, rivals: &[Node]) -> Diagnostic {
+        let smaller = |rivals: &Nodes| {
+            let operands = forest.divisions(rivals[0], 1).into_iter().flatten();
+            operands.map(|nodes| self.choose(forest, nodes)).find(|nodes| {
+                let is_rival = |&node: &Node| self.action(forest, node) != Action::Bracket;
+                forest.span(nodes[0]) != forest.span(rivals[0])
+                    && nodes.iter().all(is_rival)
+                    && (nodes.len() > 1 || !forest.visit_only_division(nodes[0], drop))
+            })
+        };
+        let rivals = std::iter::successors(Some(Nodes::from(rivals)), smaller).last().unwrap_or_default();
+        let declared = |node: Node| {
+            self.declarations[self.grammar.parser.action(forest.rule(node)).1.production?].clone()
+        };
         let readings = rivals.iter().flat_map(|&node| {
-            let declaration = self.grammar.parser.action(forest.rule(node)).1.production;
             forest.divisions(node, 2).into_iter().map(move |operands| {
-                let operands = operands.iter().map(|nodes| forest.span(nodes[0])).collect();
-                (operands, declaration.map(|production| self.declarations[production]))
+                let operand = |nodes: &Nodes| {
+                    (forest.span(nodes[0]), nodes.iter().copied().filter_map(declared).collect())
+                };
+                Reading { root: declared(node), operands: operands.iter().map(operand).collect() }
             })
         });
         forest.ambiguity(forest.span(rivals[0]), readings)

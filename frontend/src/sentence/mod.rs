@@ -2,17 +2,22 @@
 //!
 //! The forest becomes a graph of [`choices`]. [`inference`] finds the largest sorts for its variables that
 //! leave some reading well sorted. [`selection`] picks one such reading, and [`elaboration`] makes terms of it.
+//! If any of that fails, [`causes`] looks for the reason.
 
+mod causes;
 mod choices;
 mod elaboration;
+mod habits;
+mod imports;
 mod inference;
 mod lattice;
 mod mismatch;
+mod names;
 mod reading;
 mod selection;
+mod tags;
 #[cfg(test)]
 mod tests;
-mod unparsed;
 mod widening;
 
 use std::sync::OnceLock;
@@ -21,16 +26,27 @@ use kcore::{Diagnostic, Span};
 
 use crate::definition::{Definition, Form, ModuleId, Term, TermKind};
 use crate::grammar::sentences::{self, Operands, Purpose, SentenceGrammar};
+pub use causes::Cause;
 use lattice::Lattice;
 
 pub struct SentenceParser<'d> {
     definition: &'d Definition,
     module: ModuleId,
+    /// The modules that it is taken to import, though it does not.
+    added: Vec<ModuleId>,
     purpose: Purpose,
     grammar: SentenceGrammar,
     lattice: Lattice,
     /// The grammar with operands of any sort. It is made when the first sentence fails to parse.
     lenient: OnceLock<Option<SentenceGrammar>>,
+}
+
+/// The text of a sentence.
+#[derive(Clone, Copy)]
+pub struct Written<'t> {
+    pub text: &'t str,
+    pub span: Span,
+    pub narrowing: Narrowing,
 }
 
 pub struct Clauses {
@@ -49,16 +65,24 @@ pub enum Narrowing {
 
 impl<'d> SentenceParser<'d> {
     pub fn new(definition: &'d Definition, module: ModuleId, purpose: Purpose) -> Result<Self, Diagnostic> {
-        let grammar = sentences::generate(definition, module, purpose, Operands::OfTheirSort)?;
-        let lattice = Lattice::new(definition, &grammar);
-        Ok(SentenceParser { definition, module, purpose, grammar, lattice, lenient: OnceLock::new() })
+        Self::with_imports(definition, module, purpose, Vec::new())
     }
 
-    /// Parses `text`, which stands at `span`.
-    pub fn parse(&self, text: &str, span: Span, narrowing: Narrowing) -> Result<Clauses, Diagnostic> {
-        let forest = self.grammar.parser.parse(self.grammar.start, text, span);
-        let forest = forest.map_err(|error| unparsed::explain(self, text, span, error))?;
-        let mut choices = reading::read(self, &self.grammar, &forest)?;
+    fn with_imports(
+        definition: &'d Definition,
+        module: ModuleId,
+        purpose: Purpose,
+        added: Vec<ModuleId>,
+    ) -> Result<Self, Diagnostic> {
+        let grammar = sentences::generate(definition, module, &added, purpose, Operands::OfTheirSort)?;
+        let lattice = Lattice::new(definition, &grammar);
+        Ok(SentenceParser { definition, module, added, purpose, grammar, lattice, lenient: OnceLock::new() })
+    }
+
+    /// Parses a sentence. An error says what went wrong, and [`SentenceParser::causes`] may find why.
+    pub fn read(&self, Written { text, span, narrowing }: Written) -> Result<Clauses, Diagnostic> {
+        let forest = self.grammar.parser.parse(self.grammar.start, text, span)?;
+        let mut choices = reading::read(self, &self.grammar, &forest)??;
         widening::forbid(self.definition, &mut choices, narrowing);
         let models = inference::models(&self.lattice, &choices)?;
         if models.is_empty() {

@@ -33,7 +33,8 @@ struct Reader<'r> {
 
 type Read<T> = Result<T, Diagnostic>;
 
-pub fn read(parser: &SentenceParser, grammar: &SentenceGrammar, forest: &Forest) -> Read<Choices> {
+/// The outer error is a limit, and the inner one says why the text has no reading.
+pub fn read(parser: &SentenceParser, grammar: &SentenceGrammar, forest: &Forest) -> Read<Read<Choices>> {
     let mut reader = Reader {
         parser,
         grammar,
@@ -49,11 +50,11 @@ pub fn read(parser: &SentenceParser, grammar: &SentenceGrammar, forest: &Forest)
     let roots = forest.roots();
     let Some(root) = reader.choice(&roots)? else {
         let whole = forest.span(roots[0]);
-        return Err(reader
+        return Ok(Err(reader
             .fault
-            .unwrap_or_else(|| Diagnostic::error("this text has no finite reading").at(whole)));
+            .unwrap_or_else(|| Diagnostic::error("this text has no finite reading").at(whole))));
     };
-    Ok(Choices { table: reader.table, root, variables: reader.variables })
+    Ok(Ok(Choices { table: reader.table, root, variables: reader.variables }))
 }
 
 impl<'r> Reader<'r> {

@@ -6,10 +6,10 @@ use itertools::Itertools;
 use kcore::{Diagnostic, Id, Span};
 
 use super::SentenceParser;
-use super::choices::{Alternative, ChoiceId, Choices, Head, Place, VariableId};
+use super::choices::{Alternative, ChoiceId, Choices, Head, Operand, Place, VariableId};
 use super::inference::{Model, Solver};
 use crate::definition::{Definition, Form};
-use crate::parser::{Forest, Rank};
+use crate::parser::{Declared, Forest, Rank, Reading};
 
 pub struct Tree<'c> {
     pub alternative: &'c Alternative,
@@ -74,10 +74,25 @@ impl<'c> Selector<'c, '_> {
         Rank::narrow(&mut rivals, &self.parser.grammar.scope.overloads, |rival| rival.rank);
         let picked = match rivals[..] {
             [only] => only,
-            _ => self.widest_bracket(&rivals).ok_or_else(|| self.ambiguity(alternatives[0].span, &rivals))?,
+            _ => match self.widest_bracket(&rivals) {
+                Some(bracket) => bracket,
+                None => {
+                    rivals.first().map_or(Ok(()), |first| self.smaller_ambiguity(first, place))?;
+                    return Err(self.ambiguity(alternatives[0].span, &rivals));
+                }
+            },
         };
         self.live.retain_mut(|(_, solver)| solver.allows(picked, place));
         Ok(picked)
+    }
+
+    /// An ambiguity within an operand is easier to read, and its cure often settles the whole.
+    fn smaller_ambiguity(&mut self, rival: &'c Alternative, place: Place) -> Result<(), Diagnostic> {
+        self.live.retain_mut(|(_, solver)| solver.allows(rival, place));
+        rival
+            .operands
+            .iter()
+            .try_for_each(|operand| self.tree(operand.choice, operand.within(place)).map(drop))
     }
 
     /// Rival brackets are no ambiguity if they enclose the same text. The widest has the others' readings.
@@ -102,9 +117,13 @@ impl<'c> Selector<'c, '_> {
         if let Some(lefts @ [first, ..]) = lefts.collect::<Option<Vec<_>>>().as_deref() {
             return self.ambiguity(first.span, lefts);
         }
+        let declared = |alternative: &Alternative| Declared::of(definition, alternative.rank.production?);
         let readings = rivals.iter().map(|rival| {
-            let operands = rival.operands.iter().map(|operand| self.choices.span(operand.choice)).collect();
-            (operands, rival.rank.production.map(|production| definition.productions[production].span))
+            let operands = rival.operands.iter().map(|&Operand { choice, .. }| {
+                let roots = self.choices.table[choice].alternatives.iter().filter_map(declared);
+                (self.choices.span(choice), roots.collect())
+            });
+            Reading { root: declared(rival), operands: operands.collect() }
         });
         self.forest.ambiguity(whole, readings)
     }

@@ -63,7 +63,8 @@ impl Lowering<'_> {
         if mode == Mode::Built {
             return Err(Diagnostic::error(format!("a new `<{name}>` cell cannot have `...` in its content"))
                 .at(span)
-                .note("give all of its content, or put the rewrite inside the cell"));
+                .note("give all of its content, or put the rewrite inside the cell")
+.note("a rewrite that stands beside a cell takes it in: it needs a cell of its own, such as `<k>`"));
         }
         let domain = self.signature.domain(sort);
         let concatenation = |hook| self.hooked(hook, sort).map(Head::Symbol);
