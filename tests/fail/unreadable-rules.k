@@ -24,7 +24,7 @@ module UNREADABLE-RULES
   rule both(X, X) => 1
 
   rule 1 => 2 requires 3
-  rule E:Exp => twice(E)
+  rule E::Exp => twice(E)
   rule X => 1 requires X andBool X >Int 0
   rule twice(_) => 1 + 1
 endmodule

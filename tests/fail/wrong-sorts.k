@@ -12,6 +12,6 @@ module WRONG-SORTS
   rule size(0) => negate(0)
   rule 1 => "a" +Int "b"
   rule <k> 2 => .K </k> <log> _ => 2 </log>
-  rule negate(E:Exp) => 0 -Int E
+  rule negate(E::Exp) => 0 -Int E
   rule negate(X) => 0 requires X >Int 0 andBool X
 endmodule

@@ -97,6 +97,14 @@ impl Alternative {
 }
 
 impl Choices {
+    /// Lets `X:Sort` give `X` a smaller sort, as K does if other uses of `X` need one.
+    pub fn loosen_annotations(&mut self) {
+        let alternatives = self.table.values_mut().flat_map(|choice| &mut choice.alternatives);
+        for cast in alternatives.filter(|alternative| alternative.head == Head::Cast(Cast::Semantic)) {
+            cast.operands[0].place = cast.sort.map(Place::AtMost);
+        }
+    }
+
     pub fn span(&self, choice: ChoiceId) -> Span {
         self.table[choice].alternatives[0].span
     }

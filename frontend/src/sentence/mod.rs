@@ -84,7 +84,11 @@ impl<'d> SentenceParser<'d> {
         let forest = self.grammar.parser.parse(self.grammar.start, text, span)?;
         let mut choices = reading::read(self, &self.grammar, &forest)??;
         widening::forbid(self.definition, &mut choices, narrowing);
-        let models = inference::models(&self.lattice, &choices)?;
+        let mut models = inference::models(&self.lattice, &choices)?;
+        if models.is_empty() {
+            choices.loosen_annotations();
+            models = inference::models(&self.lattice, &choices)?;
+        }
         if models.is_empty() {
             return Err(mismatch::explain(self, &choices));
         }

@@ -8,7 +8,7 @@ use kcore::{Diagnostic, Id, Span};
 use super::SentenceParser;
 use super::choices::{Alternative, ChoiceId, Choices, Head, Operand, Place, VariableId};
 use super::inference::{Model, Solver};
-use crate::definition::{Definition, Form};
+use crate::definition::{Definition, Form, SortId};
 use crate::parser::{Declared, Forest, Rank, Reading};
 
 pub struct Tree<'c> {
@@ -72,6 +72,7 @@ impl<'c> Selector<'c, '_> {
         let loosest = rivals.iter().map(|rival| looseness(definition, rival)).max();
         rivals.retain(|rival| Some(looseness(definition, rival)) == loosest);
         Rank::narrow(&mut rivals, &self.parser.grammar.scope.overloads, |rival| rival.rank);
+        self.drop_narrow_brackets(&mut rivals, place);
         let picked = match rivals[..] {
             [only] => only,
             _ => match self.widest_bracket(&rivals) {
@@ -93,6 +94,33 @@ impl<'c> Selector<'c, '_> {
             .operands
             .iter()
             .try_for_each(|operand| self.tree(operand.choice, operand.within(place)).map(drop))
+    }
+
+    /// K gives its own parentheses the largest sort that it can, as it does a variable. So `f(X)` is a call
+    /// rather than a prefix operator `f` before `(X)`.
+    fn drop_narrow_brackets(&self, rivals: &mut Vec<&'c Alternative>, place: Place) {
+        let is_own = |reading: &Alternative| reading.head == Head::Bracket && reading.sort.is_none();
+        let brackets = |rival: &Alternative| {
+            let operands = rival
+                .operands
+                .iter()
+                .filter(|operand| self.choices.table[operand.choice].alternatives.iter().all(is_own));
+            let places =
+                operands.map(|operand| (self.choices.span(operand.choice), operand.within(place).sort()));
+            places.filter(|&(_, sort)| sort != SortId::K).collect_vec()
+        };
+        let asks_no_more = |one: &Alternative, other: &Alternative| {
+            let others = brackets(other);
+            brackets(one).into_iter().all(|(span, sort)| {
+                others.iter().any(|&(at, narrower)| {
+                    at == span && self.parser.lattice.written.is_at_most(narrower, sort)
+                })
+            })
+        };
+        let all = rivals.clone();
+        rivals.retain(|rival| {
+            !all.iter().any(|other| asks_no_more(other, rival) && !asks_no_more(rival, other))
+        });
     }
 
     /// Rival brackets are no ambiguity if they enclose the same text. The widest has the others' readings.
