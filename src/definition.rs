@@ -63,6 +63,11 @@ impl Definition {
         &self.loaded.compiled.theory
     }
 
+    /// Its native code, for a host that builds terms and reads cells itself.
+    pub fn interpreter(&self) -> &Interpreter {
+        &self.interpreter
+    }
+
     /// Finds any rule that the backend cannot compile, without generating code. A run would find it too.
     pub fn check_runnable(&self) -> Result<(), Report> {
         let key = format!("runnable {}", self.loaded.theory_key);
@@ -206,7 +211,8 @@ impl Definition {
         self.report(error.diagnostic(self.theory()))
     }
 
-    pub(crate) fn report(&self, diagnostic: Diagnostic) -> Report {
+    /// A diagnostic about this definition, with the source that it points into.
+    pub fn report(&self, diagnostic: Diagnostic) -> Report {
         Report { diagnostics: vec![diagnostic], sources: self.loaded.sources.clone() }
     }
 }

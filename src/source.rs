@@ -29,6 +29,11 @@ impl Source {
         Source::load(name.into(), Ok(reader))
     }
 
+    /// Without any byte-order mark.
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
     fn load(name: String, reader: io::Result<impl Read>) -> Result<Source, Report> {
         let text = kite_frontend::read_text(&name, reader)?;
         Ok(Source::new(name, &text))

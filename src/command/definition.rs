@@ -42,7 +42,7 @@ pub struct ModuleArguments {
     include: Vec<PathBuf>,
 }
 
-const HEADING: &str = "Loading the definition";
+pub const HEADING: &str = "Loading the definition";
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Backend {

@@ -67,6 +67,19 @@ impl Write for Stdout {
     }
 }
 
+/// Standard error, likewise.
+pub struct Stderr;
+
+impl Write for Stderr {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        io::stderr().write(bytes).inspect_err(exit_if_closed)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stderr().flush()
+    }
+}
+
 fn exit_if_closed(error: &io::Error) {
     if error.kind() == io::ErrorKind::BrokenPipe {
         process::exit(0);

@@ -13,7 +13,7 @@ use signal_hook::flag;
 
 use crate::watchdog::Watchdog;
 
-const TICK: Duration = Duration::from_millis(100);
+pub const TICK: Duration = Duration::from_millis(100);
 
 pub struct Progress {
     bars: MultiProgress,
@@ -47,7 +47,7 @@ impl Progress {
     }
 }
 
-fn styled(bar: ProgressBar, template: &'static str) -> ProgressBar {
+pub fn styled(bar: ProgressBar, template: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template(template).expect("the template is well formed");
     bar.with_style(style).with_finish(ProgressFinish::AndClear)
 }

@@ -210,6 +210,10 @@ pub fn log(call: &mut Call, text: &str) -> Outcome {
 
 /// Logs a term in the user's syntax.
 pub fn trace(call: &mut Call, term: &Value) -> Outcome {
+    if let Some(observer) = &mut call.context.world().observer {
+        observer(term);
+        return nothing_or_error(call, Ok(()));
+    }
     let mut printed = Vec::new();
     let result =
         Printer::new(call.context.signature()).write(term, Format::Pretty, &mut printed).and_then(|()| {

@@ -6,6 +6,8 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempPath;
 
+use crate::Value;
+
 /// Output is sent on at once, unless there have been more than `PROMPT_WRITES` writes in a `PERIOD`.
 const PROMPT_WRITES: u32 = 64;
 const PERIOD: Duration = Duration::from_millis(50);
@@ -22,6 +24,8 @@ enum Stream {
     Closed,
 }
 
+type Observer = Box<dyn FnMut(&Value)>;
+
 /// What one run sees of the outside. Dropping it flushes its output and deletes its temporary files.
 pub struct World {
     /// Indexed by descriptor.
@@ -36,6 +40,7 @@ pub struct World {
     pub(super) random: fastrand::Rng,
     /// How many numbers for fresh values have been drawn.
     pub(super) fresh: i64,
+    pub(super) observer: Option<Observer>,
     /// When the stopwatch was started.
     pub(super) timer: Instant,
 }
@@ -71,6 +76,7 @@ impl World {
             temporary_files: Vec::new(),
             random: fastrand::Rng::new(),
             fresh: 0,
+            observer: None,
             timer: Instant::now(),
         }
     }
@@ -78,6 +84,11 @@ impl World {
     /// Makes the builtins that touch files, processes or the environment fail, and chance repeatable.
     pub fn seal(self) -> World {
         World { is_sealed: true, random: fastrand::Rng::with_seed(0), ..self }
+    }
+
+    /// Hands the terms that rules `#trace` to the host, instead of printing them.
+    pub fn observed_by(self, observer: impl FnMut(&Value) + 'static) -> World {
+        World { observer: Some(Box::new(observer)), ..self }
     }
 
     pub fn flush(&mut self) -> io::Result<()> {

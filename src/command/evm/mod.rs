@@ -1,0 +1,63 @@
+//! `kite evm`: the Ethereum tools, and the choice of the definition that they run on.
+
+mod run;
+mod test;
+
+use std::io::{BufWriter, Write};
+use std::mem::ManuallyDrop;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Subcommand};
+use kite::{Cache, Definition, Options, Report};
+use kite_ethereum::TRACE_MODULE;
+
+use crate::definition::{HEADING, ModuleArguments};
+use crate::output::Stderr;
+
+/// Run bytecode and Ethereum's tests on the definition of the EVM
+#[derive(Args)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Arguments),
+    Test(test::Arguments),
+}
+
+pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
+    match arguments.command {
+        Command::Run(arguments) => run::execute(arguments),
+        Command::Test(arguments) => test::execute(arguments),
+    }
+}
+
+#[derive(Args)]
+struct EvmArguments {
+    /// Write a line of JSON for each opcode to standard error, as EIP-3155 describes
+    #[arg(long)]
+    trace: bool,
+
+    /// An edited or extended copy of the definition
+    #[arg(long, short, value_name = "FILE", default_value = kite::EVM, help_heading = HEADING)]
+    definition: PathBuf,
+
+    #[command(flatten)]
+    modules: ModuleArguments,
+}
+
+impl EvmArguments {
+    /// The definition lasts as long as the process, so no time is spent taking it apart.
+    fn load(&self) -> Result<ManuallyDrop<Definition>, Report> {
+        let monitors = self.trace.then(|| TRACE_MODULE.to_owned()).into_iter().collect();
+        let options = Options { monitors, ..self.modules.options() };
+        Definition::load(&self.definition, &options, Cache::user()).map(ManuallyDrop::new)
+    }
+
+    fn trace(&self) -> Option<Box<dyn Write>> {
+        self.trace.then(|| Box::new(BufWriter::with_capacity(1 << 16, Stderr)) as _)
+    }
+}

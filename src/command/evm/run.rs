@@ -1,0 +1,164 @@
+//! `kite evm run`: calls some bytecode, and prints what came of it.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Args;
+use kite::{Definition, Diagnostic, Report};
+use kite_ethereum::{
+    Account, Accounts, Address, Block, Bytes, Difference, Engine, Log, Quantity, Receipt, Request,
+    Transaction,
+};
+use serde_json::json;
+
+use super::EvmArguments;
+use crate::output;
+
+const EXAMPLES: &str = "\
+Examples:
+  kite evm run 0x6002600301
+  kite evm run token.hex --input 0x18160ddd --prestate accounts.json
+  kite evm run 0x5f5ff3 --fork London --trace
+
+The exit status is 0 if the code succeeds, 1 if it reverts or fails, and 2 after an error.";
+
+/// Run bytecode, and print its status, output, gas and logs
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// The code in hexadecimal, a file that holds that, or `-` for standard input [default: the prestate's]
+    #[arg(required_unless_present = "prestate")]
+    code: Option<String>,
+
+    /// The call's data, given in the same ways
+    #[arg(long, value_name = "HEX")]
+    input: Option<String>,
+
+    /// The gas that the code starts with
+    #[arg(long, value_name = "N", default_value = "30000000")]
+    gas: Quantity,
+
+    /// The wei that the call sends
+    #[arg(long, value_name = "N", default_value = "0")]
+    value: Quantity,
+
+    /// The fork whose rules apply [default: the latest]
+    #[arg(long)]
+    fork: Option<String>,
+
+    /// A JSON file of accounts by their addresses, or a genesis file
+    #[arg(long, value_name = "FILE")]
+    prestate: Option<PathBuf>,
+
+    /// The account that runs the code
+    #[arg(long, default_value = "0x000000000000000000000000000000000000c0de")]
+    address: Address,
+
+    /// The account that calls it, which owns `--value` unless the prestate has it
+    #[arg(long, value_name = "ADDRESS", default_value = "0x000000000000000000000000000000000000ca11")]
+    caller: Address,
+
+    /// Write the result as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    evm: EvmArguments,
+}
+
+pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
+    let accounts = prestate(&arguments)?;
+    let call = Transaction {
+        sender: arguments.caller,
+        to: Some(arguments.address),
+        value: arguments.value.clone(),
+        data: arguments.input.as_deref().map(hexadecimal).transpose()?.unwrap_or_default(),
+        gas_limit: arguments.gas.clone(),
+        ..Transaction::default()
+    };
+    let definition = arguments.evm.load()?;
+    let (receipt, changes) =
+        run(&arguments, &definition, &accounts, &call).map_err(|error| definition.report(error))?;
+    output::print(|out| {
+        if arguments.json { encode(&receipt, &changes, out) } else { describe(&receipt, &changes, out) }
+    })?;
+    Ok(u8::from(!receipt.is_success).into())
+}
+
+fn prestate(arguments: &Arguments) -> Result<Accounts, Report> {
+    let mut accounts = arguments.prestate.as_deref().map(Accounts::open).transpose()?.unwrap_or_default();
+    accounts
+        .0
+        .entry(arguments.caller)
+        .or_insert(Account { balance: arguments.value.clone(), ..Account::default() });
+    match &arguments.code {
+        Some(code) => accounts.0.entry(arguments.address).or_default().code = hexadecimal(code)?,
+        None if accounts.0.contains_key(&arguments.address) => {}
+        None => {
+            let error = Diagnostic::error(format!("the prestate has no account {:#x}", arguments.address));
+            return Err(error.note("give the code to run, or choose an account with `--address`").into());
+        }
+    }
+    Ok(accounts)
+}
+
+/// The bytes that an argument spells, or else that the file of its name does. White space is ignored.
+fn hexadecimal(argument: &str) -> Result<Bytes, Report> {
+    let decode = |text: &str| text.split_whitespace().collect::<String>().parse::<Bytes>();
+    let (error, what) = match decode(argument) {
+        Ok(bytes) => return Ok(bytes),
+        Err(_) if argument == "-" || Path::new(argument).exists() => {
+            match decode(crate::read_program(Path::new(argument))?.text()) {
+                Ok(bytes) => return Ok(bytes),
+                Err(error) => (error, "does not hold hexadecimal"),
+            }
+        }
+        Err(error) => (error, "is neither a file nor hexadecimal"),
+    };
+    Err(Diagnostic::error(format!("`{argument:.80}` {what}: {error}")).into())
+}
+
+fn run(
+    arguments: &Arguments,
+    definition: &Definition,
+    accounts: &Accounts,
+    call: &Transaction,
+) -> Result<(Receipt, Vec<Difference>), Diagnostic> {
+    let engine = Engine::new(definition.interpreter().clone())?;
+    let named = arguments.fork.as_deref().map(|name| engine.fork(name)).transpose()?;
+    let mut evm = engine.start(arguments.evm.trace())?;
+    let fork = named.map_or_else(|| evm.default_fork(), Ok)?;
+    let block = Block { chain_id: 1.into(), gas_limit: call.gas_limit.clone(), ..Block::default() };
+    let scene = evm.load(&block, accounts)?;
+    let outcome = evm.run(&scene, fork, Request::Trial, call)?;
+    evm.conclude_trace(fork, &outcome, outcome.receipt.as_ref().is_ok_and(|receipt| receipt.is_success))?;
+    let receipt =
+        outcome.receipt.map_err(|reason| Diagnostic::error(format!("the call cannot be made: {reason}")))?;
+    Ok((receipt, accounts.differences(&outcome.accounts)))
+}
+
+fn describe(receipt: &Receipt, changes: &[Difference], out: &mut impl Write) -> io::Result<()> {
+    let Receipt { status, output, gas_used, refund, logs, .. } = receipt;
+    writeln!(out, "status: {status}\noutput: {output}\ngas used: {}", gas_used.0)?;
+    if !refund.0.is_zero() {
+        writeln!(out, "refund: {}", refund.0)?;
+    }
+    for Log { address, topics, data } in logs {
+        writeln!(out, "log: {address:#x}")?;
+        topics.iter().try_for_each(|topic| writeln!(out, "  topic: {topic}"))?;
+        writeln!(out, "  data: {data}")?;
+    }
+    changes.iter().try_for_each(|Difference { address, part, old, new }| {
+        writeln!(out, "change: {address:#x}: {part} is {new}, was {old}")
+    })
+}
+
+fn encode(receipt: &Receipt, changes: &[Difference], out: &mut impl Write) -> io::Result<()> {
+    let Receipt { status, output, gas_used, refund, logs, .. } = receipt;
+    let [gas_used, refund] = [gas_used, refund].map(|gas| format!("{:#x}", gas.0));
+    let result = json!({
+        "status": status, "output": output, "gasUsed": gas_used, "refund": refund, "logs": logs, "changes": changes,
+    });
+    writeln!(out, "{result}")
+}

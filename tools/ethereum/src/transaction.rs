@@ -1,0 +1,59 @@
+//! A transaction whose sender is known, and the block around it.
+
+use alloy_primitives::{Address, B256, Bytes, U256};
+use serde::Deserialize;
+
+use crate::Quantity;
+
+/// A field that its type lacks is empty, and a single gas price stands as both fees.
+#[derive(Clone, Debug, Default)]
+pub struct Transaction {
+    /// The number of its type, as in EIP-2718.
+    pub kind: u8,
+    pub sender: Address,
+    pub nonce: Quantity,
+    /// `None` creates a contract.
+    pub to: Option<Address>,
+    pub value: Quantity,
+    pub data: Bytes,
+    pub gas_limit: Quantity,
+    pub max_fee: Quantity,
+    pub max_tip: Quantity,
+    pub access_list: Vec<Access>,
+    pub max_blob_fee: Quantity,
+    pub blob_hashes: Vec<B256>,
+    pub authorizations: Vec<Authorization>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Access {
+    pub address: Address,
+    pub storage_keys: Vec<U256>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Authorization {
+    pub chain_id: Quantity,
+    pub address: Address,
+    pub nonce: Quantity,
+    pub parity: Quantity,
+    pub r: U256,
+    pub s: U256,
+}
+
+/// What code can learn of its block. The definition ignores a field that the fork lacks.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub chain_id: Quantity,
+    pub number: Quantity,
+    pub timestamp: Quantity,
+    pub coinbase: Address,
+    pub gas_limit: Quantity,
+    pub base_fee: Quantity,
+    pub excess_blob_gas: Quantity,
+    pub difficulty: Quantity,
+    pub prev_randao: U256,
+    /// The hashes of the blocks before it, the latest first.
+    pub ancestors: Vec<B256>,
+}
