@@ -12,7 +12,7 @@ use inkwell::targets::{
     CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
 };
 use kcore::matching::{Node, NodeId, Tree};
-use kcore::{Diagnostic, Query, SymbolId, SymbolKind, Theory};
+use kcore::{Diagnostic, Id, Query, SymbolId, SymbolKind, Theory};
 use kite_runtime::{CodeCache, DispatchTable, Image, Layout, Unit};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -108,6 +108,10 @@ impl Translation {
             (FunctionId::Piece(start), Some((steps, stepping)), _) => {
                 translate::piece(&plan, steps, *stepping, start)
             }
+            (FunctionId::Handler(node, byte), Some((steps, _)), _) => {
+                translate::handler(&plan, steps, node, byte)
+            }
+            (FunctionId::Fallback(node), Some((steps, _)), _) => translate::fallback(&plan, steps, node),
             (FunctionId::Refill, Some((steps, _)), _) => translate::refill(&plan, steps),
             (FunctionId::EndStep, Some((steps, _)), _) => translate::end_step(&plan, steps),
             (FunctionId::Run, Some((steps, _)), _) => translate::run(&plan, steps),
@@ -120,17 +124,15 @@ impl Translation {
             let mut next: BTreeSet<FunctionId> = wave.iter().flat_map(Function::callees).collect();
             for switch in wave.iter().flat_map(Function::dispatches).filter(|&switch| switches.insert(switch))
             {
-                next.extend(
-                    steps
-                        .iter()
-                        .flat_map(|(steps, _)| steps.tree.nodes[switch].successors())
-                        .map(FunctionId::Piece),
-                );
+                next.extend(steps.iter().flat_map(|(steps, _)| targets(steps, switch)));
             }
             functions.extend(wave.into_iter().map(|function| (function.id, function)));
             wanted = next.into_iter().filter(|id| !functions.contains_key(id)).collect();
         }
-        let tables = switches.into_iter().filter_map(|switch| table(&steps.as_ref()?.0, switch)).collect();
+        let tables = switches
+            .into_iter()
+            .filter_map(|switch| Some(table(theory, &steps.as_ref()?.0, switch)))
+            .collect();
         Ok(Translation { functions: functions.into_values().collect(), tables, layout: plan.layout, effort })
     }
 
@@ -165,15 +167,27 @@ impl Translation {
     }
 }
 
-fn table(steps: &Steps, switch: NodeId) -> Option<DispatchTable> {
-    let Node::Switch { cases, otherwise, .. } = &steps.tree.nodes[switch] else { return None };
-    let cases =
-        cases.iter().map(|(heads, target)| (heads.iter().collect(), FunctionId::Piece(*target).name()));
-    Some(DispatchTable {
-        name: table_name(switch),
-        cases: cases.collect(),
-        otherwise: FunctionId::Piece(*otherwise).name(),
-    })
+/// The functions in the table of a switch, or of a rule that decodes a byte.
+fn targets(steps: &Steps, node: NodeId) -> Vec<FunctionId> {
+    match &steps.tree.nodes[node] {
+        switch @ Node::Switch { .. } => switch.successors().into_iter().map(FunctionId::Piece).collect(),
+        _ => (0..=u8::MAX).map(|byte| FunctionId::Handler(node, byte)).collect(),
+    }
+}
+
+fn table(theory: &Theory, steps: &Steps, node: NodeId) -> DispatchTable {
+    let functions: Vec<String> = targets(steps, node).into_iter().map(FunctionId::name).collect();
+    let entries = match &steps.tree.nodes[node] {
+        Node::Switch { cases, .. } => {
+            let mut entries = vec![cases.len(); theory.signature.symbols.len()];
+            for (index, (heads, _)) in cases.iter().enumerate() {
+                heads.iter().for_each(|head| entries[head.index()] = index);
+            }
+            entries
+        }
+        _ => (0..functions.len()).collect(),
+    };
+    DispatchTable { name: table_name(node), functions, entries }
 }
 
 pub fn lookup<T: serde::de::DeserializeOwned>(cache: &dyn CodeCache, key: &impl Serialize) -> Option<T> {

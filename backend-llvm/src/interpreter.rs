@@ -122,7 +122,7 @@ impl Interpreter {
             None => return Ok(loaded.entry(key).or_default().clone()),
         };
         // SAFETY: the image has just been compiled from the theory, or was cached under its key.
-        let code = Arc::new(unsafe { Code::load(image, &theory.signature) }?);
+        let code = Arc::new(unsafe { Code::load(image) }?);
         loaded.insert(key, Some(Arc::clone(&code)));
         Ok(Some(code))
     }

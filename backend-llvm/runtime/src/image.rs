@@ -27,12 +27,13 @@ pub struct Unit {
     pub constants: Vec<(String, Term)>,
 }
 
-/// An array that gives a function for each symbol.
+/// An array that gives a function for each symbol, or for each byte.
 #[derive(Serialize, Deserialize)]
 pub struct DispatchTable {
     pub name: String,
-    pub cases: Vec<(Vec<SymbolId>, String)>,
-    pub otherwise: String,
+    pub functions: Vec<String>,
+    /// Indices into `functions`.
+    pub entries: Vec<usize>,
 }
 
 /// The functions that are looked up by name.

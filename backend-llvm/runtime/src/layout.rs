@@ -11,6 +11,9 @@ pub const MAX_STACKS: usize = 3;
 /// Items that can be pushed after a check against a stack's limit.
 pub const STACK_SLACK: usize = 64;
 
+/// The most items of a stack that speculative code takes for granted.
+pub const DEEPEST_ASSUMED: usize = 24;
+
 /// The tag of the first word of a flat frame, which also holds its head and, as payload, its arity.
 pub const FRAME_TAG: u64 = 0b011;
 

@@ -14,6 +14,7 @@ mod stack;
 mod state;
 mod store;
 mod upgrade;
+mod wide;
 
 pub use constant::fold;
 pub use failure::{Cause, Failure};
@@ -23,3 +24,4 @@ pub use loader::{Code, LoadError};
 pub use routine::{Routine, Site};
 pub use state::{State, Stop};
 pub use upgrade::Upgrade;
+pub use wide::Wide;

@@ -3,7 +3,6 @@
 //! The objects are position-independent and use few kinds of relocation, so this takes a fraction of a
 //! millisecond, and no linker has to be installed.
 
-use kcore::Signature;
 use memmap2::{Mmap, MmapMut};
 use object::elf::{
     R_X86_64_64, R_X86_64_GOTPCREL, R_X86_64_GOTPCRELX, R_X86_64_PC32, R_X86_64_PLT32, R_X86_64_REX_GOTPCRELX,
@@ -49,8 +48,8 @@ struct Linker {
 impl Code {
     /// # Safety
     ///
-    /// `image` was compiled by this version of Kite, from the theory with this signature.
-    pub unsafe fn load(image: Image, signature: &Signature) -> Result<Code, LoadError> {
+    /// `image` was compiled by this version of Kite, from the theory that it will run.
+    pub unsafe fn load(image: Image) -> Result<Code, LoadError> {
         let mut linker = Linker::default();
         for (name, term) in image.units.iter().flat_map(|unit| &unit.constants) {
             if !linker.symbols.contains_key(name) {
@@ -64,16 +63,11 @@ impl Code {
             .collect::<Result<Vec<_>, _>>()?;
         let sections = files.iter().map(|file| linker.place(file)).collect::<Result<Vec<_>, _>>()?;
         for table in &image.tables {
-            let mut targets = vec![linker.find(&table.otherwise)? as u64; signature.symbols.len()];
-            for (heads, target) in &table.cases {
-                let target = linker.find(target)? as u64;
-                heads.iter().for_each(|head| targets[head.0 as usize] = target);
-            }
-            let start = linker.define(
-                &table.name,
-                &targets.iter().flat_map(|target| target.to_le_bytes()).collect::<Vec<_>>(),
-            );
-            linker.pointers.extend((0..targets.len()).map(|index| start + index * WORD));
+            let functions =
+                table.functions.iter().map(|name| linker.find(name)).collect::<Result<Vec<_>, _>>()?;
+            let words = table.entries.iter().flat_map(|&entry| functions[entry].to_le_bytes());
+            let start = linker.define(&table.name, &words.collect::<Vec<_>>());
+            linker.pointers.extend((0..table.entries.len()).map(|index| start + index * WORD));
         }
         for (file, sections) in files.iter().zip(&sections) {
             linker.relocate(file, sections)?;

@@ -7,7 +7,7 @@ use kcore::{RuleId, SymbolId, Value};
 
 use crate::stack::{self, Top};
 use crate::state::Host;
-use crate::{ABSENT, Cause, Failure, Register};
+use crate::{ABSENT, Cause, Failure, Register, Wide, wide};
 
 /// A value that the code keeps its reference to.
 type Borrowed = ManuallyDrop<Value>;
@@ -150,6 +150,11 @@ routines! { host;
     Upgrade(symbol: u32) => host.upgrade.as_mut().map_or(0, |upgrade| upgrade.address(SymbolId(symbol)));
     Report(answer: Value) => host.answers.push(answer);
 
+    Arithmetic256(operation: Wide, operands: *mut [[u64; 4]; 2]) => wide::apply::<256, 4>(operation, &mut *operands);
+    Arithmetic512(operation: Wide, operands: *mut [[u64; 8]; 2]) => wide::apply::<512, 8>(operation, &mut *operands);
+    /// Gives the same byte string with one owner.
+    Unshare(bytes: Value) Pure => edit(bytes, |bytes: &mut Value| _ = bytes.as_bytes_mut());
+
     /// In a map or a set. It gives [`ABSENT`] for a missing key.
     Lookup(map: Borrowed, key: Borrowed) Pure Lends => map.as_map().get(&key);
     Update(map: Value, key: Value, value: Value) Pure => edit(map, |map: &mut Map| drop(map.insert(key, value)));
@@ -178,6 +183,8 @@ routines! { host;
         let top = array.refill(array.top());
         array.set(Register::Top, top);
     });
+    /// Gives each stack the items and the room that speculative code assumes, and says whether any lacked them.
+    Restock() => host.code.layout.stacks.ids().filter(|&id| host.store.array(&host.code.layout, id).restock()).count();
     Refocus(map: Value) DiscardsState => host.store.refocus(&host.code.layout, map);
     Schedule() => host.store.schedule(&host.code.layout);
     Rotate(priority: usize) => host.store.rotate(&host.code.layout, priority);

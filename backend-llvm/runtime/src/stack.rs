@@ -7,7 +7,7 @@ use kcore::value::layout::{self, HEAD_SHIFT, PAYLOAD_SHIFT, TAG_MASK};
 use kcore::{SymbolId, Value};
 
 use crate::store::{read, take, write};
-use crate::{FRAME_TAG, Register, STACK_SLACK, Stack, StackId};
+use crate::{DEEPEST_ASSUMED, FRAME_TAG, Register, STACK_SLACK, Stack, StackId};
 
 /// One stack of one state. Its methods are unsafe because each relies on `top` being an address in the
 /// array, with a valid item at every position from the bottom up to there.
@@ -110,13 +110,13 @@ impl Array<'_> {
         self.stack.depth + 4
     }
 
-    /// Makes sure of the slack above `count` items, keeping the first `kept`.
+    /// Makes sure that `count` items end below the limit, keeping the first `kept`.
     pub fn reserve(&mut self, kept: usize, count: usize) {
         let stride = self.stack.stride;
-        if self.memory.capacity() < (count + STACK_SLACK) * stride {
+        if self.memory.capacity() < (count + 1 + STACK_SLACK) * stride {
             // SAFETY: the first `kept` items have been written.
             unsafe { self.memory.set_len(kept * stride) };
-            self.memory.reserve((2 * count + STACK_SLACK - kept) * stride);
+            self.memory.reserve((2 * count + 1 + STACK_SLACK - kept) * stride);
         }
         let (bottom, limit) = (self.at(0), self.at(self.memory.capacity() / stride - STACK_SLACK));
         self.set(Register::Bottom, bottom);
@@ -191,8 +191,32 @@ impl Array<'_> {
 
     /// Brings items from the base into the array, until it has as many as rules look at.
     pub unsafe fn refill(&mut self, top: Top) -> Top {
+        let wanted = if self.count(top) < self.stack.depth { self.few() } else { 0 };
+        // SAFETY: the caller vouches for the top.
+        unsafe { self.fill(top, wanted) }
+    }
+
+    /// Makes room, and brings in as many items as speculative code may assume. It says whether either was needed.
+    pub unsafe fn restock(&mut self) -> bool {
+        let (top, cons) = (self.top(), self.stack.cons);
+        // SAFETY: the register is part of the state.
+        let is_full = top as u64 >= unsafe { *self.register(Register::Limit) };
+        let is_short = self.count(top) < DEEPEST_ASSUMED && self.base().head() == cons;
+        if is_full || is_short {
+            // SAFETY: the items end at the top, which each of these keeps true.
+            let top = unsafe {
+                let top = self.settle(top);
+                self.fill(top, DEEPEST_ASSUMED)
+            };
+            self.set(Register::Top, top);
+        }
+        is_full || is_short
+    }
+
+    /// Brings items from the base into the array, until it has `enough`.
+    unsafe fn fill(&mut self, top: Top, enough: usize) -> Top {
         let (count, cons, base) = (self.count(top), self.stack.cons, std::mem::take(self.base()));
-        let wanted = if count < self.stack.depth { self.few() - count } else { 0 };
+        let wanted = enough.saturating_sub(count);
         let cells = || {
             std::iter::successors(Some(&base), |list| list.fields().get(1).filter(|_| list.head() == cons))
         };

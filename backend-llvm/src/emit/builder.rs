@@ -130,6 +130,11 @@ impl<'c, 'm> Builder<'c, 'm> {
         (part(0), part(1))
     }
 
+    /// The bytes of `value` in the opposite order. It has an even number of them.
+    pub fn swap_bytes(&self, value: Int<'c>) -> Int<'c> {
+        result_of(self.intrinsic("llvm.bswap", value.get_type().into(), &[value]))
+    }
+
     pub fn stack_pointer(&self) -> Int<'c> {
         let call =
             self.intrinsic("llvm.stacksave", self.context.ptr_type(AddressSpace::default()).into(), &[]);
@@ -164,13 +169,10 @@ impl<'c, 'm> Builder<'c, 'm> {
             .expect(BUILDER)
     }
 
-    /// Loads `width` bits from `offset` bytes past `address`.
+    /// Loads `width` bits from `offset` bytes past `address`, which need not be aligned.
     pub fn load_bits(&self, width: u32, address: Int<'c>, offset: isize) -> Int<'c> {
         let value = self.llvm.build_load(self.bits(width), self.pointer(address, offset), "").expect(BUILDER);
-        value
-            .as_instruction_value()
-            .and_then(|load| load.set_alignment(alignment(width)).ok())
-            .expect(BUILDER);
+        value.as_instruction_value().and_then(|load| load.set_alignment(1).ok()).expect(BUILDER);
         value.into_int_value()
     }
 
@@ -180,7 +182,7 @@ impl<'c, 'm> Builder<'c, 'm> {
 
     pub fn store(&self, address: Int<'c>, offset: isize, value: Int<'c>) {
         let store = self.llvm.build_store(self.pointer(address, offset), value).expect(BUILDER);
-        store.set_alignment(alignment(value.get_type().get_bit_width())).expect(BUILDER);
+        store.set_alignment(1).expect(BUILDER);
     }
 
     /// The address of some words in the function's frame. It is called in the first block.
@@ -304,8 +306,4 @@ impl<'c, 'm> Builder<'c, 'm> {
 
 pub fn result_of(call: CallSiteValue) -> Int {
     call.try_as_basic_value().unwrap_basic().into_int_value()
-}
-
-fn alignment(width: u32) -> u32 {
-    width.div_ceil(8).next_power_of_two().min(8)
 }

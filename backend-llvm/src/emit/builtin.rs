@@ -7,46 +7,72 @@ use inkwell::IntPredicate::{self, SGE, SGT, SLE, SLT, UGE, UGT, ULE, ULT};
 use inkwell::values::InstructionOpcode as Opcode;
 use kcore::builtin::Passing;
 use kcore::{Hook, Value};
-use kite_runtime::{Representation, Routine, Site};
+use kite_runtime::{Representation, Routine, Site, Wide};
 
 use super::builder::{Block, Int, Odds};
 use super::{Effort, Emitter};
-use crate::ir::Var;
+use crate::ir::{Op, Var};
 
 /// Writes one fast path.
-struct Fast<'e, 'c, 'm> {
-    emitter: &'e Emitter<'c, 'm>,
+pub struct Fast<'e, 'c, 'm> {
+    pub emitter: &'e Emitter<'c, 'm>,
     /// Where to go when it does not apply. It is made when first needed.
     slow: OnceCell<Block<'c>>,
+    /// Whether the arguments that are integers are known to be small.
+    are_small: bool,
 }
 
 impl<'c> Emitter<'c, '_> {
-    pub fn builtin(&self, hook: Hook, site: Site, arguments: &[Var], result: Var) -> Int<'c> {
-        let (b, fast) = (&self.b, Fast { emitter: self, slow: OnceCell::new() });
+    pub fn builtin(&self, op: &Op, result: Var) -> Int<'c> {
+        let &Op::Builtin { symbol, hook, rule, ref arguments, released, speculative, on_bytes } = op else {
+            unreachable!("the caller has matched it")
+        };
+        let site = Site { symbol, rule, released };
+        let slow = if speculative { self.bail().into() } else { OnceCell::new() };
+        let are_small = arguments.iter().all(|&argument| self.function.vars[argument].small);
+        let (b, fast) = (&self.b, Fast { emitter: self, slow, are_small });
         let width = |var| match self.representation(var) {
             Representation::Bits { width, .. } => Some(width),
             _ => None,
         };
-        let value = match (self.all(arguments).as_slice(), width(result)) {
+        let values = self.all(arguments);
+        let value = match (values.as_slice(), width(result)) {
             _ if self.effort == Effort::Quick => None,
             (&[x], to) if width(arguments[0]).is_some() => fast.bits(hook, x, to),
             (&[x, y], _) if width(arguments[0]).is_some() && x.get_type() == y.get_type() => {
                 fast.two_bits(hook, x, y)
+            }
+            (values, to) if on_bytes && let Some(value) = fast.bytes(hook, values, to) => {
+                // The builtin itself would have released the byte string.
+                (site.released & 1 == 1).then(|| self.release(values[0]));
+                Some(value)
             }
             (&[x], to) => fast.integer(hook, x, to),
             (&[x, y], None) => fast.integers(hook, x, y),
             _ => None,
         };
         match (value, fast.slow.get()) {
+            (None, _) if speculative => self.small_or_bail(self.general(hook, site, arguments, result)),
             (None, _) => self.general(hook, site, arguments, result),
-            (Some(value), None) => value,
-            (Some(value), Some(&slow)) => {
+            (Some(value), Some(&slow)) if !speculative => {
                 let fast = (b.here(), value);
                 b.enter(slow);
                 let value = self.general(hook, site, arguments, result);
                 b.join(&[fast, (b.here(), value)])
             }
+            (Some(value), _) => value,
         }
+    }
+
+    fn small_or_bail(&self, integer: Int<'c>) -> Int<'c> {
+        let (b, large) = (&self.b, self.b.block());
+        b.require(self.is_small(integer), large, Odds::Likely);
+        let rest = b.here();
+        b.enter(large);
+        self.routine(Routine::Release, &[integer]);
+        b.jump(self.bail());
+        b.enter(rest);
+        integer
     }
 
     fn general(&self, hook: Hook, mut site: Site, arguments: &[Var], result: Var) -> Int<'c> {
@@ -65,7 +91,13 @@ impl<'c> Emitter<'c, '_> {
 }
 
 impl<'c> Fast<'_, 'c, '_> {
-    fn require(&self, condition: Int<'c>) {
+    fn require_small(&self, integer: Int<'c>) {
+        if !self.are_small {
+            self.require(self.emitter.is_small(integer));
+        }
+    }
+
+    pub fn require(&self, condition: Int<'c>) {
         let b = &self.emitter.b;
         b.require(condition, *self.slow.get_or_init(|| b.block()), Odds::Likely);
     }
@@ -82,7 +114,7 @@ impl<'c> Fast<'_, 'c, '_> {
     }
 
     fn integer(&self, hook: Hook, x: Int<'c>, to: Option<u32>) -> Option<Int<'c>> {
-        let (b, small) = (&self.emitter.b, || self.require(self.emitter.is_small(x)));
+        let (b, small) = (&self.emitter.b, || self.require_small(x));
         match (hook, to) {
             (Hook::IntNot, _) => {
                 small();
@@ -132,7 +164,7 @@ impl<'c> Fast<'_, 'c, '_> {
             },
             _ => return None,
         };
-        self.require(self.emitter.is_small(b.or(x, y)));
+        self.require_small(b.or(x, y));
         Some(compute())
     }
 
@@ -173,8 +205,8 @@ impl<'c> Fast<'_, 'c, '_> {
             Hook::MintShl => guarded(b.ult(y, u64::from(width)), Opcode::Shl),
             Hook::MintLshr => guarded(b.ult(y, u64::from(width)), Opcode::LShr),
             Hook::MintAshr => guarded(b.ult(y, u64::from(width)), Opcode::AShr),
-            Hook::MintUdiv if width <= 64 => guarded(b.ne(y, 0), Opcode::UDiv),
-            Hook::MintUrem if width <= 64 => guarded(b.ne(y, 0), Opcode::URem),
+            Hook::MintUdiv | Hook::MintUrem | Hook::MintSdiv | Hook::MintSrem => self.divide(hook, x, y),
+            Hook::MintPow => self.wide(Wide::Power, x, y),
             Hook::MintUlt => test(ULT),
             Hook::MintUle => test(ULE),
             Hook::MintUgt => test(UGT),

@@ -2,13 +2,14 @@
 
 use inkwell::module::Linkage;
 use inkwell::values::{CallSiteValue, LLVMTailCallKind};
+use kcore::matching::NodeId;
 use kcore::value::layout::{self, HEAD_SHIFT, TAG_IMMEDIATE};
 use kcore::{Id, SymbolId};
 use kite_runtime::Routine;
 
 use super::builder::{Block, Int, Odds, result_of};
 use super::{Effort, Emitter};
-use crate::ir::{BlockId, Case, Comparison, Exit, FunctionId};
+use crate::ir::{BlockId, Case, Comparison, Exit, FunctionId, Var};
 
 /// A case with more heads than this is looked up in a table of bytes.
 const LISTED_HEADS: usize = 6;
@@ -25,9 +26,12 @@ impl<'c> Emitter<'c, '_> {
                 b.jump(self.blocks[*target]);
             }
             Exit::If { comparison, operands, then, otherwise } => {
-                self.compare(*comparison, operands.map(|var| self.get(var)), *then, *otherwise);
+                let targets = [self.blocks[*then], self.blocks[*otherwise]];
+                self.compare(*comparison, *operands, targets, self.odds(*then, *otherwise));
             }
-            Exit::Switch { on, cases, otherwise } => self.switch(self.get(*on), cases, *otherwise),
+            Exit::Switch { on, may_be_integer, cases, otherwise } => {
+                self.switch(self.get(*on), *may_be_integer, cases, *otherwise);
+            }
             Exit::Select { on, cases, otherwise } => {
                 let cases: Vec<_> =
                     cases.iter().map(|&(word, target)| (b.word(word), self.blocks[target])).collect();
@@ -38,20 +42,23 @@ impl<'c> Emitter<'c, '_> {
                 let result = super::integer_type(b.context, self.function.result);
                 self.tail(self.call(*callee, arguments, result));
             }
+            // A shifted head is an offset into a table of words, and so is four times a small integer's word.
             Exit::Dispatch { switch, on, tops } => {
-                // A shifted head is an offset into a table of words.
-                let entry = b.add(
-                    self.external(&crate::compile::table_name(*switch)),
-                    self.shifted_head(self.get(*on)),
-                );
-                self.tail(b.call_sibling(b.load(entry, 0), &self.with_state(tops)));
+                self.jump_through(*switch, self.shifted_head(self.get(*on)), tops)
             }
+            Exit::Decode { rule, byte, tops } => self.jump_through(*rule, b.shl(self.get(*byte), 2), tops),
+            Exit::Bail => b.jump(self.bail()),
             Exit::Fail(routine, symbol, arguments) => {
                 let arguments: Vec<Int> = arguments.iter().map(|&argument| self.boxed(argument)).collect();
                 self.routine(*routine, &[b.word(symbol.0.into()), self.array(&arguments)]);
                 b.unreachable();
             }
         }
+    }
+
+    fn jump_through(&self, table: NodeId, offset: Int<'c>, tops: &[Var]) {
+        let entry = self.b.add(self.external(&crate::compile::table_name(table)), offset);
+        self.tail(self.b.call_sibling(self.b.load(entry, 0), &self.with_state(tops)));
     }
 
     fn tail(&self, call: CallSiteValue<'c>) {
@@ -71,12 +78,24 @@ impl<'c> Emitter<'c, '_> {
         }
     }
 
-    fn compare(&self, comparison: Comparison, [x, y]: [Int<'c>; 2], then: BlockId, otherwise: BlockId) {
-        let (b, odds) = (&self.b, self.odds(then, otherwise));
-        let (then, otherwise) = (self.blocks[then], self.blocks[otherwise]);
+    pub fn compare(
+        &self,
+        comparison: Comparison,
+        operands: [Var; 2],
+        [then, otherwise]: [Block<'c>; 2],
+        odds: Odds,
+    ) {
+        let (b, [x, y]) = (&self.b, operands.map(|var| self.get(var)));
         let routine = match comparison {
             Comparison::Same => return b.branch(b.eq(x, y), then, otherwise, odds),
             Comparison::Below => return b.branch(b.ult(x, y), then, otherwise, odds),
+            Comparison::Within(length) => {
+                let fits = b.and(self.is_small(y), self.is_within(x, y, length));
+                return b.branch(fits, then, otherwise, odds);
+            }
+            Comparison::Less if operands.iter().all(|&var| self.function.vars[var].small) => {
+                return b.branch(b.slt(x, y), then, otherwise, odds);
+            }
             Comparison::Equal => Routine::Equal,
             Comparison::Less => Routine::Less,
         };
@@ -94,7 +113,7 @@ impl<'c> Emitter<'c, '_> {
         b.branch(b.ne(self.routine(routine, &[x, y]), 0), then, otherwise, odds);
     }
 
-    fn switch(&self, value: Int<'c>, cases: &[Case], otherwise: BlockId) {
+    fn switch(&self, value: Int<'c>, may_be_integer: bool, cases: &[Case], otherwise: BlockId) {
         let b = &self.b;
         let odds =
             |case: &Case| if cases.len() == 1 { self.odds(case.target, otherwise) } else { Odds::Unknown };
@@ -113,11 +132,12 @@ impl<'c> Emitter<'c, '_> {
                 self.blocks[otherwise],
             );
         }
-        // Small integers are told apart first, which later tests of the same value gain from.
-        let integer = cases.iter().find(|case| case.heads.contains(&SymbolId::INT));
-        let (small, other) = (self.blocks[integer.map_or(otherwise, |case| case.target)], b.block());
-        b.branch(self.is_small(value), small, other, Odds::Unknown);
-        b.enter(other);
+        if may_be_integer {
+            // Small integers are told apart first, which later tests of the same value gain from.
+            let integer = cases.iter().find(|case| case.heads.contains(&SymbolId::INT));
+            let small = self.blocks[integer.map_or(otherwise, |case| case.target)];
+            b.require(b.not(self.is_small(value)), small, Odds::Unknown);
+        }
         let head = b.and(b.lshr(value, u64::from(HEAD_SHIFT)), SymbolId::LIMIT as u64 - 1);
         if !listed.is_empty() {
             let rest = b.block();

@@ -2,9 +2,11 @@
 
 mod builder;
 mod builtin;
+mod bytes;
 mod control;
 mod map;
 mod memory;
+mod wide;
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -55,10 +57,13 @@ pub fn module<'c>(
         let widest =
             widest.chain(function.blocks.values().map(|block| block.exit.uses().len())).max().unwrap_or(0);
         let (scratch, reserved) = (b.reserve(widest), b.reserve(1));
+        let limbs = (effort == Effort::Optimised).then(|| b.reserve(wide::OPERAND_WORDS));
+        let bail = function.fallback.map(|_| b.block());
         let (blocks, vars) =
             (function.blocks.ids().map(|_| b.block()).collect(), function.vars.ids().map(|_| None).collect());
         let phis = function.blocks.ids().map(|_| Vec::new()).collect();
-        Emitter { b, function, effort, state, scratch, reserved, blocks, phis, vars, constants: &constants }
+        let constants = &constants;
+        Emitter { b, function, effort, state, scratch, reserved, limbs, bail, blocks, phis, vars, constants }
             .body();
     }
     (module, constants.into_inner().into_iter().collect())
@@ -86,8 +91,8 @@ fn declare<'c>(
         );
         function.set_call_conventions(match id {
             FunctionId::Equations(_) => TAIL,
-            FunctionId::Piece(_) | FunctionId::Refill | FunctionId::EndStep => PRESERVE_NONE,
             FunctionId::Run | FunctionId::Call(_) | FunctionId::Query => C,
+            _ => PRESERVE_NONE,
         });
         function.as_global_value().set_visibility(GlobalVisibility::Hidden);
         add_attribute(function, "nounwind");
@@ -104,6 +109,10 @@ struct Emitter<'c, 'm> {
     scratch: Int<'c>,
     /// See [`Op::Reserve`].
     reserved: Int<'c>,
+    /// Room for the operands of wide arithmetic, in optimised code.
+    limbs: Option<Int<'c>>,
+    /// See [`Function::fallback`].
+    bail: Option<Block<'c>>,
     blocks: Table<BlockId, Block<'c>>,
     phis: Table<BlockId, Vec<PhiValue<'c>>>,
     vars: Table<Var, Option<Int<'c>>>,
@@ -136,10 +145,18 @@ impl<'c> Emitter<'c, '_> {
             }
             self.exit(&block.exit);
         }
+        if let Some((bail, callee)) = self.bail.zip(function.fallback) {
+            self.b.enter(bail);
+            self.exit(&Exit::TailCall { callee, arguments: function.parameters().to_vec() });
+        }
     }
 
     fn get(&self, var: Var) -> Int<'c> {
         self.vars[var].expect("a variable is defined before it is used")
+    }
+
+    fn bail(&self) -> Block<'c> {
+        self.bail.expect("only a function with a fallback speculates")
     }
 
     fn all(&self, vars: &[Var]) -> Vec<Int<'c>> {
@@ -169,6 +186,15 @@ impl<'c> Emitter<'c, '_> {
             Op::Retain(var) => self.retain(self.get(*var)),
             Op::Release(var) => self.release(self.get(*var)),
             Op::Adopt(_) => {}
+            Op::Guard(comparison, operands) => {
+                let next = b.block();
+                self.compare(*comparison, *operands, [next, self.bail()], Odds::Likely);
+                b.enter(next);
+            }
+            Op::Small(var) => {
+                b.require(self.is_small(self.get(*var)), self.bail(), Odds::Likely);
+                return Some(self.get(*var));
+            }
             Op::Dismantle { node, arity, kept } => {
                 return Some(self.dismantle(self.get(*node), *arity, kept, result.is_some()));
             }
@@ -207,10 +233,15 @@ impl<'c> Emitter<'c, '_> {
             Op::CallAt { address, arguments } => {
                 result_of(b.call_sibling(self.get(*address), &self.with_state(arguments)))
             }
-            Op::Builtin { symbol, hook, rule, arguments, released } => {
-                let site = kite_runtime::Site { symbol: *symbol, rule: *rule, released: *released };
-                self.builtin(*hook, site, arguments, result)
+            Op::LoadBits { bytes, start, length } => {
+                let bits =
+                    self.load_big_endian(self.byte_address(self.get(*bytes), self.get(*start)), *length);
+                b.resize(bits, self.type_of(result).get_bit_width(), false)
             }
+            Op::StoreBits { bytes, start, bits } => {
+                self.store_bits(self.get(*bytes), self.get(*start), self.get(*bits))
+            }
+            Op::Builtin { .. } => self.builtin(op, result),
             _ => unreachable!("`op` has dealt with the instructions that need no result"),
         }
     }

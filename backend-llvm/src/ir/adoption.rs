@@ -55,6 +55,7 @@ fn hoist_within(block: &mut Block, at_end: Anticipated, on_stacks: &BTreeSet<Var
                 anticipated.insert(*var);
                 continue;
             }
+            op if op.may_bail() => reversed.extend(std::mem::take(&mut anticipated).into_iter().map(adopt)),
             Op::Routine(routine, _) if routine.reads_stack() => {
                 reversed.extend(anticipated.extract_if(.., |var| on_stacks.contains(var)).map(adopt));
             }

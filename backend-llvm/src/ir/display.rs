@@ -89,10 +89,17 @@ impl Names<'_> {
             Op::Convert(var) => format!("convert {var}"),
             Op::Call { callee, arguments } => format!("call {}({})", self.function(*callee), list(arguments)),
             Op::CallAt { address, arguments } => format!("call {address}({})", list(arguments)),
+            Op::Builtin { hook, arguments, speculative: true, .. } => {
+                format!("{hook:?}({}) or bail", list(arguments))
+            }
             Op::Builtin { hook, arguments, released: 0, .. } => format!("{hook:?}({})", list(arguments)),
             Op::Builtin { hook, arguments, released, .. } => {
                 format!("{hook:?}({}) releasing {released:#b}", list(arguments))
             }
+            Op::LoadBits { bytes, start, length } => format!("{length} bytes of {bytes} at {start}"),
+            Op::StoreBits { bytes, start, bits } => format!("{bytes} with {bits} at {start}"),
+            Op::Guard(comparison, operands) => format!("{comparison:?}({}) or bail", list(operands)),
+            Op::Small(var) => format!("small {var} or bail"),
             Op::Routine(routine, arguments) => format!("{routine:?}({})", list(arguments)),
             Op::Retain(var) => format!("retain {var}"),
             Op::Release(var) => format!("release {var}"),
@@ -109,7 +116,7 @@ impl Names<'_> {
             Exit::If { comparison, operands, then, otherwise } => {
                 format!("if {comparison:?}({}) {then} else {otherwise}", list(operands))
             }
-            Exit::Switch { on, cases, otherwise } => {
+            Exit::Switch { on, cases, otherwise, .. } => {
                 let case = |case: &super::Case| {
                     format!(
                         "{} -> {}",
@@ -128,6 +135,8 @@ impl Names<'_> {
                 format!("tail {}({})", self.function(*callee), list(arguments))
             }
             Exit::Dispatch { switch, on, tops } => format!("dispatch {on} at {}({})", switch.0, list(tops)),
+            Exit::Decode { rule, byte, tops } => format!("decode {byte} at {}({})", rule.0, list(tops)),
+            Exit::Bail => "bail".to_owned(),
             Exit::Fail(routine, symbol, arguments) => {
                 format!("{routine:?} {}({})", self.symbol(*symbol), list(arguments))
             }

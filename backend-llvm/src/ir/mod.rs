@@ -8,6 +8,7 @@ mod adoption;
 mod display;
 mod liveness;
 mod ownership;
+mod reachability;
 
 use dashu_int::UBig;
 use kcore::builtin::Passing;
@@ -32,6 +33,10 @@ pub enum FunctionId {
     Equations(SymbolId),
     /// The step tree from one node on. It takes the top of each stack, and returns why the run stopped.
     Piece(NodeId),
+    /// The rule at a node that decodes a byte, for one value of it, fused with the steps that follow.
+    Handler(NodeId, u8),
+    /// Where those handlers bail out to.
+    Fallback(NodeId),
     /// Refills the stacks and starts the step again.
     Refill,
     /// Counts a step, and starts the next.
@@ -49,6 +54,8 @@ impl FunctionId {
         match self {
             FunctionId::Equations(symbol) => kite_runtime::Entry::Equations(symbol).name(),
             FunctionId::Piece(node) => format!("piece.{}", node.0),
+            FunctionId::Handler(node, byte) => format!("handler.{}.{byte}", node.0),
+            FunctionId::Fallback(node) => format!("fallback.{}", node.0),
             FunctionId::Refill => "refill".to_owned(),
             FunctionId::EndStep => "end_step".to_owned(),
             FunctionId::Run => kite_runtime::Entry::Run.name(),
@@ -65,6 +72,8 @@ pub struct Function {
     pub vars: Table<Var, VarKind>,
     /// The first block's parameters are the function's.
     pub blocks: Table<BlockId, Block>,
+    /// What a speculative function tail-calls, with its own arguments, to bail out.
+    pub fallback: Option<FunctionId>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -72,6 +81,8 @@ pub struct VarKind {
     pub representation: Representation,
     /// Whether it may point to a counted object.
     pub counted: bool,
+    /// Whether it is sure to be a small integer.
+    pub small: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -143,14 +154,34 @@ pub enum Op {
         address: Var,
         arguments: Vec<Var>,
     },
-    /// It also releases the borrowed arguments in `released`, which costs nothing on a fast path.
+    /// It also releases the borrowed arguments in `released`, which costs nothing on a fast path. One that is
+    /// `speculative` bails out unless its result is a small integer.
     Builtin {
         symbol: SymbolId,
         hook: Hook,
         rule: RuleId,
         arguments: Vec<Var>,
         released: u16,
+        speculative: bool,
+        /// Whether the first argument is sure to be a byte string, and no other is unboxed.
+        on_bytes: bool,
     },
+    /// Reads bytes that are [`Comparison::Within`] a byte string, as a big-endian machine integer.
+    LoadBits {
+        bytes: Var,
+        start: Var,
+        length: u32,
+    },
+    /// The reverse, which gives the changed byte string.
+    StoreBits {
+        bytes: Var,
+        start: Var,
+        bits: Var,
+    },
+    /// Bails out unless the comparison holds.
+    Guard(Comparison, [Var; 2]),
+    /// Bails out unless the integer is small, and gives it back.
+    Small(Var),
     Routine(Routine, Vec<Var>),
     Retain(Var),
     Release(Var),
@@ -163,7 +194,7 @@ pub enum Op {
     },
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Comparison {
     /// The same bits.
     Same,
@@ -173,6 +204,8 @@ pub enum Comparison {
     Equal,
     /// A lesser integer.
     Less,
+    /// The byte string has so many bytes from this position on.
+    Within(u32),
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -196,6 +229,7 @@ pub enum Exit {
     },
     Switch {
         on: Var,
+        may_be_integer: bool,
         cases: Vec<Case>,
         otherwise: BlockId,
     },
@@ -216,6 +250,14 @@ pub enum Exit {
         on: Var,
         tops: Vec<Var>,
     },
+    /// Tail-calls the [`FunctionId::Handler`] that the rule at this node has for `byte`.
+    Decode {
+        rule: NodeId,
+        byte: Var,
+        tops: Vec<Var>,
+    },
+    /// See [`Function::fallback`].
+    Bail,
     /// Reports, through [`Routine::NoMatch`] or [`Routine::TooDeep`], a call that has no value.
     Fail(Routine, SymbolId, Vec<Var>),
 }
@@ -251,10 +293,13 @@ impl Op {
             Op::Constant(_) | Op::Reserve => Vec::new(),
             Op::Load(address) => address.uses(),
             Op::Store(address, value) => [address.uses(), vec![(*value, Use::Consume)]].concat(),
-            Op::Adopt(var) | Op::Add(var, _) | Op::Convert(var) | Op::Retain(var) => {
+            Op::Adopt(var) | Op::Add(var, _) | Op::Convert(var) | Op::Retain(var) | Op::Small(var) => {
                 vec![(*var, Use::Borrow)]
             }
             Op::Field { of, .. } | Op::FieldAddress { of, .. } => vec![(*of, Use::Borrow)],
+            Op::LoadBits { bytes, start, .. } => all(&[*bytes, *start], Use::Borrow),
+            Op::StoreBits { bytes, start, bits } => some(&[*bytes, *start, *bits], |index| index == 0),
+            Op::Guard(_, operands) => all(operands, Use::Borrow),
             Op::Release(var) | Op::Dismantle { node: var, .. } => vec![(*var, Use::Consume)],
             Op::Construct { fields: vars, .. } | Op::Call { arguments: vars, .. } => all(vars, Use::Consume),
             Op::CallAt { address, arguments } => {
@@ -267,11 +312,15 @@ impl Op {
         }
     }
 
+    fn may_bail(&self) -> bool {
+        matches!(self, Op::Guard(..) | Op::Small(_) | Op::Builtin { speculative: true, .. })
+    }
+
     /// Whether it can go when its result is not used.
     fn is_removable(&self) -> bool {
         match self {
             Op::Constant(_) | Op::Load(_) | Op::Add(..) | Op::Reserve | Op::Convert(_) => true,
-            Op::Field { .. } | Op::FieldAddress { .. } | Op::Construct { .. } => true,
+            Op::Field { .. } | Op::FieldAddress { .. } | Op::Construct { .. } | Op::LoadBits { .. } => true,
             Op::Routine(routine, _) => routine.is_pure(),
             _ => false,
         }
@@ -281,12 +330,14 @@ impl Op {
 impl Exit {
     pub fn uses(&self) -> Vec<(Var, Use)> {
         match self {
-            Exit::Unreachable => Vec::new(),
+            Exit::Unreachable | Exit::Bail => Vec::new(),
             Exit::Jump(_, arguments) | Exit::TailCall { arguments, .. } => all(arguments, Use::Consume),
             Exit::If { operands, .. } => all(operands, Use::Borrow),
             Exit::Switch { on, .. } | Exit::Select { on, .. } => vec![(*on, Use::Borrow)],
             Exit::Return(var) => vec![(*var, Use::Consume)],
-            Exit::Dispatch { on, tops, .. } => [all(tops, Use::Borrow), vec![(*on, Use::Borrow)]].concat(),
+            Exit::Dispatch { on, tops, .. } | Exit::Decode { byte: on, tops, .. } => {
+                [all(tops, Use::Borrow), vec![(*on, Use::Borrow)]].concat()
+            }
             Exit::Fail(_, _, arguments) => all(arguments, Use::Borrow),
         }
     }
@@ -330,16 +381,16 @@ impl Function {
             Op::Call { callee, .. } => Some(*callee),
             _ => None,
         });
-        calls.chain(self.blocks.values().filter_map(|block| match block.exit {
+        calls.chain(self.fallback).chain(self.blocks.values().filter_map(|block| match block.exit {
             Exit::TailCall { callee, .. } => Some(callee),
             _ => None,
         }))
     }
 
-    /// The switches whose tables it jumps through.
+    /// The switches and decoding rules whose tables it jumps through.
     pub fn dispatches(&self) -> impl Iterator<Item = NodeId> {
         self.blocks.values().filter_map(|block| match block.exit {
-            Exit::Dispatch { switch, .. } => Some(switch),
+            Exit::Dispatch { switch: node, .. } | Exit::Decode { rule: node, .. } => Some(node),
             _ => None,
         })
     }

@@ -242,7 +242,11 @@ impl Pass<'_> {
             i.result.is_none() && matches!(i.op, Op::Dismantle { arity, .. } if arity == size)
         };
         let spare = self.output.iter_mut().rev().find(is_spare)?;
-        spare.result = Some(self.vars.push(VarKind { representation: Representation::Raw, counted: false }));
+        spare.result = Some(self.vars.push(VarKind {
+            representation: Representation::Raw,
+            counted: false,
+            small: false,
+        }));
         spare.result
     }
 }

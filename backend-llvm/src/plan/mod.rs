@@ -5,15 +5,20 @@ mod layout;
 mod pieces;
 
 use kcore::matching::{Heads, Node, Selector, SortHeads, Test, Tree};
-use kcore::{Diagnostic, Domain, RuleId, RuleKind, SortId, SymbolId, SymbolKind, Table, Term, Theory};
+use kcore::{Diagnostic, Domain, Hook, RuleId, RuleKind, SortId, SymbolId, SymbolKind, Table, Term, Theory};
 use kite_runtime::{Layout, Representation, StackId};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 pub use pieces::{Fact, Pieces};
 
+use crate::translate::Precomputed;
+
 /// Wider machine integers stay boxed.
 const WIDEST_UNBOXED: u32 = 512;
+
+/// A function of a byte with this many equations is taken to decode instructions.
+const DECODER_EQUATIONS: usize = 8;
 
 pub struct Plan<'t> {
     pub theory: &'t Theory,
@@ -29,6 +34,7 @@ pub struct Plan<'t> {
     equations: Table<SymbolId, Vec<RuleId>>,
     /// Every function that the code can call.
     pub functions: FxHashMap<SymbolId, Equations>,
+    pub precomputed: Precomputed,
 }
 
 pub struct Equations {
@@ -69,15 +75,31 @@ impl<'t> Plan<'t> {
                 equations[symbol].push(id);
             }
         }
-        let (heads, functions) = (SortHeads::new(signature), FxHashMap::default());
+        let (heads, (functions, precomputed)) = (SortHeads::new(signature), Default::default());
         let cells = Heads::new(signature, theory.configuration.cells.values().map(|cell| cell.symbol));
-        Plan { theory, heads, layout, flat, immediate, constants, cells, equations, functions }
+        Plan { theory, heads, layout, flat, immediate, constants, cells, equations, functions, precomputed }
     }
 
     pub fn steps(&mut self) -> Result<Steps, Diagnostic> {
         let tree = Tree::steps(self.theory, &self.heads, self.layout.focus().map(|focus| focus.others.sort))?;
         self.reach(self.called_in(&tree))?;
-        Ok(Steps { pieces: Pieces::of(&tree), tree })
+        Ok(Steps { pieces: Pieces::of(&tree, |right| self.decoded_byte(right)), tree })
+    }
+
+    /// A byte that `term` is sure to read from a byte string, and to pass to a function with many equations.
+    fn decoded_byte(&self, term: &Term) -> Option<Term> {
+        let Term::Apply(symbol, arguments) = term else { return None };
+        let symbols = &self.theory.signature.symbols;
+        let is_byte = |argument: &&Term| {
+            matches!(argument, Term::Apply(get, operands)
+                if symbols[*get].hook() == Some(Hook::BytesGet)
+                    && self.heads.of(symbols[*get].sort).single() == Some(SymbolId::INT)
+                    && operands.iter().all(|operand| matches!(operand, Term::Variable(_))))
+        };
+        let byte =
+            arguments.iter().find(is_byte).filter(|_| self.equations[*symbol].len() >= DECODER_EQUATIONS);
+        let strict = arguments.iter().filter(|_| symbols[*symbol].hook().is_none());
+        byte.cloned().or_else(|| strict.filter_map(|argument| self.decoded_byte(argument)).next())
     }
 
     /// Builds the trees of these functions, and of all that they call.

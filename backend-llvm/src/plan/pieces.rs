@@ -2,7 +2,7 @@
 //! the size of a function. Matching changes nothing, so one piece hands over to another with a tail call.
 
 use kcore::matching::{EntryId, Heads, Node, NodeId, OccurrenceId, Selector, Test, Tree};
-use kcore::{Id, Table};
+use kcore::{Id, Table, Term};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A switch with this many cases becomes a table of pieces.
@@ -10,6 +10,8 @@ const TABLE_CASES: usize = 5;
 /// A piece is cut short after about this many rules.
 const PIECE_RULES: usize = 16;
 const DISPATCH_TESTS: usize = 4;
+/// Each takes 256 functions to compile.
+const MOST_DECODERS: usize = 2;
 
 /// Something that holds whenever a piece is entered.
 #[derive(Clone)]
@@ -23,20 +25,29 @@ pub struct Pieces {
     pub starts: FxHashMap<NodeId, Vec<Fact>>,
     /// The switches all of whose targets start pieces.
     pub tables: FxHashSet<NodeId>,
+    /// The rules that decode a byte, each with the term that reads it. They start pieces.
+    pub decoders: FxHashMap<NodeId, Term>,
 }
 
 impl Pieces {
-    pub fn of(tree: &Tree) -> Pieces {
+    pub fn of(tree: &Tree, decoded_byte: impl Fn(&Term) -> Option<Term>) -> Pieces {
         let fail = NodeId::new(0);
+        let decoders = tree.nodes.iter().filter_map(|(id, node)| match node {
+            Node::Apply { right, .. } => Some((id, decoded_byte(right)?)),
+            _ => None,
+        });
         let mut cutter = Cutter {
             tree,
             facts: tree.nodes.ids().map(|_| None).collect(),
             cuts: vec![tree.root, fail],
             tables: Vec::new(),
+            decoders: decoders.take(MOST_DECODERS).collect(),
         };
         cutter.chain(tree.root, fail, &mut Vec::new());
         let starts = cutter.cuts.iter().map(|&node| (node, cutter.facts[node].clone().unwrap_or_default()));
-        Pieces { starts: starts.collect(), tables: cutter.tables.into_iter().collect() }
+        let starts: FxHashMap<NodeId, Vec<Fact>> = starts.collect();
+        cutter.decoders.retain(|node, _| starts.contains_key(node));
+        Pieces { starts, tables: cutter.tables.into_iter().collect(), decoders: cutter.decoders }
     }
 
     /// Whether the piece at `start` applies no rule, but only leads to a table by a few tests.
@@ -62,6 +73,7 @@ struct Cutter<'t> {
     facts: Table<NodeId, Option<Vec<Fact>>>,
     cuts: Vec<NodeId>,
     tables: Vec<NodeId>,
+    decoders: FxHashMap<NodeId, Term>,
 }
 
 impl Cutter<'_> {
@@ -119,7 +131,10 @@ impl Cutter<'_> {
                 (rules, *otherwise)
             }
             Node::Test { then, otherwise, .. } => (self.chain(*then, *otherwise, facts), *otherwise),
-            Node::Apply { otherwise, .. } => (1, *otherwise),
+            Node::Apply { otherwise, .. } => {
+                self.cuts.extend(self.decoders.contains_key(&node).then_some(node));
+                (1, *otherwise)
+            }
             Node::Fail | Node::Next(_) => unreachable!("these only end a chain of alternatives"),
         }
     }

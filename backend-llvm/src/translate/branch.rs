@@ -24,6 +24,35 @@ impl Translator<'_> {
         (vec![then], vec![otherwise])
     }
 
+    /// Has `test` compare two values, unless this path has done so before.
+    fn once(
+        &mut self,
+        comparison: Comparison,
+        values: [Partial; 2],
+        test: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
+        if let Some(&passed) = self.known.compared.get(&(comparison, values)) {
+            return self.decided(passed);
+        }
+        let mut outcome = test(self);
+        for (edges, passed) in [(&mut outcome.0, true), (&mut outcome.1, false)] {
+            edges.iter_mut().for_each(|edge| _ = edge.known.compared.insert((comparison, values), passed));
+        }
+        outcome
+    }
+
+    pub fn less(&mut self, a: Partial, b: Partial) -> Outcome {
+        self.once(Comparison::Less, [a, b], |this| {
+            [a, b].into_iter().for_each(|operand| this.expect_small(operand));
+            let operands = [this.boxed(a), this.boxed(b)];
+            this.compare(Comparison::Less, operands)
+        })
+    }
+
+    pub fn equal(&mut self, a: Partial, b: Partial) -> Outcome {
+        self.once(Comparison::Equal, [a, b], |this| this.test_equality(a, b))
+    }
+
     /// One edge or none for each of the disjoint `cases`, and then for the other heads.
     pub fn switch<'h>(
         &mut self,
@@ -60,7 +89,12 @@ impl Translator<'_> {
                 edge
             }));
         }
-        self.exit(Exit::Switch { on: word, cases, otherwise });
+        self.exit(Exit::Switch {
+            on: word,
+            may_be_integer: possible.contains(SymbolId::INT),
+            cases,
+            otherwise,
+        });
         edges
     }
 
@@ -86,7 +120,7 @@ impl Translator<'_> {
         passed.into_iter().map(|edge| (edge, yes)).chain(failed.into_iter().map(|edge| (edge, no))).collect()
     }
 
-    pub fn equal(&mut self, a: Partial, b: Partial) -> Outcome {
+    fn test_equality(&mut self, a: Partial, b: Partial) -> Outcome {
         let (heads_a, heads_b) = (self.heads(a), self.heads(b));
         let (is_ground_a, is_ground_b) = (self.ground(a).is_some(), self.ground(b).is_some());
         if a == b || heads_a.is_disjoint(&heads_b) {
@@ -117,6 +151,7 @@ impl Translator<'_> {
         };
         let by_word = representation != Representation::Value || is_word(a) || is_word(b);
         let operands = [self.force(a, representation), self.force(b, representation)];
+        let by_word = by_word || operands.iter().any(|&operand| self.function.vars[operand].small);
         self.compare(if by_word { Comparison::Same } else { Comparison::Equal }, operands)
     }
 
@@ -161,6 +196,10 @@ impl Translator<'_> {
         }
         let heads = heads?;
         let parameter = self.var(representation, &heads);
+        let kinds = || edges.iter().map(|(_, arguments)| self.function.vars[arguments[0]]);
+        let (counted, small) = (kinds().any(|kind| kind.counted), kinds().all(|kind| kind.small));
+        self.function.vars[parameter].counted &= counted;
+        self.function.vars[parameter].small = small;
         self.merge_with(edges, vec![parameter])?;
         Some(self.dynamic(parameter, &heads))
     }

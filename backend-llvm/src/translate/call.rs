@@ -10,7 +10,7 @@ use super::{Partial, Paths, Scope, Translator};
 use crate::ir::{Exit, FunctionId, Op};
 
 /// The most that an inlined tree may cost. It falls with each level of inlining.
-const INLINE_COST: usize = 48;
+pub const INLINE_COST: usize = 48;
 /// A tree this cheap, such as a sort test, is smaller than a call.
 const TRIVIAL_COST: usize = 8;
 const INLINE_DEPTH: usize = 12;
@@ -28,15 +28,17 @@ impl<'p> Translator<'p> {
         if let Some(existing) = self.existing(symbol, &arguments) {
             return self.path(existing);
         }
+        if let Some(paths) = self.precompute(symbol, &arguments) {
+            return paths;
+        }
         let equations = &self.plan.functions[&symbol];
         let scope = Scope::new(&equations.tree, arguments, rule);
         let depth = self.inlined.len();
         let limit =
             if self.size > CROWDED { TRIVIAL_COST } else { TRIVIAL_COST.max(INLINE_COST >> (depth / 2)) };
-        if !equations.calls_itself
-            && depth < INLINE_DEPTH
-            && !self.inlined.contains(&symbol)
-            && self.cost(&scope, equations.tree.root, limit, |_| false).is_some()
+        let is_plain = !equations.calls_itself && depth < INLINE_DEPTH && !self.inlined.contains(&symbol);
+        if is_plain && self.cost(&scope, equations.tree.root, limit, |_| false).is_some()
+            || self.unrolls(&scope)
         {
             return self.equations(symbol, scope, position);
         }

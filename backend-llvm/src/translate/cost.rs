@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use kcore::Term;
 use kcore::matching::{Node, NodeId, OccurrenceId, Selector, Test};
+use kcore::{SymbolId, Term};
 
 use super::partial::Form;
 use super::{Scope, Translator};
@@ -82,12 +82,30 @@ impl Translator<'_> {
             {
                 Some(true)
             }
+            Test::Holds(_, condition) => {
+                self.foresee_value(condition, scope).map(|truth| truth == Term::constant(SymbolId::TRUE))
+            }
             Test::Select(entry) if scope.tree.entries[*entry].selector == Selector::Focus => {
                 let collection = self.peek(scope.tree.entries[*entry].collection, scope)?;
                 let Form::Focused { present, .. } = *self.form(collection) else { return None };
-                self.as_constant(present).map(|truth| truth == kcore::SymbolId::TRUE)
+                self.as_constant(present).map(|truth| truth == SymbolId::TRUE)
             }
             _ => None,
+        }
+    }
+
+    /// The value of a term of builtins and known values.
+    fn foresee_value(&mut self, term: &Term, scope: &Scope) -> Option<Term> {
+        match term {
+            Term::Variable(at) | Term::As(_, at) => {
+                self.peek(*at, scope).and_then(|partial| self.ground(partial))
+            }
+            Term::Literal(_) => Some(term.clone()),
+            Term::Apply(symbol, arguments) => {
+                let arguments: Option<Vec<Term>> =
+                    arguments.iter().map(|argument| self.foresee_value(argument, scope)).collect();
+                kite_runtime::fold(&self.plan.theory.signature, *symbol, &arguments?)
+            }
         }
     }
 

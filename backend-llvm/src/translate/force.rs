@@ -16,8 +16,12 @@ impl Translator<'_> {
     }
 
     pub fn force(&mut self, partial: Partial, wanted: Representation) -> Var {
-        if let Some(constant) = self.as_literal(partial, wanted) {
-            return self.uncounted(wanted, Op::Constant(constant));
+        match self.as_literal(partial, wanted) {
+            Some(word @ Constant::Word(_)) if matches!(self.form(partial), Form::Literal(_)) => {
+                return self.small(Op::Constant(word));
+            }
+            Some(constant) => return self.uncounted(wanted, Op::Constant(constant)),
+            None => {}
         }
         let var = self.natural(partial);
         if self.function.vars[var].representation == wanted {
@@ -53,6 +57,9 @@ impl Translator<'_> {
 
     /// The variable for `partial`, in whichever representation it comes.
     pub fn natural(&mut self, partial: Partial) -> Var {
+        if let Some(&small) = self.known.vars.get(&(partial, Held::Small)) {
+            return small;
+        }
         let heads = self.heads(partial);
         match *self.form(partial) {
             Form::Dynamic(var) => var,
@@ -123,8 +130,11 @@ impl Translator<'_> {
             }
             Form::Append(front, back) => {
                 let arguments = vec![self.boxed(front), self.boxed(back)];
-                let (symbol, hook, rule) = (SymbolId::APPEND, Hook::KAppend, RuleId::NONE);
-                self.define(value, heads, Op::Builtin { symbol, hook, rule, arguments, released: 0 })
+                self.define(value, heads, total(SymbolId::APPEND, Hook::KAppend, arguments))
+            }
+            Form::BytesOf { symbol, bits, .. } => {
+                let arguments = self.pass(symbol, &[bits]);
+                self.define(value, heads, total(symbol, Hook::MintMInt2bytes, arguments))
             }
             Form::Element { list, index } => {
                 let arguments = [self.boxed(list), self.number(index.into())];
@@ -167,6 +177,19 @@ impl Translator<'_> {
             self.plan.heads.only(symbol),
             Op::Construct { symbol, fields, cell: None },
         )
+    }
+}
+
+/// A call to a builtin that cannot fail, and so needs no rule to name.
+fn total(symbol: SymbolId, hook: Hook, arguments: Vec<Var>) -> Op {
+    Op::Builtin {
+        symbol,
+        hook,
+        rule: RuleId::NONE,
+        arguments,
+        released: 0,
+        speculative: false,
+        on_bytes: false,
     }
 }
 

@@ -1,16 +1,19 @@
 //! What is known at one point of the code being written.
 
+use kcore::SymbolId;
 use kcore::matching::Heads;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Partial;
-use crate::ir::Var;
+use crate::ir::{Comparison, Var};
 
 /// The ways in which a variable can hold a value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Held {
     Boxed,
     Bits,
+    /// As an integer that has been found to be small.
+    Small,
     /// The first word of a stack's item, which is the value itself unless the item is a flat frame.
     FirstWord,
 }
@@ -27,6 +30,12 @@ pub struct Knowledge {
     pub present: FxHashSet<Partial>,
     /// Whether a stack may have been captured, and so needs settling.
     pub captured: bool,
+    /// The results of pure builtins, unless they have to be freed.
+    pub results: FxHashMap<(SymbolId, Vec<Partial>), Partial>,
+    /// The outcomes of comparisons.
+    pub compared: FxHashMap<(Comparison, [Partial; 2]), bool>,
+    /// Whether speculative code has changed nothing and owns nothing.
+    pub can_bail: bool,
 }
 
 impl Knowledge {
@@ -43,6 +52,9 @@ impl Knowledge {
         self.vars.retain(|key, var| other.vars.get(key) == Some(var));
         self.unpacked.retain(|tail| other.unpacked.contains(tail));
         self.present.retain(|lookup| other.present.contains(lookup));
+        self.results.retain(|call, result| other.results.get(call) == Some(result));
+        self.compared.retain(|test, outcome| other.compared.get(test) == Some(outcome));
+        self.can_bail &= other.can_bail;
         self.captured |= other.captured;
         self
     }

@@ -5,14 +5,18 @@
 //! arguments is inlining; running the step tree on a rule's right side is fusion.
 
 mod branch;
+mod bytes;
 mod call;
 mod collection;
 mod cost;
 mod force;
 mod function;
+mod handler;
 mod knowledge;
 mod partial;
 mod places;
+mod precompute;
+mod speculation;
 mod step;
 mod term;
 mod walk;
@@ -24,6 +28,8 @@ use kite_runtime::{Register, Representation, Routine};
 use rustc_hash::FxHashMap;
 
 pub use function::{equations, host_call, query};
+pub use handler::{fallback, handler};
+pub use precompute::Precomputed;
 pub use step::{Stepping, end_step, piece, refill, run};
 
 use crate::ir::{
@@ -48,6 +54,11 @@ struct Translator<'p> {
     is_alone: bool,
     /// Instructions so far.
     size: usize,
+    /// The operands of each sum of integers.
+    sums: FxHashMap<Partial, [Partial; 2]>,
+    speculation: speculation::Speculation,
+    /// The calls that are left, if this only works out the value of one.
+    fuel: Option<usize>,
 }
 
 /// A block that is still open, with what holds at its end.
@@ -77,9 +88,10 @@ impl<'p> Scope<'p> {
 
 impl<'p> Translator<'p> {
     fn new(plan: &'p Plan<'p>, id: FunctionId, result: Representation) -> Self {
-        let mut function = Function { id, result, vars: Table::default(), blocks: Table::default() };
+        let mut function =
+            Function { id, result, vars: Table::default(), blocks: Table::default(), fallback: None };
         let block = function.blocks.push(Block::default());
-        let (partials, known) = Default::default();
+        let (partials, known, sums, speculation) = Default::default();
         Translator {
             plan,
             function,
@@ -90,6 +102,9 @@ impl<'p> Translator<'p> {
             recursion: None,
             is_alone: false,
             size: 0,
+            sums,
+            speculation,
+            fuel: None,
         }
     }
 
@@ -101,15 +116,16 @@ impl<'p> Translator<'p> {
     /// A new variable for a value with one of these heads.
     fn var(&mut self, representation: Representation, heads: &Heads) -> Var {
         let counted = representation == Representation::Value && !heads.is_subset(&self.plan.immediate);
-        self.function.vars.push(VarKind { representation, counted })
+        self.function.vars.push(VarKind { representation, counted, small: false })
     }
 
     fn uncounted_var(&mut self, representation: Representation) -> Var {
-        self.function.vars.push(VarKind { representation, counted: false })
+        self.function.vars.push(VarKind { representation, counted: false, small: false })
     }
 
     fn push(&mut self, result: Option<Var>, op: Op) {
         self.size += 1;
+        self.known.can_bail = self.known.can_bail && !self.commits(result, &op);
         self.function.blocks[self.block].instructions.push(Instruction { result, op });
     }
 
@@ -167,10 +183,9 @@ impl<'p> Translator<'p> {
     /// A new block that starts with what is known now.
     fn fork(&mut self) -> Edge {
         let cold = self.function.blocks[self.block].cold;
-        Edge {
-            block: self.function.blocks.push(Block { cold, ..Block::default() }),
-            known: self.known.clone(),
-        }
+        let block = self.function.blocks.push(Block { cold, ..Block::default() });
+        self.note_block(block);
+        Edge { block, known: self.known.clone() }
     }
 
     fn mark_cold(&mut self, edges: &[Edge]) {
@@ -189,12 +204,15 @@ impl<'p> Translator<'p> {
     fn merge_with(&mut self, edges: Vec<(Edge, Vec<Var>)>, parameters: Vec<Var>) -> Option<()> {
         edges.first()?;
         let cold = edges.iter().all(|(edge, _)| self.function.blocks[edge.block].cold);
+        let owns = parameters.iter().any(|&parameter| self.function.vars[parameter].counted);
         self.block = self.function.blocks.push(Block { parameters, cold, ..Block::default() });
         let known = edges.into_iter().map(|(edge, arguments)| {
             self.function.blocks[edge.block].exit = Exit::Jump(self.block, arguments);
             edge.known
         });
         self.known = known.reduce(Knowledge::meet)?;
+        self.known.can_bail &= !owns;
+        self.note_block(self.block);
         Some(())
     }
 
@@ -202,6 +220,8 @@ impl<'p> Translator<'p> {
     fn start_loop(&mut self, initial: &[Var]) -> (BlockId, Vec<Var>) {
         let parameters: Vec<Var> =
             initial.iter().map(|&var| self.function.vars.push(self.function.vars[var])).collect();
+        // A later round may come after a change.
+        self.known.can_bail = false;
         let edge = self.leave();
         self.merge_with(vec![(edge, initial.to_vec())], parameters.clone());
         (self.block, parameters)

@@ -61,6 +61,12 @@ pub enum Form {
         key: Partial,
         value: Partial,
     },
+    /// What the builtin `symbol` makes of a machine integer.
+    BytesOf {
+        symbol: SymbolId,
+        bits: Partial,
+        length: u32,
+    },
     /// See [`kite_runtime::Focus`].
     Focused {
         present: Partial,
@@ -111,6 +117,7 @@ impl Translator<'_> {
             Form::Tail(at) => heads.of(stacks[at.stack].sort),
             Form::Item(at) => heads.of(stacks[at.stack].item_sort),
             Form::Append(..) => heads.of(SortId::K),
+            Form::BytesOf { .. } => heads.only(SymbolId::BYTES),
             _ => heads.of(SortId::KITEM),
         };
         let partial = self.partials.forms.push((form.clone(), heads.clone()));
@@ -174,12 +181,21 @@ impl Translator<'_> {
 
     /// The value that was taken apart into exactly these fields, so that it need not be built again.
     pub fn existing(&mut self, symbol: SymbolId, fields: &[Partial]) -> Option<Partial> {
-        let whole = match *self.form(*fields.first()?) {
-            Form::Field { of, .. } => of,
-            Form::Item(at) => self.partial(Form::Tail(at)),
+        let whole = match (self.form(*fields.first()?), self.form(*fields.last()?)) {
+            (&Form::Field { of, .. }, _) => of,
+            (&Form::Item(at), _) => self.partial(Form::Tail(at)),
+            (_, &Form::Tail(at)) => self.partial(Form::Tail(Depth { depth: at.depth.checked_sub(1)?, ..at })),
             _ => return None,
         };
-        (self.heads(whole).single() == Some(symbol) && self.fields(whole, symbol) == fields).then_some(whole)
+        if self.heads(whole).single() != Some(symbol) {
+            return None;
+        }
+        let old = self.fields(whole, symbol);
+        let is_same = |(&old, &new): (&Partial, &Partial)| {
+            old == new
+                || self.as_constant(new).is_some_and(|constant| self.as_constant(old) == Some(constant))
+        };
+        old.iter().zip(fields).all(is_same).then_some(whole)
     }
 
     pub fn append(&mut self, front: Partial, back: Partial) -> Partial {

@@ -5,6 +5,7 @@ use kcore::matching::{Heads, Node, NodeId, Selector, Test};
 use kcore::{RuleId, SymbolId, Table};
 use kite_runtime::{Register, Representation, Routine, StackId, Stop};
 
+use super::handler::{LARGEST_HANDLER, LONGEST_HANDLER};
 use super::partial::{Depth, Form};
 use super::walk::Walk;
 use super::{Partial, Scope, Translator};
@@ -37,17 +38,19 @@ pub struct State {
     budget: usize,
 }
 
-struct Stepper<'s, 'p> {
-    out: &'s mut Translator<'p>,
-    steps: &'p Steps,
-    stepping: Stepping,
+pub struct Stepper<'s, 'p> {
+    pub out: &'s mut Translator<'p>,
+    pub steps: &'p Steps,
+    pub stepping: Stepping,
+    /// In a handler, the stacks whose tops led to it. What lies under those is left to general code.
+    pub controls: Vec<StackId>,
 }
 
 pub fn piece<'p>(plan: &'p Plan<'p>, steps: &'p Steps, stepping: Stepping, start: NodeId) -> Function {
     let mut out = Translator::new(plan, FunctionId::Piece(start), Representation::Raw);
     out.is_alone = stepping == Stepping::Fused;
     let tops = out.top_parameters();
-    Stepper { out: &mut out, steps, stepping }.start(start, tops, None);
+    Stepper { out: &mut out, steps, stepping, controls: Vec::new() }.start(start, tops, None);
     out.finish()
 }
 
@@ -114,7 +117,7 @@ impl<'p> Stepper<'_, 'p> {
         }
     }
 
-    fn assume(&mut self, start: NodeId, tops: Table<StackId, Var>) -> (State, Option<Scope<'p>>) {
+    pub fn assume(&mut self, start: NodeId, tops: Table<StackId, Var>) -> (State, Option<Scope<'p>>) {
         let out = &mut *self.out;
         let configuration = out.initial(&out.plan.layout.root, &tops);
         let mut scope = Scope::new(&self.steps.tree, vec![configuration], RuleId::NONE);
@@ -146,6 +149,10 @@ impl<'p> Stepper<'_, 'p> {
             let is_table = self.steps.pieces.tables.contains(&node)
                 && self.out.feasible(&scope, node).len() > FEW_TARGETS;
             let is_own = state.applied.is_empty() && (node == start || is_table);
+            if !is_own && self.stepping == Stepping::Fused && self.steps.pieces.decoders.contains_key(&node) {
+                self.decode(node, &state, &mut scope);
+                continue;
+            }
             if self.steps.pieces.starts.contains_key(&node)
                 && !is_own
                 && (is_table || !self.fuses(node, &mut state, &scope))
@@ -161,6 +168,9 @@ impl<'p> Stepper<'_, 'p> {
                 self.out.store(Register::LookedOutside, yes);
             }
             match &scope.tree.nodes[node] {
+                Node::Apply { .. } if self.misses_decoder(&scope) => {
+                    self.leave_for(self.steps.tree.root, &state)
+                }
                 Node::Apply { rule, right, .. } => {
                     scope.rule = *rule;
                     self.out.pin(right, &scope);
@@ -177,6 +187,12 @@ impl<'p> Stepper<'_, 'p> {
                 }
                 Node::Switch { on, .. } => {
                     let on = self.out.occurrence(*on, &scope);
+                    if !matches!(*self.out.form(on), Form::Tail(at) if self.controls.contains(&at.stack)) {
+                        self.out.expect_item(on);
+                    } else if !self.out.known.unpacked.contains(&on) {
+                        self.leave_for(self.steps.tree.root, &state);
+                        continue;
+                    }
                     for edge in self.out.unpack(on, &mut refills, is_copy) {
                         self.out.enter(edge);
                         self.out.advance(&mut walk, node, &mut scope);
@@ -199,6 +215,7 @@ impl<'p> Stepper<'_, 'p> {
         match scope.tree.nodes[node] {
             Node::Fail => return false,
             Node::Next(_) => return self.out.is_alone,
+            _ if self.out.is_speculative() => return self.out.size <= LARGEST_HANDLER,
             _ => {}
         }
         let limit = if state.applied.is_empty() { 0 } else { state.budget };
@@ -218,7 +235,7 @@ impl<'p> Stepper<'_, 'p> {
         self.steps.pieces.tables.contains(&node) && self.out.feasible(scope, node).len() <= FEW_TARGETS
     }
 
-    fn after_rule(&mut self, state: State) {
+    pub fn after_rule(&mut self, state: State) {
         let root = self.steps.tree.root;
         if self.stepping == Stepping::Counted {
             let tops = self.out.write_back(&state);
@@ -233,10 +250,12 @@ impl<'p> Stepper<'_, 'p> {
             return self.out.stop(Stop::OutOfFuel, &tops);
         }
         let repeats = state.applied.split_last().is_some_and(|(last, earlier)| earlier.contains(last));
-        if repeats
-            || state.applied.len() >= MOST_FUSED
-            || !self.out.fits(&self.out.plan.layout.root, state.configuration)
-        {
+        let is_enough = if self.out.is_speculative() {
+            state.applied.len() >= LONGEST_HANDLER || self.out.size > LARGEST_HANDLER
+        } else {
+            repeats || state.applied.len() >= MOST_FUSED
+        };
+        if is_enough || !self.out.fits(&self.out.plan.layout.root, state.configuration) {
             return self.leave_for(root, &state);
         }
         let scope = Scope::new(&self.steps.tree, vec![state.configuration], RuleId::NONE);
@@ -245,10 +264,13 @@ impl<'p> Stepper<'_, 'p> {
 
     /// Writes the state, and goes on with the piece at `node`.
     fn leave_for(&mut self, node: NodeId, state: &State) {
+        if self.out.known.can_bail {
+            return self.out.exit(Exit::Bail);
+        }
         let mut written = Vec::new();
         self.out.survey(&self.out.plan.layout.root, state.configuration, &mut written);
         let tops = self.out.write_back(state);
-        let is_cold = self.out.function.blocks[self.out.block].cold;
+        let is_cold = self.out.function.blocks[self.out.block].cold || self.out.is_speculative();
         if !state.applied.is_empty() && !is_cold && self.steps.pieces.dispatches(&self.steps.tree, node) {
             // Each step then ends in a jump of its own, which the processor predicts better than a shared one.
             return self.start(node, tops, Some(written));

@@ -1,18 +1,21 @@
 //! Evaluates right sides and conditions.
 
-use kcore::{Hook, SortId, SymbolId, SymbolKind, Term};
+use kcore::builtin::Passing;
+use kcore::{Hook, Literal, RuleId, SortId, SymbolId, SymbolKind, Term};
 use kite_runtime::Representation;
 
 use super::branch::Outcome;
 use super::partial::Form;
 use super::{Partial, Paths, Scope, Translator};
-use crate::ir::{Comparison, Op, Var};
+use crate::ir::{Op, Var};
 
 /// What becomes of a term's value.
 #[derive(Clone, Copy)]
 pub enum Position {
     /// The code goes on with it.
     Inner,
+    /// The same, but it is a byte string that will be read as a machine integer. A path may give that instead.
+    Bits(Representation),
     /// It is the function's result, or fills the hole in the result that has been built so far.
     Tail { hole: Option<Var> },
 }
@@ -88,12 +91,24 @@ impl<'p> Translator<'p> {
                 let (key, map) = (self.value(key, scope)?, self.value(&map[0], scope)?);
                 return Some(self.has_key(map, key));
             }
+            (Hook::MintBytes2MInt, [bytes]) => return Some(self.read_as_bits(symbol, bytes, scope)),
             (Hook::MapConcat | Hook::SetConcat | Hook::ListConcat, _) => {
                 return self.concatenation(symbol, arguments, scope).map(|value| self.path(value));
             }
             _ => {
                 let arguments = self.values(arguments, scope)?;
-                return Some(self.strict_builtin(symbol, hook, &arguments, scope));
+                let direct = match (hook, arguments.as_slice(), position) {
+                    (Hook::BytesSubstr, &[bytes, start, end], Position::Bits(representation))
+                        if self.is_bytes(bytes) =>
+                    {
+                        self.load_bits(symbol, [bytes, start, end], representation, scope)
+                    }
+                    (Hook::BytesReplaceAt, &[bytes, start, source], _) if self.is_bytes(bytes) => {
+                        self.store_bits(symbol, [bytes, start, source], scope)
+                    }
+                    _ => None,
+                };
+                return Some(direct.unwrap_or_else(|| self.strict_builtin(symbol, hook, &arguments, scope)));
             }
         };
         let (passed, failed) = self.condition(condition, scope);
@@ -116,6 +131,7 @@ impl<'p> Translator<'p> {
         let signature = &self.plan.theory.signature;
         // A narrower result has to be checked, which the call to a builtin does.
         let takes_any = signature.symbols[symbol].sort == SortId::KITEM;
+        let zero = self.zero();
         let value = match (hook, arguments) {
             (Hook::KequalEq | Hook::BoolEq | Hook::IntEq | Hook::MintEq | Hook::StringEq, &[a, b]) => {
                 let outcome = self.equal(a, b);
@@ -131,10 +147,14 @@ impl<'p> Translator<'p> {
             (Hook::IntLt | Hook::IntGe, &[a, b]) | (Hook::IntGt | Hook::IntLe, &[b, a])
                 if self.ground(a).is_none() || self.ground(b).is_none() =>
             {
-                let operands = [self.boxed(a), self.boxed(b)];
-                let (less, not_less) = self.compare(Comparison::Less, operands);
+                let (less, not_less) = self.less(a, b);
                 let strict = matches!(hook, Hook::IntLt | Hook::IntGt);
                 return self.booleans(if strict { (less, not_less) } else { (not_less, less) });
+            }
+            (Hook::IntAdd | Hook::IntSub, &[a, b]) if b == zero => a,
+            (Hook::MintMInt2bytes, &[bits]) if let Some(bytes) = self.bytes_of(symbol, bits) => bytes,
+            (Hook::BytesLength, &[bytes]) if let Form::BytesOf { length, .. } = *self.form(bytes) => {
+                self.partial(Form::Literal(Literal::Int(length.into())))
             }
             (Hook::KAppend, &[front, back]) => self.append(front, back),
             (Hook::MapUnit | Hook::SetUnit | Hook::ListUnit, [])
@@ -168,11 +188,37 @@ impl<'p> Translator<'p> {
             Some(Term::Apply(constant, _)) => return self.constant(constant),
             _ => {}
         }
-        let declared = &signature.symbols[symbol];
-        let (arguments, heads) = (self.pass(symbol, arguments), self.plan.heads.of(declared.sort));
-        let op = Op::Builtin { symbol, hook, rule: scope.rule, arguments, released: 0 };
-        let var = self.define(self.plan.representation(declared.sort), heads, op);
-        self.dynamic(var, heads)
+        let call = (symbol, arguments.to_vec());
+        if let Some(&result) = self.known.results.get(&call) {
+            return result;
+        }
+        let var = self.call_builtin(symbol, hook, arguments, scope.rule);
+        let result = self.dynamic(var, self.plan.heads.of(signature.symbols[symbol].sort));
+        if hook.is_pure() && !self.function.vars[var].counted {
+            self.known.results.insert(call, result);
+        }
+        if let (Hook::IntAdd, &[a, b]) = (hook, arguments) {
+            self.sums.insert(result, [a, b]);
+        }
+        result
+    }
+
+    fn call_builtin(&mut self, symbol: SymbolId, hook: Hook, arguments: &[Partial], rule: RuleId) -> Var {
+        let sort = self.plan.theory.signature.symbols[symbol].sort;
+        arguments.iter().for_each(|&argument| self.expect_small(argument));
+        let on_bytes = arguments.first().is_some_and(|&first| self.is_bytes(first));
+        let arguments = self.pass(symbol, arguments);
+        let on_bytes = on_bytes
+            && arguments.iter().all(|&var| self.function.vars[var].representation == Representation::Value);
+        let is_integer = self.plan.heads.of(sort).single() == Some(SymbolId::INT);
+        let only_reads = hook.is_pure() && !hook.parameters().contains(&Passing::Take);
+        let speculative = self.known.can_bail && is_integer && only_reads;
+        let op = Op::Builtin { symbol, hook, rule, arguments, released: 0, speculative, on_bytes };
+        if speculative || (is_integer && matches!(hook, Hook::BytesGet | Hook::BytesLength)) {
+            self.small(op)
+        } else {
+            self.define(self.plan.representation(sort), self.plan.heads.of(sort), op)
+        }
     }
 
     /// The arguments of `symbol`, each in the representation of its sort.

@@ -54,6 +54,7 @@ impl<'p> Translator<'p> {
         match &scope.tree.nodes[node] {
             Node::Switch { on, cases, .. } => {
                 let on = self.occurrence(*on, scope);
+                self.expect_item(on);
                 let edges = self.switch(on, cases.iter().map(|(heads, _)| heads));
                 for (target, edge) in scope.tree.nodes[node].successors().into_iter().zip(edges) {
                     walk.reach(target, edge);

@@ -4,9 +4,10 @@
 
 use kcore::value::layout;
 use kcore::{SymbolId, Table};
-use kite_runtime::{FRAME_TAG, Place, Register, Routine, STACK_SLACK, Slot, StackId};
+use kite_runtime::{FRAME_TAG, Place, Register, Representation, Routine, STACK_SLACK, Slot, StackId};
 
 use super::partial::{Depth, Form};
+use super::speculation::Assumption;
 use super::step::State;
 use super::{Partial, Translator};
 use crate::ir::{Address, Comparison, Op, Var};
@@ -27,6 +28,8 @@ enum Below {
 }
 
 enum Push {
+    /// The item that was popped from this place.
+    Kept,
     Item(Var),
     Frame(SymbolId, Vec<Var>),
     /// An item that may turn out to be a frame.
@@ -87,15 +90,17 @@ impl Translator<'_> {
     }
 
     fn collect_stack(&mut self, stack: StackId, mut list: Partial, writes: &mut Writes) {
-        let mut pushes = Vec::new();
+        let (mut pushes, mut items) = (Vec::new(), Vec::new());
         let below = loop {
             match self.form(list).clone() {
                 Form::Node(symbol, fields) if symbol == self.plan.layout.stacks[stack].cons => {
                     pushes.push(self.prepare(stack, fields[0]));
+                    items.push(Some(fields[0]));
                     list = fields[1];
                 }
                 Form::Append(front, back) => {
                     pushes.push(Push::Sequence(self.boxed(front)));
+                    items.push(None);
                     list = back;
                 }
                 _ => {
@@ -105,6 +110,17 @@ impl Translator<'_> {
                 }
             }
         };
+        if let Below::Popped(count) = below
+            && self.plan.layout.stacks[stack].representation != Representation::Value
+            && !self.known.captured
+        {
+            // Bits that land where they are need not be written.
+            for ((push, item), depth) in pushes.iter_mut().zip(items).rev().zip((0..count).rev()) {
+                if item.is_some_and(|item| matches!(*self.form(item), Form::Item(at) if (at.stack, at.depth) == (stack, depth))) {
+                    *push = Push::Kept;
+                }
+            }
+        }
         if !matches!(below, Below::Popped(0)) || !pushes.is_empty() || self.known.captured {
             writes.stacks.push((stack, below, pushes));
         }
@@ -140,7 +156,9 @@ impl Translator<'_> {
     fn adopt(&mut self, old: Partial) {
         if !self.heads(old).is_subset(&self.plan.immediate) {
             let var = self.natural(old);
-            self.effect(Op::Adopt(var));
+            if self.function.vars[var].counted {
+                self.effect(Op::Adopt(var));
+            }
         }
     }
 
@@ -164,6 +182,10 @@ impl Translator<'_> {
                 let top = self.moved(stack, top, -(count as isize));
                 (self.make_room(stack, top), STACK_SLACK)
             }
+            Below::Popped(count) if self.is_speculative() && count < pushes.len() => {
+                self.assume(stack, Assumption::Room);
+                (self.moved(stack, top, -(count as isize)), STACK_SLACK)
+            }
             Below::Popped(count) => (self.moved(stack, top, -(count as isize)), count),
             Below::List(list) => (self.raw(Op::Routine(Routine::Reset, vec![id, top, list])), STACK_SLACK),
         };
@@ -176,6 +198,7 @@ impl Translator<'_> {
             }
             let at = |word: usize| Address::Offset(top, word as isize);
             match push {
+                Push::Kept => {}
                 Push::Item(item) => self.effect(Op::Store(at(0), item)),
                 Push::Frame(symbol, fields) => {
                     let header = self.number(layout::word(FRAME_TAG, symbol, fields.len() as u64) as i64);
@@ -221,7 +244,7 @@ impl Translator<'_> {
         let id = self.number(stack.0.into());
         let settled = self.raw(Op::Routine(Routine::Settle, vec![id, top]));
         edges.push((self.leave(), vec![settled]));
-        let top = self.uncounted_var(kite_runtime::Representation::Raw);
+        let top = self.uncounted_var(Representation::Raw);
         self.merge_with(edges, vec![top]);
         top
     }

@@ -4,13 +4,12 @@
 //! `KITE_SEEDS=FROM..TO` tries other definitions.
 
 use kcore::builtin::World;
-use kcore::value::Heap;
 use kcore::{Value, print};
 use kite_llvm::{Interpreter, Stop};
 use kite_symbolic::rewrite::{Rules, successors};
 
-use crate::generate;
 use crate::reference::Reference;
+use crate::{free_cells, generate};
 
 /// Heating and cooling use no tick, so a run can be longer than its ticks.
 const MOST_STEPS: u64 = 20 * generate::STEPS;
@@ -71,17 +70,6 @@ fn checked_run(interpreter: &Interpreter, steps: &mut u64) -> Result<Option<Valu
 fn plain_run(interpreter: &Interpreter, depth: Option<u64>) -> Option<Value> {
     let mut machine = interpreter.start(Vec::new(), World::sealed()).unwrap();
     machine.run(depth).and_then(|_| machine.configuration()).ok()
-}
-
-fn free_cells() -> Vec<usize> {
-    // SAFETY: the heap is this thread's, and each free cell starts with the link to the next.
-    let next = |cell: &*mut u8| Some(unsafe { cell.cast::<*mut u8>().read() }).filter(|next| !next.is_null());
-    // SAFETY: the heap is this thread's.
-    let lists = unsafe { (*Heap::current()).free };
-    lists
-        .iter()
-        .map(|&first| std::iter::successors(Some(first).filter(|cell| !cell.is_null()), next).count())
-        .collect()
 }
 
 #[test]

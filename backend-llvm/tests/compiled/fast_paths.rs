@@ -3,13 +3,13 @@
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
 use kcore::builtin::{Standalone, World};
-use kcore::{Domain, Signature, SortId, Term, Value};
+use kcore::{Domain, Rule, Signature, SortId, Term, Value};
 
 const INT: &[&str] = &["+", "-", "*", "/", "%", "div", "mod", "&", "|", "xor", ">>", "<<"];
 const INT_TESTS: &[&str] = &["<", "<=", ">", ">=", "==", "=/="];
-const MINT: &[&str] = &["+", "-", "*", "/u", "%u", "/s", "%s", "&", "|", "xor", "<<", ">>l", ">>a"];
+const MINT: &[&str] = &["+", "-", "*", "/u", "%u", "/s", "%s", "&", "|", "xor", "<<", ">>l", ">>a", "^"];
 const MINT_TESTS: &[&str] = &["==", "=/=", "<u", "<=u", ">u", ">=u", "<s", "<=s", ">s", ">=s"];
-const WIDTHS: [u32; 6] = [3, 44, 63, 64, 160, 256];
+const WIDTHS: [u32; 7] = [3, 44, 63, 64, 160, 256, 512];
 
 /// The source, and the number of functions in it.
 fn definition() -> (String, usize) {
@@ -43,7 +43,7 @@ fn definition() -> (String, usize) {
 }
 
 fn samples(signature: &Signature, sort: SortId) -> Vec<Value> {
-    let powers = [0, 1, 3, 6, 31, 43, 61, 62, 63, 64, 159, 255].map(|exponent| IBig::ONE << exponent);
+    let powers = [0, 1, 3, 6, 31, 43, 61, 62, 63, 64, 159, 255, 511].map(|exponent| IBig::ONE << exponent);
     let numbers = powers.iter().flat_map(|power| [power - 1, power.clone(), -power, -power - 1]);
     match (signature.domain(sort), signature.sorts[sort].head) {
         (Some(Domain::MInt { width }), Some(head)) => {
@@ -81,5 +81,72 @@ fn fast_paths_equal_the_builtins() {
             let expected = hook.call(context, builtin, &mut arguments.clone()).ok();
             assert_eq!(actual, expected, "{hook:?} of {arguments:?}");
         }
+    }
+}
+
+#[test]
+fn byte_strings_are_read_and_written_as_the_builtins_do() {
+    let mut bodies = vec![
+        ("Int", "lengthBytes(B)".to_owned()),
+        ("Int", "B[I]".to_owned()),
+        ("Bytes", "B[I <- J]".to_owned()),
+    ];
+    for sort in ["MInt{12}", "MInt{64}", "MInt{160}", "MInt{256}"] {
+        bodies.push((sort, "Bytes2MInt(B)".to_owned()));
+        bodies
+            .extend([1, 3, 8, 20, 32].map(|n| (sort, format!("Bytes2MInt(substrBytes(B, I, I +Int {n}))"))));
+        bodies
+            .push(("Bytes", format!("replaceAtBytes(B, I, MInt2Bytes(Int2MInt(J *Int 7 ^Int 90)::{sort}))")));
+    }
+    let rules = bodies.iter().enumerate().map(|(index, (sort, body))| {
+        format!("syntax {sort} ::= f{index}(Bytes, Int, Int) [function, symbol(tested{index})] rule f{index}(B, I, J) => {body}")
+    });
+    let source = format!(
+        "module TEST imports INT imports BYTES imports MINT configuration <k> .K </k>
+         syntax MInt{{12}} syntax MInt{{64}} syntax MInt{{160}} syntax MInt{{256}} {} endmodule",
+        rules.format("\n")
+    );
+    let interpreter = crate::interpreter(&source);
+    let (theory, signature) = (interpreter.theory(), &interpreter.theory().signature);
+    let mut machine = interpreter.start(Vec::new(), World::sealed()).unwrap();
+    let numbers = [-1, 0, 1, 8, 20, 32, 39, 40, 255, 256, i64::MAX].map(Value::from);
+    let strings = [0, 2, 8, 20, 32, 40].map(|length| Value::bytes(&(201..201 + length).collect_vec()));
+    for function in (0..bodies.len()).map(|index| signature.find_symbol(&format!("tested{index}")).unwrap()) {
+        let rule = theory
+            .rules
+            .values()
+            .find(|rule| matches!(rule.left, Term::Apply(head, _) if head == function))
+            .unwrap();
+        for (bytes, i, j) in itertools::iproduct!(&strings, &numbers, &numbers) {
+            let arguments = [bytes.clone(), i.clone(), j.clone()];
+            let actual =
+                machine.evaluate(Value::node(function, arguments.clone()), signature.symbols[function].sort);
+            assert_eq!(
+                actual.ok(),
+                by_builtins(signature, rule, &rule.right, &arguments),
+                "{:?} on {arguments:?}",
+                rule.right
+            );
+        }
+    }
+}
+
+/// The value of a term in `rule`, whose left side has a variable for each of `arguments`.
+fn by_builtins(signature: &Signature, rule: &Rule, term: &Term, arguments: &[Value]) -> Option<Value> {
+    match (term, &rule.left) {
+        (Term::Literal(literal), _) => Some(Value::from_literal(literal)),
+        (Term::Apply(symbol, operands), _) => {
+            let operands = operands.iter().map(|operand| by_builtins(signature, rule, operand, arguments));
+            let context = &mut Standalone { signature, world: World::sealed() };
+            signature.symbols[*symbol]
+                .hook()
+                .unwrap()
+                .call(context, *symbol, &mut operands.collect::<Option<Vec<_>>>()?)
+                .ok()
+        }
+        (variable, Term::Apply(_, parameters)) => {
+            Some(arguments[parameters.iter().position(|p| p == variable).unwrap()].clone())
+        }
+        _ => panic!("an equation applies its function"),
     }
 }

@@ -2,12 +2,14 @@
 //! fast paths against the builtins.
 
 mod agreement;
+mod bytecode;
 mod fast_paths;
 mod generate;
 mod reference;
 
 use std::sync::Arc;
 
+use kcore::value::Heap;
 use kite_frontend::{Options, compile};
 use kite_llvm::{CodeCache, Interpreter};
 
@@ -35,4 +37,16 @@ fn interpreter(source: &str) -> Interpreter {
         );
     };
     Interpreter::new(compiled.theory, "test", Arc::new(NoCache))
+}
+
+/// How many cells of each size this thread's heap has free.
+fn free_cells() -> Vec<usize> {
+    // SAFETY: the heap is this thread's, and each free cell starts with the link to the next.
+    let next = |cell: &*mut u8| Some(unsafe { cell.cast::<*mut u8>().read() }).filter(|next| !next.is_null());
+    // SAFETY: the heap is this thread's.
+    let lists = unsafe { (*Heap::current()).free };
+    lists
+        .iter()
+        .map(|&first| std::iter::successors(Some(first).filter(|cell| !cell.is_null()), next).count())
+        .collect()
 }

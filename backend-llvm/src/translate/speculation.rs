@@ -1,0 +1,164 @@
+//! Code that takes the usual case for granted. Until it has changed something or come to own a value, it can
+//! *bail out* at any point, and leave the whole step to general code.
+
+use kcore::{Literal, SymbolId, Table};
+use kite_runtime::{DEEPEST_ASSUMED, Register, Representation, StackId};
+
+use super::call::INLINE_COST;
+use super::knowledge::Held;
+use super::partial::Form;
+use super::{Edge, Partial, Scope, Translator};
+use crate::ir::{BlockId, Comparison, Exit, FunctionId, Op, Use, Var};
+
+/// The recursive calls that one function may inline.
+const MOST_UNROLLED: usize = 4 * DEEPEST_ASSUMED;
+
+/// What a path takes for granted about a stack. One check at the start covers all paths.
+#[derive(Clone, Copy)]
+pub enum Assumption {
+    /// Its array has so many items.
+    Items(usize),
+    /// It has slack.
+    Room,
+}
+
+#[derive(Default)]
+pub struct Speculation {
+    /// The blocks that can bail out at their start.
+    restartable: Vec<BlockId>,
+    assumptions: Vec<(BlockId, StackId, Assumption)>,
+    unrolled: usize,
+}
+
+impl Translator<'_> {
+    pub fn speculate(&mut self, fallback: FunctionId) {
+        self.function.fallback = Some(fallback);
+        self.known.can_bail = true;
+        self.note_block(self.block);
+    }
+
+    pub fn is_speculative(&self) -> bool {
+        self.function.fallback.is_some()
+    }
+
+    /// Records a block that starts with what is known now.
+    pub fn note_block(&mut self, block: BlockId) {
+        self.speculation.restartable.extend(self.known.can_bail.then_some(block));
+    }
+
+    /// Whether bailing out after this would repeat an effect, or lose a value.
+    pub fn commits(&self, result: Option<Var>, op: &Op) -> bool {
+        let is_counted = |var: Var| self.function.vars[var].counted;
+        let (is_harmless, lends) = match op {
+            Op::Load(_) | Op::Field { .. } => (true, true),
+            Op::Routine(routine, _) => (routine.is_pure() && !routine.reads_stack(), routine.lends()),
+            Op::Builtin { hook, .. } => (hook.is_pure(), false),
+            Op::Store(..) | Op::Adopt(_) | Op::Call { .. } | Op::CallAt { .. } => (false, false),
+            _ => (true, false),
+        };
+        !is_harmless
+            || (!lends && result.is_some_and(is_counted))
+            || op.uses().into_iter().any(|(var, how)| how == Use::Consume && is_counted(var))
+    }
+
+    /// Takes for granted that `partial` is a small integer, if it is an integer and there is still a way out.
+    pub fn expect_small(&mut self, partial: Partial) {
+        if self.known.can_bail && self.heads(partial).single() == Some(SymbolId::INT) {
+            let var = self.boxed(partial);
+            if !self.function.vars[var].small {
+                let small = self.small(Op::Small(var));
+                self.known.vars.insert((partial, Held::Small), small);
+            }
+        }
+    }
+
+    /// Takes for granted that `list` has a first item in the array, if it is the tail of a stack.
+    pub fn expect_item(&mut self, list: Partial) -> bool {
+        let Form::Tail(at) = *self.form(list) else { return false };
+        let cons = self.plan.heads.only(self.plan.layout.stacks[at.stack].cons);
+        if !self.is_speculative() || at.depth >= DEEPEST_ASSUMED || self.heads(list).is_disjoint(cons) {
+            return false;
+        }
+        if !self.known.unpacked.contains(&list) {
+            self.known.unpack(list, cons);
+            self.assume(at.stack, Assumption::Items(at.depth + 1));
+        }
+        true
+    }
+
+    /// Whether a call goes a known way down a stack, and so can be inlined although it recurses.
+    pub fn unrolls(&mut self, scope: &Scope) -> bool {
+        let has =
+            |wanted: fn(&Form) -> bool| scope.subjects.iter().any(|&subject| wanted(self.form(subject)));
+        let unrolls = self.is_speculative()
+            && self.speculation.unrolled < MOST_UNROLLED
+            && has(|form| matches!(form, Form::Tail(_)))
+            && has(|form| matches!(form, Form::Literal(Literal::Int(_))))
+            && self.cost(scope, scope.tree.root, INLINE_COST, |_| false).is_some_and(|cost| cost.leaves == 1);
+        self.speculation.unrolled += usize::from(unrolls);
+        unrolls
+    }
+
+    pub fn assume(&mut self, stack: StackId, assumption: Assumption) {
+        self.speculation.assumptions.push((self.block, stack, assumption));
+    }
+
+    /// Bails out at the start of the block that `edge` leaves open. It gives the edge back if that is too late.
+    pub fn forsake(&mut self, edge: Edge) -> Option<Edge> {
+        if !self.speculation.restartable.contains(&edge.block) {
+            return Some(edge);
+        }
+        self.bail_at(edge.block);
+        None
+    }
+
+    fn bail_at(&mut self, block: BlockId) {
+        self.function.blocks[block].instructions.clear();
+        self.function.blocks[block].exit = Exit::Bail;
+        self.function.blocks[block].cold = true;
+    }
+
+    /// Bails out as early as it can wherever no path leads to an exit that is `wanted`, and checks at the start
+    /// what the other paths assume. It says whether any path is left.
+    pub fn conclude(&mut self, wanted: impl Fn(&Exit) -> bool, tops: &Table<StackId, Var>) -> bool {
+        let mut is_wanted: Table<BlockId, bool> = self.function.blocks.ids().map(|_| false).collect();
+        for (id, block) in self.function.blocks.iter().rev() {
+            is_wanted[id] = wanted(&block.exit)
+                || block.exit.successors().into_iter().any(|to| to <= id || is_wanted[to]);
+        }
+        let Speculation { restartable, assumptions, .. } = std::mem::take(&mut self.speculation);
+        restartable.into_iter().filter(|&block| !is_wanted[block]).for_each(|block| self.bail_at(block));
+        let is_reached = self.function.reachable();
+        self.block = BlockId(0);
+        let body = std::mem::take(&mut self.function.blocks[self.block].instructions);
+        for (stack, &top) in tops.iter() {
+            let made = assumptions.iter().filter(|&&(block, of, _)| {
+                of == stack && is_reached[block] && !matches!(self.function.blocks[block].exit, Exit::Bail)
+            });
+            let (items, room) = made.fold((0, false), |(items, room), (_, _, assumption)| match assumption {
+                Assumption::Items(more) => (items.max(*more), room),
+                Assumption::Room => (items, true),
+            });
+            if items > 0 {
+                let operands =
+                    [self.load(Register::Bottom(stack)), self.moved(stack, top, 1 - items as isize)];
+                self.effect(Op::Guard(Comparison::Below, operands));
+            }
+            if room {
+                let operands = [top, self.load(Register::Limit(stack))];
+                self.effect(Op::Guard(Comparison::Below, operands));
+            }
+        }
+        self.function.blocks[self.block].instructions.extend(body);
+        self.function.remove_unreachable();
+        is_wanted[BlockId(0)]
+    }
+
+    /// A new variable for a small integer.
+    pub fn small(&mut self, op: Op) -> Var {
+        let var = self.uncounted_var(Representation::Value);
+        self.function.vars[var].small = true;
+        self.push(Some(var), op);
+        var
+    }
+}
