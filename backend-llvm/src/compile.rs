@@ -85,6 +85,7 @@ impl Translation {
         let (mut steps, mut query, mut wanted) = (None, None, Vec::new());
         let calls = match goal {
             Goal::Steps(stepping) => {
+                plan.is_observed = stepping == Stepping::Observed;
                 steps = Some((plan.steps()?, stepping));
                 wanted.push(FunctionId::Run);
                 entries(theory)
@@ -102,7 +103,7 @@ impl Translation {
 
         let translate = |id: FunctionId| match (id, &steps, &query) {
             (FunctionId::Equations(symbol), ..) => {
-                translate::equations(&plan, symbol, effort == Effort::Quick)
+                translate::equations(&plan, symbol, effort == Effort::Quick && !plan.is_observed)
             }
             (FunctionId::Call(symbol), ..) => translate::host_call(&plan, symbol),
             (FunctionId::Piece(start), Some((steps, stepping)), _) => {

@@ -91,7 +91,8 @@ impl Interpreter {
             return Ok((code, None));
         }
         if spent < u64::MAX {
-            let quick = self.code(Goal::Steps(Stepping::Counted), Effort::Quick)?;
+            let unfused = if stepping == Stepping::Fused { Stepping::Counted } else { stepping };
+            let quick = self.code(Goal::Steps(unfused), Effort::Quick)?;
             let patience = (quick.size() as u64 * WORK_PER_BYTE).saturating_sub(spent);
             if patience > 0 {
                 return Ok((quick, Some(patience)));

@@ -15,6 +15,6 @@ mod translate;
 
 pub use error::Error;
 pub use interpreter::Interpreter;
-pub use kite_runtime::{Cause, CodeCache, Failure, Stop};
+pub use kite_runtime::{Cause, CodeCache, Failure, Observation, Stop};
 pub use machine::{Machine, Snapshot};
 pub use stage::{Stage, check, emit};

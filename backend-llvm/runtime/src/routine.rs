@@ -148,6 +148,10 @@ routines! { host;
     TooDeep(symbol: u32, arguments: *const Value) => fail(host, Cause::TooDeep, SymbolId(symbol), arguments);
     /// The address of better code for the function, or null.
     Upgrade(symbol: u32) => host.upgrade.as_mut().map_or(0, |upgrade| upgrade.address(SymbolId(symbol)));
+    /// This rule is about to apply.
+    Observe(rule: u32) => host.observation.iter_mut().for_each(|seen| seen.record(&host.theory, RuleId(rule)));
+    /// Whether a rule with a breakpoint has applied.
+    HasHit() => host.observation.as_ref().is_some_and(|seen| seen.hit.is_some());
     Report(answer: Value) => host.answers.push(answer);
 
     Arithmetic256(operation: Wide, operands: *mut [[u64; 4]; 2]) => wide::apply::<256, 4>(operation, &mut *operands);

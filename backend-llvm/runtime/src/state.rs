@@ -12,7 +12,7 @@ use kcore::value::Heap;
 use kcore::{RuleId, Signature, SymbolId, Theory, Value};
 
 use crate::store::Store;
-use crate::{Cause, Code, Entry, Failure, Register, Upgrade};
+use crate::{Cause, Code, Entry, Failure, Observation, Register, Upgrade};
 
 /// Only the pages that a run touches take up memory.
 const STACK_BYTES: usize = 1 << 30;
@@ -36,6 +36,7 @@ pub(crate) struct Host {
     pub store: Store,
     pub answers: Vec<Value>,
     pub upgrade: Option<Upgrade>,
+    pub observation: Option<Observation>,
     world: World,
     /// The way out, while generated code runs.
     escape: *const Yielder<(), Failure>,
@@ -63,6 +64,7 @@ impl State {
             store,
             answers: Vec::new(),
             upgrade: None,
+            observation: None,
             world,
             escape: std::ptr::null(),
         });
@@ -75,6 +77,11 @@ impl State {
 
     pub fn upgrade(&mut self) -> &mut Option<Upgrade> {
         &mut self.host.upgrade
+    }
+
+    /// Where observed code records its rules.
+    pub fn observation(&mut self) -> &mut Option<Observation> {
+        &mut self.host.observation
     }
 
     fn check(&self) -> Result<(), Failure> {

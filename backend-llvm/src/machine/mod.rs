@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use kcore::builtin::World;
 use kcore::{Cell, CellId, Diagnostic, Query, SortId, SymbolId, Theory, Value};
-use kite_runtime::{Code, LoadError, State, Stop, Upgrade};
+use kite_runtime::{Code, LoadError, Observation, State, Stop, Upgrade};
 
 use crate::compile::Goal;
 use crate::emit::Effort;
@@ -77,7 +77,12 @@ impl Machine {
         let mut left = depth.unwrap_or(u64::MAX);
         while left > 0 {
             let is_crowded = self.state.is_crowded();
-            let stepping = if depth.is_some() || is_crowded { Stepping::Counted } else { Stepping::Fused };
+            let stepping = match self.state.observation() {
+                Some(Observation { hit: Some(_), .. }) => break,
+                Some(_) => Stepping::Observed,
+                None if depth.is_some() || is_crowded => Stepping::Counted,
+                None => Stepping::Fused,
+            };
             let (code, patience) = self.interpreter.best_code(stepping)?;
             let slice = patience.into_iter().chain(is_crowded.then_some(CROWDED_STEPS)).fold(left, u64::min);
             let mut fuel = slice;
@@ -90,6 +95,18 @@ impl Machine {
             }
         }
         Ok(Stop::OutOfFuel)
+    }
+
+    /// Like [`Machine::run`], but adds the rules that apply to `observation`, and stops at its breakpoints.
+    pub fn observe(&mut self, depth: Option<u64>, observation: &mut Observation) -> Result<Stop, Error> {
+        let rules = self.interpreter.theory().rules.len();
+        if (observation.counts.len(), observation.breakpoints.len()) != (rules, rules) {
+            return Err(Diagnostic::error("this observation is of another definition").into());
+        }
+        *self.state.observation() = Some(Observation { hit: None, ..std::mem::take(observation) });
+        let stop = self.run(depth);
+        *observation = self.state.observation().take().unwrap_or_default();
+        stop
     }
 
     /// It shares its parts with the machine, so it costs little however large they are.

@@ -35,6 +35,8 @@ pub struct Plan<'t> {
     /// Every function that the code can call.
     pub functions: FxHashMap<SymbolId, Equations>,
     pub precomputed: Precomputed,
+    /// Whether the code reports each rule that it applies.
+    pub is_observed: bool,
 }
 
 pub struct Equations {
@@ -75,9 +77,21 @@ impl<'t> Plan<'t> {
                 equations[symbol].push(id);
             }
         }
-        let (heads, (functions, precomputed)) = (SortHeads::new(signature), Default::default());
+        let (heads, (functions, precomputed, is_observed)) = (SortHeads::new(signature), Default::default());
         let cells = Heads::new(signature, theory.configuration.cells.values().map(|cell| cell.symbol));
-        Plan { theory, heads, layout, flat, immediate, constants, cells, equations, functions, precomputed }
+        Plan {
+            theory,
+            heads,
+            layout,
+            flat,
+            immediate,
+            constants,
+            cells,
+            equations,
+            functions,
+            precomputed,
+            is_observed,
+        }
     }
 
     pub fn steps(&mut self) -> Result<Steps, Diagnostic> {

@@ -60,6 +60,14 @@ impl<'p> Translator<'p> {
         Paths::new()
     }
 
+    /// Reports a rule that is sure to apply, if the code is observed. No call can then be worked out early.
+    pub fn observe(&mut self, rule: RuleId) {
+        if self.plan.is_observed {
+            let rule = self.number(rule.0.into());
+            self.effect(Op::Routine(Routine::Observe, vec![rule]));
+        }
+    }
+
     pub fn name_caller(&mut self, rule: RuleId) {
         let rule = self.number(rule.0.into());
         self.store(Register::Caller, rule);
@@ -75,6 +83,7 @@ impl<'p> Translator<'p> {
             match &tree.nodes[node] {
                 Node::Apply { rule, right, .. } => {
                     scope.rule = *rule;
+                    self.observe(*rule);
                     self.pin(right, &scope);
                     paths.extend(self.paths(right, &scope, position));
                     scope.rule = caller;

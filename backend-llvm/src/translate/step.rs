@@ -26,6 +26,8 @@ pub enum Stepping {
     Fused,
     /// Counts each step, and stops when the fuel runs out.
     Counted,
+    /// Also reports each rule and equation, and stops at breakpoints.
+    Observed,
 }
 
 /// The configuration as it would be now, and the stacks as they are.
@@ -82,7 +84,14 @@ pub fn end_step(plan: &Plan, steps: &Steps) -> Function {
     let (fuel, zero) = (out.load(Register::Fuel), out.number(0));
     let fuel = out.raw(Op::Add(fuel, -1));
     out.store(Register::Fuel, fuel);
-    let (spent, left) = out.compare(Comparison::Same, [fuel, zero]);
+    let (mut spent, mut left) = out.compare(Comparison::Same, [fuel, zero]);
+    if plan.is_observed {
+        out.merge(left);
+        let operands = [zero, out.raw(Op::Routine(Routine::HasHit, Vec::new()))];
+        let (hit, missed) = out.compare(Comparison::Below, operands);
+        spent.extend(hit);
+        left = missed;
+    }
     out.mark_cold(&spent);
     out.merge(spent);
     out.stop(Stop::OutOfFuel, &tops);
@@ -173,6 +182,7 @@ impl<'p> Stepper<'_, 'p> {
                 }
                 Node::Apply { rule, right, .. } => {
                     scope.rule = *rule;
+                    self.out.observe(*rule);
                     self.out.pin(right, &scope);
                     if let Some(configuration) = self.out.value(right, &scope) {
                         let applied = [state.applied.as_slice(), &[*rule]].concat();
@@ -237,7 +247,7 @@ impl<'p> Stepper<'_, 'p> {
 
     pub fn after_rule(&mut self, state: State) {
         let root = self.steps.tree.root;
-        if self.stepping == Stepping::Counted {
+        if self.stepping != Stepping::Fused {
             let tops = self.out.write_back(&state);
             return self.out.continue_at(FunctionId::EndStep, &tops);
         }

@@ -5,7 +5,7 @@
 
 use kcore::builtin::World;
 use kcore::{Value, print};
-use kite_llvm::{Interpreter, Stop};
+use kite_llvm::{Interpreter, Observation, Stop};
 use kite_symbolic::rewrite::{Rules, successors};
 
 use crate::reference::Reference;
@@ -82,6 +82,10 @@ fn both_backends_agree_with_the_reference() {
         println!("seed {seed}\n{source}");
         let interpreter = crate::interpreter(&source);
         let Ok(expected) = checked_run(&interpreter, &mut steps) else { continue };
+        let (mut machine, mut seen) =
+            (interpreter.start(Vec::new(), World::sealed()).unwrap(), Observation::new(interpreter.theory()));
+        let observed = machine.observe(None, &mut seen).and_then(|_| machine.configuration()).ok();
+        assert!(observed == expected, "seed {seed} ends elsewhere when it is observed");
         interpreter.always_optimise();
         for depth in [None, Some(MOST_STEPS)] {
             assert!(
@@ -94,6 +98,31 @@ fn both_backends_agree_with_the_reference() {
         }
     }
     assert!(steps > seeds.count() as u64 * generate::STEPS / 2, "the definitions hardly run");
+}
+
+#[test]
+fn an_observer_counts_rules_and_stops_at_breakpoints() {
+    let source = "module TEST imports INT
+        configuration <k> 5 </k>
+        syntax Int ::= one(Int) [function]
+        rule [base]: one(0) => 1
+        rule [down]: one(N) => one(N -Int 1) [owise]
+        rule [big]: <k> N:Int => N -Int one(2) </k> requires N >Int 2
+        rule [small]: <k> N:Int => N -Int 1 </k> requires N >Int 0 andBool N <=Int 2
+    endmodule";
+    let interpreter = crate::interpreter(source);
+    let rules = &interpreter.theory().rules;
+    let named =
+        |name| rules.iter().find(|(_, rule)| rule.label.as_ref().is_some_and(|label| label.ends_with(name)));
+    let [base, down, big, small] = ["base", "down", "big", "small"].map(|name| named(name).unwrap().0);
+    let mut machine = interpreter.start(Vec::new(), World::sealed()).unwrap();
+    let mut seen = Observation::new(interpreter.theory());
+    seen.breakpoints[small] = true;
+    assert_eq!(machine.observe(None, &mut seen).unwrap(), Stop::OutOfFuel);
+    assert_eq!((seen.hit, seen.last, seen.steps), (Some(small), Some(small), 4));
+    seen.breakpoints[small] = false;
+    assert_eq!(machine.observe(None, &mut seen).unwrap(), Stop::Finished);
+    assert_eq!([base, down, big, small].map(|rule| seen.counts[rule]), [3, 6, 3, 2]);
 }
 
 #[test]
