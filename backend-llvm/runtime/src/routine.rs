@@ -2,7 +2,7 @@
 
 use std::mem::ManuallyDrop;
 
-use kcore::value::{Heap, List, Map};
+use kcore::value::{Heap, List, Map, Set};
 use kcore::{RuleId, SymbolId, Value};
 
 use crate::stack::{self, Top};
@@ -162,6 +162,10 @@ routines! { host;
     /// In a map or a set. It gives [`ABSENT`] for a missing key.
     Lookup(map: Borrowed, key: Borrowed) Pure Lends => map.as_map().get(&key);
     Update(map: Value, key: Value, value: Value) Pure => edit(map, |map: &mut Map| drop(map.insert(key, value)));
+    /// A set that has the element is left alone, since changing one that is shared would copy it.
+    Insert(set: Value, element: Value) Pure => {
+        if set.as_set().contains(&element) { set } else { edit(set, |set: &mut Set| _ = set.insert(element)) }
+    };
     Remove(map: Value, key: Borrowed) Pure => edit(map, |map: &mut Map| drop(map.remove(&key)));
     MapSize(map: Borrowed) Pure => map.as_map().len();
     KeyAt(map: Borrowed, index: usize) Pure Lends => map.as_map().nth(index).map(|entry| entry.0);

@@ -7,7 +7,7 @@ use kcore::value::layout::{self, HEAD_SHIFT, PAYLOAD_SHIFT, TAG_MASK};
 use kcore::{SymbolId, Value};
 
 use crate::store::{read, take, write};
-use crate::{DEEPEST_ASSUMED, FRAME_TAG, Register, STACK_SLACK, Stack, StackId};
+use crate::{DEEPEST_ASSUMED, FRAME_TAG, Register, Representation, STACK_SLACK, Stack, StackId};
 
 /// One stack of one state. Its methods are unsafe because each relies on `top` being an address in the
 /// array, with a valid item at every position from the bottom up to there.
@@ -235,13 +235,8 @@ impl Array<'_> {
     pub unsafe fn reset(&mut self, top: Top, list: Value) -> Top {
         // SAFETY: the items are below the top, and then the array is empty.
         unsafe {
-            for index in 0..self.count(top) {
-                let item = self.at(index);
-                if self.stack.flat.is_empty() {
-                    drop(take(item, self.stack.representation))
-                } else {
-                    drop_item(item)
-                }
+            if self.stack.representation == Representation::Value {
+                (0..self.count(top)).for_each(|index| drop_item(self.at(index)));
             }
             *self.base() = list;
             let bottom = self.at(0);

@@ -9,6 +9,7 @@ use crate::{Layout, Place, Register, Representation, Slot, StackId};
 /// # Safety
 ///
 /// `place` holds something in this representation.
+#[inline]
 pub(crate) unsafe fn read(place: *mut u64, representation: Representation) -> Value {
     // SAFETY: the caller vouches for the words.
     unsafe {
@@ -26,6 +27,7 @@ pub(crate) unsafe fn read(place: *mut u64, representation: Representation) -> Va
 /// # Safety
 ///
 /// `place` holds something in this representation.
+#[inline]
 pub(crate) unsafe fn take(place: *mut u64, representation: Representation) -> Value {
     // SAFETY: the caller vouches for the words.
     unsafe {
@@ -40,15 +42,14 @@ pub(crate) unsafe fn take(place: *mut u64, representation: Representation) -> Va
 /// # Safety
 ///
 /// `place` has room for this representation, and owns nothing.
+#[inline]
 pub(crate) unsafe fn write(place: *mut u64, representation: Representation, value: Value) {
     // SAFETY: the caller vouches for the room.
     unsafe {
         if representation == Representation::Value {
             return place.write(value.into_raw());
         }
-        let bits = value.mint_bits();
-        (0..representation.words())
-            .for_each(|index| place.add(index).write(bits.as_words().get(index).copied().unwrap_or(0)));
+        value.copy_limbs(std::slice::from_raw_parts_mut(place, representation.words()));
     }
 }
 

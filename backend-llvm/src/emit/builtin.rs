@@ -187,14 +187,10 @@ impl<'c> Fast<'_, 'c, '_> {
     }
 
     fn two_bits(&self, hook: Hook, x: Int<'c>, y: Int<'c>) -> Option<Int<'c>> {
-        let (b, width) = (&self.emitter.b, x.get_type().get_bit_width());
+        let b = &self.emitter.b;
         let plain = |opcode| b.binary(opcode, x, y);
         let test = |predicate: IntPredicate| self.boolean(b.compare(predicate, x, y));
         let pick = |predicate: IntPredicate| b.select(b.compare(predicate, x, y), x, y);
-        let guarded = |condition, opcode| {
-            self.require(condition);
-            plain(opcode)
-        };
         Some(match hook {
             Hook::MintAdd => plain(Opcode::Add),
             Hook::MintSub => plain(Opcode::Sub),
@@ -202,9 +198,9 @@ impl<'c> Fast<'_, 'c, '_> {
             Hook::MintAnd => plain(Opcode::And),
             Hook::MintOr => plain(Opcode::Or),
             Hook::MintXor => plain(Opcode::Xor),
-            Hook::MintShl => guarded(b.ult(y, u64::from(width)), Opcode::Shl),
-            Hook::MintLshr => guarded(b.ult(y, u64::from(width)), Opcode::LShr),
-            Hook::MintAshr => guarded(b.ult(y, u64::from(width)), Opcode::AShr),
+            Hook::MintShl => self.shift(Opcode::Shl, x, y),
+            Hook::MintLshr => self.shift(Opcode::LShr, x, y),
+            Hook::MintAshr => self.shift(Opcode::AShr, x, y),
             Hook::MintUdiv | Hook::MintUrem | Hook::MintSdiv | Hook::MintSrem => self.divide(hook, x, y),
             Hook::MintPow => self.wide(Wide::Power, x, y),
             Hook::MintUlt => test(ULT),

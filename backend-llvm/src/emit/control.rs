@@ -125,6 +125,12 @@ impl<'c> Emitter<'c, '_> {
                 .flat_map(|case| case.heads.iter().map(|&head| (head, self.blocks[case.target])));
             heads.map(|(head, target)| (b.word(key(head)), target)).collect()
         };
+        if let [case @ Case { heads, constants_only: true, .. }] = cases
+            && let [head] = heads[..]
+        {
+            let is_it = b.eq(value, layout::word(TAG_IMMEDIATE, head, 0));
+            return b.branch(is_it, self.blocks[case.target], self.blocks[otherwise], odds(case));
+        }
         if wide.is_empty() && listed.iter().all(|case| case.constants_only) {
             return b.switch(
                 value,

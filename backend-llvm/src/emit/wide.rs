@@ -1,4 +1,4 @@
-//! Division and powers of machine integers. The runtime does those that the processor cannot, on bare limbs.
+//! Shifts, division and powers of machine integers. The runtime does what the processor cannot, on bare limbs.
 
 use inkwell::values::InstructionOpcode as Opcode;
 use kcore::Hook;
@@ -12,6 +12,21 @@ use super::builtin::Fast;
 pub const OPERAND_WORDS: usize = 16;
 
 impl<'c> Fast<'_, 'c, '_> {
+    /// A wide word moves by whole limbs first. LLVM would shift it through memory, and stall on reading it back.
+    pub fn shift(&self, opcode: Opcode, x: Int<'c>, distance: Int<'c>) -> Int<'c> {
+        let (b, width) = (&self.emitter.b, x.get_type().get_bit_width());
+        let by = |x: Int<'c>, bits: u32| b.binary(opcode, x, x.get_type().const_int(bits.into(), false));
+        let within = || {
+            let short = b.resize(distance, 64, false);
+            let limbs = (6..u32::BITS).map(|power| 1 << power).take_while(|&bits| bits < width);
+            let moved =
+                limbs.fold(x, |x, bits| b.select(b.eq(b.and(short, u64::from(bits)), 0), x, by(x, bits)));
+            b.binary(opcode, moved, b.resize(b.and(short, 63), width, false))
+        };
+        let beyond = || if opcode == Opcode::AShr { by(x, width - 1) } else { x.get_type().const_zero() };
+        b.choose(b.ult(distance, u64::from(width)), Odds::Likely, within, beyond)
+    }
+
     pub fn divide(&self, hook: Hook, x: Int<'c>, y: Int<'c>) -> Int<'c> {
         let b = &self.emitter.b;
         self.require(b.ne(y, 0));

@@ -61,6 +61,10 @@ impl<'p> Translator<'p> {
         let mut whole = None;
         for operand in operands {
             let part = match operand {
+                Operand::Element(_, Hook::SetElement, arguments) if let Some(set) = whole => {
+                    whole = Some(self.insert(set, arguments[0]));
+                    continue;
+                }
                 Operand::Element(symbol, hook, arguments) => self.builtin(symbol, hook, &arguments, scope),
                 Operand::Collection(collection) => collection,
             };
@@ -192,6 +196,12 @@ impl<'p> Translator<'p> {
     pub fn update(&mut self, map: Partial, key: Partial, value: Partial) -> Partial {
         let (arguments, heads) = ([self.boxed(map), self.boxed(key), self.boxed(value)], self.heads(map));
         let var = self.routine(Routine::Update, &arguments, &heads);
+        self.dynamic(var, &heads)
+    }
+
+    pub fn insert(&mut self, set: Partial, element: Partial) -> Partial {
+        let (arguments, heads) = ([self.boxed(set), self.boxed(element)], self.heads(set));
+        let var = self.routine(Routine::Insert, &arguments, &heads);
         self.dynamic(var, &heads)
     }
 

@@ -91,6 +91,13 @@ impl<'p> Translator<'p> {
                 let (key, map) = (self.value(key, scope)?, self.value(&map[0], scope)?);
                 return Some(self.has_key(map, key));
             }
+            (Hook::SetUnion, [set, Term::Apply(item, element)])
+                if symbols[*item].hook() == Some(Hook::SetElement) =>
+            {
+                let (set, element) = (self.value(set, scope)?, self.value(&element[0], scope)?);
+                let larger = self.insert(set, element);
+                return Some(self.path(larger));
+            }
             (Hook::MintBytes2MInt, [bytes]) => return Some(self.read_as_bits(symbol, bytes, scope)),
             (Hook::MapConcat | Hook::SetConcat | Hook::ListConcat, _) => {
                 return self.concatenation(symbol, arguments, scope).map(|value| self.path(value));

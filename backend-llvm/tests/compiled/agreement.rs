@@ -102,7 +102,7 @@ fn both_backends_agree_with_the_reference() {
 
 #[test]
 fn an_observer_counts_rules_and_stops_at_breakpoints() {
-    let source = "module TEST imports INT
+    let source = "module TEST imports BOOL imports INT
         configuration <k> 5 </k>
         syntax Int ::= one(Int) [function]
         rule [base]: one(0) => 1

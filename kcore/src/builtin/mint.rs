@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 
-use dashu_int::{IBig, UBig};
+use dashu_int::IBig;
+use smallvec::{SmallVec, smallvec};
 
 use super::int::{self, nonzero};
 use super::{Call, Outcome, Undefined};
 use crate::{Domain, SymbolId, SymbolKind, Value};
+
+type Limbs = SmallVec<[u64; 8]>;
 
 /// One sort `MInt{N}`.
 #[derive(Clone, Copy)]
@@ -62,14 +65,18 @@ pub fn sign_extend(call: &Call, word: &Value) -> Outcome {
 
 /// Big-endian, in as many bytes as the width needs.
 pub fn to_bytes(call: &Call, word: &Value) -> Outcome {
-    let mut bytes = word.mint_bits().to_le_bytes().into_vec();
-    bytes.resize(width(call, word)?.div_ceil(8), 0);
-    bytes.reverse();
-    Ok(Value::bytes(&bytes))
+    let length = width(call, word)?.div_ceil(8);
+    let mut limbs: Limbs = smallvec![0; length.div_ceil(8)];
+    word.copy_limbs(&mut limbs);
+    let bytes: SmallVec<[u8; 64]> = limbs.iter().rev().flat_map(|limb| limb.to_be_bytes()).collect();
+    Ok(Value::bytes(&bytes[bytes.len() - length..]))
 }
 
 pub fn from_bytes(call: &Call, bytes: &[u8]) -> Outcome {
-    result(call, UBig::from_be_bytes(bytes))
+    let Format { head, width } = Format::of(call, call.result_head()?)?;
+    let limb = |part: &[u8]| part.iter().fold(0, |limb, &byte| limb << 8 | u64::from(byte));
+    let limbs: Limbs = bytes.rchunks(8).take(width.div_ceil(64) as usize).map(limb).collect();
+    Ok(Value::mint_from_limbs(head, width, &limbs))
 }
 
 pub fn not(call: &Call, word: &Value) -> Outcome {

@@ -13,20 +13,38 @@ use super::{Float, List, Value};
 type Runs<'v> = (&'v [Value], &'v [Value]);
 type Pending<'v> = SmallVec<[Runs<'v>; 16]>;
 
+const SHALLOW: u32 = 2;
+
 impl PartialEq for Value {
     #[inline]
     fn eq(&self, other: &Value) -> bool {
-        self.raw() == other.raw()
-            || (self.is_pointer()
-                && other.is_pointer()
-                && self.head() == other.head()
-                && self.order(other).is_eq())
+        self.equals(other, SHALLOW)
     }
 }
 
 impl Eq for Value {}
 
 impl Value {
+    /// Keys are mostly words, or small nodes of them, which `levels` of plain recursion settle.
+    #[inline]
+    fn equals(&self, other: &Value, levels: u32) -> bool {
+        self.raw() == other.raw()
+            || (self.is_pointer()
+                && other.is_pointer()
+                && self.head() == other.head()
+                && self.equals_object(other, levels))
+    }
+
+    fn equals_object(&self, other: &Value, levels: u32) -> bool {
+        match (self.kind(), self.limbs().zip(other.limbs())) {
+            (_, Some((these, those))) => these.iter().zip(those).all(|(this, that)| this == that),
+            (Some(Kind::Node), _) if levels > 0 && self.slots().len() == other.slots().len() => {
+                self.slots().iter().zip(other.slots()).all(|(this, that)| this.equals(that, levels - 1))
+            }
+            _ => self.order(other).is_eq(),
+        }
+    }
+
     /// A total order with no meaning in K. It places the keys of a map whose hashes collide.
     pub(crate) fn order(&self, other: &Value) -> Ordering {
         let mut pending = Pending::new();

@@ -45,6 +45,9 @@ impl Value {
     }
 
     fn hash_object(&self) -> u64 {
+        if let Some(limbs) = self.limbs() {
+            return hash_words(mix(0, self.head().0.into()), limbs);
+        }
         let mut state = 0;
         let mut later = SmallVec::<[&[Value]; 16]>::new();
         let mut siblings = std::slice::from_ref(self);

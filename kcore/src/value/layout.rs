@@ -77,10 +77,12 @@ pub enum Kind {
 
 impl Kind {
     /// Whether every word after the header is a value.
+    #[inline]
     pub(super) const fn holds_values(self) -> bool {
         self as u8 <= Kind::FlatList as u8
     }
 
+    #[inline]
     pub(super) const fn holds_bytes(self) -> bool {
         self as u8 >= Kind::Bytes as u8
     }

@@ -36,7 +36,11 @@ impl Value {
     }
 
     /// Like [`Value::mint`], from any number of limbs, least significant first.
+    #[inline]
     pub fn mint_from_limbs(head: SymbolId, width: u32, limbs: &[u64]) -> Value {
+        if limbs.len() * u64::BITS as usize == width as usize {
+            return Value::with_limbs(head, limbs.len(), |index| limbs[index]);
+        }
         let limb = |index: usize| {
             let excess = (u64::BITS * (index as u32 + 1)).saturating_sub(width);
             limbs.get(index).map_or(0, |limb| limb & u64::MAX.unbounded_shr(excess))
@@ -46,6 +50,13 @@ impl Value {
         } else {
             Value::with_limbs(head, width.div_ceil(u64::BITS) as usize, limb)
         }
+    }
+
+    /// Copies out the limbs of a value that is known to be a machine integer with so many.
+    #[inline]
+    pub fn copy_limbs(&self, into: &mut [u64]) {
+        let immediate = [self.payload()];
+        into.iter_mut().zip(self.limbs().unwrap_or(&immediate)).for_each(|(into, limb)| *into = *limb);
     }
 
     /// The bits of a value that is known to be a machine integer.

@@ -94,6 +94,7 @@ impl Value {
         Value::build(head, kind, length, slot)
     }
 
+    #[inline]
     pub(super) fn with_limbs(head: SymbolId, length: usize, limb: impl FnMut(usize) -> u64) -> Value {
         Value::build(head, Kind::MInt, length, limb)
     }
