@@ -21,7 +21,7 @@ enum Case {
     Page,
 }
 
-const CASES: [(&str, Case); 8] = [
+const CASES: [(&str, Case); 9] = [
     ("tests/pass/*.k", Case::Pass),
     ("tests/pass/*.md", Case::Pass),
     ("tests/fail/*.k", Case::Fail),
@@ -29,6 +29,7 @@ const CASES: [(&str, Case); 8] = [
     ("tests/run/**/*.out", Case::Transcript),
     ("examples/**/*.out", Case::Transcript),
     ("README.md", Case::Page),
+    ("examples/README.md", Case::Page),
     ("docs/*.md", Case::Page),
 ];
 

@@ -1,8 +1,8 @@
 //! Transcripts: shell commands, each after `$ `, with what they print and any failing exit status.
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{fs, io};
 
 use tempfile::TempDir;
 
@@ -30,16 +30,31 @@ impl Session {
         Ok(replayed)
     }
 
-    /// Does the same for each `console` block of a Markdown page.
-    pub fn replay_page(&self, page: &str) -> io::Result<String> {
-        const FENCE: &str = "```console\n";
-        let mut parts = page.split(FENCE);
-        let mut replayed = parts.next().unwrap_or_default().to_owned();
-        for part in parts {
-            let (block, prose) = part.split_once("```\n").ok_or(io::Error::other("unclosed block"))?;
-            replayed += &format!("{FENCE}{}```\n{prose}", self.replay(block)?);
+    /// Does the same for each `console` block of a Markdown page, and writes out each block that names a file.
+    pub fn replay_page(&mut self, page: &str) -> io::Result<String> {
+        let (mut replayed, mut rest) = (String::new(), page);
+        while let Some(start) = rest.find("\n```") {
+            let (prose, opening) = rest.split_at(start + 1);
+            let info = opening.trim_start_matches('`');
+            let fence = &opening[..opening.len() - info.len()];
+            let unclosed = || io::Error::other("unclosed block");
+            let end = info.find(&format!("\n{fence}\n")).ok_or_else(unclosed)?;
+            rest = &info[end + 1 + fence.len()..];
+            let (info, block) = info[..=end].split_once('\n').ok_or_else(unclosed)?;
+            if let Some((_, name)) = info.split_once(" file=") {
+                self.write(name, block)?;
+            }
+            let block = if info == "console" { &self.replay(block)? } else { block };
+            replayed += &format!("{prose}{fence}{info}\n{block}{fence}");
         }
-        Ok(replayed)
+        Ok(replayed + rest)
+    }
+
+    /// Writes a file as the page's reader would, in a folder of their own, where later commands then run.
+    fn write(&mut self, name: &str, text: &str) -> io::Result<()> {
+        self.folder = self.scratch.path().join("reader");
+        fs::create_dir_all(&self.folder)?;
+        fs::write(self.folder.join(name), text)
     }
 
     fn run(&self, command: &str) -> io::Result<String> {

@@ -1,0 +1,46 @@
+;; Narrow and wide accesses, the edges of the memory, growth, and overlapping copies.
+(module
+  (memory 1 2)
+  (data (i32.const 0) "\f1\f2\f3\f4\f5\f6\f7\f8")
+  (data (memory 0) (offset (i32.const 16)) "\t\n\r\"\'\\" "\u{7ff}\u{20ac}\u{1F600}")
+
+  (func (export "loads") (result i32 i32 i32 i32 i32 i64 i64 i64)
+    (i32.load8_s (i32.const 0)) (i32.load8_u (i32.const 0))
+    (i32.load16_s offset=1 align=1 (i32.const 0)) (i32.load16_u (i32.const 1)) (i32.load (i32.const 1))
+    (i64.load32_s (i32.const 4)) (i64.load32_u (i32.const 4)) (i64.load8_s (i32.const 7)))
+  (func (export "stores") (param i32)
+    (i64.store (local.get 0) (i64.const -1))
+    (i64.store32 (local.get 0) (i64.const 0x11_2233_4455))
+    (i32.store16 offset=5 (local.get 0) (i32.const 0x77_0102))
+    (i32.store8 (local.get 0) (i32.const 0x100)))
+  (func (export "peek") (param i32) (result i64) (i64.load (local.get 0)))
+  (func (export "far") (param i32) (result i32) (i32.load8_u offset=0xffff_ffff (local.get 0)))
+  (func (export "grow") (param i32) (result i32 i32) (memory.grow (local.get 0)) memory.size)
+  (func (export "copy") (param i32 i32 i32) (memory.copy (local.get 0) (local.get 1) (local.get 2)))
+  (func (export "fill") (param i32 i32 i32) (memory.fill (local.get 0) (local.get 1) (local.get 2))))
+
+(invoke "loads")
+(invoke "peek" (i32.const 16))
+(invoke "peek" (i32.const 24))
+(invoke "stores" (i32.const 65528))
+(invoke "stores" (i32.const 65529))
+(invoke "peek" (i32.const 65528))
+(invoke "far" (i32.const 1))
+(invoke "copy" (i32.const 2) (i32.const 0) (i32.const 5))
+(invoke "fill" (i32.const 0) (i32.const 0x1aa) (i32.const 1))
+(invoke "fill" (i32.const 1) (i32.const 0) (i32.const 65536))
+(invoke "peek" (i32.const 0))
+(invoke "copy" (i32.const 65536) (i32.const 65536) (i32.const 0))
+(invoke "copy" (i32.const 0) (i32.const 65537) (i32.const 0))
+(invoke "grow" (i32.const 2))
+(invoke "grow" (i32.const 1))
+(invoke "peek" (i32.const 65532))
+
+;; A memory and a table that hold their contents are just large enough for them.
+(module
+  (memory (data "\2a"))
+  (table funcref (elem $first))
+  (func $first (result i32) (i32.load8_u (i32.const 0)))
+  (func (export "inline") (result i32 i32) (call_indirect (result i32) (i32.const 0)) (memory.grow (i32.const 1))))
+
+(invoke "inline")
