@@ -52,11 +52,7 @@ impl<'d> Run<'d> {
 
     /// The content of every cell of this name. A cell that holds other cells is given whole.
     pub fn cells(&mut self, name: &str) -> Result<Vec<Value>, Report> {
-        let cells = &self.definition.theory().configuration.cells;
-        let found = cells.iter().find(|(_, cell)| cell.name == name);
-        let (id, _) =
-            found.ok_or_else(|| Diagnostic::error(format!("the configuration has no `<{name}>` cell")))?;
-        self.contents(id)
+        Ok(contents(self.definition.theory(), &self.configuration()?, name)?)
     }
 
     /// The integer in the cell that is marked `exit`, as the low byte that a process's status keeps.
@@ -89,13 +85,16 @@ impl<'d> Run<'d> {
     fn attempt<T>(&mut self, action: impl FnOnce(&mut Machine) -> Result<T, Error>) -> Result<T, Report> {
         action(&mut self.machine).map_err(|error| self.definition.failure(error))
     }
+}
 
-    fn contents(&mut self, wanted: CellId) -> Result<Vec<Value>, Report> {
-        let (theory, top) = (self.definition.theory(), self.configuration()?);
-        let is_leaf = theory.configuration.cells[wanted].children.is_empty();
-        let content = |cell: &Value| cell.fields().first().filter(|_| is_leaf).unwrap_or(cell).clone();
-        Ok(instances(theory, &top, wanted).into_iter().map(content).collect())
-    }
+/// [`Run::cells`] of the configuration `top`.
+pub(crate) fn contents(theory: &Theory, top: &Value, name: &str) -> Result<Vec<Value>, Diagnostic> {
+    let found = theory.configuration.cells.iter().find(|(_, cell)| cell.name == name);
+    let (id, cell) =
+        found.ok_or_else(|| Diagnostic::error(format!("the configuration has no `<{name}>` cell")))?;
+    let content =
+        |whole: &Value| whole.fields().first().filter(|_| cell.children.is_empty()).unwrap_or(whole).clone();
+    Ok(instances(theory, top, id).into_iter().map(content).collect())
 }
 
 pub(crate) fn exit_status(theory: &Theory, top: &Value) -> Option<u8> {

@@ -9,9 +9,9 @@ use kcore::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::definition::{Definition, Scope};
+use crate::definition::{Definition, Scope, Term};
 use crate::load::{Spec, parse_input, parse_with_spec};
-use crate::lower::{self, Lowered, MODE, PROGRAM, Programs, TEXT};
+use crate::lower::{self, Lowered, MODE, PROGRAM, Programs, TEXT, TermFunction};
 use crate::{Backend, Input, Options, Parsed, check, parse_pattern, recovery};
 
 /// Room for the recursion on the most deeply nested rule that the parser accepts.
@@ -27,6 +27,8 @@ pub struct Compiled {
     pub claims: Table<ClaimId, Claim>,
     /// The state that [`compile_open`] made.
     pub start: Option<OpenState>,
+    /// One for each term that [`compile_terms`] was given.
+    pub terms: Vec<TermFunction>,
     pub programs: Programs,
     /// Why it cannot be run, if it cannot.
     obstacles: Vec<Diagnostic>,
@@ -54,6 +56,11 @@ pub enum Io<'t> {
 /// Reads, checks and lowers the definition in a `.k` or `.md` file. `pattern` is the text of a query.
 pub fn compile(path: &Path, options: &Options, pattern: Option<&str>) -> Compilation {
     compile_with(path, options, Extras { pattern, ..Extras::default() })
+}
+
+/// Checks and lowers a definition that has been parsed, with a function for each of `terms`.
+pub fn compile_terms(parsed: Parsed, options: &Options, terms: &[Term]) -> Compilation {
+    compile_parsed(parsed, options, Extras { terms, ..Extras::default() })
 }
 
 /// Compiles `definition` for the symbolic backend, with the claims, lemmas and functions that a module of
@@ -88,7 +95,8 @@ pub fn compile_open(
         value.is_some_and(|value| value.is_err())
     };
     let (open, closed): (Vec<_>, Vec<_>) = given.iter().cloned().partition(is_open);
-    let mut compilation = compile_with(path, &options, Extras { pattern, open: Some(&open), spec: None });
+    let mut compilation =
+        compile_with(path, &options, Extras { pattern, open: Some(&open), ..Extras::default() });
     let Compilation { sources, diagnostics, compiled, .. } = &mut compilation;
     let closed: Vec<_> = closed.into_iter().map(|(name, text)| (name, sources.push(text))).collect();
     let is_open = |name: &str| open.iter().any(|(other, _)| *other == name);
@@ -108,12 +116,17 @@ struct Extras<'e> {
     spec: Option<Spec<'e>>,
     /// The configuration variables whose values are symbolic, if a first state is wanted.
     open: Option<&'e [(&'e str, SourceFile)]>,
+    terms: &'e [Term],
 }
 
 fn compile_with(path: &Path, options: &Options, extras: Extras) -> Compilation {
+    compile_parsed(parse_with_spec(path, extras.spec, options), options, extras)
+}
+
+fn compile_parsed(parsed: Parsed, options: &Options, extras: Extras) -> Compilation {
     std::thread::scope(|scope| {
         let builder = std::thread::Builder::new().stack_size(STACK_SIZE);
-        match builder.spawn_scoped(scope, || compile_here(path, options, extras)) {
+        match builder.spawn_scoped(scope, || compile_here(parsed, options, extras)) {
             Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
             Err(error) => Compilation {
                 sources: Sources::default(),
@@ -125,19 +138,18 @@ fn compile_with(path: &Path, options: &Options, extras: Extras) -> Compilation {
     })
 }
 
-fn compile_here(path: &Path, options: &Options, extras: Extras) -> Compilation {
-    let Parsed { mut sources, inputs, mut diagnostics, definition } =
-        parse_with_spec(path, extras.spec, options);
+fn compile_here(parsed: Parsed, options: &Options, extras: Extras) -> Compilation {
+    let Parsed { mut sources, inputs, mut diagnostics, definition, .. } = parsed;
     let lowered = definition.and_then(|definition| {
         check_and_lower(&definition, &inputs, options, extras, &mut sources, &mut diagnostics)
     });
     let compiled = lowered.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)).map(|lowered| {
-        let Lowered { theory, query, claims, start, programs, obstacles, warnings } = lowered;
+        let Lowered { theory, query, claims, start, terms, programs, obstacles, warnings } = lowered;
         diagnostics.extend(warnings);
         diagnostics.extend(
             obstacles.iter().map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }),
         );
-        Compiled { theory: Arc::new(theory), query, claims, start, programs, obstacles }
+        Compiled { theory: Arc::new(theory), query, claims, start, terms, programs, obstacles }
     });
     let place = |diagnostic: &Diagnostic| diagnostic.labels.first().map(|label| label.span);
     diagnostics.sort_by_key(place);
@@ -176,8 +188,15 @@ fn check_and_lower<'e>(
     diagnostics.extend(in_syntax.into_iter().chain(in_sentences));
     let open = open.transpose().map_err(|error| diagnostics.push(error)).ok()?;
     let pattern = pattern.transpose().map_err(|error| diagnostics.push(error)).ok().filter(|_| can_lower)?;
-    let lowered =
-        lower::lower(definition, &scope, options.backend, pattern.as_ref(), open.as_deref(), &faulty);
+    let lowered = lower::lower(
+        definition,
+        &scope,
+        options.backend,
+        pattern.as_ref(),
+        open.as_deref(),
+        extras.terms,
+        &faulty,
+    );
     lowered.map_err(|errors| diagnostics.extend(errors)).ok()
 }
 

@@ -18,9 +18,10 @@ mod program;
 mod recovery;
 mod sentence;
 mod spelling;
+pub mod written;
 
-pub use compile::{Compilation, Compiled, Io, compile, compile_open, compile_spec};
-pub use files::{EVM, outline_faults, read_text};
+pub use compile::{Compilation, Compiled, Io, compile, compile_open, compile_spec, compile_terms};
+pub use files::{EVM, STANDARD, outline_faults, read_text};
 pub use load::{Backend, Input, Options, Parsed, RuleParser, parse_definition, parse_pattern};
-pub use lower::{MODE, PROGRAM, Programs, TEXT};
+pub use lower::{MODE, PROGRAM, Programs, TEXT, TermFunction};
 pub use program::{Program, ProgramNode, ProgramParser};

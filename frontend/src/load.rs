@@ -1,9 +1,10 @@
 //! The way in: from a file on disk to a parsed [`Definition`].
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use itertools::Itertools;
-use kcore::{Diagnostic, FileId, Sources, Span};
+use kcore::{Diagnostic, FileId, Sources, Span, Table};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -62,10 +63,14 @@ pub struct Input {
     pub file: Option<FileId>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Parsed {
     /// Every file that was read. Those of the standard modules are named `builtin/domains.md` and so on.
     pub sources: Sources,
+    /// The text of each, with all but its K code blanked.
+    pub code: Table<FileId, Arc<str>>,
+    /// The file that the definition was loaded from.
+    pub root: Option<FileId>,
     pub inputs: Vec<Input>,
     pub diagnostics: Vec<Diagnostic>,
     /// `None` if the modules or their cells are wrong, or some syntax that any sentence might need. A sentence
@@ -82,13 +87,15 @@ pub(crate) fn parse_with_spec(path: &Path, spec: Option<Spec>, options: &Options
     let parse = || {
         let mut files = files::read(path, spec.map(|spec| spec.path), options);
         let definition = resolve(&mut files, path, spec, options);
-        let Files { sources, inputs, mut diagnostics, .. } = files;
+        let Files { sources, code, root, inputs, mut diagnostics, .. } = files;
         diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.span));
         diagnostics.dedup();
-        Parsed { sources, inputs, diagnostics, definition }
+        Parsed { sources, code, root, inputs, diagnostics, definition }
     };
     with_deep_stacks(parse).unwrap_or_else(|error| Parsed {
         sources: Sources::default(),
+        code: Table::default(),
+        root: None,
         inputs: Vec::new(),
         diagnostics: vec![error],
         definition: None,
@@ -135,7 +142,7 @@ impl<'d> RuleParser<'d> {
 }
 
 /// Runs `work`, and what it does in parallel, on threads that have room for the deepest sentence.
-fn with_deep_stacks<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Diagnostic> {
+pub(crate) fn with_deep_stacks<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Diagnostic> {
     let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build();
     Ok(pool.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?.install(work))
 }
@@ -244,7 +251,7 @@ fn parse_sentences(
 }
 
 /// The sentences of a module, the places of those that are left out, and the reasons.
-fn parse_module(
+pub(crate) fn parse_module(
     definition: &Definition,
     module: ModuleId,
     written: &ast::Module,

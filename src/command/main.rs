@@ -2,6 +2,7 @@
 
 mod check;
 mod definition;
+mod doc;
 mod evm;
 mod output;
 mod parse;
@@ -29,6 +30,7 @@ Examples:
   kite parse imp.k sum.imp          Parse a program with the definition's grammar
   kite run imp.k sum.imp            Run it, and print the final configuration
   kite prove sum-spec.k -d imp.k    Prove claims about such programs
+  kite doc imp.k --out site         Write it as a readable specification
   kite evm run 0x6002600301         Run bytecode on the built-in EVM
 
 There is no build step. Compiled forms are kept in the folder named by KITE_CACHE,
@@ -48,6 +50,7 @@ enum Command {
     Parse(parse::Arguments),
     Run(run::Arguments),
     Prove(prove::Arguments),
+    Doc(doc::Arguments),
     Evm(evm::Arguments),
 }
 
@@ -57,6 +60,7 @@ fn main() -> ExitCode {
         Command::Parse(arguments) => parse::execute(arguments),
         Command::Run(arguments) => run::execute(arguments),
         Command::Prove(arguments) => prove::execute(arguments),
+        Command::Doc(arguments) => doc::execute(arguments),
         Command::Evm(arguments) => evm::execute(arguments),
     };
     outcome.unwrap_or_else(|report: Report| {

@@ -7,6 +7,7 @@ mod format;
 mod junit;
 mod lemmas;
 mod place;
+mod recall;
 mod replay;
 mod results;
 mod saved;
@@ -29,6 +30,7 @@ pub use kite_symbolic::proof::Counts;
 pub use kite_symbolic::rewrite::Limits;
 pub use lemmas::{LemmaCase, LemmaReport, LemmaVerdict, Lemmas};
 pub use place::{Place, Sentence};
+pub(crate) use recall::Grounds;
 pub use results::{
     Binding, ClaimReport, Counterexample, Difference, Failure, Origin, Proofs, Trust, Verdict,
 };

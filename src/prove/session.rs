@@ -80,7 +80,7 @@ fn try_without_unproved(
 }
 
 /// The claims whose proofs failed, or lead to one that did. A claim that was not attempted is trusted.
-fn unproved(attempts: &Attempts) -> BTreeSet<ClaimId> {
+pub fn unproved(attempts: &Attempts) -> BTreeSet<ClaimId> {
     let has_failed = |claim: &ClaimId| attempts.get(claim).is_some_and(|own| own.verdict != Verdict::Proved);
     let is_unproved =
         |claim: &ClaimId| has_failed(claim) || foundations(attempts, *claim).claims.iter().any(has_failed);
@@ -88,7 +88,7 @@ fn unproved(attempts: &Attempts) -> BTreeSet<ClaimId> {
 }
 
 /// All that a proof used, itself or through the proofs of other claims.
-fn foundations(attempts: &Attempts, claim: ClaimId) -> Used {
+pub fn foundations(attempts: &Attempts, claim: ClaimId) -> Used {
     let (mut all, mut pending) = (Used::default(), vec![claim]);
     while let Some(claim) = pending.pop() {
         let Some(Attempt { used, .. }) = attempts.get(&claim) else { continue };

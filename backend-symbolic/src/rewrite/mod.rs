@@ -7,6 +7,7 @@
 mod build;
 mod call;
 mod cases;
+mod ground;
 mod left_side;
 mod lemma;
 mod limits;
@@ -26,6 +27,7 @@ use std::time::Instant;
 use kcore::builtin::Standalone;
 use kcore::{Diagnostic, RuleId, Signature, SymbolId};
 
+pub use ground::Ground;
 pub use lemma::Lemmas;
 pub use limits::{Limit, Limits};
 pub(crate) use pattern::{Bindings, Match};
@@ -52,6 +54,16 @@ pub(crate) type Halting<T> = Result<T, Halt>;
 impl From<Diagnostic> for Halt {
     fn from(diagnostic: Diagnostic) -> Halt {
         Halt::Refused(Box::new(diagnostic))
+    }
+}
+
+impl From<Halt> for Diagnostic {
+    fn from(halt: Halt) -> Diagnostic {
+        match halt {
+            Halt::Refused(diagnostic) => *diagnostic,
+            Halt::Limit(limit) => Diagnostic::error(limit.to_string()),
+            Halt::Diverges(_) => Diagnostic::error(Limit::Recursion.to_string()),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use kcore::builtin::{Standalone, World};
 use kcore::{Diagnostic, Id, OpenState, Query, Signature, SymbolKind, Table, Value, Variable, VariableId};
 
 use super::limits::with_room;
-use super::{Event, Halt, Halting, Lemmas, Limit, Limits, Purpose, Rewriter, Rules, State, Step, Successor};
+use super::{Event, Halting, Lemmas, Limit, Limits, Purpose, Rewriter, Rules, State, Step, Successor};
 use crate::condition::PathCondition;
 use crate::term::Term;
 
@@ -58,11 +58,7 @@ pub fn run(
     let limits = Limits { recursion: RUN_RECURSION, time: None, memory: usize::MAX, ..Limits::default() };
     let purpose = Purpose::Run(Standalone { signature: &rules.theory.signature, world });
     let mut rewriter = Rewriter::new(rules, purpose, Lemmas::All, &limits);
-    rewriter.run(start, depth.unwrap_or(u64::MAX), query).map_err(|halt| match halt {
-        Halt::Refused(diagnostic) => *diagnostic,
-        Halt::Limit(limit) => Diagnostic::error(limit.to_string()),
-        Halt::Diverges(_) => Diagnostic::error(Limit::Recursion.to_string()),
-    })
+    Ok(rewriter.run(start, depth.unwrap_or(u64::MAX), query)?)
 }
 
 /// The value of a term without variables, by the equations alone.
@@ -127,7 +123,7 @@ impl<'r> Rewriter<'r> {
         }
     }
 
-    fn run(&mut self, start: Start, depth: u64, query: Option<&Query>) -> Halting<Run> {
+    pub(super) fn run(&mut self, start: Start, depth: u64, query: Option<&Query>) -> Halting<Run> {
         let names = if let Start::Open(open) = &start { open.variables.clone() } else { Table::default() };
         let (first, mut successors) = (self.first_state(start)?, Vec::new());
         if self.may_hold(&first.path) {

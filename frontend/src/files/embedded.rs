@@ -9,11 +9,20 @@ static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../semantics");
 /// What stands for the built-in EVM wherever the path of a definition is expected.
 pub const EVM: &str = "evm";
 
-pub const EVM_ROOT: &str = "evm/evm.md";
+/// What stands in the same way for all the standard modules together.
+pub const STANDARD: &str = "builtin";
+
+const EVM_ROOT: &str = "evm/evm.md";
 pub const PRELUDE: &str = "builtin/prelude.md";
 
 /// The file that declares K's own notation.
 pub const NOTATION: &str = "builtin/kast.md";
+
+/// The built-in definition that `path` stands for.
+pub fn root(path: &Path) -> Option<PathBuf> {
+    let roots = [(EVM, EVM_ROOT), (STANDARD, "builtin/builtin.md")];
+    roots.into_iter().find(|(name, _)| path.as_os_str() == *name).map(|(_, root)| root.into())
+}
 
 pub fn text(path: &Path) -> Option<&'static str> {
     FILES.get_file(path)?.contents_utf8()

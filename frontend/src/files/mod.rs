@@ -10,12 +10,12 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use kcore::{Diagnostic, FileId, SourceFile, Sources, Span};
+use kcore::{Diagnostic, FileId, SourceFile, Sources, Span, Table};
 use rustc_hash::FxHashSet;
 
 use crate::outer::{self, Entry, ast};
 use crate::{Input, Options};
-pub use embedded::{EVM, standard_file_with};
+pub use embedded::{EVM, STANDARD, standard_file_with};
 use selector::Selector;
 
 /// The most bytes that a program, or one file of a definition, may have.
@@ -24,6 +24,7 @@ pub const SIZE_LIMIT: usize = 64 << 20;
 #[derive(Default)]
 pub struct Files {
     pub sources: Sources,
+    pub code: Table<FileId, Arc<str>>,
     pub inputs: Vec<Input>,
     pub modules: Vec<ast::Module>,
     pub prose: Vec<Span>,
@@ -59,9 +60,7 @@ pub fn read(path: &Path, spec: Option<&Path>, options: &Options) -> Files {
     let files = Files::default();
     let mut reader = Reader { files, include: &options.include, selector, seen: FxHashSet::default() };
     reader.visit(Location::Standard(embedded::PRELUDE.into()), None);
-    let is_evm = path.as_os_str() == EVM;
-    let root =
-        if is_evm { Location::Standard(embedded::EVM_ROOT.into()) } else { Location::Disk(path.into()) };
+    let root = embedded::root(path).map_or_else(|| Location::Disk(path.into()), Location::Standard);
     reader.files.root = reader.visit(root.clone(), None);
     reader.files.monitors =
         options.monitors.iter().filter_map(|name| reader.require(name, None, &root)).collect();
@@ -87,6 +86,7 @@ impl Reader<'_> {
             }
         };
         let code = self.code(file, &location);
+        self.files.code.push(code.clone());
         for entry in outer::parse(file, &code, &mut self.files.diagnostics) {
             match entry {
                 Entry::Module(module) => self.files.modules.push(module),

@@ -36,6 +36,7 @@ mod streams;
 mod strictness;
 mod support;
 mod symbols;
+mod terms;
 mod translate;
 
 use std::collections::VecDeque;
@@ -50,6 +51,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 pub(crate) use open::complete;
 pub use programs::{PROGRAM, Programs};
 pub use streams::{MODE, TEXT};
+pub use terms::TermFunction;
 
 use crate::Backend;
 use crate::definition::{
@@ -68,6 +70,7 @@ pub(crate) struct Lowered {
     pub query: Option<Query>,
     pub claims: Table<ClaimId, Claim>,
     pub start: Option<OpenState>,
+    pub terms: Vec<TermFunction>,
     pub programs: Programs,
     /// Why the theory cannot be run, if it cannot.
     pub obstacles: Vec<Diagnostic>,
@@ -120,6 +123,7 @@ pub(crate) fn lower(
     backend: Backend,
     pattern: Option<&Sentence>,
     open: Option<&[(&str, Sentence)]>,
+    terms: &[definition::Term],
     faulty: &[Span],
 ) -> Result<Lowered, Vec<Diagnostic>> {
     let mut lowering = Lowering::new(definition, scope, backend);
@@ -131,6 +135,11 @@ pub(crate) fn lower(
     let drafts = lowering.draft_rules(faulty);
     lowering.declare_initial_contents();
     let pattern = pattern.map(|pattern| lowering.translate(pattern));
+    let terms = terms.iter().filter_map(|term| {
+        let function = lowering.define_term(term);
+        lowering.report(function)
+    });
+    let terms = terms.collect();
     lowering.define_cell_functions();
     lowering.choose_counter(&drafts);
 
@@ -150,7 +159,7 @@ pub(crate) fn lower(
     let mut rules = lowering.pass_configuration(rules, query.as_mut());
     let start = rules.pop_if(|_| has_start).map(open::open_state);
     let claims = lowering.assemble_claims(&claims, rules.split_off(count));
-    let mut lowered = Lowered { claims, start, ..lowering.conclude(rules, query)? };
+    let mut lowered = Lowered { claims, start, terms, ..lowering.conclude(rules, query)? };
     fingerprints::assign(&lowered.theory, extent, &mut lowered.claims);
     Ok(lowered)
 }
@@ -291,6 +300,7 @@ impl<'d> Lowering<'d> {
             query,
             claims: Table::default(),
             start: None,
+            terms: Vec::new(),
             programs,
             obstacles,
             warnings: self.diagnostics,

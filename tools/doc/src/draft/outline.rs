@@ -1,0 +1,225 @@
+//! The formal parts of one file in their order, with each comment either a part or a note on one.
+
+use std::ops::Range;
+
+use kcore::FileId;
+use kite_frontend::written::Entry;
+use kite_frontend::written::ast::{self, Declaration};
+
+use crate::corpus::File;
+use crate::excerpt::Excerpt;
+
+pub struct Outline<'c> {
+    /// The file's K code, with its comments blanked too.
+    pub code: String,
+    pub parts: Vec<Part<'c>>,
+}
+
+pub struct Part<'c> {
+    pub range: Range<usize>,
+    pub form: Form<'c>,
+    /// The comments that are inside it, or after it on its line.
+    pub notes: Vec<Comment>,
+}
+
+pub enum Form<'c> {
+    Module(&'c ast::Module),
+    Production(Production<'c>),
+    /// Any but a `syntax` with productions.
+    Declaration(&'c Declaration),
+    Comment(Excerpt),
+}
+
+#[derive(Clone, Copy)]
+pub struct Production<'c> {
+    pub parameters: &'c [ast::Name],
+    pub sort: &'c ast::Sort,
+    pub written: &'c ast::Production,
+    /// The levels of its declaration, the tightest first.
+    pub blocks: &'c [ast::Block],
+    pub level: usize,
+    /// Where it is in its level.
+    pub position: usize,
+}
+
+pub struct Comment {
+    pub range: Range<usize>,
+    /// Without the marks that make it a comment.
+    pub text: Excerpt,
+    /// Whether code stands before it on its line.
+    pub trails: bool,
+}
+
+impl<'c> Outline<'c> {
+    pub fn new(id: FileId, file: &'c File) -> Outline<'c> {
+        let (comments, mut code) = (comments(id, file), file.code.as_bytes().to_vec());
+        for comment in &comments {
+            code[comment.range.clone()]
+                .iter_mut()
+                .filter(|byte| **byte != b'\n')
+                .for_each(|byte| *byte = b' ');
+        }
+        let code = String::from_utf8_lossy(&code).into_owned();
+
+        let (mut parts, mut prose) = (declarations(file), Vec::new());
+        for comment in comments {
+            let before = parts.partition_point(|part| part.range.start < comment.range.start);
+            let is_about = |part: &&mut Part| {
+                let between = code.get(part.range.end..comment.range.start);
+                between.is_none_or(|between| comment.trails && !between.contains('\n'))
+            };
+            match parts[..before].last_mut().filter(is_about) {
+                Some(part) => part.notes.push(comment),
+                None => prose.push(Part::new(comment.range, Form::Comment(comment.text))),
+            }
+        }
+        parts.extend(prose);
+        parts.sort_by_key(|part| part.range.start);
+        Outline { code, parts }
+    }
+}
+
+impl<'c> Part<'c> {
+    fn new(range: Range<usize>, form: Form<'c>) -> Part<'c> {
+        Part { range, form, notes: Vec::new() }
+    }
+}
+
+impl Production<'_> {
+    pub fn is_first(&self) -> bool {
+        (self.level, self.position) == (0, 0)
+    }
+}
+
+fn declarations(file: &File) -> Vec<Part<'_>> {
+    let mut parts = Vec::new();
+    for entry in &file.entries {
+        let Entry::Module(module) = entry else { continue };
+        parts.push(Part::new(module.span.to(module.name.span).range(), Form::Module(module)));
+        for declaration in &module.declarations {
+            let range = match declaration {
+                Declaration::Productions { parameters, sort, blocks, .. } => {
+                    for (level, block) in blocks.iter().enumerate() {
+                        parts.extend(block.productions.iter().enumerate().map(|(position, written)| {
+                            let production =
+                                Production { parameters, sort, written, blocks, level, position };
+                            Part::new(written.span.range(), Form::Production(production))
+                        }));
+                    }
+                    continue;
+                }
+                Declaration::Associativity { tags, .. } => tags[0].span.to(tags[tags.len() - 1].span).range(),
+                Declaration::Bubble(ast::Bubble { span, .. })
+                | Declaration::Sort { span, .. }
+                | Declaration::Synonym { span, .. }
+                | Declaration::Priority { span, .. }
+                | Declaration::Lexical { span, .. } => span.range(),
+            };
+            parts.push(Part::new(range, Form::Declaration(declaration)));
+        }
+    }
+    parts
+}
+
+/// Line comments that follow one another are one comment.
+fn comments(id: FileId, file: &File) -> Vec<Comment> {
+    let (code, mut comments) = (&*file.code, Vec::<Comment>::new());
+    let column = |offset: usize| offset - file.line_start(offset);
+    for range in comment_ranges(code) {
+        let trails = !code[file.line_start(range.start)..range.start].trim_end().is_empty();
+        if code[range.clone()].starts_with("/*") {
+            comments.push(Comment { text: block_comment(id, code, range.clone()), range, trails });
+            continue;
+        }
+        let line = code[range.clone()].trim_start_matches('/');
+        let line = line.strip_prefix([' ', '@']).unwrap_or(line);
+        let continues = |last: &&mut Comment| {
+            !trails
+                && code[last.range.clone()].starts_with("//")
+                && file.line(last.range.end) + 1 == file.line(range.start)
+                && (!last.trails || column(last.range.start) == column(range.start))
+        };
+        match comments.last_mut().filter(continues) {
+            Some(last) => {
+                last.text.push("\n", last.range.end);
+                last.text.push(line, range.end - line.len());
+                last.range.end = range.end;
+            }
+            None => {
+                comments.push(Comment { text: Excerpt::new(id, line, range.end - line.len()), range, trails })
+            }
+        }
+    }
+    comments
+}
+
+/// A comment starts outside strings, and not in the middle of a word such as `symbol(_//_)`.
+fn comment_ranges(code: &str) -> Vec<Range<usize>> {
+    let (mut ranges, mut position, bytes) = (Vec::new(), 0, code.as_bytes());
+    while position < bytes.len() {
+        let may_start = position == 0 || b" \t\r\n\"]);}>/".contains(&bytes[position - 1]);
+        let length = match &bytes[position..] {
+            [b'/', b'/', ..] if may_start => code[position..].lines().next().map(str::len),
+            [b'/', b'*', ..] if may_start => code[position + 2..].find("*/").map(|inside| inside + 4),
+            _ => None,
+        };
+        ranges.extend(length.map(|length| position..position + length));
+        position += length.or_else(|| string_length(&bytes[position..])).unwrap_or(1);
+    }
+    ranges
+}
+
+fn string_length(bytes: &[u8]) -> Option<usize> {
+    let mut rest = bytes.strip_prefix(b"\"")?.iter().enumerate();
+    loop {
+        match rest.next()? {
+            (inside, b'"') => return Some(inside + 2),
+            (_, b'\n') => return None,
+            (_, b'\\') => _ = rest.next(),
+            _ => {}
+        }
+    }
+}
+
+/// The text of `/* ... */`, without the margin of spaces or stars that its lines share.
+fn block_comment(id: FileId, code: &str, range: Range<usize>) -> Excerpt {
+    let inside =
+        code[range.start + 2..range.end - 2].trim_start_matches(['*', '@', '!']).trim_start_matches(' ');
+    let mut start = range.end - 2 - inside.len();
+    let later = || inside.lines().skip(1).filter(|line| !line.trim().is_empty());
+    let is_starred = later().all(|line| line.trim_start().starts_with('*'));
+    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let margin = later().map(indent).min().unwrap_or(0);
+
+    let mut excerpt = Excerpt::new(id, "", start);
+    for (number, line) in inside.trim_end_matches('*').split_inclusive('\n').enumerate() {
+        let kept = match line[indent(line)..].strip_prefix('*') {
+            _ if number == 0 => line,
+            Some(rest) if is_starred => rest.strip_prefix(' ').unwrap_or(rest),
+            _ => &line[indent(line).min(margin)..],
+        };
+        start += line.len();
+        excerpt.push(kept, start - kept.len());
+    }
+    excerpt
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strings_and_labels_hold_no_comments() {
+        let code = "\"//\" [symbol(_//_)] // one\r\n\"\\\"/*\" /* two */";
+        let found: Vec<_> = comment_ranges(code).into_iter().map(|range| &code[range]).collect();
+        assert_eq!(found, ["// one", "/* two */"]);
+    }
+
+    #[test]
+    fn a_block_comment_loses_its_margin() {
+        let text = |code: &str| block_comment(FileId(0), code, 0..code.len()).text;
+        assert_eq!(text("/** One\n * two\n *   three\n */"), "One\ntwo\n  three\n");
+        assert_eq!(text("/*\n    One\n      two */"), "\nOne\n  two ");
+        assert_eq!(text("/**/"), "");
+    }
+}
