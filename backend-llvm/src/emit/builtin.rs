@@ -57,7 +57,9 @@ impl<'c> Emitter<'c, '_> {
             (Some(value), Some(&slow)) if !speculative => {
                 let fast = (b.here(), value);
                 b.enter(slow);
+                let was_cold = self.is_cold.replace(true);
                 let value = self.general(hook, site, arguments, result);
+                self.is_cold.set(was_cold);
                 b.join(&[fast, (b.here(), value)])
             }
             (Some(value), _) => value,

@@ -8,7 +8,7 @@ use kcore::value::layout::{
 use kite_runtime::{Register, Representation, Routine};
 
 use super::builder::{Int, Odds};
-use super::{Effort, Emitter, WORD};
+use super::{Emitter, WORD};
 use crate::ir::Var;
 
 /// The offset of a field from its object.
@@ -51,7 +51,7 @@ impl<'c> Emitter<'c, '_> {
     }
 
     pub fn retain(&self, value: Int<'c>) {
-        if self.effort == Effort::Quick {
+        if self.saves_room() {
             self.routine(Routine::Retain, &[value]);
             return;
         }
@@ -62,7 +62,7 @@ impl<'c> Emitter<'c, '_> {
     }
 
     pub fn release(&self, value: Int<'c>) {
-        if self.effort == Effort::Quick {
+        if self.saves_room() {
             self.routine(Routine::Release, &[value]);
             return;
         }
@@ -87,7 +87,7 @@ impl<'c> Emitter<'c, '_> {
     /// The fields of an immortal node are immortal, so that case has nothing to do.
     pub fn dismantle(&self, node: Int<'c>, arity: usize, kept: &[(usize, Var)], reused: bool) -> Int<'c> {
         let retain_kept = || kept.iter().for_each(|&(_, var)| self.retain(self.get(var)));
-        if self.effort == Effort::Quick || arity + 1 >= SIZE_CLASSES {
+        if self.saves_room() || arity + 1 >= SIZE_CLASSES {
             retain_kept();
             self.release(node);
             return self.b.word(0);
@@ -111,7 +111,7 @@ impl<'c> Emitter<'c, '_> {
     fn allocate(&self, kind: Kind, length: usize) -> Int<'c> {
         let b = &self.b;
         let from_runtime = || self.routine(Routine::Allocate, &[b.word(1 + length as u64)]);
-        let object = if self.effort == Effort::Quick || length + 1 >= SIZE_CLASSES {
+        let object = if self.saves_room() || length + 1 >= SIZE_CLASSES {
             from_runtime()
         } else {
             let (heap, list) = (self.register(Register::Heap), (length + 1) as isize * WORD);

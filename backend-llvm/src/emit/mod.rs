@@ -8,7 +8,7 @@ mod map;
 mod memory;
 mod wide;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 
 use inkwell::GlobalVisibility;
@@ -63,8 +63,22 @@ pub fn module<'c>(
             (function.blocks.ids().map(|_| b.block()).collect(), function.vars.ids().map(|_| None).collect());
         let phis = function.blocks.ids().map(|_| Vec::new()).collect();
         let constants = &constants;
-        Emitter { b, function, effort, state, scratch, reserved, limbs, bail, blocks, phis, vars, constants }
-            .body();
+        Emitter {
+            b,
+            function,
+            effort,
+            is_cold: Cell::new(false),
+            state,
+            scratch,
+            reserved,
+            limbs,
+            bail,
+            blocks,
+            phis,
+            vars,
+            constants,
+        }
+        .body();
     }
     (module, constants.into_inner().into_iter().collect())
 }
@@ -104,6 +118,8 @@ struct Emitter<'c, 'm> {
     b: Builder<'c, 'm>,
     function: &'m Function,
     effort: Effort,
+    /// Whether the code being written seldom runs.
+    is_cold: Cell<bool>,
     state: Int<'c>,
     /// Room for the arguments of a builtin.
     scratch: Int<'c>,
@@ -137,6 +153,7 @@ impl<'c> Emitter<'c, '_> {
         }
         for (id, block) in function.blocks.iter() {
             self.b.enter(self.blocks[id]);
+            self.is_cold.set(block.cold);
             for instruction in &block.instructions {
                 let value = self.op(&instruction.op, instruction.result);
                 if let Some(result) = instruction.result {
@@ -153,6 +170,11 @@ impl<'c> Emitter<'c, '_> {
 
     fn get(&self, var: Var) -> Int<'c> {
         self.vars[var].expect("a variable is defined before it is used")
+    }
+
+    /// Whether to call the runtime to count references and allocate, which takes less code.
+    fn saves_room(&self) -> bool {
+        self.effort == Effort::Quick || self.is_cold.get()
     }
 
     fn bail(&self) -> Block<'c> {

@@ -15,7 +15,7 @@ use crate::ir::{Comparison, Exit, Function, FunctionId, Op};
 use crate::plan::{Fact, Plan, Steps};
 
 /// A handler with more instructions than this is given up.
-pub const LARGEST_HANDLER: usize = 1500;
+pub const LARGEST_HANDLER: usize = 1000;
 /// The most steps on one path through a handler.
 pub const LONGEST_HANDLER: usize = 40;
 

@@ -99,6 +99,19 @@ impl Translator<'_> {
         }
     }
 
+    /// How many of the slots in `place` would have to be written, for it to hold `value`.
+    pub fn changed_slots(&mut self, place: &Place, value: Partial) -> usize {
+        match (place, self.form(value)) {
+            (Place::Slot(slot), form) => usize::from(*form != Form::Slot(*slot)),
+            (Place::Cell { symbol, arguments }, _) => {
+                let fields = self.fields(value, *symbol).into_iter().zip(arguments);
+                fields.map(|(field, place)| self.changed_slots(place, field)).sum()
+            }
+            (Place::Focus(focus), &Form::Focused { entry, .. }) => self.changed_slots(&focus.entry, entry),
+            (Place::Focus(_) | Place::Stack(_), _) => 0,
+        }
+    }
+
     /// Lists, for each stack, the heads of the items that are known to be at its top.
     pub fn survey(&mut self, place: &Place, mut value: Partial, stacks: &mut Vec<(StackId, Vec<Heads>)>) {
         match (place, self.form(value)) {

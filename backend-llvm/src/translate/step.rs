@@ -16,6 +16,9 @@ use crate::plan::{Fact, Plan, Steps};
 const FUSION_BUDGET: usize = 100;
 /// What all rules together may spend, which bounds the compile time of a large definition.
 const TOTAL_BUDGET: usize = 60_000;
+/// The same where handlers do most of the work, and these steps only what is rare or slow.
+const BUDGET_BESIDE_HANDLERS: usize = 30;
+const CHEAP_WRITES: usize = 5;
 const MOST_FUSED: usize = 16;
 /// A table is used when more targets than this are possible.
 const FEW_TARGETS: usize = 3;
@@ -147,7 +150,9 @@ impl<'p> Stepper<'_, 'p> {
             out.known.heads.insert(subject, out.heads(subject).intersection(heads));
             true
         });
-        let budget = FUSION_BUDGET.min(TOTAL_BUDGET / self.steps.pieces.starts.len());
+        let budget =
+            if self.steps.pieces.decoders.is_empty() { FUSION_BUDGET } else { BUDGET_BESIDE_HANDLERS };
+        let budget = budget.min(TOTAL_BUDGET / self.steps.pieces.starts.len());
         (State { configuration, tops, applied: Vec::new(), budget }, reachable.then_some(scope))
     }
 
@@ -245,7 +250,7 @@ impl<'p> Stepper<'_, 'p> {
         self.steps.pieces.tables.contains(&node) && self.out.feasible(scope, node).len() <= FEW_TARGETS
     }
 
-    pub fn after_rule(&mut self, state: State) {
+    pub fn after_rule(&mut self, mut state: State) {
         let root = self.steps.tree.root;
         if self.stepping != Stepping::Fused {
             let tops = self.out.write_back(&state);
@@ -268,6 +273,9 @@ impl<'p> Stepper<'_, 'p> {
         if is_enough || !self.out.fits(&self.out.plan.layout.root, state.configuration) {
             return self.leave_for(root, &state);
         }
+        // Each way out of the steps that are fused from here on has to write all that has changed.
+        let changed = self.out.changed_slots(&self.out.plan.layout.root, state.configuration);
+        state.budget /= 1 + changed / CHEAP_WRITES;
         let scope = Scope::new(&self.steps.tree, vec![state.configuration], RuleId::NONE);
         self.walk(root, state, scope, false);
     }

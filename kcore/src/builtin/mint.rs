@@ -68,8 +68,9 @@ pub fn to_bytes(call: &Call, word: &Value) -> Outcome {
     let length = width(call, word)?.div_ceil(8);
     let mut limbs: Limbs = smallvec![0; length.div_ceil(8)];
     word.copy_limbs(&mut limbs);
-    let bytes: SmallVec<[u8; 64]> = limbs.iter().rev().flat_map(|limb| limb.to_be_bytes()).collect();
-    Ok(Value::bytes(&bytes[bytes.len() - length..]))
+    limbs.reverse();
+    let parts: SmallVec<[[u8; 8]; 8]> = limbs.into_iter().map(u64::to_be_bytes).collect();
+    Ok(Value::bytes(&parts.as_flattened()[8 * parts.len() - length..]))
 }
 
 pub fn from_bytes(call: &Call, bytes: &[u8]) -> Outcome {

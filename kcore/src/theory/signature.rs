@@ -212,6 +212,7 @@ impl Signature {
     }
 
     /// Whether `lesser` is `greater` or below it.
+    #[inline]
     pub fn is_subsort(&self, lesser: SortId, greater: SortId) -> bool {
         self.sorts[greater].subsorts.contains(lesser.index())
     }

@@ -89,10 +89,12 @@ impl Kind {
 }
 
 /// The second half of the header of an object with `length` words after the header.
+#[inline]
 pub const fn shape(kind: Kind, length: usize) -> u32 {
     (length as u32) << LENGTH_SHIFT | kind as u32
 }
 
+#[inline]
 pub const fn word(tag: u64, head: SymbolId, payload: u64) -> u64 {
     payload << PAYLOAD_SHIFT | (head.0 as u64 & ((1 << HEAD_BITS) - 1)) << HEAD_SHIFT | tag
 }

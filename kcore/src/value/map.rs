@@ -34,7 +34,11 @@ fn slot_for(hash: u64, depth: u32) -> usize {
 
 #[inline]
 fn position(leaf: &[[Value; 2]], key: &Value) -> Option<usize> {
-    if key.is_pointer() {
+    if let Some(&[lowest, ..]) = key.limbs() {
+        let may_be_it =
+            |candidate: &Value| candidate.limbs().is_some_and(|limbs| limbs.first() == Some(&lowest));
+        leaf.iter().position(|[candidate, _]| may_be_it(candidate) && candidate == key)
+    } else if key.is_pointer() {
         leaf.iter().position(|[candidate, _]| candidate == key)
     } else {
         leaf.iter().position(|[candidate, _]| candidate.raw() == key.raw())
