@@ -63,10 +63,6 @@ impl Engine {
         Ok(Engine { forks: Fork::all(&interpreter.theory().signature), interpreter, vocabulary })
     }
 
-    pub fn forks(&self) -> &[Fork] {
-        &self.forks
-    }
-
     /// The fork of this name. The error lists them all.
     pub fn fork(&self, name: &str) -> Result<&Fork, Diagnostic> {
         Fork::find(&self.forks, name)
