@@ -58,6 +58,21 @@ impl Definition {
         Report { diagnostics: self.loaded.warnings.clone(), sources: self.loaded.sources.clone() }
     }
 
+    /// The [warnings](Definition::warnings), and what is allowed in its own files but probably not meant.
+    ///
+    /// ```
+    /// # use kite::{Cache, Definition, Options};
+    /// let doubtful = Definition::load("tests/pass/missing-cases.k", &Options::default(), Cache::none())?;
+    /// assert!(doubtful.lint().to_string().contains("no rule matches `sign ( 0 )`"));
+    /// # Ok::<(), kite::Report>(())
+    /// ```
+    pub fn lint(&self) -> Report {
+        let mut report = self.warnings();
+        report.diagnostics.extend(crate::lint::findings(&self.loaded, &self.cache));
+        report.diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.span));
+        report
+    }
+
     /// Its sorts, symbols, cells and rules.
     pub fn theory(&self) -> &Theory {
         &self.loaded.compiled.theory

@@ -36,6 +36,7 @@
 mod cache;
 mod definition;
 pub mod doc;
+mod lint;
 mod load;
 pub mod prove;
 mod report;

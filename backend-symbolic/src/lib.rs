@@ -3,6 +3,7 @@
 pub mod algebra;
 pub mod condition;
 pub mod lemma_check;
+pub mod lint;
 pub mod proof;
 pub mod rewrite;
 mod smt;

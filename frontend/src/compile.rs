@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::definition::{Definition, Scope, Term};
 use crate::load::{Spec, parse_input, parse_with_spec};
 use crate::lower::{self, Lowered, MODE, PROGRAM, Programs, TEXT, TermFunction};
-use crate::{Backend, Input, Options, Parsed, check, parse_pattern, recovery};
+use crate::{Backend, Input, Options, Parsed, check, lint, parse_pattern, recovery};
 
 /// Room for the recursion on the most deeply nested rule that the parser accepts.
 const STACK_SIZE: usize = 256 << 20;
@@ -30,6 +30,8 @@ pub struct Compiled {
     /// One for each term that [`compile_terms`] was given.
     pub terms: Vec<TermFunction>,
     pub programs: Programs,
+    /// What is probably not meant, though it is allowed.
+    pub lints: Vec<Diagnostic>,
     /// Why it cannot be run, if it cannot.
     obstacles: Vec<Diagnostic>,
 }
@@ -143,14 +145,15 @@ fn compile_here(parsed: Parsed, options: &Options, extras: Extras) -> Compilatio
     let lowered = definition.and_then(|definition| {
         check_and_lower(&definition, &inputs, options, extras, &mut sources, &mut diagnostics)
     });
-    let compiled = lowered.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)).map(|lowered| {
-        let Lowered { theory, query, claims, start, terms, programs, obstacles, warnings } = lowered;
-        diagnostics.extend(warnings);
-        diagnostics.extend(
-            obstacles.iter().map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }),
-        );
-        Compiled { theory: Arc::new(theory), query, claims, start, terms, programs, obstacles }
-    });
+    let compiled =
+        lowered.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)).map(|(lowered, lints)| {
+            let Lowered { theory, query, claims, start, terms, programs, obstacles, warnings } = lowered;
+            diagnostics.extend(warnings);
+            diagnostics.extend(
+                obstacles.iter().map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }),
+            );
+            Compiled { theory: Arc::new(theory), query, claims, start, terms, programs, lints, obstacles }
+        });
     let place = |diagnostic: &Diagnostic| diagnostic.labels.first().map(|label| label.span);
     diagnostics.sort_by_key(place);
     diagnostics.dedup();
@@ -164,7 +167,7 @@ fn check_and_lower<'e>(
     extras: Extras<'e>,
     sources: &mut Sources,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Option<Lowered> {
+) -> Option<(Lowered, Vec<Diagnostic>)> {
     let modules = definition.imported(definition.roots());
     let productions = modules.iter().flat_map(|&module| &definition.modules[module].productions);
     let scope = Scope::new(definition, productions.copied().collect(), modules.clone());
@@ -197,7 +200,8 @@ fn check_and_lower<'e>(
         extras.terms,
         &faulty,
     );
-    lowered.map_err(|errors| diagnostics.extend(errors)).ok()
+    let lowered = lowered.map_err(|errors| diagnostics.extend(errors)).ok()?;
+    Some((lowered, lint::lint(definition, &scope, sources, inputs)))
 }
 
 impl Compiled {

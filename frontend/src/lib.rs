@@ -9,6 +9,7 @@ mod files;
 #[cfg(test)]
 mod fixture;
 mod grammar;
+mod lint;
 mod load;
 mod lower;
 pub mod notation;

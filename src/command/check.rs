@@ -68,5 +68,5 @@ fn check(arguments: &Arguments) -> Result<Report, Report> {
         };
         output::print(|out| out.write_all(text.as_bytes()))?;
     }
-    Ok(definition.warnings())
+    Ok(if arguments.emit.is_some() { definition.warnings() } else { definition.lint() })
 }

@@ -32,6 +32,7 @@ mod substitute;
 mod tests;
 mod word;
 
+use std::cell::OnceCell;
 use std::cell::RefCell;
 use std::ops::Deref;
 use std::rc::Rc;
@@ -48,6 +49,7 @@ pub use substitute::Substitution;
 
 pub(crate) use definedness::is_total;
 
+use crate::condition::Inhabitants;
 use crate::term::{Entries, Flags, Items, Name, Operator, Term};
 
 /// What the path condition settles. `Some` must be certain.
@@ -80,6 +82,7 @@ pub struct Partial {
 #[derive(Clone)]
 pub struct Algebra {
     catalogue: Rc<Catalogue>,
+    inhabitants: Rc<OnceCell<Inhabitants>>,
 }
 
 /// An algebra with an oracle. What it builds is right wherever the oracle's answers are.
@@ -100,7 +103,12 @@ impl Deref for Scope<'_> {
 
 impl Algebra {
     pub fn new(theory: &Theory) -> Algebra {
-        Algebra { catalogue: Rc::new(Catalogue::new(&theory.signature, theory.rules.values())) }
+        let catalogue = Rc::new(Catalogue::new(&theory.signature, theory.rules.values()));
+        Algebra { catalogue, inhabitants: Rc::default() }
+    }
+
+    pub(crate) fn inhabitants(&self) -> &Inhabitants {
+        self.inhabitants.get_or_init(|| Inhabitants::new(self.signature()))
     }
 
     #[inline]

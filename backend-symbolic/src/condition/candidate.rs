@@ -3,8 +3,8 @@
 
 use kcore::{Domain, Value};
 
+use super::Functions;
 use super::slice::Slice;
-use super::{Functions, Inhabitants};
 use crate::algebra::Algebra;
 use crate::smt::{Assertion, Assignment, guess};
 use crate::term::{Operator, Term};
@@ -42,7 +42,7 @@ impl Candidate<'_> {
 
     /// Gives each variable the plainest value of its sort, where that will do.
     pub fn simplify(&mut self) {
-        let inhabitants = Inhabitants::new(self.algebra.signature());
+        let inhabitants = self.algebra.inhabitants();
         for variable in &self.part.variables {
             let Some(plain) = inhabitants.of(variable.sort()) else { continue };
             if let Some(before) = self.assignment.insert(variable.clone(), plain)

@@ -16,8 +16,9 @@ impl Inhabitants {
                 let wanted = signature.symbols.iter().filter(|(_, symbol)| {
                     symbol.is_head() && Some(symbol.kind) != avoided && found.0[symbol.sort].is_none()
                 });
-                let layer: Vec<Value> =
-                    wanted.filter_map(|(head, _)| found.with_head(signature, head)).collect();
+                // A second sort of strings or bytes, such as a buffer, gets a value of the first, which is no use.
+                let own = |head| found.with_head(signature, head).filter(|value| value.head() == head);
+                let layer: Vec<Value> = wanted.filter_map(|(head, _)| own(head)).collect();
                 if layer.is_empty() {
                     break;
                 }

@@ -9,7 +9,7 @@ use kcore::{Domain, Hook, SortId, SymbolId, Value};
 
 use super::candidate::Candidate;
 use super::slice::Slice;
-use super::{Inhabitants, PathCondition, Solver};
+use super::{PathCondition, Solver};
 use crate::algebra::Algebra;
 use crate::smt::{Answer, Assertion, Assignment};
 use crate::term::Term;
@@ -42,7 +42,7 @@ impl Solver {
         for part in self.independent_parts(condition) {
             assignment.extend(self.search(&part, functions)?);
         }
-        let inhabitants = Inhabitants::new(self.algebra.signature());
+        let inhabitants = self.algebra.inhabitants();
         let value =
             |variable: &Term| assignment.get(variable).cloned().or_else(|| inhabitants.of(variable.sort()));
         variables.iter().map(value).collect()

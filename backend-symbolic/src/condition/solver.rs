@@ -255,7 +255,7 @@ impl Solver {
         Some(self.session.get_or_insert_with(|| Session::new(&self.algebra, &self.limits)))
     }
 
-    pub(super) fn hard_attempts(&self) -> usize {
+    pub(crate) fn hard_attempts(&self) -> usize {
         self.session.as_ref().map_or(0, |session| session.hard_attempts)
     }
 

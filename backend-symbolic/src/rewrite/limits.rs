@@ -76,7 +76,15 @@ impl Rewriter<'_> {
         if self.ticks.is_multiple_of(TICKS_PER_CHECK) { self.check_limits() } else { Ok(()) }
     }
 
+    /// Allows about so many more steps and calls.
+    pub fn allow_calls(&mut self, count: u32) {
+        (self.ticks, self.last_tick) = (0, Some(count));
+    }
+
     pub fn check_limits(&self) -> Halting<()> {
+        if self.last_tick.is_some_and(|last| self.ticks > last) {
+            return Err(Halt::Limit(Limit::Steps));
+        }
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             return Err(Halt::Limit(Limit::Time));
         }

@@ -8,6 +8,7 @@ mod build;
 mod call;
 mod cases;
 mod ground;
+mod guards;
 mod left_side;
 mod lemma;
 mod limits;
@@ -28,6 +29,7 @@ use kcore::builtin::Standalone;
 use kcore::{Diagnostic, RuleId, Signature, SymbolId};
 
 pub use ground::Ground;
+pub(crate) use guards::{Alone, Guarded, patterns};
 pub use lemma::Lemmas;
 pub use limits::{Limit, Limits};
 pub(crate) use pattern::{Bindings, Match};
@@ -101,6 +103,8 @@ pub(crate) struct Rewriter<'r> {
     pub limits: Limits,
     deadline: Option<Instant>,
     ticks: u32,
+    /// The last of those that is allowed, if there is such a limit.
+    last_tick: Option<u32>,
     hypotheses: Vec<Term>,
     calls: call::Stack,
     /// The rule being applied.
@@ -128,6 +132,7 @@ impl<'r> Rewriter<'r> {
             limits: *limits,
             deadline,
             ticks: 0,
+            last_tick: None,
             hypotheses: Vec::new(),
             calls: call::Stack::default(),
             rule: RuleId::NONE,

@@ -38,10 +38,20 @@ struct Reach {
 
 impl<'t> Rules<'t> {
     pub fn new(theory: &'t Theory) -> Result<Rules<'t>, Diagnostic> {
+        Rules::those(theory, |_| true)
+    }
+
+    /// Enough to evaluate functions, and quicker to make.
+    pub(crate) fn without_steps(theory: &'t Theory) -> Result<Rules<'t>, Diagnostic> {
+        Rules::those(theory, |rule| rule.kind != RuleKind::Step)
+    }
+
+    fn those(theory: &'t Theory, is_kept: fn(&Rule) -> bool) -> Result<Rules<'t>, Diagnostic> {
         let heads = SortHeads::new(&theory.signature);
         let mut symbols: Table<_, _> = theory.signature.symbols.ids().map(|_| Equations::default()).collect();
         let (mut steps, mut lemmas) = (Vec::new(), Vec::new());
-        let mut ordered: Vec<RuleId> = theory.rules.ids().collect();
+        let mut ordered: Vec<RuleId> =
+            theory.rules.ids().filter(|&rule| is_kept(&theory.rules[rule])).collect();
         ordered.sort_by_key(|&rule| theory.rules[rule].priority);
         for rule in ordered {
             match theory.rules[rule].kind {

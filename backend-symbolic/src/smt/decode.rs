@@ -1,6 +1,5 @@
 //! Reading values out of a model. What the query leaves open, or fills with nonsense, gets a plain value.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 use dashu_int::IBig;
@@ -12,7 +11,7 @@ use z3::ast::{Ast, Dynamic, Int};
 
 use super::encode::Encoded;
 use super::universe::{Kind, Shape, Universe, count, integer, read_numeral, size};
-use crate::condition::Inhabitants;
+use crate::algebra::Algebra;
 use crate::term::Term;
 
 /// How many parts one value may have.
@@ -29,18 +28,18 @@ pub(super) struct Decoder<'d> {
     universe: &'d mut Universe,
     model: &'d Model,
     parts: &'d [Rc<Encoded>],
-    inhabitants: OnceCell<Inhabitants>,
+    algebra: &'d Algebra,
     fuel: usize,
 }
 
 impl<'d> Decoder<'d> {
     pub fn new(
-        signature: &'d Signature,
+        algebra: &'d Algebra,
         universe: &'d mut Universe,
         model: &'d Model,
         parts: &'d [Rc<Encoded>],
     ) -> Self {
-        Decoder { signature, universe, model, parts, inhabitants: OnceCell::new(), fuel: 0 }
+        Decoder { signature: algebra.signature(), universe, model, parts, algebra, fuel: 0 }
     }
 
     pub fn variable(&mut self, variable: &Term) -> Option<Value> {
@@ -62,7 +61,7 @@ impl<'d> Decoder<'d> {
     }
 
     fn plain(&self, sort: SortId) -> Option<Value> {
-        self.inhabitants.get_or_init(|| Inhabitants::new(self.signature)).of(sort)
+        self.algebra.inhabitants().of(sort)
     }
 
     fn value(&mut self, expression: &Dynamic, sort: SortId, depth: usize) -> Option<Value> {

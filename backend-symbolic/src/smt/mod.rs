@@ -253,7 +253,7 @@ impl Session {
             Outcome::Unsat => Answer::Unsat,
             Outcome::Unknown => Answer::Unknown,
             Outcome::Sat(model) => {
-                let mut decoder = Decoder::new(self.algebra.signature(), &mut self.universe, &model, parts);
+                let mut decoder = Decoder::new(&self.algebra, &mut self.universe, &model, parts);
                 Answer::Sat(
                     variables
                         .iter()

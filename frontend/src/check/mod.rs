@@ -16,6 +16,7 @@ use kcore::{Diagnostic, Span};
 
 pub(crate) use bindings::{bindings, claim_bindings};
 pub(crate) use patterns::patterns;
+pub(crate) use rule_attributes::root;
 
 use crate::Input;
 use crate::definition::{Definition, Scope};

@@ -79,7 +79,7 @@ fn function_of(definition: &Definition, body: &Term) -> Option<ProductionId> {
 }
 
 /// The production at the root of the left side of `body`.
-pub(super) fn root(body: &Term) -> Option<ProductionId> {
+pub(crate) fn root(body: &Term) -> Option<ProductionId> {
     match &body.kind {
         TermKind::Rewrite(inner, _)
         | TermKind::WithConfiguration { function: inner, .. }

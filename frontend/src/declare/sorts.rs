@@ -96,6 +96,7 @@ pub fn undeclared_sorts(definition: &Definition, cell_sorts: CellSorts) -> Vec<D
             .chain(module.sorts.iter().map(|declaration| declaration.sort));
         let mut sorts: FixedBitSet = own.chain([SortId::K, SortId::KITEM]).map(Id::index).collect();
         module.imports.iter().for_each(|import| sorts.union_with(&declared[import.module]));
+        let mut homes = Vec::new();
         let uses =
             productions().flat_map(|production| production.arguments().map(|sort| (sort, production.span)));
         for (sort, span) in uses.chain(module.synonyms.iter().map(|synonym| (synonym.sort, synonym.span))) {
@@ -107,7 +108,11 @@ pub fn undeclared_sorts(definition: &Definition, cell_sorts: CellSorts) -> Vec<D
                 }
             };
             if is_due && !sorts.contains(sort.index()) && definition.sorts.parameter(sort).is_none() {
-                diagnostics.push(undeclared(definition, id, sort, &sorts, span));
+                let home = definition.home_of(sort);
+                if home.is_none() || !homes.contains(&home) {
+                    diagnostics.push(undeclared(definition, id, sort, &sorts, span));
+                }
+                homes.push(home);
                 // Once is enough, also for the modules that import this one.
                 sorts.grow_and_insert(sort.index());
             }

@@ -13,6 +13,7 @@ pub fn symbol_hints(attributes: &Attributes) -> SymbolHints {
         smt: text(Key::SmtHook).map(Smt::Interpreted).or(text(Key::Smtlib).map(Smt::Uninterpreted)),
         injective: attributes.has(Key::Injective),
         uninterpreted: attributes.has(Key::NoEvaluators),
+        is_macro: attributes.is_macro(),
     }
 }
 

@@ -7,7 +7,7 @@ use logos::Logos;
 
 use super::ast::{Attribute, Bubble, BubbleKind};
 use super::cursor::{Cursor, string_length};
-use super::misplaced::{keyword_like, misspelt_keyword};
+use super::misplaced::{keyword_like, misspelt_keyword, swallowed_syntax};
 use crate::definition::{SentenceKind, Visibility};
 use crate::escapes::unquote;
 use crate::parser::quote;
@@ -156,7 +156,8 @@ impl<'s> Lexer<'s> {
             Token::Lower(word) if !self.is_applied() => return Err(self.bare_word(word, start)),
             token => return Ok(token),
         };
-        Ok(Token::Bubble(Box::new(self.cursor.bubble(kind, start))))
+        let bubble = self.cursor.bubble(kind, start);
+        swallowed_syntax(&bubble).map_or(Ok(Token::Bubble(Box::new(bubble))), Err)
     }
 
     /// Whether the word just read names a call or an argument.

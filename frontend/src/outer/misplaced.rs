@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use kcore::{Diagnostic, Span};
 
+use super::ast::Bubble;
 use crate::parser::quote;
 use crate::spelling::{self, alternatives};
 
@@ -25,6 +26,20 @@ pub fn misspelt_keyword(word: &str) -> Option<Diagnostic> {
         "requires" => Diagnostic::error("`requires` for a file must stand outside every module")
             .note("move it to the top of the file"),
         _ => return None,
+    })
+}
+
+/// The error for a misspelt `syntax`, whose productions have become a part of the sentence before them.
+pub fn swallowed_syntax(bubble: &Bubble) -> Option<Diagnostic> {
+    let mut start = bubble.text_span.start as usize;
+    bubble.text.contains("::=").then_some(())?;
+    bubble.text.split_inclusive('\n').find_map(|line| {
+        let indent = start + line.len() - line.trim_start().len();
+        start += line.len();
+        let (word, _sort, "::=") = line.split_whitespace().next_tuple()? else { return None };
+        let error = misspelt_keyword(word).filter(|_| keyword_like(word) == Some("syntax"))?;
+        (indent > bubble.text_span.start as usize)
+            .then(|| error.at(Span::new(bubble.span.file, indent..indent + word.len())))
     })
 }
 

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Forest;
 use crate::declare::priority_tag;
-use crate::definition::{Definition, Item, Key, ProductionId, Role};
+use crate::definition::{Definition, Item, Key, Production, ProductionId, Role};
 
 const READING_LIMIT: usize = 4;
 /// An operand with more characters than this is shown by its ends.
@@ -18,9 +18,11 @@ pub struct Declared {
     span: Span,
     /// What `syntax priority` calls it, if it starts or ends with an operand.
     tag: Option<String>,
-    sort: String,
-    /// Whether `prefer` would put it before its rivals.
-    can_prefer: bool,
+    /// What tells it from a rival that reads the same.
+    description: String,
+    is_preferred: bool,
+    /// Whether it can be given attributes, as a generated one cannot.
+    is_written: bool,
 }
 
 pub struct Reading {
@@ -38,9 +40,24 @@ impl Declared {
         (production.role != Role::Notation).then(|| Declared {
             span: production.span,
             tag: priority_tag(definition, production).filter(|_| is_open),
-            sort: definition.sorts[production.sort].name.clone(),
-            can_prefer: !production.attributes.has(Key::Prefer),
+            description: describe(definition, production),
+            is_preferred: production.attributes.has(Key::Prefer),
+            is_written: matches!(production.role, Role::Operator | Role::Token | Role::ListCons { .. }),
         })
+    }
+}
+
+fn describe(definition: &Definition, production: &Production) -> String {
+    let sort = |sort| definition.sorts[sort].name.clone();
+    let mut items = production.items.iter().map(|item| match item {
+        Item::Terminal(text) => format!("{text:?}"),
+        Item::Regex(regex) => format!("r{:?}", regex.written),
+        Item::Argument { sort: argument, .. } => sort(*argument),
+    });
+    let shape = format!("`{} ::= {}`", sort(production.sort), items.join(" "));
+    match production.role {
+        Role::Field { .. } => format!("{shape}, the function that a named argument declares"),
+        _ => shape,
     }
 }
 
@@ -61,7 +78,7 @@ impl Forest<'_> {
         for (number, reading) in readings.iter().enumerate() {
             let mut note = format!("reading {}: {}", number + 1, shown[number]);
             if let Some(root) = reading.root.as_ref().filter(|_| look_alike) {
-                note += &format!(", of sort `{}`", root.sort);
+                note += &format!(", as {}", root.description);
             }
             let rivals = readings.iter().filter(|rival| !std::ptr::eq(*rival, reading)).collect_vec();
             note.extend(
@@ -94,7 +111,7 @@ impl Forest<'_> {
             shown += &abbreviate(self.text(Span { end: operand.start, ..rest }));
             let text = abbreviate(self.text(operand));
             let is_atom = text.chars().all(|next| next.is_alphanumeric() || "_:".contains(next));
-            shown += &if is_atom { text } else { format!("({text})") };
+            shown += &if is_atom || is_enclosed(&text) { text } else { format!("({text})") };
             rest.start = operand.end;
         }
         shown + &abbreviate(self.text(rest))
@@ -122,11 +139,23 @@ fn settlement(whole: Span, reading: &Reading, rivals: &[&Reading]) -> Option<Str
             Some(format!("declare `syntax priority {} > {tag}`", tighter.iter().unique().join(" ")))
         }
         _ => {
-            let gives_way =
-                |rival: &&Reading| rival.root.as_ref().is_none_or(|other| other.can_prefer && other != root);
-            (root.can_prefer && rivals.iter().all(gives_way)).then(|| "mark its production `[prefer]`".into())
+            let gives_way = |rival: &&Reading| {
+                rival.root.as_ref().is_none_or(|other| !other.is_preferred && other != root)
+            };
+            (root.is_written && !root.is_preferred && rivals.iter().all(gives_way))
+                .then(|| "mark its production `[prefer]`".into())
         }
     }
+}
+
+/// Whether the first character is a parenthesis that the last one closes.
+fn is_enclosed(text: &str) -> bool {
+    let mut depth = 0;
+    let closes = |next: char| {
+        depth += i32::from(next == '(') - i32::from(next == ')');
+        depth == 0
+    };
+    text.starts_with('(') && text.find(closes) == Some(text.len() - 1)
 }
 
 fn abbreviate(text: &str) -> String {

@@ -60,6 +60,14 @@ impl<'t> Input<'t> {
         Span { file: self.whole.file, start: self.whole.start + start, end: self.whole.start + end }
     }
 
+    /// The token at `position`, with the letters and digits that follow if it is one.
+    pub fn word_at(&self, position: usize) -> Span {
+        let (span, rest) =
+            (self.span(position..position + 1), &self.text[self.tokens[position].start as usize..]);
+        let length = rest.find(|next: char| !next.is_alphanumeric()).unwrap_or(rest.len());
+        Span { end: span.end.max(span.start + length as u32), ..span }
+    }
+
     pub fn text(&self, span: Span) -> &'t str {
         let offset = self.whole.start as usize;
         self.text.get(span.start as usize - offset..span.end as usize - offset).unwrap_or_default()

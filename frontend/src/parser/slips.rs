@@ -81,7 +81,8 @@ impl<Action> Parser<Action> {
             awaited(&self.scanner, &self.tables, start, &faulty.text[..faulty.offset()], faulty.span);
         awaited.truncate(AWAITED);
         let mut repairs = awaited.iter().filter_map(|terminal| faulty.insertion(terminal)).collect_vec();
-        let closings = faulty.closings();
+        let mut closings = faulty.closings();
+        closings.extend(faulty.bracketings());
         let found = faulty.lexemes.get(faulty.fault).filter(|found| found.kind != LexemeKind::Token);
         let Some(found) = found else { return repairs.into_iter().chain(closings).collect() };
         let replace = |new: &str, advice: String| Repair {
@@ -114,6 +115,28 @@ fn closer(terminal: &str) -> Option<String> {
 }
 
 impl Faulty<'_> {
+    /// Puts parentheses around what starts at the fault, or else around what ends there, the most first.
+    fn bracketings(&self) -> impl Iterator<Item = Repair> {
+        let after =
+            (self.fault..self.lexemes.len().min(self.fault + LOOK_BACK)).rev().map(|last| (self.fault, last));
+        let before = (self.fault.saturating_sub(LOOK_BACK)..self.fault.saturating_sub(1))
+            .rev()
+            .map(|first| (first, self.fault - 1));
+        after.chain(before).map(|(first, last)| {
+            let (start, end) = (self.lexemes[first].range.start, self.lexemes[last].range.end);
+            let cause =
+                Diagnostic::error(format!("{} needs brackets around it here", quote(&self.text[start..end])));
+            let cause = cause
+                .at(self.place(&(start..end)))
+                .note("without them, a production or its priority or associativity forbids it");
+            Repair {
+                edits: vec![(start..start, " ( ".into()), (end..end, " ) ".into())],
+                cause,
+                evidence: Evidence::Cure,
+            }
+        })
+    }
+
     /// Closes a bracket that is opened more often than it is closed, at each place before the fault in turn.
     fn closings(&self) -> Vec<Repair> {
         let counts = (0..self.lexemes.len()).counts_by(|index| self.word(index));

@@ -32,11 +32,16 @@ pub fn describe(
     input: &Input,
     position: usize,
 ) -> Diagnostic {
-    let span = |position: usize| input.span(position..position + 1);
+    let span = |position: usize| match input.tokens[position].kind {
+        TokenKind::UNKNOWN => input.word_at(position),
+        _ => input.span(position..position + 1),
+    };
     let text = |position: usize| input.text(span(position));
     let found = match input.tokens[position].kind {
         TokenKind::END => "end of input".to_owned(),
-        TokenKind::UNKNOWN => format!("character {}", quote(text(position))),
+        TokenKind::UNKNOWN if text(position).chars().count() == 1 => {
+            format!("character {}", quote(text(position)))
+        }
         _ => quote(text(position)),
     };
     let after = position.checked_sub(1).map_or(String::new(), |last| format!(" after {}", quote(text(last))));

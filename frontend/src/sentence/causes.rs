@@ -2,7 +2,7 @@
 
 use kcore::{Diagnostic, Span};
 
-use super::{Clauses, Narrowing, SentenceParser, Written, inference, mismatch, reading, widening};
+use super::{Clauses, Narrowing, SentenceParser, Written, mismatch, reading};
 use crate::definition::ModuleId;
 use crate::grammar::sentences::{self, Operands, Purpose};
 use crate::parser::{Evidence, Faulty, Found, Reach, Repair};
@@ -66,8 +66,7 @@ impl SentenceParser<'_> {
             Ok(Err(_)) => return Reach::Parsed,
             Err(_) => return Reach::Unknown,
         };
-        widening::forbid(self.definition, &mut choices, narrowing);
-        match inference::models(&self.lattice, &choices) {
+        match self.models(&mut choices, narrowing) {
             Ok(models) if models.is_empty() => Reach::Read,
             Ok(_) => Reach::Sound,
             Err(_) => Reach::Unknown,
@@ -124,6 +123,7 @@ impl SentenceParser<'_> {
     fn wrong_words(&self, faulty: &Faulty) -> Vec<Repair> {
         let is_read = faulty.reach == Reach::Read;
         let mut repairs = if is_read { Vec::new() } else { self.foreign_notation(faulty) };
+        repairs.extend(self.undotted_record(faulty));
         repairs.extend(self.unsorted_operators(faulty).into_iter().take(OPERATOR_REPAIRS));
         if !is_read && self.purpose != Purpose::Configurations {
             repairs.extend(self.lower_case_variables(faulty));
@@ -163,8 +163,7 @@ impl SentenceParser<'_> {
         let grammar = self.lenient.get_or_init(generate).as_ref()?;
         let forest = grammar.parser.parse(grammar.start, text, span).ok()?;
         let mut choices = reading::read(self, grammar, &forest).ok()?.ok()?;
-        widening::forbid(self.definition, &mut choices, narrowing);
-        inference::models(&self.lattice, &choices).ok()?.is_empty().then(|| mismatch::explain(self, &choices))
+        self.models(&mut choices, narrowing).ok()?.is_empty().then(|| mismatch::explain(self, &choices))
     }
 }
 

@@ -48,6 +48,8 @@ const SUFFIXES: [&str; 4] = ["Int", "K", "String", "Bool"];
 /// How many of the operators nearest to the fault are suspected, and how many suffixes each is tried with.
 const OPERATORS: usize = 8;
 const VARIANTS: usize = 6;
+/// How many lexemes from the fault a foreign sign is looked for.
+const NEAR: usize = 8;
 
 /// For an operator without its sort, such as `+`, the terminals that it starts.
 type Families<'g> = FxHashMap<&'g str, Vec<&'g str>>;
@@ -140,19 +142,34 @@ impl SentenceParser<'_> {
 
     pub(super) fn foreign_notation(&self, faulty: &Faulty) -> Vec<Repair> {
         let mut repairs = Vec::new();
-        for run in (faulty.fault.saturating_sub(3)..=faulty.fault).flat_map(|index| faulty.runs(index, 3)) {
+        for run in (faulty.fault.saturating_sub(NEAR)..faulty.fault + NEAR)
+            .sorted_by_key(|index| index.abs_diff(faulty.fault))
+            .flat_map(|index| faulty.runs(index, 3))
+        {
             let written = &faulty.text[run.clone()];
             let meant = NOTATION.iter().filter(|(foreign, _)| *foreign == written).flat_map(|(_, own)| *own);
-            let meant = meant.filter(|&&own| own != "=>" || lacks_rewrite(faulty.text, run.start));
-            // A sign that K has too may be right in its other places.
-            let places = if written.len() > 1 { faulty.repeats(&run) } else { vec![run.clone()] };
+            // Where there is a `=>` already, another is the last guess.
+            let is_late = |own: &str| own == "=>" && !lacks_rewrite(faulty.text, run.start);
+            let meant = meant.filter(|own| !is_late(own) || written != "=").sorted_by_key(|own| is_late(own));
+            let is_at_fault = (run.start..=run.end + 1).contains(&faulty.offset());
+            let places = if written == ".." { faulty.repeats(&run) } else { vec![run.clone()] };
             repairs.extend(meant.map(|own| Repair {
                 edits: places.iter().map(|place| (place.clone(), format!(" {own} "))).collect(),
                 cause: faulty.blame(&run, format!("K writes `{own}` here, not `{written}`")),
-                evidence: Evidence::Step,
+                evidence: if is_at_fault { Evidence::Step } else { Evidence::Cure },
             }));
         }
         repairs
+    }
+
+    /// Adds the `...` with which a record pattern starts.
+    pub(super) fn undotted_record(&self, faulty: &Faulty) -> Option<Repair> {
+        let is_field = |&index: &usize| faulty.word(index) == "(" && faulty.word(index + 2).starts_with(':');
+        let open = &faulty.lexemes[(faulty.fault.saturating_sub(2)..faulty.fault).find(is_field)?].range;
+        let cause = faulty
+            .blame(open, "`...` is missing after `(`")
+            .note("arguments are named as in `pair(... first: X)`");
+        Some(Repair { edits: vec![(open.end..open.end, " ... ".into())], cause, evidence: Evidence::Step })
     }
 
     /// Capitalises the words that are used as variables are: more than once, or with a sort.

@@ -9,7 +9,7 @@ use kcore::{Diagnostic, Span, Table};
 use super::SentenceParser;
 use super::choices::{Alternative, ChoiceId, Choices, Head, Operand, Place, VariableId};
 use super::inference::{Domains, Solver, confine, full_domains, suits};
-use crate::definition::{Content, Form, Item, Key, Role, SortId};
+use crate::definition::{Cast, Content, Form, Item, Key, Role, SortId};
 
 struct Walk<'w> {
     parser: &'w SentenceParser<'w>,
@@ -26,6 +26,12 @@ struct Demand<'w> {
     by: Option<&'w Alternative>,
 }
 
+impl Demand<'_> {
+    fn is_annotation(self) -> bool {
+        self.by.is_some_and(|by| matches!(by.head, Head::Cast(_)))
+    }
+}
+
 pub fn explain(parser: &SentenceParser, choices: &Choices) -> Diagnostic {
     let uses = choices.variables.ids().map(|_| Vec::new()).collect();
     let mut walk = Walk { parser, choices, domains: full_domains(&parser.lattice, choices), uses };
@@ -38,7 +44,8 @@ impl<'w> Walk<'w> {
     /// What the author says of a variable comes first, so that a use takes the blame.
     fn annotations(&mut self) -> Result<(), Diagnostic> {
         for cast in self.choices.table.values().flat_map(|choice| &choice.alternatives) {
-            if let [Operand { choice, place: Some(place @ Place::Exactly(_)) }] = cast.operands[..]
+            if let (Head::Cast(Cast::Semantic | Cast::Strict), &[Operand { choice, place: Some(place) }]) =
+                (&cast.head, &cast.operands[..])
                 && let [Alternative { head: Head::Variable(variable), .. }] =
                     self.choices.table[choice].alternatives[..]
             {
@@ -101,25 +108,17 @@ impl<'w> Walk<'w> {
         let mut error = Diagnostic::error(format!("no sort fits every use of `{name}`"));
         for (demand, span) in [(demand, span)].iter().chain(&self.uses[variable]) {
             let sort = self.name(demand.place.sort());
-            error = match demand.place {
-                Place::Exactly(_) => error.label(*span, format!("here it is declared as `{sort}`")),
-                Place::AtMost(_) => {
-                    error.label(*span, format!("{} needs `{sort}` here", self.asker(*demand)))
-                }
+            error = match demand.is_annotation() {
+                true => error.label(*span, format!("here it is declared as `{sort}`")),
+                false => error.label(*span, format!("{} needs `{sort}` here", self.asker(*demand))),
             };
         }
-        let (Place::AtMost(wanted), [(Demand { place: Place::Exactly(found), .. }, _)]) =
-            (demand.place, &self.uses[variable][..])
-        else {
-            return error;
-        };
-        if !self.parser.lattice.exact.is_less(wanted, *found) {
-            return self.advise(error, *found, wanted);
+        match self.uses[variable][..] {
+            [(declared, _)] if declared.is_annotation() => {
+                self.advise(error, declared.place.sort(), demand.place.sort())
+            }
+            _ => error,
         }
-        let [found, wanted] = [*found, wanted].map(|sort| self.name(sort));
-        error.note(format!(
-            "not every `{found}` is of sort `{wanted}`: to match only those, write `{name}:{wanted}`"
-        ))
     }
 
     fn wrong_sort(&self, term: &Alternative, found: SortId, demand: Demand) -> Diagnostic {
@@ -133,13 +132,10 @@ impl<'w> Walk<'w> {
         if let Some(span) = self.source(demand) {
             error = error.label(span, format!("{} needs `{wanted_name}`", self.asker(demand)));
         }
-        match self.parser.lattice.exact.is_less(wanted, found) {
-            true => error.note(format!("`{{...}}:>{wanted_name}` narrows a term at run time")),
-            false => self.advise(error, found, wanted),
-        }
+        self.advise(error, found, wanted)
     }
 
-    /// Says how a term of one sort can come to stand where an unrelated one is wanted.
+    /// Says how a term of one sort can come to stand where another is wanted.
     fn advise(&self, error: Diagnostic, found: SortId, wanted: SortId) -> Diagnostic {
         let (definition, scope) = (self.parser.definition, &self.parser.grammar.scope);
         let mut declarations = scope.modules.iter().flat_map(|&module| &definition.modules[module].sorts);
@@ -148,6 +144,9 @@ impl<'w> Walk<'w> {
         let [found_name, wanted_name] = [found, wanted].map(|sort| self.name(sort));
         let conversion = format!("{found_name}2{wanted_name}");
         let advice = match wanted_name {
+            _ if self.parser.lattice.exact.is_less(wanted, found) => {
+                format!("`{{...}}:>{wanted_name}` narrows a term at run time")
+            }
             "List" | "Set" => format!("`{wanted_name}Item(...)` makes a `{wanted_name}` of one element"),
             "Map" => "`Key |-> Value` makes a `Map` of one entry".to_owned(),
             _ if self.parser.grammar.parser.terminals().contains(conversion.as_str()) => {

@@ -27,6 +27,9 @@ use kcore::{Diagnostic, Span};
 use crate::definition::{Definition, Form, ModuleId, Term, TermKind};
 use crate::grammar::sentences::{self, Operands, Purpose, SentenceGrammar};
 pub use causes::Cause;
+use choices::Choices;
+pub use habits::stem;
+use inference::Model;
 use lattice::Lattice;
 
 pub struct SentenceParser<'d> {
@@ -79,16 +82,22 @@ impl<'d> SentenceParser<'d> {
         Ok(SentenceParser { definition, module, added, purpose, grammar, lattice, lenient: OnceLock::new() })
     }
 
+    /// The ways to sort the variables. There are none if no reading is well sorted.
+    fn models(&self, choices: &mut Choices, narrowing: Narrowing) -> Result<Vec<Model>, Diagnostic> {
+        widening::forbid(self.definition, choices, narrowing);
+        let models = inference::models(&self.lattice, choices)?;
+        if !models.is_empty() {
+            return Ok(models);
+        }
+        choices.loosen_annotations();
+        inference::models(&self.lattice, choices)
+    }
+
     /// Parses a sentence. An error says what went wrong, and [`SentenceParser::causes`] may find why.
     pub fn read(&self, Written { text, span, narrowing }: Written) -> Result<Clauses, Diagnostic> {
         let forest = self.grammar.parser.parse(self.grammar.start, text, span)?;
         let mut choices = reading::read(self, &self.grammar, &forest)??;
-        widening::forbid(self.definition, &mut choices, narrowing);
-        let mut models = inference::models(&self.lattice, &choices)?;
-        if models.is_empty() {
-            choices.loosen_annotations();
-            models = inference::models(&self.lattice, &choices)?;
-        }
+        let models = self.models(&mut choices, narrowing)?;
         if models.is_empty() {
             return Err(mismatch::explain(self, &choices));
         }

@@ -40,6 +40,8 @@ pub struct SymbolHints {
     pub injective: bool,
     /// `no-evaluators`: it is meant to have no equations, so a call that none matches may well have a value.
     pub uninterpreted: bool,
+    /// It is expanded before a run starts, so no rule sees it.
+    pub is_macro: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -11,4 +11,8 @@ module INTRUDER
   configuration <k> $PGM:K </k> <first> #logToFile("from-configuration", "") </first>
 
   rule start => #system("touch from-constant") ~> opening ~> done requires touch("from-condition")
+
+  syntax Int ::= probe(Int) [function, total]
+  rule probe(0) => 0 requires touch("from-lint")
+  rule probe(0) => 1 requires touch("from-lint")
 endmodule

@@ -1,0 +1,110 @@
+//! A production that nothing mentions, and that is not just data for programs to write.
+
+use itertools::Itertools;
+use kcore::{Diagnostic, FileId, Span};
+use rustc_hash::FxHashSet;
+
+use super::{Subject, terms};
+use crate::definition::{Content, Key, Production, ProductionId, Role, Term, TermKind};
+use crate::recovery::keyword;
+
+/// With one of these, a production says that it is unused, or has a use or a name outside the rules.
+const EXCUSES: [Key; 10] = [
+    Key::Unused,
+    Key::Symbol,
+    Key::Klabel,
+    Key::Overload,
+    Key::Hook,
+    Key::Smtlib,
+    Key::SmtHook,
+    Key::NoEvaluators,
+    Key::FreshGenerator,
+    Key::Hybrid,
+];
+
+pub(super) fn check(subject: &Subject) -> Vec<Diagnostic> {
+    let Subject { definition, scope, .. } = subject;
+    let (mentioned, rewritten) = uses(subject);
+    let in_programs = definition.imported([definition.syntax_module]);
+    let is_result =
+        |sort| definition.sorts.find("KResult").is_some_and(|result| scope.is_subsort(sort, result));
+    let is_executed = |sort| rewritten.iter().any(|&other| definition.productions[other].sort == sort);
+    let unread = unread_text(subject);
+    let check = |&id: &ProductionId| {
+        let production: &Production = &definition.productions[id];
+        let (attributes, word) = (&production.attributes, keyword(&production.items)?);
+        if production.role != Role::Operator
+            || mentioned.contains(&id)
+            || !subject.is_own(production.span)
+            || EXCUSES.iter().any(|&key| attributes.has(key))
+            || unread.iter().any(|text| text.contains(word))
+        {
+            return None;
+        }
+        let is_defined = attributes.has(Key::Function) || attributes.is_macro();
+        let consequence = match in_programs.contains(&production.module) && !is_defined {
+            true if is_result(production.sort) || !is_executed(production.sort) => return None,
+            true => "it has no rule, unlike others of its sort",
+            false => "no rule, context or configuration mentions it",
+        };
+        let warning = Diagnostic::warning(format!("the symbol `{word}` is not used"))
+            .label(production.span, consequence);
+        Some(warning.note("if that is meant, mark it `[unused]`"))
+    };
+    scope.productions.iter().filter_map(check).collect()
+}
+
+/// The productions that any term applies, and the constructors at the front of the left side of a rewrite.
+fn uses(subject: &Subject) -> (FxHashSet<ProductionId>, Vec<ProductionId>) {
+    let productions = &subject.definition.productions;
+    let mut all = subject.sentences().flat_map(terms).collect_vec();
+    for cell in subject.definition.cells.values() {
+        if let Content::Leaf { initial, .. } = &cell.content {
+            initial.walk(&mut |term| all.push(term));
+        }
+    }
+    let (mut mentioned, mut rewritten) = (FxHashSet::default(), Vec::new());
+    for term in all {
+        match &term.kind {
+            TermKind::Apply { production, .. } => {
+                _ = mentioned.insert(match productions[*production].role {
+                    Role::Field { record, .. } => record,
+                    _ => *production,
+                })
+            }
+            TermKind::Rewrite(left, _) => rewritten.extend(front(left)),
+            _ => {}
+        }
+    }
+    rewritten.retain(|&id| !productions[id].attributes.has(Key::Function));
+    (mentioned, rewritten.into_iter().unique_by(|&id| productions[id].sort).collect())
+}
+
+fn front(term: &Term) -> Option<ProductionId> {
+    match &term.kind {
+        TermKind::Apply { production, .. } => Some(*production),
+        TermKind::Sequence(items) => front(items.first()?),
+        _ => None,
+    }
+}
+
+/// The code of the modules that take no part, such as those of the other backend, which may use a symbol.
+fn unread_text<'d>(subject: &Subject<'d>) -> Vec<&'d str> {
+    let Subject { definition, scope, sources, .. } = subject;
+    let modules = scope.modules.iter().map(|&module| definition.modules[module].span);
+    let read = modules.chain(definition.prose.iter().copied()).sorted().collect_vec();
+    let gaps = |file: FileId| {
+        let (text, mut from, mut gaps) = (&sources[file].text, 0, Vec::new());
+        for span in read
+            .iter()
+            .copied()
+            .filter(|span| span.file == file)
+            .chain([Span::new(file, text.len()..text.len())])
+        {
+            gaps.extend(text.get(from..span.start as usize).filter(|gap| gap.contains("rule")));
+            from = from.max(span.end as usize);
+        }
+        gaps
+    };
+    subject.inputs.iter().filter_map(|input| input.file).flat_map(gaps).collect()
+}

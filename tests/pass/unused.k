@@ -1,0 +1,28 @@
+module UNUSED-SYNTAX
+  imports INT-SYNTAX
+
+  // Programs can write a `Type` as data, so it needs no rules.
+  syntax Type ::= "int" | "bool"
+  syntax Stmt ::= "declare" Type | "print" Int | "halt"
+endmodule
+
+module UNUSED
+  imports UNUSED-SYNTAX
+  imports DOMAINS
+
+  syntax KItem ::= "#forgotten" | "#later" [unused] | "#proved"
+  syntax Int ::= helper(Int) [function] | choose(Bool, Int, Int) [function]
+
+  configuration <k> $PGM:Stmt </k> <count> 0 </count>
+
+  rule <k> declare _Type => .K ... </k> <count> _ => !Next:Int </count>
+  rule print Value => .K
+
+  rule choose(True, A, _) => A
+endmodule
+
+module UNUSED-LEMMAS [symbolic]
+  imports UNUSED
+
+  rule #proved => .K
+endmodule
