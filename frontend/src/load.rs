@@ -161,14 +161,13 @@ fn resolve(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Options
     let doubts = conflicts.is_empty().then(|| Doubts::of_syntax(&mut definition, &graph, diagnostics));
     diagnostics.extend(conflicts);
     let mut doubts = doubts.flatten()?;
-    let mut configurations = graph.modules.values().flat_map(ast::Module::configurations);
     let mut faults = Vec::new();
-    let are_doubted = configurations.any(|bubble| doubts.touch(&bubble.text));
-    if !are_doubted {
-        parse_configurations(&mut definition, &graph, options, &mut faults);
+    parse_configurations(&mut definition, &graph, options, &mut faults);
+    let has_cells = is_clean(&faults).is_some();
+    let mut configurations = graph.modules.values().flat_map(ast::Module::configurations);
+    if !configurations.any(|bubble| doubts.touch(&bubble.text)) {
+        diagnostics.extend(faults);
     }
-    let has_cells = !are_doubted && is_clean(&faults).is_some();
-    diagnostics.extend(faults);
     if !has_cells {
         doubts.add_cells();
     }

@@ -9,6 +9,8 @@ module FIRST
   syntax Exp := "four"
   syntax Exp ::= "five" [prefer] "six"
   rul five => 1 + 2
+  rule five => one
+  sytnax Exp ::= "seven"
 
 module MISPLACED-KEYWORDS
 endmodule

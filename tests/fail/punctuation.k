@@ -1,11 +1,12 @@
 module PUNCTUATION
   imports INT
 
-  syntax Exp ::= Int | pair(Exp, Exp) | "print" Exp ";"
+  syntax Exp ::= Int | pair(first: Exp, second: Exp) | "print" Exp ";"
 
   configuration <k> $PGM:Exp </k> <names> .Map </names>
 
   rule pair(1) => 1
+  rule pair(first: 1) => 1
   rule print 1 => 1
   rule pair(1, 1) => 1;
   rule pair(1, 2) => (1 +Int 2 requires 1 <Int 2

@@ -1,6 +1,6 @@
 //! A `total` function that has arguments which none of its equations takes.
 
-use kcore::{Diagnostic, RuleId, RuleKind, SymbolId, SymbolKind};
+use kcore::{Diagnostic, RuleId, RuleKind, Smt, SymbolId, SymbolKind};
 
 use super::Linter;
 use crate::condition::PathCondition;
@@ -11,6 +11,7 @@ impl Linter<'_> {
         let symbol = &self.theory.signature.symbols[id];
         if symbol.kind != (SymbolKind::Function { total: true })
             || symbol.hints.uninterpreted
+            || matches!(symbol.hints.smt, Some(Smt::Interpreted(_)))
             || self.reads_cells(id)
         {
             return None;
