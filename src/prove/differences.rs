@@ -13,27 +13,31 @@ pub struct Comparison<'a> {
     pub signature: &'a Signature,
     pub configuration: &'a Configuration,
     pub variables: &'a Table<VariableId, Variable>,
-    /// Values, by name, that the target's variables are taken to have.
-    pub model: &'a [(String, Term)],
+    pub openness: Openness,
+}
+
+/// Which of the target's `?` variables stand for anything.
+#[derive(Clone, Copy)]
+pub enum Openness {
+    All,
+    Unnamed,
 }
 
 impl Comparison<'_> {
     pub fn differences(&self, state: &Term, target: &Term) -> Vec<Difference> {
         let mut found = Vec::new();
-        self.compare(None, state, &self.instantiate(target), &mut found);
+        self.compare(None, state, target, &mut found);
         found
     }
 
-    fn instantiate(&self, term: &Term) -> Term {
-        match term {
-            Term::Variable(variable) => {
-                let known = self.model.iter().filter(|(name, _)| *name == self.variables[*variable].name);
-                known.exactly_one().ok().map_or(term, |(_, value)| value).clone()
-            }
-            Term::Apply(symbol, arguments) => {
-                Term::Apply(*symbol, arguments.iter().map(|argument| self.instantiate(argument)).collect())
-            }
-            Term::Literal(_) | Term::As(..) => term.clone(),
+    /// For a state that is known to miss the target. If it has the right shape, then the fault is in the values that
+    /// it gives to the `?` variables.
+    pub fn misses(&self, state: &Term, target: &Term) -> Vec<Difference> {
+        let found = self.differences(state, target);
+        if found.is_empty() {
+            Comparison { openness: Openness::Unnamed, ..*self }.differences(state, target)
+        } else {
+            found
         }
     }
 
@@ -50,6 +54,13 @@ impl Comparison<'_> {
                 reached.iter().zip(wanted).for_each(|(a, b)| self.compare(Some(cell), a, b, found));
             }
             return;
+        }
+        if let (Term::Apply(symbol, contents), Term::Variable(_)) = (state, target)
+            && let Some(cell) = self.configuration.cells.values().find(|cell| cell.symbol == *symbol)
+        {
+            let (reached, wanted) =
+                (self.show(&contents.iter().collect_vec()), "what it held at first".into());
+            return found.push(Difference { cell: Some(cell.name.clone()), reached, wanted });
         }
         let (mut reached, mut wanted) = (self.unordered_parts(state), self.unordered_parts(target));
         wanted.retain(|part| {
@@ -80,10 +91,12 @@ impl Comparison<'_> {
         }
     }
 
-    /// The variables that a model leaves have no names to be told apart by, so they too stand for anything.
     fn is_open(&self, term: &Term) -> bool {
         let Term::Variable(variable) = term else { return false };
-        self.variables[*variable].name.starts_with('?') || !self.model.is_empty()
+        self.variables[*variable].name.starts_with(match self.openness {
+            Openness::All => "?",
+            Openness::Unnamed => "?_",
+        })
     }
 
     /// The two cells, if these are entries with one key in a map of repeated cells.

@@ -1,12 +1,12 @@
 //! Puts the prover's results in the user's terms: names, source lines and the definition's syntax.
 
 use itertools::Itertools;
-use kcore::{ClaimId, Configuration, Literal, RuleId, Signature, SymbolId, Table, Term, print};
+use kcore::{ClaimId, RuleId, RuleKind, Signature, SymbolId, Table, Term, print};
 use kite_symbolic::proof::{self, Outcome, Reason, Used};
 use kite_symbolic::rewrite::Limit;
 
 use super::attempt::Attempt;
-use super::differences::Comparison;
+use super::differences::{Comparison, Openness};
 use super::{Binding, ClaimReport, Counterexample, Failure, Place, Sentence, Specification, Trust, Verdict};
 
 /// `lacking` are the unproved claims that the attempt used, and `foundations` is all that it stands on.
@@ -45,8 +45,19 @@ fn trust(specification: &Specification, used: &Used) -> Trust {
     let function = |&function: &SymbolId| {
         Some(Sentence::new(sources, specification.theory().signature.symbols[function].span?, None))
     };
+    let rules = |are_lemmas: bool| {
+        let is_lemma = |id: &&RuleId| specification.theory().rules[**id].kind == RuleKind::Simplification;
+        let chosen = used.lemmas.iter().filter(|id| is_lemma(id) == are_lemmas);
+        chosen.map(|&id| rule(specification, id)).dedup().collect()
+    };
+    let hash = |&hash: &SymbolId| {
+        let symbol = &specification.theory().signature.symbols[hash];
+        Some(Sentence::new(sources, symbol.span?, Some(&symbol.name)))
+    };
     Trust {
-        lemmas: used.lemmas.iter().map(|&lemma| rule(specification, lemma)).dedup().collect(),
+        lemmas: rules(true),
+        rules: rules(false),
+        ideal_hashes: used.ideal_hashes.iter().filter_map(hash).collect(),
         claims: trusted.map(|claim| Sentence::new(sources, claim.span, Some(&claim.name))).collect(),
         assumed_defined: used.assumed_defined.iter().filter_map(function).dedup().collect(),
     }
@@ -67,17 +78,14 @@ pub fn failure(specification: &Specification, outcome: &Outcome) -> Option<Failu
     };
     let (signature, configuration) = (&failure.signature, &specification.theory().configuration);
     let formula = |term| print::formula(signature, term, &failure.variables);
-    let comparison = Comparison { signature, configuration, variables: &failure.variables, model: &[] };
+    let comparison =
+        Comparison { signature, configuration, variables: &failure.variables, openness: Openness::All };
     Some(Failure {
         reason: reason(specification, outcome.verdict, failure),
         counterexample: failure.counterexample.as_ref().map(|run| Counterexample {
-            values: bindings(
-                signature,
-                run.model.iter().filter(|(name, value)| is_telling(configuration, name, value)),
-            ),
+            values: bindings(signature, &run.model),
             steps: run.steps,
-            differences: Comparison { model: &run.model, ..comparison }
-                .differences(&run.end, &failure.target),
+            differences: comparison.misses(&run.end, &run.target),
             error: run.error.clone(),
         }),
         path_condition: failure.path_condition.iter().map(formula).collect(),
@@ -125,25 +133,6 @@ fn limit(limit: Limit) -> &'static str {
         Limit::Time => "it reached the limit on time (--timeout)",
         Limit::Memory => "it reached the limit on memory (--max-memory)",
         Limit::Interrupted => "it was interrupted",
-    }
-}
-
-/// A frame, or a cell that the claim does not mention, is only noise if it holds nothing.
-fn is_telling(configuration: &Configuration, name: &str, value: &Term) -> bool {
-    !name.starts_with('_') || matches!(value, Term::Literal(_)) || !is_blank(configuration, value)
-}
-
-fn is_blank(configuration: &Configuration, term: &Term) -> bool {
-    match term {
-        Term::Literal(Literal::Int(number)) => number.is_zero(),
-        Term::Literal(Literal::String(text)) => text.is_empty(),
-        Term::Apply(symbol, contents) if configuration.cells.values().any(|cell| cell.symbol == *symbol) => {
-            contents.iter().all(|content| is_blank(configuration, content))
-        }
-        Term::Apply(symbol, arguments) => {
-            arguments.is_empty() && ![SymbolId::TRUE, SymbolId::FALSE].contains(symbol)
-        }
-        _ => false,
     }
 }
 

@@ -41,10 +41,12 @@ pub struct Proof {
     pub branches: u64,
     pub solver_queries: u64,
     pub claims: Vec<Identity>,
-    /// Positions among the theory's lemmas.
+    /// Positions among the theory's lemmas and trusted rules.
     pub lemmas: Vec<usize>,
     /// The labels of functions.
     pub assumed_defined: Vec<String>,
+    #[serde(default)]
+    pub ideal_hashes: Vec<String>,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]

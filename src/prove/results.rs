@@ -88,6 +88,10 @@ pub struct Trust {
     pub lemmas: Vec<Sentence>,
     /// The `trusted` claims that it applied.
     pub claims: Vec<Sentence>,
+    /// The `trusted` rules that it applied.
+    pub rules: Vec<Sentence>,
+    /// The hashes whose digests it took to lie far apart, and so never to collide.
+    pub ideal_hashes: Vec<Sentence>,
     /// The functions whose unevaluated calls it took to have a value.
     pub assumed_defined: Vec<Sentence>,
 }

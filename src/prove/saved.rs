@@ -1,12 +1,13 @@
 //! Saved proofs: one file for each claim, which is believed only if nothing that it rests on has changed.
 //! `docs/prover.md` describes the format.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use kcore::{ClaimId, Diagnostic, RuleId, RuleKind};
+use kcore::{ClaimId, Diagnostic, RuleId, RuleKind, SymbolId};
 use kite_symbolic::proof::{self, Checkpoint, Counts, Outcome, Used};
 
 use super::Specification;
@@ -165,11 +166,15 @@ impl Slot<'_> {
     /// The fingerprint fixes which lemmas there are, and their order.
     fn lemmas(&self) -> impl Iterator<Item = RuleId> {
         let rules = self.specification.theory().rules.iter();
-        rules.filter(|(_, rule)| rule.kind == RuleKind::Simplification).map(|(id, _)| id)
+        rules
+            .filter(|(_, rule)| rule.kind == RuleKind::Simplification || rule.hints.trusted)
+            .map(|(id, _)| id)
     }
 
     fn describe(&self, Outcome { used, counts, .. }: &Outcome) -> Proof {
         let symbols = &self.specification.theory().signature.symbols;
+        let names =
+            |used: &BTreeSet<SymbolId>| used.iter().map(|&symbol| symbols[symbol].name.clone()).collect();
         Proof {
             steps: counts.steps,
             branches: counts.branches,
@@ -181,11 +186,8 @@ impl Slot<'_> {
                 .filter(|(id, _)| used.lemmas.contains(id))
                 .map(|(_, at)| at)
                 .collect(),
-            assumed_defined: used
-                .assumed_defined
-                .iter()
-                .map(|&symbol| symbols[symbol].name.clone())
-                .collect(),
+            assumed_defined: names(&used.assumed_defined),
+            ideal_hashes: names(&used.ideal_hashes),
         }
     }
 
@@ -193,11 +195,13 @@ impl Slot<'_> {
     fn restore(&self, proof: &Proof) -> Option<Saved> {
         let signature = &self.specification.theory().signature;
         let claim = |saved: &Identity| self.assumed.iter().copied().find(|&id| self.identity(id) == *saved);
+        let symbols =
+            |names: &[String]| names.iter().map(|name| signature.find_symbol(name)).collect::<Option<_>>();
         let used = Used {
             claims: proof.claims.iter().map(claim).collect::<Option<_>>()?,
             lemmas: proof.lemmas.iter().map(|&at| self.lemmas().nth(at)).collect::<Option<_>>()?,
-            assumed_defined: (proof.assumed_defined.iter().map(|name| signature.find_symbol(name)))
-                .collect::<Option<_>>()?,
+            assumed_defined: symbols(&proof.assumed_defined)?,
+            ideal_hashes: symbols(&proof.ideal_hashes)?,
         };
         let Proof { steps, branches, solver_queries, .. } = *proof;
         Some(Saved::Proved(used, Counts { steps, branches, solver_queries, open: 0 }))

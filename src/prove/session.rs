@@ -93,6 +93,7 @@ pub fn foundations(attempts: &Attempts, claim: ClaimId) -> Used {
     while let Some(claim) = pending.pop() {
         let Some(Attempt { used, .. }) = attempts.get(&claim) else { continue };
         all.lemmas.extend(&used.lemmas);
+        all.ideal_hashes.extend(&used.ideal_hashes);
         all.assumed_defined.extend(&used.assumed_defined);
         pending.extend(used.claims.iter().filter(|&&other| all.claims.insert(other)));
     }

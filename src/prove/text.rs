@@ -70,6 +70,8 @@ impl ClaimReport {
         self.failure.iter().for_each(|failure| failure.describe(&mut rows));
         rows.add("lemmas", &self.trust.lemmas);
         rows.add("trusted claims", &self.trust.claims);
+        rows.add("trusted rules", &self.trust.rules);
+        rows.add("ideal hashes", &self.trust.ideal_hashes);
         rows.add("assumed defined", &self.trust.assumed_defined);
         rows.write(out)
     }

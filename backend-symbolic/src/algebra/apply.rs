@@ -33,7 +33,11 @@ impl Algebra {
             return None;
         }
         let mut values = arguments.iter().map(Term::to_value).collect::<Option<SmallVec<[Value; 4]>>>()?;
-        Some(self.run_hook(hook, sort, &mut values).map(|value| self.value(&value)))
+        let outcome = self.run_hook(hook, sort, &mut values).map(|value| self.value(&value));
+        if let (true, [input], Ok(digest)) = (self.is_ideal(hook), arguments, &outcome) {
+            self.remember_digest(hook, input, digest);
+        }
+        Some(outcome)
     }
 
     /// The value of an application if it has one already, and otherwise the application as it stands.
@@ -107,8 +111,10 @@ impl Scope<'_> {
         use Hook::*;
         Some(match (hook, arguments) {
             (KAppend, [front, back]) => self.append(front, back),
-            (KequalEq | BoolEq | IntEq | MintEq | StringEq, [left, right]) => self.equal(left, right),
-            (KequalNe | BoolNe | BoolXor | IntNe | MintNe | StringNe, [left, right]) => {
+            (MintEq, [left, right]) => self.equal_unwrapped(left, right),
+            (MintNe, [left, right]) => self.not(&self.equal_unwrapped(left, right)),
+            (KequalEq | BoolEq | IntEq | StringEq, [left, right]) => self.equal(left, right),
+            (KequalNe | BoolNe | BoolXor | IntNe | StringNe, [left, right]) => {
                 self.not(&self.equal(left, right))
             }
             (KequalIte, [condition, then, otherwise]) => {
@@ -149,9 +155,7 @@ impl Scope<'_> {
             (SetElement, [element]) => self.set(sort, [element]),
             (MapConcat | SetConcat | SetUnion, parts) => self.union(sort, parts),
             (MapLookup, [map, key]) => self.lookup(map, key),
-            (MapLookupOrDefault, [map, key, default]) => {
-                self.choose(self.has_key(map, key), || self.lookup(map, key), || default.clone())
-            }
+            (MapLookupOrDefault, [map, key, default]) => self.lookup_or(map, key, default),
             (MapUpdate, [map, key, value]) => self.update(map, key, value),
             (MapRemove, [map, key]) => self.without(map, key),
             (MapRemoveAll | SetDifference, [collection, keys]) => self.remove_all(collection, keys),
@@ -236,7 +240,7 @@ impl Scope<'_> {
             (BytesBytes2int, [bytes, order, signedness]) => self.decode(bytes, order, signedness)?,
             (BytesInt2bytes, [length, number, order]) => self.encode(sort, length, number, order),
             (MintMInt2bytes, [word]) => self.encode_word(sort, word),
-            (MintBytes2MInt, [bytes]) => self.decode_word(sort, bytes),
+            (MintBytes2MInt, [bytes]) => self.wrapped(sort, &self.big_endian(bytes)?),
             (StringLt | StringGt | StringLe | StringGe, [left, right]) if left == right => {
                 matches!(hook, StringLe | StringGe).into()
             }

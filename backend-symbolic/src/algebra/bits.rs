@@ -1,16 +1,20 @@
-//! The bitwise operations of integers. With a literal count or mask they become arithmetic.
+//! The bitwise operations of integers. With a literal count or mask, or on operands whose bits do not meet, they
+//! become arithmetic.
 
 use dashu_int::IBig;
-use dashu_int::ops::PowerOfTwo;
+use dashu_int::ops::{BitTest, PowerOfTwo};
 use kcore::{Hook, SortId};
 
 use super::Scope;
 use super::division::by_positive;
+use super::logic::is_table;
 use super::polynomial::Polynomial;
 use crate::term::{Operator, Term};
 
 /// No larger power of two is ever computed.
 pub(super) const MOST_BITS: usize = 1 << 16;
+/// A mask with more runs of ones than this is left to bit-vectors.
+const MOST_RUNS: usize = 4;
 
 /// A literal that is a modest number of bits.
 pub(super) fn count(term: &Term) -> Option<usize> {
@@ -29,6 +33,18 @@ fn is_power_of_two(number: &IBig) -> bool {
 fn low_zeros(number: &Term) -> Option<usize> {
     let sum = Polynomial::of(number);
     (sum.content() | sum.constant).trailing_zeros().filter(|bits| *bits > 0)
+}
+
+/// Where each run of ones starts, and where it ends if it does. `None` if there are many.
+fn runs(mask: &IBig) -> Option<Vec<(usize, Option<usize>)>> {
+    let (mut rest, mut runs) = (mask.clone(), Vec::new());
+    while let Some(start) = rest.trailing_zeros() {
+        let carried = &rest + two_to(start);
+        runs.push((start, carried.trailing_zeros()));
+        rest &= carried;
+        (runs.len() <= MOST_RUNS).then_some(())?;
+    }
+    Some(runs)
 }
 
 /// The result, if `combined` applies the same operation to `operand` already.
@@ -54,19 +70,49 @@ impl Scope<'_> {
             (IntSignExtendBitRange, [number, start, width]) => {
                 self.signed(&range(number, start)?, count(width)?)
             }
-            (IntAnd | IntOr, [left, right]) if left == right => left.clone(),
-            (IntXor, [left, right]) if left == right => Term::int(0),
-            (IntAnd | IntOr | IntXor, [left, right])
-                if let Some(simpler) =
-                    absorbed(hook, left, right).or_else(|| absorbed(hook, right, left)) =>
-            {
-                simpler
-            }
-            (IntAnd | IntOr | IntXor, [left, right]) => (self.masked(hook, left, right))
-                .or_else(|| self.masked(hook, right, left))
-                .unwrap_or_else(|| self.commutative(hook, SortId::INT, left, right)),
+            (IntAnd | IntOr | IntXor, [left, right]) => self.combine_bits(hook, left, right),
             _ => return None,
         })
+    }
+
+    /// `and`, `or` or `xor`.
+    fn combine_bits(&self, hook: Hook, left: &Term, right: &Term) -> Term {
+        if left == right {
+            return if hook == Hook::IntXor { Term::int(0) } else { left.clone() };
+        }
+        let either_way = |simplify: &dyn Fn(&Term, &Term) -> Option<Term>| {
+            simplify(left, right).or_else(|| simplify(right, left))
+        };
+        let by_cases = |table: &Term, other: &Term| {
+            (is_table(table) && (other.is_ground() || is_table(other)))
+                .then(|| self.in_leaves(table, &|leaf| self.combine_bits(hook, leaf, other)))
+        };
+        let apart = || {
+            let are_apart = (self.possible_bits(left) & self.possible_bits(right)).is_zero();
+            are_apart.then(|| if hook == Hook::IntAnd { Term::int(0) } else { self.add(left, right) })
+        };
+        (left.is_ground() && right.is_ground())
+            .then(|| self.compute(hook, SortId::INT, [left, right]))
+            .or_else(|| either_way(&|one, other| absorbed(hook, one, other)))
+            .or_else(|| either_way(&by_cases))
+            .or_else(apart)
+            .or_else(|| either_way(&|number, mask| self.masked(hook, number, &mask.as_int()?)))
+            .unwrap_or_else(|| self.commutative(hook, SortId::INT, left, right))
+    }
+
+    /// A mask that has every bit that any value has.
+    fn possible_bits(&self, number: &Term) -> IBig {
+        let span = |number: &Term| {
+            let above = self.range(number).bits().map_or(IBig::ZERO, two_to);
+            (above - IBig::ONE) & -two_to(low_zeros(number).unwrap_or(0))
+        };
+        // Summands whose bits do not meet are added without a carry.
+        let (constant, mut summands) = number.summands();
+        let fields = summands.try_fold(constant, |bits, (coefficient, monomial)| {
+            let own = span(&self.scale(&coefficient, monomial));
+            (&bits & &own).is_zero().then(|| bits | own)
+        });
+        fields.unwrap_or(IBig::NEG_ONE) & span(number)
     }
 
     /// Arguments on which a shift or a mask would have become this arithmetic.
@@ -93,30 +139,29 @@ impl Scope<'_> {
         self.subtract(&self.modulo(&self.add(number, &half), &two_to(width)), &half)
     }
 
-    /// Each of the three operations is arithmetic once the bits that both have are.
-    fn masked(&self, hook: Hook, number: &Term, mask: &Term) -> Option<Term> {
-        let common = self.common_bits(number, mask)?;
-        let times = match hook {
-            Hook::IntAnd => return Some(common),
-            Hook::IntOr => IBig::NEG_ONE,
-            _ => IBig::from(-2),
-        };
-        Some(self.total([number.clone(), mask.clone(), self.scale(&times, &common)]))
+    /// Each of the three operations is arithmetic on the bits of the number within the mask and outside it.
+    fn masked(&self, hook: Hook, number: &Term, mask: &IBig) -> Option<Term> {
+        let outside = || Some(self.add(&self.within(number, &!mask)?, &Term::int(mask.clone())));
+        match hook {
+            Hook::IntAnd => self.within(number, mask),
+            Hook::IntOr => outside(),
+            _ => Some(self.subtract(&outside()?, &self.within(number, mask)?)),
+        }
     }
 
-    /// `number & mask`, if the mask is one run of bits, or lies wholly below the bits of the number.
-    fn common_bits(&self, number: &Term, mask: &Term) -> Option<Term> {
-        let is_below = |bits| self.is_below(mask, &Term::int(two_to(bits)));
-        if low_zeros(number).is_some_and(is_below) {
-            return Some(Term::int(0));
+    /// `number & mask`, if the mask is a few runs of ones.
+    fn within(&self, number: &Term, mask: &IBig) -> Option<Term> {
+        if (self.possible_bits(number) & !mask).is_zero() {
+            return Some(number.clone());
         }
-        let mask = mask.as_int()?;
-        let lowest = two_to(mask.trailing_zeros()?);
-        let kept = match mask + &lowest {
-            above if above.is_zero() => number.clone(),
-            above if is_power_of_two(&above) => self.modulo(number, &above),
-            _ => return None,
+        let field = |(start, end): (usize, Option<usize>)| {
+            let high = self.floor(number, &two_to(start));
+            self.scale(
+                &two_to(start),
+                &end.map_or(high.clone(), |end| self.modulo(&high, &two_to(end - start))),
+            )
         };
-        Some(self.subtract(&kept, &self.modulo(number, &lowest)))
+        (mask.bit_len() <= MOST_BITS).then_some(())?;
+        Some(self.total(runs(mask)?.into_iter().map(field)))
     }
 }

@@ -2,80 +2,14 @@
 //! application outside its domain, so it can be assumed anywhere.
 
 use dashu_int::IBig;
-use dashu_int::ops::{Abs, BitTest, DivEuclid};
-use itertools::Itertools;
+use dashu_int::ops::DivEuclid;
 use kcore::{Hook, SortId};
 
-use super::{Algebra, application};
+use super::{Algebra, Bounds};
 use crate::term::{Operator, Term};
 
 /// How many subterms one question may look at.
 const EFFORT: u32 = 200;
-
-/// Both ends are included. `None` is no bound.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Bounds {
-    pub least: Option<IBig>,
-    pub greatest: Option<IBig>,
-}
-
-impl Bounds {
-    fn new(least: IBig, greatest: IBig) -> Bounds {
-        Bounds { least: Some(least), greatest: Some(greatest) }
-    }
-
-    fn natural(greatest: Option<IBig>) -> Bounds {
-        Bounds { least: Some(IBig::ZERO), greatest }
-    }
-
-    fn of_bits(bits: usize) -> Bounds {
-        Bounds::natural(Some((IBig::ONE << bits) - 1))
-    }
-
-    pub fn admit(&self, number: &IBig) -> bool {
-        self.least.as_ref().is_none_or(|least| least <= number)
-            && self.greatest.as_ref().is_none_or(|greatest| number <= greatest)
-    }
-
-    pub(super) fn is_natural(&self) -> bool {
-        self.least.as_ref().is_some_and(|least| *least >= IBig::ZERO)
-    }
-
-    /// How many bits its values need, if none is negative.
-    pub(super) fn bits(&self) -> Option<usize> {
-        self.greatest.as_ref().filter(|_| self.is_natural()).map(IBig::bit_len)
-    }
-
-    fn magnitude(&self) -> Option<IBig> {
-        Some(self.least.clone()?.abs().max(self.greatest.clone()?.abs()))
-    }
-
-    /// The image under a function that never falls if `rises`, and otherwise never rises.
-    fn map(self, rises: bool, function: impl Fn(IBig) -> IBig) -> Bounds {
-        let (one, other) = (self.least.map(&function), self.greatest.map(&function));
-        if rises { Bounds { least: one, greatest: other } } else { Bounds { least: other, greatest: one } }
-    }
-
-    fn zip(self, other: Bounds, least: fn(IBig, IBig) -> IBig, greatest: fn(IBig, IBig) -> IBig) -> Bounds {
-        Bounds {
-            least: self.least.zip(other.least).map(|(one, other)| least(one, other)),
-            greatest: self.greatest.zip(other.greatest).map(|(one, other)| greatest(one, other)),
-        }
-    }
-
-    fn times(self, other: Bounds) -> Bounds {
-        match (&self.least, &self.greatest, &other.least, &other.greatest) {
-            (Some(a), Some(b), Some(c), Some(d)) => {
-                let corners = [a * c, a * d, b * c, b * d].into_iter().minmax().into_option();
-                corners.map_or_else(Bounds::default, |(least, greatest)| Bounds::new(least, greatest))
-            }
-            (Some(a), _, Some(c), _) if self.is_natural() && other.is_natural() => {
-                Bounds { least: Some(a * c), greatest: None }
-            }
-            _ => Bounds::default(),
-        }
-    }
-}
 
 /// The lesser of the upper bounds that there are.
 fn tightest(one: Option<IBig>, other: Option<IBig>) -> Option<IBig> {
@@ -84,29 +18,38 @@ fn tightest(one: Option<IBig>, other: Option<IBig>) -> Option<IBig> {
 
 impl Algebra {
     pub fn bounds(&self, term: &Term) -> Bounds {
-        Estimate { algebra: self, effort: EFFORT }.of(term)
+        self.bounds_given(term, &|_| None)
+    }
+
+    /// Those that follow where `known` gives further bounds for any of its parts.
+    pub fn bounds_given(&self, term: &Term, known: &dyn Fn(&Term) -> Option<Bounds>) -> Bounds {
+        Estimate { algebra: self, known, effort: EFFORT }.of(term)
     }
 }
 
 struct Estimate<'a> {
     algebra: &'a Algebra,
+    known: &'a dyn Fn(&Term) -> Option<Bounds>,
     effort: u32,
 }
 
 impl Estimate<'_> {
     fn of(&mut self, term: &Term) -> Bounds {
         if let Some(number) = term.as_int() {
-            return Bounds::new(number.clone(), number);
+            return Bounds::point(number);
         }
+        (self.known)(term).into_iter().fold(self.by_form(term), Bounds::meet)
+    }
+
+    fn by_form(&mut self, term: &Term) -> Bounds {
         let Some(effort) = self.effort.checked_sub(1) else { return Bounds::default() };
         self.effort = effort;
         match (term.operator(), term.arguments()) {
             (Operator::Sum, _) => {
                 let (constant, monomials) = term.summands();
-                let mut total = Bounds::new(constant.clone(), constant);
+                let mut total = Bounds::point(constant);
                 for (coefficient, monomial) in monomials {
-                    let summand = self.of(monomial).map(coefficient > IBig::ZERO, |end| end * &coefficient);
-                    total = total.zip(summand, |a, b| a + b, |a, b| a + b);
+                    total = total.plus(self.of(monomial).scaled(&coefficient));
                     if total == Bounds::default() {
                         break;
                     }
@@ -114,15 +57,18 @@ impl Estimate<'_> {
                 total
             }
             (Operator::Product, [one, other]) if one == other => {
-                Bounds::natural(self.of(one).magnitude().map(|most| most.sqr().into()))
+                let factor = self.of(one);
+                factor.clone().times(factor).meet(Bounds::natural(None))
             }
             (Operator::Product, factors) => {
                 factors.iter().map(|factor| self.of(factor)).reduce(Bounds::times).unwrap_or_default()
             }
-            (Operator::If, [_, then, otherwise]) => self.of(then).zip(self.of(otherwise), Ord::min, Ord::max),
-            (Operator::Builtin(hook), arguments) if term.sort() == SortId::INT => {
-                self.of_builtin(hook, arguments).unwrap_or_default()
-            }
+            (Operator::If, [_, then, otherwise]) => self.of(then).hull(self.of(otherwise)),
+            (Operator::Builtin(hook), arguments) if term.sort() == SortId::INT => self
+                .algebra
+                .digest_bounds(term)
+                .or_else(|| self.of_builtin(hook, arguments))
+                .unwrap_or_default(),
             _ => Bounds::default(),
         }
     }
@@ -131,7 +77,11 @@ impl Estimate<'_> {
         use Hook::*;
         let below = |magnitude: IBig| (magnitude - IBig::ONE).max(IBig::ZERO);
         Some(match (hook, arguments) {
-            (IntEmod, [_, divisor]) => Bounds::natural(self.of(divisor).magnitude().map(below)),
+            (IntEmod, [number, divisor]) => {
+                let most = self.of(divisor).magnitude().map(below);
+                let number = Some(self.of(number)).filter(Bounds::is_natural);
+                Bounds::natural(tightest(most, number.and_then(|number| number.greatest)))
+            }
             (IntTmod, [number, divisor]) => {
                 let (number, most) = (self.of(number), self.of(divisor).magnitude().map(below));
                 match number.is_natural() {
@@ -182,11 +132,7 @@ impl Estimate<'_> {
                     .zip(right.bits())
                     .map_or(Bounds::natural(None), |(one, other)| Bounds::of_bits(one.max(other)))
             }
-            (MintUvalue, [word]) => self.of_word(word),
-            (MintSvalue, [word]) => {
-                let half = IBig::ONE << self.algebra.width(word.sort()).checked_sub(1)?;
-                Bounds::new(-&half, half - 1)
-            }
+            (MintUvalue, [word]) => Bounds::of_bits(self.algebra.width(word.sort())),
             (BytesGet, _) => Bounds::of_bits(8),
             (BytesBytes2int, [bytes, _, signedness]) if self.algebra.is_signed(signedness) == Some(false) => {
                 self.algebra.plain().bit_size(bytes).map_or(Bounds::natural(None), Bounds::of_bits)
@@ -203,28 +149,5 @@ impl Estimate<'_> {
 
     fn naturals(&mut self, left: &Term, right: &Term) -> Option<(Bounds, Bounds)> {
         Some((self.of(left), self.of(right))).filter(|(left, right)| left.is_natural() && right.is_natural())
-    }
-
-    /// Those of the unsigned value of a machine integer.
-    fn of_word(&mut self, word: &Term) -> Bounds {
-        let width = self.algebra.width(word.sort());
-        let literal = |term: &Term| term.as_literal().map(|value| IBig::from(value.mint_bits()));
-        let greatest = application(word).and_then(|application| match application {
-            (Hook::MintAnd, [left, right]) => literal(left).or_else(|| literal(right)),
-            (Hook::MintUrem, [_, divisor]) => {
-                literal(divisor).filter(|divisor| !divisor.is_zero()).map(|divisor| divisor - 1)
-            }
-            (Hook::MintLshr, [_, bits]) => {
-                Bounds::of_bits(
-                    width.saturating_sub(usize::try_from(bits.as_int().or_else(|| literal(bits))?).ok()?),
-                )
-                .greatest
-            }
-            (Hook::MintBytes2MInt, [bytes]) => {
-                Bounds::of_bits(self.algebra.plain().bit_size(bytes)?).greatest
-            }
-            _ => None,
-        });
-        Bounds::natural(tightest(greatest, Bounds::of_bits(width).greatest))
     }
 }

@@ -6,7 +6,7 @@ use kcore::{Hook, SortId};
 use super::bits::{MOST_BITS, count, two_to};
 use super::concatenation::parts;
 use super::indexing::repetition;
-use super::{Algebra, Scope, application};
+use super::{Algebra, Scope, application, digest_size};
 use crate::term::{Operator, Term};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,6 +30,14 @@ impl Algebra {
 
     pub(super) fn is_signed(&self, signedness: &Term) -> Option<bool> {
         self.is_labelled(signedness, "signedBytes")
+    }
+
+    /// The byte string of which a term is the unsigned, big-endian value.
+    pub(super) fn big_endian_source<'t>(&self, number: &'t Term) -> Option<&'t Term> {
+        let [bytes, order, signedness] = number.operands(Operator::Builtin(Hook::BytesBytes2int))? else {
+            return None;
+        };
+        (self.endianness(order)? == Endianness::Big && !self.is_signed(signedness)?).then_some(bytes)
     }
 
     fn endianness(&self, term: &Term) -> Option<Endianness> {
@@ -93,8 +101,7 @@ impl Scope<'_> {
     /// `Bytes2Int`, or `None` if it stays as it is.
     pub(super) fn decode(&self, bytes: &Term, order: &Term, signedness: &Term) -> Option<Term> {
         let (endianness, is_signed) = (self.endianness(order)?, self.is_signed(signedness)?);
-        let unsigned =
-            self.signature().find_symbol("unsignedBytes").map(|symbol| self.construct(symbol, &[]))?;
+        let unsigned = self.construct(self.catalogue.unsigned?, &[]);
         let other =
             |part: &Term| Some(self.compute(Hook::BytesBytes2int, SortId::INT, [part, order, &unsigned]));
         let number = self.magnitude(bytes, endianness, other)?;
@@ -103,6 +110,19 @@ impl Scope<'_> {
             true => Some(self.signed(&number, self.bit_size(bytes)?)),
             false => Some(number),
         }
+    }
+
+    /// The unsigned value of a byte string, if the definition has the symbols to say so.
+    pub(super) fn big_endian(&self, bytes: &Term) -> Option<Term> {
+        let order = self.construct(self.catalogue.big_endian?, &[]);
+        let unsigned = self.construct(self.catalogue.unsigned?, &[]);
+        let whole = || self.compute(Hook::BytesBytes2int, SortId::INT, [bytes, &order, &unsigned]);
+        Some(self.decode(bytes, &order, &unsigned).unwrap_or_else(whole))
+    }
+
+    /// Whether it is a number, or some digits of one, in a known number of bytes.
+    pub(super) fn holds_number(&self, bytes: &Term) -> bool {
+        self.encoding(bytes).is_some()
     }
 
     /// The unsigned number that parts of known sizes hold. `other` reads a part that is no encoding.
@@ -160,34 +180,13 @@ impl Scope<'_> {
     /// `MInt2Bytes`
     pub(super) fn encode_word(&self, sort: SortId, word: &Term) -> Term {
         match application(word) {
-            Some((Hook::MintBytes2MInt, [bytes]))
-                if self.bit_size(bytes) == Some(self.width(word.sort())) =>
+            Some((Hook::MintInteger, [number]))
+                if let Some(bytes) = self.big_endian_source(number)
+                    && self.bit_size(bytes) == Some(self.width(word.sort())) =>
             {
                 bytes.clone()
             }
             _ => self.compute(Hook::MintMInt2bytes, sort, [word]),
-        }
-    }
-
-    /// `Bytes2MInt`
-    pub(super) fn decode_word(&self, sort: SortId, bytes: &Term) -> Term {
-        let is_zero = |part: &Term| {
-            part.as_literal()
-                .and_then(|value| value.as_bytes())
-                .is_some_and(|bytes| bytes.iter().all(|byte| *byte == 0))
-        };
-        let encoded = match parts(bytes) {
-            [zeros, last] if is_zero(zeros) => last,
-            _ => bytes,
-        };
-        match application(encoded) {
-            Some((Hook::MintMInt2bytes, [word])) => self.resized(Hook::MintRound, sort, word),
-            Some((Hook::BytesInt2bytes, _))
-                if let Some(number) = self.magnitude(encoded, Endianness::Big, |_| None) =>
-            {
-                self.wrapped(sort, &number)
-            }
-            _ => self.compute(Hook::MintBytes2MInt, sort, [encoded]),
         }
     }
 
@@ -197,7 +196,10 @@ impl Scope<'_> {
         if let Some((Hook::MintMInt2bytes, [word])) = application(left)
             && self.width(word.sort()) == bits
         {
-            return Some(self.equal(word, &self.decode_word(word.sort(), right)));
+            return Some(self.equal(word, &self.wrapped(word.sort(), &self.big_endian(right)?)));
+        }
+        if application(left).is_some_and(|(hook, _)| digest_size(hook).is_some()) {
+            return Some(self.equal(&self.big_endian(left)?, &self.big_endian(right)?));
         }
         let endianness = self.encoding(left)?.endianness;
         let [left, right] = [left, right].map(|bytes| self.magnitude(bytes, endianness, |_| None));

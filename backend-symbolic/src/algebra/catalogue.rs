@@ -9,6 +9,8 @@ use kcore::matching::Heads;
 use kcore::{Hook, Rule, RuleKind, Signature, SortId, SymbolId, SymbolKind, Table, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::digest::Digests;
+
 pub(super) struct Catalogue {
     pub signature: Rc<Signature>,
     pub host: RefCell<Host>,
@@ -18,6 +20,10 @@ pub(super) struct Catalogue {
     pub only_overloaded: FxHashSet<SymbolId>,
     /// The sort of the values of a map, or of the items of a list.
     pub contents: FxHashMap<SortId, SortId>,
+    pub digests: Digests,
+    /// The constants `BE` and `Unsigned`, if the definition has them.
+    pub big_endian: Option<SymbolId>,
+    pub unsigned: Option<SymbolId>,
     heads: Table<SortId, OnceCell<Heads>>,
 }
 
@@ -69,6 +75,9 @@ impl Catalogue {
             last_serial: Cell::new(0),
             only_overloaded: only_overloaded(signature, rules),
             contents,
+            digests: Digests::default(),
+            big_endian: signature.find_symbol("bigEndianBytes"),
+            unsigned: signature.find_symbol("unsignedBytes"),
             heads: signature.sorts.ids().map(|_| OnceCell::new()).collect(),
         }
     }

@@ -4,8 +4,10 @@ use std::mem;
 
 use dashu_int::IBig;
 use dashu_int::ops::DivEuclid;
+use itertools::Itertools;
 use kcore::{Hook, SortId};
 
+use super::division::by_positive;
 use super::polynomial::Polynomial;
 use super::{Algebra, Scope, application};
 use crate::term::{Operator, Term};
@@ -39,8 +41,9 @@ impl Algebra {
             opposite.constant += 1;
             return self.not(&self.is_not_positive(opposite));
         }
-        if let Some(formula) =
-            self.by_cases(&polynomial, Algebra::is_not_positive).or_else(|| self.by_extremum(&polynomial))
+        if let Some(formula) = (self.by_cases(&polynomial, Algebra::is_not_positive))
+            .or_else(|| self.by_extremum(&polynomial))
+            .or_else(|| self.by_wrapping(&polynomial))
         {
             return formula;
         }
@@ -65,7 +68,9 @@ impl Algebra {
         if polynomial.monomials.is_empty() {
             return Term::from(polynomial.constant.is_zero());
         }
-        if let Some(formula) = self.by_cases(&polynomial, Algebra::is_zero) {
+        if let Some(formula) =
+            self.by_cases(&polynomial, Algebra::is_zero).or_else(|| self.digests_meet(&polynomial))
+        {
             return formula;
         }
         let divisor = if polynomial.starts_negative() { -polynomial.content() } else { polynomial.content() };
@@ -82,6 +87,24 @@ impl Algebra {
     fn by_cases(&self, polynomial: &Polynomial, test: fn(&Algebra, Polynomial) -> Term) -> Option<Term> {
         let [(choice, _)] = &polynomial.monomials[..] else { return None };
         self.in_known_branches(choice, |branch| test(self, replaced(polynomial, 0, branch)))
+    }
+
+    /// Code finds out whether a sum has wrapped around by comparing its remainder with a summand. Such a comparison
+    /// is settled on both sides of the point at which the sum wraps, so it says which side the sum is on.
+    fn by_wrapping(&self, polynomial: &Polynomial) -> Option<Term> {
+        let remainders = polynomial.monomials.iter().enumerate();
+        let remainders = remainders
+            .filter_map(|(index, (monomial, _))| Some((index, by_positive(monomial, Hook::IntEmod)?)));
+        let (index, (number, modulus)) = remainders.exactly_one().ok()?;
+        let (below, above) =
+            self.bounds(number).quotients(&modulus).filter(|(below, above)| below + 1 == *above)?;
+        let [if_below, if_above] = [below, above.clone()].map(|quotient| {
+            let unwrapped =
+                replaced(polynomial, index, &self.subtract(number, &Term::int(quotient * &modulus)));
+            self.bounds(&self.sum(unwrapped)).is_at_most(&IBig::ZERO)
+        });
+        let (if_below, if_above) = (if_below?.into(), if_above?.into());
+        Some(self.if_then_else(&self.less(number, &Term::int(above * modulus)), &if_below, &if_above))
     }
 
     /// A maximum is at least each of its arguments, and a minimum at most. That may settle the comparison.

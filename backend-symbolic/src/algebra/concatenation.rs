@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use kcore::{Domain, Hook, SortId, Value};
 
 use super::indexing::{Layer, Window, repetition};
-use super::{Scope, application};
+use super::{Scope, application, digest_size};
 use crate::term::{Items, Operator, Term};
 
 /// Whether every item, character or byte has its own place in the term.
@@ -120,6 +120,7 @@ impl Scope<'_> {
             Some((Hook::BytesInt2bytes, [length, ..])) => length.clone(),
             Some((Hook::MintMInt2bytes, [word])) => Term::int(self.width(word.sort()).div_ceil(8)),
             Some((Hook::StringChr, _)) => Term::int(1),
+            Some((hook, _)) if let Some(size) = digest_size(hook) => Term::int(size),
             Some((Hook::BytesBytes2hex, [bytes])) => self.scale(&2.into(), &self.size(bytes)),
             Some((
                 Hook::BytesReverse
@@ -192,7 +193,8 @@ impl Scope<'_> {
         let sizes = pieces.each_ref().map(|piece| self.size(piece));
         let excess = self.subtract(&sizes[0], &sizes[1]).as_small_int()?;
         let longer = usize::from(excess < 0);
-        if excess != 0 && !(is_explicit(&pieces[longer]) && sizes[1 - longer].as_small_int()? > 0) {
+        let can_cut = is_explicit(&pieces[longer]) || self.holds_number(&pieces[longer]);
+        if excess != 0 && !(can_cut && sizes[1 - longer].as_small_int()? > 0) {
             return None;
         }
         for side in sides.iter_mut() {

@@ -5,7 +5,7 @@ use kcore::{Domain, Hook, SortId};
 
 use super::apply::is_exhaustion;
 use super::keyed::entries;
-use super::{Scope, application};
+use super::{Scope, application, digest_size};
 use crate::term::{Operator, Term};
 
 /// A builtin that is not listed here, and has no rule in [`Scope::domain_of`], is never taken to be defined.
@@ -40,6 +40,12 @@ pub(crate) fn is_total(hook: Hook) -> bool {
             hook,
             SetIntersection | SetDifference | SetInclusion | SetSize | SetSet2list | SetList2set
         )
+        || matches!(
+            hook,
+            KryptoKeccak256 | KryptoSha3 | KryptoSha256 | KryptoSha512 | KryptoSha512256 | KryptoRipemd160
+        )
+        || matches!(hook, KryptoEcdsaRecover | KryptoP256verify)
+        || digest_size(hook).is_some()
         || matches!(hook, ListUnit | ListElement | ListConcat | ListPush | ListIn | ListSize | ListSizeMInt)
 }
 

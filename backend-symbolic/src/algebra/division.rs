@@ -1,7 +1,8 @@
 //! Quotients and remainders, truncating and Euclidean, and powers.
 
 use dashu_int::IBig;
-use dashu_int::ops::{Abs, DivEuclid, Gcd};
+use dashu_int::ops::{Abs, Gcd};
+use itertools::Itertools;
 use kcore::{Hook, SortId};
 
 use super::polynomial::{Polynomial, factors};
@@ -69,13 +70,31 @@ impl Scope<'_> {
     /// The quotient by a positive number, rounded down.
     pub(super) fn floor(&self, number: &Term, divisor: &IBig) -> Term {
         let (whole, rest) = split(Polynomial::of(number), divisor);
-        let common = IBig::from(rest.content().gcd(divisor));
-        let (rest, divisor) = (self.sum(rest.map(|number| number.div_euclid(&common))), divisor / &common);
+        let (rest, divisor) = self.without_low_digits(rest, divisor);
         let fraction = self.block(&rest, &divisor).map(Term::int).unwrap_or_else(|| {
+            let is_multiple = |(_, modulus): &(&Term, IBig)| (modulus % &divisor).is_zero();
+            if let Some((inner, modulus)) = by_positive(&rest, Hook::IntEmod).filter(is_multiple) {
+                return self.modulo(&self.floor(inner, &divisor), &(modulus / &divisor));
+            }
             let (rest, inner) = by_positive(&rest, Hook::IntEdiv).unwrap_or((&rest, IBig::ONE));
-            self.opaque(Hook::IntEdiv, SortId::INT, [rest, &Term::int(inner * divisor)])
+            self.opaque(Hook::IntEdiv, SortId::INT, [rest, &Term::int(inner * &divisor)])
         });
         self.add(&self.sum(whole), &fraction)
+    }
+
+    /// A number and a divisor with the same quotient, without the summands that are too small to change it.
+    fn without_low_digits(&self, number: Polynomial, divisor: &IBig) -> (Term, IBig) {
+        let coefficients = number.monomials.iter().map(|(_, coefficient)| coefficient.clone());
+        let units = coefficients.chain([number.content()]).map(|multiple| IBig::from(multiple.gcd(divisor)));
+        let shortened =
+            units.filter(|unit| !unit.is_one()).sorted().dedup().collect_vec().into_iter().rev().find_map(
+                |unit| {
+                    let (high, low) = split(number.clone(), &unit);
+                    let carry = self.block(&self.sum(low), &unit)?;
+                    Some((self.add(&self.sum(high), &Term::int(carry)), divisor / unit))
+                },
+            );
+        shortened.unwrap_or_else(|| (self.sum(number), divisor.clone()))
     }
 
     /// The remainder by a positive number that is not negative.
@@ -107,9 +126,8 @@ impl Scope<'_> {
 
     /// The quotient by a positive number, if it is the same for every value.
     fn block(&self, number: &Term, divisor: &IBig) -> Option<IBig> {
-        let bounds = self.bounds(number);
-        match [bounds.least, bounds.greatest].map(|end| Some(end?.div_euclid(divisor))) {
-            [Some(least), Some(greatest)] if least == greatest => Some(least),
+        match self.range(number).quotients(divisor) {
+            Some((least, greatest)) if least == greatest => Some(least),
             _ => self.is_below(number, &Term::int(divisor.clone())).then_some(IBig::ZERO),
         }
     }

@@ -39,7 +39,9 @@ impl Algebra {
             (Operator::Call(one), Operator::Call(other)) if one == other => {
                 self.signature().symbols[one].hints.injective || self.is_only_overloaded(one)
             }
-            (Operator::Builtin(Hook::StringInt2string), Operator::Builtin(Hook::StringInt2string)) => true,
+            (Operator::Builtin(one), Operator::Builtin(other)) if one == other => {
+                one == Hook::StringInt2string || self.is_ideal(one)
+            }
             // Equal arguments move a symbol to the same overload as they move any symbol below it.
             _ => self.shape(left).zip(self.shape(right)).is_some_and(|(one, other)| {
                 let moves_as = |term: &Term, greater, lesser| {
@@ -72,6 +74,7 @@ impl Algebra {
         let is_data = sort == right.sort() && !is_constructor(left) && !is_constructor(right);
         match self.domain(sort).filter(|_| is_data) {
             Some(Domain::Int) => return self.equal_integers(left, right),
+            Some(Domain::MInt { .. }) => return self.equal_words(left, right),
             None if sort == SortId::BOOL && right.sort() == sort => return self.equivalent(left, right),
             _ if self.are_apart(left, right) => return Term::FALSE,
             _ => {}
@@ -81,11 +84,14 @@ impl Algebra {
             None if other.as_variable().is_some() && self.domain(sort).is_none() => None,
             None => self.in_known_branches(choice, |branch| self.equal(branch, other)),
         };
-        if let Some(formula) = by_cases(left, right).or_else(|| by_cases(right, left)) {
+        if let Some(formula) = by_cases(left, right)
+            .or_else(|| by_cases(right, left))
+            .or_else(|| self.equal_by_fields(left, right))
+            .or_else(|| self.equal_by_fields(right, left))
+        {
             return formula;
         }
         match self.domain(sort).filter(|_| is_data) {
-            Some(Domain::MInt { .. }) => self.equal_words(left, right),
             Some(Domain::Map | Domain::Set) => self.plain().equal_keyed(left, right),
             Some(Domain::List | Domain::Bytes | Domain::String) => {
                 self.plain().equal_concatenations(left, right)
@@ -97,6 +103,20 @@ impl Algebra {
                     self.equation(self.without_idle_cast(left), self.without_idle_cast(right))
                 }),
         }
+    }
+
+    /// Compares a term with a constructor that has been given some of that term's own fields.
+    fn equal_by_fields(&self, whole: &Term, built: &Term) -> Option<Term> {
+        let Operator::Constructor(head) = built.operator() else { return None };
+        let places = || built.arguments().iter().zip(0..);
+        let is_own = |(field, index): (&Term, u16)| {
+            field.operands(Operator::Field(head, index)) == Some(std::slice::from_ref(whole))
+        };
+        places().any(is_own).then(|| {
+            let fields =
+                places().map(|(field, index)| self.equal(&self.field(whole, head, index.into()), field));
+            self.all(fields.chain([self.has_head(whole, head)]))
+        })
     }
 
     /// Whether they can have no head in common. A sort without values stands for some that are left open.

@@ -10,6 +10,8 @@ use crate::term::{Operator, Term};
 const MOST_BRANCHES: usize = 64;
 /// The operation may walk each branch as a tree, so they must not be larger than this either.
 const LARGEST_BRANCH: u32 = 1 << 13;
+/// The most values that a table has.
+const MOST_TABULATED: usize = 4;
 
 impl Algebra {
     pub fn not(&self, formula: &Term) -> Term {
@@ -91,6 +93,9 @@ impl Algebra {
         if then == otherwise {
             return then.clone();
         }
+        if let Some(joined) = self.joined_choice(condition, then, otherwise) {
+            return joined;
+        }
         let sort = match (then.sort(), otherwise.sort()) {
             (SortId::BOOL, SortId::BOOL) => return self.formula_by_cases(condition, then, otherwise),
             (lesser, greater) if self.signature().is_subsort(lesser, greater) => greater,
@@ -98,6 +103,38 @@ impl Algebra {
             (one, other) => self.least_common_supersort(one, other),
         };
         self.node(Operator::If, sort, &[condition.clone(), then.clone(), otherwise.clone()])
+    }
+
+    /// Nested choices between the same two values, or that fall back on the same value, are one choice.
+    fn joined_choice(&self, condition: &Term, then: &Term, otherwise: &Term) -> Option<Term> {
+        if let Some([test, value, same]) = then.operands(Operator::If)
+            && same == otherwise
+            && same.is_ground()
+        {
+            return Some(self.if_then_else(&self.and(condition, test), value, otherwise));
+        }
+        let is_pair = |choice: &&[Term]| choice[1..].iter().all(Term::is_ground);
+        let [one, other] = [then, otherwise].map(|branch| branch.operands(Operator::If).filter(is_pair));
+        let [_, first, second] = one.or(other)? else { return None };
+        let is_first = |branch: &Term| match branch.operands(Operator::If) {
+            Some([test, a, b]) if (a, b) == (first, second) => Some(test.clone()),
+            Some([test, a, b]) if (b, a) == (first, second) => Some(self.not(test)),
+            _ => (branch == first || branch == second).then(|| Term::from(branch == first)),
+        };
+        let test = self.if_then_else(condition, &is_first(then)?, &is_first(otherwise)?);
+        Some(self.if_then_else(&test, first, second))
+    }
+
+    /// Applies `operation` to each value of a [table](is_table).
+    pub(super) fn in_leaves(&self, table: &Term, operation: &dyn Fn(&Term) -> Term) -> Term {
+        match table.operands(Operator::If) {
+            Some([condition, then, otherwise]) => self.if_then_else(
+                condition,
+                &self.in_leaves(then, operation),
+                &self.in_leaves(otherwise, operation),
+            ),
+            _ => operation(table),
+        }
     }
 
     fn formula_by_cases(&self, condition: &Term, then: &Term, otherwise: &Term) -> Term {
@@ -121,8 +158,22 @@ impl Algebra {
     }
 }
 
+/// Whether a term is a choice among a few values.
+pub(super) fn is_table(term: &Term) -> bool {
+    let mut pending = SmallVec::<[&Term; 8]>::from_slice(&[term]);
+    for _ in 0..2 * MOST_TABULATED {
+        let Some(next) = pending.pop() else { return !term.is_ground() };
+        match next.operands(Operator::If) {
+            Some(choice) => pending.extend(&choice[1..]),
+            None if next.is_ground() => {}
+            None => return false,
+        }
+    }
+    false
+}
+
 /// The condition and branches of an if-then-else of modest size.
-pub(super) fn modest_choice(term: &Term) -> Option<&[Term; 3]> {
+pub(crate) fn modest_choice(term: &Term) -> Option<&[Term; 3]> {
     let choice: &[Term; 3] = term.operands(Operator::If)?.try_into().ok()?;
     choice[1..].iter().all(|branch| branch.size() <= LARGEST_BRANCH).then_some(())?;
     let mut pending = SmallVec::<[&Term; 8]>::from_slice(&[term]);

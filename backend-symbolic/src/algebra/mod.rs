@@ -14,12 +14,14 @@ mod catalogue;
 mod comparison;
 mod concatenation;
 mod definedness;
+mod digest;
 mod division;
 mod equality;
 mod evaluate;
 mod export;
 mod extensionality;
 mod indexing;
+mod interval;
 mod keyed;
 mod logic;
 mod matcher;
@@ -33,21 +35,23 @@ mod tests;
 mod word;
 
 use std::cell::OnceCell;
-use std::cell::RefCell;
 use std::ops::Deref;
 use std::rc::Rc;
 
 use kcore::{Domain, Hook, Literal, Signature, SortId, SymbolId, SymbolKind, Theory, Value};
 
 pub use archive::Archive;
-pub use bounds::Bounds;
+
 use catalogue::Catalogue;
 pub use export::{Export, printing_signature};
+pub use interval::Bounds;
 pub use matcher::matched_roots;
 pub use selection::Selection;
 pub use substitute::Substitution;
 
 pub(crate) use definedness::is_total;
+pub(crate) use digest::digest_size;
+pub(crate) use logic::modest_choice;
 
 use crate::condition::Inhabitants;
 use crate::term::{Entries, Flags, Items, Name, Operator, Term};
@@ -55,11 +59,10 @@ use crate::term::{Entries, Flags, Items, Name, Operator, Term};
 /// What the path condition settles. `Some` must be certain.
 pub trait Oracle {
     fn decide(&self, formula: &Term) -> Option<bool>;
-}
 
-impl<F: FnMut(&Term) -> Option<bool>> Oracle for RefCell<F> {
-    fn decide(&self, formula: &Term) -> Option<bool> {
-        self.try_borrow_mut().ok()?(formula)
+    /// Where an integer term certainly lies, if more is known of that than its form shows.
+    fn bounds(&self, _number: &Term) -> Option<Bounds> {
+        None
     }
 }
 
@@ -134,12 +137,18 @@ impl Algebra {
         Term::named(Name { text: name.into(), serial: serial.get() }, sort)
     }
 
-    /// An [`Operator::Constructor`].
+    /// An [`Operator::Constructor`], or the term that it only puts together again.
     #[inline]
     pub fn construct(&self, symbol: SymbolId, arguments: &[Term]) -> Term {
         let sort = self.signature().symbols[symbol].sort;
         match arguments {
             [] => Term::constant(symbol, sort),
+            [first, ..]
+                if first.operator() == Operator::Field(symbol, 0)
+                    && let Some(whole) = self.reassembled(symbol, arguments) =>
+            {
+                whole.clone()
+            }
             _ => Term::compound(Operator::Constructor(symbol), sort, Flags::NONE, arguments),
         }
     }
@@ -258,6 +267,10 @@ impl Scope<'_> {
             Some(_) => formula,
             None => self.oracle.decide(&formula).map_or(formula, Term::from),
         }
+    }
+
+    fn range(&self, number: &Term) -> Bounds {
+        self.oracle.bounds(number).unwrap_or_else(|| self.bounds(number))
     }
 
     fn holds(&self, formula: Term) -> bool {

@@ -66,6 +66,18 @@ impl Scope<'_> {
         }
     }
 
+    /// A later case leaves out that the earlier ones fail, so an entry of an unknown map is the same term whichever
+    /// updates lie over it.
+    pub(super) fn lookup_or(&self, map: &Term, key: &Term, default: &Term) -> Term {
+        let mut cases = Vec::<(Term, Term)>::new();
+        for Selection { condition, value, .. } in self.select(map, key) {
+            let excluded = self.all(cases.iter().map(|(earlier, _)| self.not(earlier)));
+            let open = condition.conjuncts().iter().filter(|part| !excluded.conjuncts().contains(part));
+            cases.push((self.all(open.cloned()), value));
+        }
+        self.first_case(cases, default.clone())
+    }
+
     fn unknown_value(&self, map: &Term, key: &Term) -> Term {
         self.opaque(Hook::MapLookup, self.content_sort(map.sort()), [map, key])
     }

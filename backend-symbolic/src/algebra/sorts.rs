@@ -183,6 +183,17 @@ impl Algebra {
         )
     }
 
+    /// The term whose fields these are, if its sort has no other head than this.
+    #[cold]
+    pub(super) fn reassembled<'t>(&self, head: SymbolId, fields: &'t [Term]) -> Option<&'t Term> {
+        let whole = fields.first()?.arguments().first()?;
+        let is_own = |(field, index): (&Term, u16)| {
+            field.operands(Operator::Field(head, index)) == Some(std::slice::from_ref(whole))
+        };
+        (self.catalogue.heads(whole.sort()).single() == Some(head) && fields.iter().zip(0..).all(is_own))
+            .then_some(whole)
+    }
+
     /// Right where `term` is of this sort.
     #[inline]
     pub fn cast(&self, term: &Term, sort: SortId) -> Term {

@@ -4,10 +4,14 @@
 use kcore::{Domain, Value};
 
 use super::Functions;
+use super::shrink::plainer;
 use super::slice::Slice;
-use crate::algebra::Algebra;
+use crate::algebra::{Algebra, Substitution};
 use crate::smt::{Assertion, Assignment, guess};
 use crate::term::{Operator, Term};
+
+/// How many plainer values are tried.
+const SHRINKING: u32 = 200;
 
 pub(super) struct Candidate<'c> {
     pub algebra: &'c Algebra,
@@ -40,17 +44,32 @@ impl Candidate<'_> {
         truth
     }
 
-    /// Gives each variable the plainest value of its sort, where that will do.
+    /// Gives each variable the plainest value of its sort, or else a plainer one than it has, where that will do.
     pub fn simplify(&mut self) {
-        let inhabitants = self.algebra.inhabitants();
-        for variable in &self.part.variables {
-            let Some(plain) = inhabitants.of(variable.sort()) else { continue };
-            if let Some(before) = self.assignment.insert(variable.clone(), plain)
-                && self.truth() != Some(true)
-            {
-                self.assignment.insert(variable.clone(), before);
+        let (signature, variables) = (self.algebra.signature(), &self.part.variables);
+        let (inhabitants, mut effort) = (self.algebra.inhabitants(), SHRINKING);
+        for variable in variables {
+            if let Some(plain) = inhabitants.of(variable.sort()) {
+                self.adopts(variable, plain);
             }
         }
+        let mut shrinks = |variable: &Term| {
+            let values =
+                self.assignment.get(variable).map(|value| plainer(signature, value, variable.sort()));
+            values.into_iter().flatten().any(|value| {
+                effort = effort.saturating_sub(1);
+                effort > 0 && self.adopts(variable, value)
+            })
+        };
+        while variables.iter().any(&mut shrinks) {}
+    }
+
+    /// Changes the value of a variable, if the constraints then hold.
+    fn adopts(&mut self, variable: &Term, value: Value) -> bool {
+        let before = self.assignment.insert(variable.clone(), value);
+        let holds = self.truth() == Some(true);
+        self.assignment.extend(before.filter(|_| !holds).map(|before| (variable.clone(), before)));
+        holds
     }
 
     /// Whether a guess at other values made it right.
@@ -58,6 +77,25 @@ impl Candidate<'_> {
         let constraints: Vec<&Term> = self.part.constraints.iter().collect();
         let guessed = guess(self.algebra, &constraints, &self.part.variables, self.assignment.clone());
         guessed.map(|assignment| self.assignment = assignment).is_some()
+    }
+
+    /// The constraints, where each of these hashes has the input that it has here, and that input's real digest.
+    pub fn with_digests(&mut self, hashes: &[Term]) -> Option<Vec<Term>> {
+        let (algebra, scope) = (self.algebra, self.algebra.plain());
+        let (mut digests, mut pins) = (Substitution::default(), Vec::new());
+        for hash in hashes {
+            let input = hash.arguments().first()?;
+            // An input without a value lies in a branch that is not taken.
+            let value = self.evaluate(input).map(|value| algebra.value(&value));
+            pins.extend(value.as_ref().map(|value| algebra.equal(input, value)));
+            digests.insert(
+                hash.clone(),
+                scope.rebuild(hash, &[value.unwrap_or_else(|| algebra.value(&Value::bytes(&[])))]),
+            );
+        }
+        let constraints =
+            self.part.constraints.iter().map(|constraint| scope.substitute(constraint, &digests));
+        Some(constraints.chain(pins).collect())
     }
 
     /// That its strings, byte strings and lists have the sizes that they have here.

@@ -6,8 +6,10 @@
 
 mod candidate;
 mod inhabitants;
-mod interval;
+
 mod model;
+mod oracle;
+mod shrink;
 mod slice;
 mod solver;
 #[cfg(test)]
@@ -18,16 +20,18 @@ use kcore::SymbolId;
 use rustc_hash::FxBuildHasher;
 
 pub(crate) use inhabitants::Inhabitants;
-pub(crate) use interval::Interval;
+
 pub use model::Functions;
 pub use solver::{Decision, Limits, Satisfiability, Solver};
 
-use crate::algebra::Algebra;
+use crate::algebra::{Algebra, Bounds};
 use crate::term::{Operator, Term};
 
 type Facts<T> = im::GenericHashMap<Term, T, FxBuildHasher, im::shared_ptr::DefaultSharedPtr>;
 
-/// How many levels of a formula or a number [`PathCondition::quick`] looks at.
+/// How many monomials of a sum, and how many other sums for each, a comparison takes into account.
+const MOST_RELATED: usize = 4;
+/// How many levels of a formula [`PathCondition::quick`] looks at.
 const DEPTH: u32 = 6;
 
 /// A conjunction of formulas. A clone takes constant time, and shares everything.
@@ -37,7 +41,9 @@ pub struct PathCondition {
     /// The truth of formulas that are no negations.
     literals: Facts<bool>,
     /// Of sums without a constant, and of single monomials.
-    intervals: Facts<Interval>,
+    intervals: Facts<Bounds>,
+    /// The sums that have an interval, by their monomials, oldest first.
+    sums: Facts<im::Vector<Term>>,
     /// Ground terms that others are equal to.
     values: Facts<Term>,
     heads: Facts<SymbolId>,
@@ -48,6 +54,11 @@ impl PathCondition {
     /// Oldest first. What followed plainly from earlier ones is left out.
     pub fn conjuncts(&self) -> Vec<Term> {
         self.conjuncts.iter().cloned().collect()
+    }
+
+    /// Whether the two have the same conjuncts in the same order.
+    pub fn is_same(&self, other: &PathCondition) -> bool {
+        self.conjuncts == other.conjuncts
     }
 
     /// Whether it is plain, without a solver, that it cannot hold.
@@ -85,12 +96,17 @@ impl PathCondition {
         if let Some((number, limit)) = comparison(atom) {
             let known = self.interval(algebra, number);
             let narrowed = match (atom.operator(), truth) {
-                (Operator::AtMost, true) => known.meet(Interval::at_most(limit)),
-                (Operator::AtMost, false) => known.meet(Interval::at_least(limit + 1)),
-                (_, true) => Interval::point(limit),
+                (Operator::AtMost, true) => known.meet(Bounds::at_most(limit)),
+                (Operator::AtMost, false) => known.meet(Bounds::at_least(limit + 1)),
+                (_, true) => Bounds::point(limit),
                 (_, false) => known.without(&limit),
             };
-            self.intervals.insert(number.clone(), narrowed);
+            let is_new = self.intervals.insert(number.clone(), narrowed).is_none();
+            if is_new && number.operator() == Operator::Sum {
+                for (_, monomial) in number.summands().1.take(MOST_RELATED) {
+                    self.sums.entry(monomial.clone()).or_default().push_back(number.clone());
+                }
+            }
             if atom.operator() == Operator::AtMost {
                 return;
             }
@@ -118,11 +134,13 @@ impl PathCondition {
 
     fn derive(&self, algebra: &Algebra, atom: &Term, depth: u32) -> Option<bool> {
         if let Some((number, limit)) = comparison(atom) {
-            let interval = self.interval_within(algebra, number, depth);
-            return match atom.operator() {
+            let settles = |interval: &Bounds| match atom.operator() {
                 Operator::AtMost => interval.is_at_most(&limit),
                 _ => interval.is_equal_to(&limit),
             };
+            let plain = self.interval(algebra, number);
+            return settles(&plain)
+                .or_else(|| settles(&self.related_intervals(algebra, number).fold(plain, Bounds::meet)));
         }
         match (atom.operator(), atom.arguments()) {
             (Operator::And, parts) => {
@@ -158,29 +176,23 @@ impl PathCondition {
     }
 
     /// Where an integer term lies.
-    pub(crate) fn interval(&self, algebra: &Algebra, number: &Term) -> Interval {
-        self.interval_within(algebra, number, DEPTH)
+    pub(crate) fn interval(&self, algebra: &Algebra, number: &Term) -> Bounds {
+        algebra.bounds_given(number, &|part| self.intervals.get(part).cloned())
     }
 
-    fn interval_within(&self, algebra: &Algebra, number: &Term, depth: u32) -> Interval {
-        let inner = |term| self.interval_within(algebra, term, depth - 1);
-        let derived = match (number.operator(), number.arguments()) {
-            (Operator::Variable, _) => Interval::default(),
-            (Operator::Sum, _) if depth > 0 => {
-                let (constant, summands) = number.summands();
-                let scaled = summands.map(|(factor, monomial)| inner(monomial).scaled(&factor));
-                scaled.fold(Interval::point(constant), Interval::plus)
-            }
-            (Operator::Product, factors) if depth > 0 => {
-                let product = factors.iter().map(inner).fold(Interval::point(IBig::ONE), Interval::times);
-                product.meet(algebra.bounds(number).into())
-            }
-            _ => algebra.bounds(number).into(),
-        };
-        match self.intervals.get(number) {
-            Some(known) => derived.meet(known.clone()),
-            None => derived,
-        }
+    /// Further intervals in which a sum lies, each by taking from it a multiple of one other sum that is bounded. So
+    /// `I + 1` is below whatever `N` is below, where `I < N`.
+    fn related_intervals(&self, algebra: &Algebra, number: &Term) -> impl Iterator<Item = Bounds> {
+        number.summands().1.take(MOST_RELATED).flat_map(move |(coefficient, monomial)| {
+            let related =
+                self.sums.get(monomial).into_iter().flat_map(|sums| sums.iter().rev().take(MOST_RELATED));
+            related.filter(move |sum| *sum != number).filter_map(move |sum| {
+                let own = sum.summands().1.find(|(_, other)| *other == monomial)?.0;
+                let times = (&coefficient % &own).is_zero().then(|| &coefficient / own)?;
+                let rest = algebra.subtract(number, &algebra.multiply(&Term::int(times.clone()), sum));
+                Some(self.intervals.get(sum)?.clone().scaled(&times).plus(self.interval(algebra, &rest)))
+            })
+        })
     }
 }
 

@@ -5,13 +5,14 @@
 //! to read and to replay, and there are few of them to rule out.
 
 use dashu_int::IBig;
+use itertools::Itertools;
 use kcore::{Domain, Hook, SortId, SymbolId, Value};
 
 use super::candidate::Candidate;
 use super::slice::Slice;
 use super::{PathCondition, Solver};
 use crate::algebra::Algebra;
-use crate::smt::{Answer, Assertion, Assignment};
+use crate::smt::{Answer, Assertion, Assignment, is_scalar};
 use crate::term::Term;
 
 /// The value of a function on these arguments, if it has one that can be computed.
@@ -40,7 +41,7 @@ impl Solver {
         }
         let mut assignment = Assignment::default();
         for part in self.independent_parts(condition) {
-            assignment.extend(self.search(&part, functions)?);
+            assignment.extend(self.search_with_digests(part, functions)?);
         }
         let inhabitants = self.algebra.inhabitants();
         let value =
@@ -48,16 +49,37 @@ impl Solver {
         variables.iter().map(value).collect()
     }
 
+    /// No solver can aim at a real digest. So the inputs of hashes are chosen first, from the inside out, and the
+    /// rest is solved for with their digests in place.
+    fn search_with_digests(&mut self, mut part: Slice, functions: Functions) -> Option<Assignment> {
+        let algebra = &self.algebra.clone();
+        loop {
+            let hashes = algebra.innermost_hashes(&part.constraints);
+            if hashes.is_empty() {
+                return self.search(&part, functions);
+            }
+            let inputs = hashes.iter().flat_map(Term::variables).unique();
+            let inputs =
+                inputs.filter(|variable| is_scalar(algebra.signature(), variable.sort())).collect_vec();
+            let mut stages = smallness(algebra, &part.variables);
+            stages.splice(1..1, smallness(algebra, &inputs).into_iter().take(1));
+            let assignment = stages.into_iter().find_map(|small| {
+                match self
+                    .check(&[part.assertions(), vec![Assertion::Holds(small)]].concat(), &part.variables)
+                {
+                    Answer::Sat(assignment) => Some(assignment),
+                    Answer::Unsat | Answer::Unknown => None,
+                }
+            })?;
+            part.constraints =
+                Candidate { algebra, part: &part, assignment, functions }.with_digests(&hashes)?;
+        }
+    }
+
     fn search(&mut self, part: &Slice, functions: Functions) -> Option<Assignment> {
         let algebra = &self.algebra.clone();
-        let (mut known, mut tried) = (part.assertions(), None);
-        for (magnitude, size) in STAGES {
-            let limits =
-                part.variables.iter().filter_map(|variable| limit(algebra, variable, magnitude, size));
-            let small = algebra.all(limits);
-            if tried.replace(small.clone()).as_ref() == Some(&small) {
-                continue;
-            }
+        let mut known = part.assertions();
+        for small in smallness(algebra, &part.variables) {
             // What was learnt is about collections of the last model's sizes, so those are tried again first.
             let (mut sizes, limit) = (Term::TRUE, self.hard_attempts() + PATIENCE);
             for round in 0..ROUNDS {
@@ -86,6 +108,14 @@ impl Solver {
     }
 }
 
+/// For each stage that differs from the last, that the variables are small.
+fn smallness(algebra: &Algebra, variables: &[Term]) -> Vec<Term> {
+    let stages = STAGES.into_iter().map(|(magnitude, size)| {
+        algebra.all(variables.iter().filter_map(|variable| limit(algebra, variable, magnitude, size)))
+    });
+    stages.dedup().collect()
+}
+
 /// That a variable is small.
 fn limit(algebra: &Algebra, variable: &Term, magnitude: Option<usize>, size: Option<usize>) -> Option<Term> {
     let within = |number: &Term, limit: IBig| {
@@ -95,9 +125,10 @@ fn limit(algebra: &Algebra, variable: &Term, magnitude: Option<usize>, size: Opt
     Some(match algebra.signature().domain(variable.sort())? {
         Domain::Int => within(variable, IBig::ONE << magnitude?),
         Domain::MInt { .. } => {
-            let signed =
-                algebra.plain().builtin(Hook::MintSvalue, SortId::INT, std::slice::from_ref(variable));
-            within(&signed.term, IBig::ONE << magnitude?)
+            // A word just below its modulus is seldom meant as a negative number, so those come last.
+            let hook = if magnitude == STAGES[0].0 { Hook::MintUvalue } else { Hook::MintSvalue };
+            let number = algebra.plain().builtin(hook, SortId::INT, std::slice::from_ref(variable));
+            within(&number.term, IBig::ONE << magnitude?)
         }
         Domain::Float | Domain::Token => return None,
         _ => within(&algebra.plain().size(variable), size?.into()),

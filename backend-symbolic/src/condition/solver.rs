@@ -54,6 +54,16 @@ pub enum Decision {
     Unknown,
 }
 
+impl Decision {
+    pub fn certain(self) -> Option<bool> {
+        match self {
+            Decision::True => Some(true),
+            Decision::False => Some(false),
+            Decision::Either | Decision::Unknown => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Satisfiability {
     /// It seems so: the solver knows less of some functions than is true.
@@ -243,7 +253,9 @@ impl Solver {
 
     /// Asks Z3. A model gives values to `variables`.
     pub(super) fn check(&mut self, query: &[Assertion], variables: &[Term]) -> Answer {
-        self.session().map_or(Answer::Unknown, |session| session.check(query, variables))
+        let facts = self.algebra.digest_facts(query.iter().filter_map(Assertion::mentioned));
+        let query: Vec<_> = query.iter().cloned().chain(facts.into_iter().map(Assertion::Fact)).collect();
+        self.session().map_or(Answer::Unknown, |session| session.check(&query, variables))
     }
 
     /// Counts a query. `None` once a limit is exceeded.

@@ -3,9 +3,11 @@
 //!
 //! A claim is assumed only after a real step, so a circular proof is an induction on the length of a run.
 
+mod abbreviation;
 mod checkpoint;
 mod conclude;
 mod cover;
+mod doubt;
 mod frame;
 mod goal;
 mod graph;

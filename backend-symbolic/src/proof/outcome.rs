@@ -38,11 +38,14 @@ pub enum Verdict {
 /// What a proof relies on.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Used {
+    /// With the rules that are marked `trusted`.
     pub lemmas: BTreeSet<RuleId>,
     /// Trusted or not, and the claim itself if it served as a circularity.
     pub claims: BTreeSet<ClaimId>,
     /// Functions that are not `total`, and whose unevaluated calls were taken to have a value.
     pub assumed_defined: BTreeSet<SymbolId>,
+    /// Hashes of unknown bytes, which were taken to be free of collisions and near misses.
+    pub ideal_hashes: BTreeSet<SymbolId>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,13 +92,15 @@ pub enum Reason {
     Unsupported(String),
 }
 
-/// A run that contradicts a claim. Its terms are ground.
+/// A run that contradicts a claim.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Counterexample {
-    /// The values of the claim's variables, by name.
+    /// The values of the claim's variables, by name. An unnamed one is left out if it has the plainest value of its sort.
     pub model: Vec<(String, Term)>,
     /// The last configuration of the run, or the value of a functional claim's left side.
     pub end: Term,
+    /// What the claim wants in its place. Only its `?` variables are left open.
+    pub target: Term,
     pub steps: u64,
     /// Why the next step fails, if the run ends that way and not for want of a rule.
     pub error: Option<String>,

@@ -1,14 +1,18 @@
 //! Turns the end of a search into an [`Outcome`].
 
-use kcore::{ClaimKind, RuleId};
+use kcore::{ClaimKind, Id, RuleId};
 
 use super::goal::{Demand, Goal};
 use super::refute::Witness;
 use super::search::Prover;
 use super::{Checkpoint, Counterexample, Counts, Failure, Outcome, Reason, Used, Verdict};
-use crate::condition::Satisfiability;
+use crate::condition::{PathCondition, Satisfiability};
 use crate::rewrite::{Halt, Halting, Limit};
 use crate::term::Term;
+
+/// How much of each term a failure holds. Once time or memory has run out it is less, since writing takes both.
+const MOST_NODES: usize = 1 << 18;
+const FEW_NODES: usize = 1 << 9;
 
 impl Prover<'_> {
     pub(super) fn counts(&self) -> Counts {
@@ -24,6 +28,7 @@ impl Prover<'_> {
         used.lemmas
             .extend(self.rewriter.lemmas.used.iter().copied().chain(self.rewriter.solver.used_lemmas()));
         used.assumed_defined.extend(&self.rewriter.assumed_defined);
+        used.ideal_hashes.extend(&self.rewriter.ideal_hashes);
         used
     }
 
@@ -43,8 +48,8 @@ impl Prover<'_> {
             Halt::Refused(diagnostic) => (Verdict::Unknown, Reason::Unsupported(diagnostic.message)),
         };
         if self.failure.is_none() {
-            let target = self.target(0, &goal.state.values);
-            self.failure = Some((verdict, self.describe(goal, target, &[], None, Some(reason))));
+            self.failure =
+                Some((verdict, self.describe(goal, (0, &goal.state.values), &[], None, Some(reason))));
         }
         self.outcome(verdict, checkpoint)
     }
@@ -63,18 +68,17 @@ impl Prover<'_> {
             (None, Satisfiability::Sat) => Verdict::Stuck,
             (None, _) => self.rewriter.check_limits().map(|()| Verdict::Unknown)?,
         };
-        let (target, unshown) = match (&goal.demand, self.nearest_match(&goal.state).ok().flatten()) {
+        let (index, values, unshown) = match (&goal.demand, self.nearest_match(&goal.state).ok().flatten()) {
             (Demand::Exclude(obligation), _) => {
-                (self.target(0, &goal.state.values), vec![obligation.condition.clone()])
+                (0, goal.state.values.to_vec(), vec![obligation.condition.clone()])
             }
-            (_, None) => (self.target(0, &goal.state.values), Vec::new()),
-            (_, Some((index, found, unshown))) => (
-                self.target(index, &found.values),
-                if goal.unshown.is_empty() { unshown } else { goal.unshown.clone() },
-            ),
+            (_, None) => (0, goal.state.values.to_vec(), Vec::new()),
+            (_, Some((index, found, unshown))) => {
+                (index, found.values, if goal.unshown.is_empty() { unshown } else { goal.unshown.clone() })
+            }
         };
         let unshown: Vec<Term> = unshown.into_iter().filter(|conjunct| !conjunct.is_false()).collect();
-        self.failure = Some((verdict, self.describe(goal, target, &unshown, witness, None)));
+        self.failure = Some((verdict, self.describe(goal, (index, &values), &unshown, witness, None)));
         Ok(())
     }
 
@@ -84,15 +88,39 @@ impl Prover<'_> {
         right.and_then(|right| self.rewriter.build(right, values).ok()).unwrap_or(Term::EMPTY)
     }
 
-    /// With no `reason`, the goal's demand gives it.
+    /// The values of a witness that a reader needs, by name.
+    fn telling_values(&self, witness: &Witness) -> Vec<(String, Term)> {
+        let (algebra, inhabitants) = (&self.rewriter.algebra, self.rewriter.algebra.inhabitants());
+        let named = self.claim.variables.iter().zip(&witness.values).filter(|((id, variable), value)| {
+            let is_plain =
+                || inhabitants.of(variable.sort).is_some_and(|plain| algebra.value(&plain) == **value);
+            !(self.claim.existentials.contains(id) || variable.name.starts_with('_') && is_plain())
+        });
+        named.map(|((_, variable), value)| (variable.name.clone(), value.clone())).collect()
+    }
+
+    /// The end of a witness's run, and the target that it misses.
+    fn ends(&mut self, index: usize, witness: &Witness) -> [Term; 2] {
+        let (mut values, open) = (witness.values.clone(), self.rewriter.variables(&self.claim.variables));
+        self.claim.existentials.iter().for_each(|id| values[id.index()] = open[id.index()].clone());
+        self.rewriter.enter(&PathCondition::default());
+        [witness.end.clone(), self.target(index, &values)]
+    }
+
+    /// The target is given by its index, and the values of its variables. With no `reason`, the goal's demand gives it.
     fn describe(
-        &self,
+        &mut self,
         goal: &Goal,
-        target: Term,
+        (index, values): (usize, &[Term]),
         unshown: &[Term],
         witness: Option<Witness>,
         reason: Option<Reason>,
     ) -> Failure {
+        let target = self.target(index, values);
+        let (names, model): (Vec<_>, Vec<_>) =
+            witness.iter().flat_map(|witness| self.telling_values(witness)).unzip();
+        let run: Vec<_> = witness.iter().flat_map(|witness| self.ends(index, witness)).chain(model).collect();
+        let abbreviations = self.abbreviations(&goal.state);
         let algebra = &self.rewriter.algebra;
         let mut path = self.rewriter.path_condition(&goal.state, &self.claim.variables);
         path.retain(|conjunct| *conjunct != algebra.not(&algebra.all(unshown.iter().cloned())));
@@ -101,11 +129,11 @@ impl Prover<'_> {
             _ => &[],
         };
         let ends = [goal.state.term.clone(), target];
-        let run: Vec<_> =
-            witness.iter().flat_map(|witness| [&witness.end].into_iter().chain(&witness.values)).collect();
         let terms: Vec<Term> =
-            ends.iter().chain(&path).chain(unshown).chain(arguments).chain(run).cloned().collect();
-        let export = algebra.export(&terms);
+            ends.iter().chain(&path).chain(unshown).chain(arguments).chain(&run).cloned().collect();
+        let is_spent = matches!(reason, Some(Reason::Limit(Limit::Time | Limit::Memory)));
+        let export =
+            algebra.export_with(&terms, &abbreviations, if is_spent { FEW_NODES } else { MOST_NODES });
         let mut terms = export.terms.into_iter();
         let mut take = |count: usize| terms.by_ref().take(count).collect::<Vec<_>>();
         let one = |mut terms: Vec<kcore::Term>| {
@@ -122,12 +150,9 @@ impl Prover<'_> {
             _ if self.claim.kind == ClaimKind::Functional => Reason::SidesDiffer,
             _ => Reason::NoRuleApplies,
         });
-        let counterexample = witness.map(|Witness { values, steps, error, .. }| {
-            let end = one(take(1));
-            let named = self.claim.variables.iter().zip(take(values.len()));
-            let universal = named.filter(|((id, _), _)| !self.claim.existentials.contains(id));
-            let model = universal.map(|((_, variable), value)| (variable.name.clone(), value)).collect();
-            Counterexample { model, end, steps, error }
+        let counterexample = witness.map(|Witness { steps, error, .. }| {
+            let (end, target, values) = (one(take(1)), one(take(1)), take(names.len()));
+            Counterexample { model: names.into_iter().zip(values).collect(), end, target, steps, error }
         });
         let last_rules: Vec<RuleId> = goal.history.last_rules();
         let (signature, variables) = (export.signature, export.variables);

@@ -13,7 +13,9 @@ use super::target::Inside;
 use super::{
     Checkpoint, Control, Counts, End, Failure, Graph, Observer, Origin, Outcome, Segment, Task, Used, Verdict,
 };
-use crate::rewrite::{Event, Halt, Halting, Lemmas, Limit, Purpose, Rewriter, Rules, State, Step, Successor};
+use crate::rewrite::{
+    Doubt, Event, Halt, Halting, Lemmas, Limit, Purpose, Rewriter, Rules, State, Step, Successor,
+};
 use crate::term::Term;
 
 const STEPS_PER_REPORT: u64 = 256;
@@ -41,6 +43,8 @@ pub struct Prover<'a> {
     /// Goals that wait until the agenda is empty.
     pub(super) deferred: Vec<Goal>,
     pub(super) choices: Vec<Choice>,
+    /// Calls that were taken to have values, each with a goal in which it was made.
+    pub(super) doubts: Vec<(Goal, Doubt)>,
     /// States that a step has produced, with their versions.
     visited: FxHashSet<(Term, u64)>,
     pub(super) graph: Graph,
@@ -87,6 +91,7 @@ impl<'a> Prover<'a> {
             agenda: Vec::new(),
             deferred: Vec::new(),
             choices: Vec::new(),
+            doubts: Vec::new(),
             visited: FxHashSet::default(),
             graph: Graph::default(),
             counts: Counts::default(),
@@ -103,7 +108,7 @@ impl<'a> Prover<'a> {
             let state = State::new(Term::EMPTY, self.rewriter.variables(&self.claim.variables));
             let mut goal = Goal::new(state, Demand::Reach, History::new(segment));
             match self.start(&mut goal) {
-                Ok(true) => {}
+                Ok(true) => self.keep_doubts(&goal),
                 Ok(false) if self.rewriter.assume_defined => self.close(&goal, End::Empty),
                 Ok(false) => return self.outcome(Verdict::Vacuous, None),
                 Err(halt) => return self.halted(&goal, halt, None),
@@ -119,12 +124,18 @@ impl<'a> Prover<'a> {
                     return self.halted(&goal, halt, checkpoint);
                 }
             }
+            self.keep_doubts(&goal);
             if let Some((verdict, _)) = self.failure {
                 chances -= 1;
                 if verdict == Verdict::Refuted || chances == 0 || self.claim.kind == ClaimKind::OnePath {
                     break;
                 }
             }
+        }
+        self.drop_total_functions();
+        if !self.rewriter.assume_defined && self.claim.kind != ClaimKind::OnePath {
+            // Where this is cut short, the functions are listed all the same.
+            _ = self.test_doubts();
         }
         self.outcome(Verdict::Proved, None)
     }

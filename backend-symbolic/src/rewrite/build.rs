@@ -1,13 +1,11 @@
 //! Evaluates the terms of rules and claims, innermost first, and builtins as lazily as compiled code does.
 
-use std::cell::RefCell;
-
 use kcore::builtin::{Standalone, World};
 use kcore::{Diagnostic, Domain, Hook, Id, Logic, SortId, SymbolId, SymbolKind, VariableId};
 use smallvec::SmallVec;
 
 use super::rules::only_item;
-use super::{Halting, Obligation, Purpose, Rewriter, certain};
+use super::{Halting, Obligation, Purpose, Rewriter};
 use crate::algebra::Selection;
 use crate::term::{Operator, Term};
 
@@ -177,12 +175,16 @@ impl Rewriter<'_> {
             )
         };
         let result = if arguments.iter().any(is_indexed) {
-            let oracle = RefCell::new(|formula: &Term| certain(self.solver.decide(&self.path, formula)));
+            let oracle = self.path.thorough_oracle(&self.algebra, &mut self.solver);
             self.algebra.under(&oracle).apply(symbol, arguments)
         } else {
-            self.algebra.under(&RefCell::new(|formula: &Term| self.quick(formula))).apply(symbol, arguments)
+            self.algebra.under(&self.path.oracle(&self.algebra)).apply(symbol, arguments)
         };
         let Some(result) = result else { return self.effect(symbol, hook, arguments) };
+        if self.algebra.is_ideal(hook) && !result.term.is_ground() {
+            self.ideal_hashes.insert(symbol);
+        }
+        self.check_growth(&result.term)?;
         if !result.defined.is_true() {
             let defined = self.apply_lemmas(result.defined)?;
             self.oblige(defined, symbol, arguments)?;
@@ -192,12 +194,12 @@ impl Rewriter<'_> {
 
     /// The places where a map or set may have this key.
     pub(super) fn select(&mut self, collection: &Term, key: &Term) -> Vec<Selection> {
-        let oracle = RefCell::new(|formula: &Term| certain(self.solver.decide(&self.path, formula)));
+        let oracle = self.path.thorough_oracle(&self.algebra, &mut self.solver);
         self.algebra.under(&oracle).select(collection, key)
     }
 
     pub(super) fn without(&self, collection: &Term, key: &Term) -> Term {
-        self.algebra.under(&RefCell::new(|formula: &Term| self.quick(formula))).without(collection, key)
+        self.algebra.under(&self.path.oracle(&self.algebra)).without(collection, key)
     }
 
     pub(super) fn oblige(&mut self, condition: Term, symbol: SymbolId, arguments: &[Term]) -> Halting<()> {

@@ -1,12 +1,13 @@
 //! Evaluates a call by its equations. An equation applies only if it is certain to be the one that a run
 //! would take; otherwise the call stays.
 
-use kcore::{Diagnostic, Rule, SymbolId, SymbolKind};
+use kcore::{Diagnostic, SymbolId, SymbolKind};
 
 use super::build::Terms;
 use super::limits::with_room;
 use super::walk::{Candidate, Found, Search};
 use super::{Halt, Halting, Limit, Rewriter};
+use crate::smt::is_scalar;
 use crate::term::Term;
 
 const TAIL_CALLS_PER_LEVEL: usize = 100;
@@ -55,7 +56,28 @@ impl Rewriter<'_> {
         });
         self.calls.depth -= 1;
         self.rule = rule;
+        if let (Some(_), Ok(value)) = (&self.abbreviations, &result) {
+            self.abbreviate(symbol, arguments, value);
+        }
         result
+    }
+
+    /// A call that builds a structure is not taken, since a report compares structures part by part.
+    #[cold]
+    fn abbreviate(&mut self, symbol: SymbolId, arguments: &[Term], value: &Term) {
+        let call = self.algebra.call(symbol, arguments);
+        let is_name = arguments.is_empty() || is_scalar(self.signature(), value.sort());
+        if is_name
+            && value.size() > call.size()
+            && self.hypotheses.is_empty()
+            && !self.rules.is_recursive(symbol)
+        {
+            let known =
+                self.abbreviations.get_or_insert_default().entry(value.clone()).or_insert(call.clone());
+            if call.size() <= known.size() {
+                *known = call;
+            }
+        }
     }
 
     /// A formula on which splitting would help this call on.
@@ -81,7 +103,9 @@ impl Rewriter<'_> {
         match result {
             Err(Halt::Diverges(catcher)) if catcher == depth => {
                 self.obligations.truncate(obligations);
-                self.assumed_defined.extend(self.rules.may_fail(symbol).then_some(symbol));
+                if self.rules.may_fail(symbol) {
+                    self.doubt(symbol, arguments);
+                }
                 let obstacle = self.calls.obstacle.take();
                 self.stay(symbol, arguments, obstacle).map(Unfolded::Value)
             }
@@ -123,6 +147,9 @@ impl Rewriter<'_> {
             return self.unmatched(symbol, arguments).map(Unfolded::Value);
         }
         let Some(chosen) = self.chosen(&found.candidates) else {
+            if let Some(value) = self.merged(symbol, arguments)? {
+                return Ok(Unfolded::Value(value));
+            }
             let undecided = found.candidates.iter().find(|candidate| !candidate.waits);
             let obstacle = undecided.map(|candidate| candidate.guard.clone());
             let result = self.stay(symbol, arguments, None)?;
@@ -158,16 +185,21 @@ impl Rewriter<'_> {
     /// builtin without a value. Where that cannot be done, the function is noted as assumed to be defined.
     fn probe(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<()> {
         if self.assume_defined || self.is_run() || self.rules.is_recursive(symbol) {
-            self.assumed_defined.insert(symbol);
+            self.doubt(symbol, arguments);
             return Ok(());
         }
+        self.oblige_equations(symbol, arguments)
+    }
+
+    /// Carries out each equation that may apply, where it would, for the sake of its obligations.
+    pub(super) fn oblige_equations(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<()> {
         let mut found = Found::default();
         self.walk(self.rules.program(symbol)?, arguments, Search::Every, &mut found)?;
         self.keep_obligations(&mut found, u32::MAX);
         for candidate in &found.candidates {
             let Candidate { action, guard, values, .. } = candidate;
             if !super::lemma::is_ready(&self.rules.theory.rules[action.rule].hints, values) {
-                self.assumed_defined.insert(symbol);
+                self.doubt(symbol, arguments);
                 continue;
             }
             let earlier = found.candidates.iter().filter(|other| other.action.rank < action.rank);
@@ -200,7 +232,9 @@ impl Rewriter<'_> {
         match <[Term; 1]>::try_from(results) {
             Ok([result]) => Ok(result),
             Err(_) => {
-                self.assumed_defined.extend(self.rules.may_fail(symbol).then_some(symbol));
+                if self.rules.may_fail(symbol) {
+                    self.doubt(symbol, arguments);
+                }
                 self.stay(symbol, arguments, None)
             }
         }
@@ -244,23 +278,6 @@ impl Rewriter<'_> {
         Ok(result)
     }
 
-    /// Whether a function has no equations to go wrong, or does not recurse and has one that takes every case.
-    fn is_plainly_total(&self, symbol: SymbolId) -> bool {
-        let (signature, equations) = (self.signature(), self.rules.equations(symbol));
-        let takes_all = |rule: &Rule| {
-            let kcore::Term::Apply(_, patterns) = &rule.left else { return false };
-            let mut places = patterns.iter().zip(&signature.symbols[symbol].arguments).enumerate();
-            rule.requires.is_none()
-                && places.all(|(index, (pattern, &sort))| {
-                    matches!(pattern, kcore::Term::Variable(variable) if signature.is_subsort(sort, rule.variables[*variable].sort))
-                        && !patterns[..index].contains(pattern)
-                })
-        };
-        equations.is_empty()
-            || (!self.rules.is_recursive(symbol)
-                && equations.iter().any(|&rule| takes_all(&self.rules.theory.rules[rule])))
-    }
-
     /// Leaves a call to the lemmas, or else as it is.
     fn stay(&mut self, symbol: SymbolId, arguments: &[Term], obstacle: Option<Term>) -> Halting<Term> {
         let call = self.algebra.call(symbol, arguments);
@@ -278,15 +295,15 @@ impl Rewriter<'_> {
             let returns = self.algebra.returns(symbol, arguments);
             let domain = self.apply_lemmas(returns.clone())?;
             if domain == returns {
-                self.assumed_defined.insert(symbol);
+                self.doubt(symbol, arguments);
             } else {
                 self.oblige(domain, symbol, arguments)?;
             }
         }
         // Nothing checks that the equations of a `total` function cover every case, and end.
         let is_total = self.signature().symbols[symbol].kind == SymbolKind::Function { total: true };
-        if result == call && is_total && !self.is_plainly_total(symbol) {
-            self.assumed_defined.insert(symbol);
+        if result == call && is_total && !self.rules.is_plainly_total(symbol) {
+            self.doubt(symbol, arguments);
         }
         self.calls.obstacle = obstacle;
         Ok(result)

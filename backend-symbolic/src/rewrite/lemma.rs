@@ -79,6 +79,7 @@ impl Rewriter<'_> {
         }
         self.lemmas.by_root = by_root;
         self.assumed_defined.clear();
+        self.doubts.clear();
     }
 
     fn unknowns(&self, rule: &Rule) -> Vec<Term> {

@@ -12,6 +12,8 @@ use crate::term::Term;
 const BYTES_PER_NODE: usize = 160;
 /// The clock and the memory are looked at once in so many steps and calls.
 const TICKS_PER_CHECK: u32 = 64;
+/// They are looked at in every one on a term of more than this size.
+const LARGE_TERM: u32 = 1 << 10;
 /// The stack grows by a segment whenever less than the margin is left. The solver runs in the margin.
 const STACK_MARGIN: usize = 1 << 20;
 const STACK_SEGMENT: usize = 1 << 24;
@@ -79,6 +81,20 @@ impl Rewriter<'_> {
     /// Allows about so many more steps and calls.
     pub fn allow_calls(&mut self, count: u32) {
         (self.ticks, self.last_tick) = (0, Some(count));
+    }
+
+    /// A term that is large may be doubling with each step, so the limits cannot wait.
+    #[inline]
+    pub(super) fn check_growth(&self, term: &Term) -> Halting<()> {
+        if term.size() > LARGE_TERM { self.check_limits() } else { Ok(()) }
+    }
+
+    /// Its limits, less the time that has gone by.
+    pub fn remaining_limits(&self) -> Limits {
+        Limits {
+            time: self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now())),
+            ..self.limits
+        }
     }
 
     pub fn check_limits(&self) -> Halting<()> {

@@ -12,12 +12,14 @@ mod guards;
 mod left_side;
 mod lemma;
 mod limits;
+mod merge;
 mod pattern;
 mod program;
 mod rules;
 mod run;
 mod state;
 mod step;
+mod totality;
 mod walk;
 
 use std::collections::BTreeSet;
@@ -37,9 +39,10 @@ pub use rules::Rules;
 pub use run::{Branch, Final, Run, Start, evaluate, run, successors};
 pub(crate) use state::State;
 pub(crate) use step::{Event, Step, Successor};
+pub(crate) use totality::{Doubt, MOST_DOUBTS, is_total};
 
-use crate::algebra::Algebra;
-use crate::condition::{self, Decision, PathCondition, Satisfiability, Solver};
+use crate::algebra::{Algebra, Substitution};
+use crate::condition::{self, PathCondition, Satisfiability, Solver};
 use crate::term::Term;
 
 /// Why rewriting cannot go on.
@@ -99,7 +102,13 @@ pub(crate) struct Rewriter<'r> {
     pub path: PathCondition,
     pub obligations: Vec<Obligation>,
     pub assumed_defined: BTreeSet<SymbolId>,
+    /// The first few calls of those functions, since it was last emptied.
+    pub doubts: Vec<Doubt>,
+    /// The hashes that are taken to be ideal, and have been applied to unknown bytes.
+    pub ideal_hashes: BTreeSet<SymbolId>,
     pub lemmas: lemma::Index,
+    /// While it is `Some`, the calls that are smaller than their values, by those values.
+    pub abbreviations: Option<Substitution>,
     pub limits: Limits,
     deadline: Option<Instant>,
     ticks: u32,
@@ -117,6 +126,9 @@ impl<'r> Rewriter<'r> {
     pub fn new(rules: &'r Rules<'r>, purpose: Purpose<'r>, lemmas: Lemmas, limits: &Limits) -> Rewriter<'r> {
         let deadline = limits.time.and_then(|time| Instant::now().checked_add(time));
         let algebra = Algebra::new(rules.theory);
+        if matches!(purpose, Purpose::Proof) && lemmas == Lemmas::All {
+            algebra.assume_ideal_hashes();
+        }
         let solver = Solver::new(&algebra, condition::Limits { deadline, ..Default::default() });
         let mut rewriter = Rewriter {
             rules,
@@ -128,7 +140,10 @@ impl<'r> Rewriter<'r> {
             path: PathCondition::default(),
             obligations: Vec::new(),
             assumed_defined: BTreeSet::new(),
+            doubts: Vec::new(),
+            ideal_hashes: BTreeSet::new(),
             lemmas: lemma::Index::default(),
+            abbreviations: None,
             limits: *limits,
             deadline,
             ticks: 0,
@@ -160,7 +175,7 @@ impl<'r> Rewriter<'r> {
 
     /// `None` if it may go either way, or if the solver cannot tell.
     pub fn decide(&mut self, formula: &Term) -> Option<bool> {
-        formula.as_bool().or_else(|| certain(self.solver.decide(&self.path, formula)))
+        formula.as_bool().or_else(|| self.solver.decide(&self.path, formula).certain())
     }
 
     pub fn entails(&mut self, formula: &Term) -> bool {
@@ -213,13 +228,5 @@ impl<'r> Rewriter<'r> {
             if seen.insert(name) { Term::variable(name, *sort) } else { self.algebra.fresh(name, *sort) }
         });
         named.collect()
-    }
-}
-
-fn certain(decision: Decision) -> Option<bool> {
-    match decision {
-        Decision::True => Some(true),
-        Decision::False => Some(false),
-        Decision::Either | Decision::Unknown => None,
     }
 }

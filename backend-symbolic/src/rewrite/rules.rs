@@ -3,7 +3,9 @@
 use std::sync::OnceLock;
 
 use kcore::matching::{Heads, SortHeads};
-use kcore::{Diagnostic, Rule, RuleHints, RuleId, RuleKind, SortId, SymbolId, Table, Term, Theory};
+use kcore::{
+    Diagnostic, Rule, RuleHints, RuleId, RuleKind, SortId, SymbolId, SymbolKind, Table, Term, Theory,
+};
 use rustc_hash::FxHashSet;
 
 use super::program::Program;
@@ -23,16 +25,17 @@ pub struct Rules<'t> {
 #[derive(Default)]
 struct Equations {
     rules: Vec<RuleId>,
+    is_in_lemma: bool,
     program: OnceLock<Result<Program, Diagnostic>>,
     reach: OnceLock<Reach>,
+    may_fail: OnceLock<bool>,
     accepted: OnceLock<Option<Heads>>,
 }
 
 /// What a call can lead to.
-#[derive(Clone, Copy)]
 struct Reach {
+    called: FxHashSet<SymbolId>,
     is_recursive: bool,
-    may_fail: bool,
     may_choose: bool,
 }
 
@@ -59,6 +62,13 @@ impl<'t> Rules<'t> {
                 RuleKind::Equation(symbol) => symbols[symbol].rules.push(rule),
                 RuleKind::Simplification => lemmas.push(rule),
             }
+        }
+        for &lemma in &lemmas {
+            theory.rules[lemma].left.walk(&mut |part| {
+                if let Term::Apply(symbol, _) = part {
+                    symbols[*symbol].is_in_lemma = true;
+                }
+            });
         }
         let steps = Program::steps(theory, &heads, &steps)?;
         let sole_heads = theory.signature.sorts.ids().map(|_| OnceLock::new()).collect();
@@ -110,6 +120,11 @@ impl<'t> Rules<'t> {
         &self.symbols[symbol].rules
     }
 
+    /// Whether the left side of some lemma mentions it.
+    pub(crate) fn is_in_lemma(&self, symbol: SymbolId) -> bool {
+        self.symbols[symbol].is_in_lemma
+    }
+
     pub(crate) fn program(&self, symbol: SymbolId) -> Result<&Program, Diagnostic> {
         let Equations { rules, program, .. } = &self.symbols[symbol];
         let program = program.get_or_init(|| Program::equations(self.theory, &self.heads, symbol, rules));
@@ -121,9 +136,34 @@ impl<'t> Rules<'t> {
         self.reach(symbol).is_recursive
     }
 
-    /// Whether evaluating a call of `symbol` can apply a builtin that does not always have a value.
+    /// Whether evaluating a call of `symbol` can apply a builtin, or another function, that may lack a value.
     pub(crate) fn may_fail(&self, symbol: SymbolId) -> bool {
-        self.reach(symbol).may_fail
+        let is_doubtful = |&callee: &SymbolId| match self.theory.signature.symbols[callee].kind {
+            SymbolKind::Builtin(hook) => !crate::algebra::is_total(hook),
+            SymbolKind::Function { total } => {
+                callee != symbol
+                    && !(self.is_plainly_total(callee) && (total || !self.equations(callee).is_empty()))
+            }
+            _ => false,
+        };
+        *self.symbols[symbol].may_fail.get_or_init(|| self.reach(symbol).called.iter().any(is_doubtful))
+    }
+
+    /// Whether a function has no equations to go wrong, or does not recurse and has one that takes every case.
+    pub(crate) fn is_plainly_total(&self, symbol: SymbolId) -> bool {
+        let (signature, equations) = (&self.theory.signature, self.equations(symbol));
+        let takes_all = |rule: &Rule| {
+            let Term::Apply(_, patterns) = &rule.left else { return false };
+            let mut places = patterns.iter().zip(&signature.symbols[symbol].arguments).enumerate();
+            rule.requires.is_none()
+                && places.all(|(index, (pattern, &sort))| {
+                    matches!(pattern, Term::Variable(variable) if signature.is_subsort(sort, rule.variables[*variable].sort))
+                        && !patterns[..index].contains(pattern)
+                })
+        };
+        equations.is_empty()
+            || (!self.is_recursive(symbol)
+                && equations.iter().any(|&rule| takes_all(&self.theory.rules[rule])))
     }
 
     /// Whether evaluating a call of `symbol` can apply an equation that has a `?X`.
@@ -131,8 +171,8 @@ impl<'t> Rules<'t> {
         self.reach(symbol).may_choose
     }
 
-    fn reach(&self, symbol: SymbolId) -> Reach {
-        *self.symbols[symbol].reach.get_or_init(|| {
+    fn reach(&self, symbol: SymbolId) -> &Reach {
+        self.symbols[symbol].reach.get_or_init(|| {
             let (mut called, mut pending) = (FxHashSet::default(), vec![symbol]);
             while let Some(caller) = pending.pop() {
                 let rules = self.equations(caller).iter().map(|&rule| &self.theory.rules[rule]);
@@ -143,13 +183,9 @@ impl<'t> Rules<'t> {
                     });
                 }
             }
-            let mut hooks = called.iter().filter_map(|&callee| self.theory.signature.symbols[callee].hook());
-            let mut rules = called.iter().chain([&symbol]).flat_map(|&callee| self.equations(callee));
-            Reach {
-                is_recursive: called.contains(&symbol),
-                may_fail: !hooks.all(crate::algebra::is_total),
-                may_choose: rules.any(|&rule| !self.theory.rules[rule].hints.existentials.is_empty()),
-            }
+            let may_choose = (called.iter().chain([&symbol]).flat_map(|&callee| self.equations(callee)))
+                .any(|&rule| !self.theory.rules[rule].hints.existentials.is_empty());
+            Reach { is_recursive: called.contains(&symbol), may_choose, called }
         })
     }
 }

@@ -77,9 +77,14 @@ impl Rewriter<'_> {
         Ok(())
     }
 
-    /// Evaluates all of a state again, builtins included.
+    /// Substitutes the variables that the path condition fixes, and evaluates all of a state again, builtins included.
     pub fn refresh(&mut self, state: &mut State) -> Halting<()> {
-        self.assume(state, &Term::TRUE)?;
+        let equations = state
+            .path
+            .conjuncts()
+            .into_iter()
+            .filter(|conjunct| conjunct.operator() == Operator::Equal && !conjunct.has_call());
+        self.assume(state, &self.algebra.all(equations))?;
         state.term = self.again(&state.term, &mut Pass { is_thorough: true, ..Pass::default() })?;
         Ok(())
     }
@@ -167,7 +172,7 @@ impl Rewriter<'_> {
                 let isolate = |(factor, term)| {
                     (term, algebra.subtract(term, &algebra.multiply(&Term::int(factor), &excess)))
                 };
-                units.map(isolate).collect()
+                units.map(isolate).chain(algebra.word_solutions(left, right)).collect()
             }
             (Operator::Equal, [left, right]) => vec![(left, right.clone()), (right, left.clone())],
             _ => Vec::new(),
@@ -216,6 +221,7 @@ impl Rewriter<'_> {
         if let Some(known) = pass.substitution.get(term).or_else(|| pass.done.get(term)) {
             return Ok(known.clone());
         }
+        self.tick()?;
         let result = with_room(|| self.root_again(term, pass))?;
         pass.done.insert(term.clone(), result.clone());
         Ok(result)
@@ -245,8 +251,7 @@ impl Rewriter<'_> {
         if !pass.is_thorough && members.iter().eq(term.members()) {
             return self.apply_lemmas(term.clone());
         }
-        let oracle = std::cell::RefCell::new(|formula: &Term| self.quick(formula));
-        let rebuilt = self.algebra.under(&oracle).rebuild(term, &members);
+        let rebuilt = self.algebra.under(&self.path.oracle(&self.algebra)).rebuild(term, &members);
         self.apply_lemmas(rebuilt)
     }
 }

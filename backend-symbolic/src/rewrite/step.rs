@@ -42,6 +42,7 @@ impl Rewriter<'_> {
     /// it split by the cases of that call in place of stepping.
     pub fn step(&mut self, state: &mut State, may_split: bool) -> Halting<Step> {
         self.tick()?;
+        self.check_growth(&state.term)?;
         self.enter(&state.path);
         let search = if self.is_run() { Search::First } else { Search::Every };
         let mut found = Found::default();

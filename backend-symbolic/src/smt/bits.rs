@@ -4,7 +4,7 @@
 //! Any other term is an unknown of its own, and so is a comparison of integers without bounds.
 
 use dashu_int::IBig;
-use dashu_int::ops::{BitTest, RemEuclid};
+use dashu_int::ops::{Abs, BitTest, RemEuclid};
 use itertools::Itertools;
 use kcore::{Hook, Value};
 use rustc_hash::FxHashMap;
@@ -30,6 +30,8 @@ pub(super) struct Bits<'a> {
     /// The numbers that stand for themselves.
     leaves: Vec<(Term, BV)>,
     facts: Vec<Bool>,
+    /// Those of the multipliers that are in no vector of their own.
+    gates: u64,
 }
 
 impl<'a> Bits<'a> {
@@ -37,7 +39,16 @@ impl<'a> Bits<'a> {
         let (formulas, mut condition) = (formulas.collect_vec(), PathCondition::default());
         formulas.iter().for_each(|formula| condition.assume(algebra, formula));
         let (truths, vectors) = Default::default();
-        Bits { algebra, formulas, condition, truths, vectors, leaves: Vec::new(), facts: Vec::new() }
+        Bits {
+            algebra,
+            formulas,
+            condition,
+            truths,
+            vectors,
+            leaves: Vec::new(),
+            facts: Vec::new(),
+            gates: 0,
+        }
     }
 
     /// `None` if its circuit would have more than about this many gates. Z3 does not count the work of making one.
@@ -46,7 +57,7 @@ impl<'a> Bits<'a> {
         let built =
             self.vectors.iter().filter_map(|(term, vector)| Some((term, vector.as_ref()?.get_size())));
         let needed: u64 = built.map(|(term, width)| multipliers(term) * u64::from(width).pow(2)).sum();
-        (needed <= gates.into()).then(|| Bool::and(&formulas) & Bool::and(&self.facts))
+        (needed + self.gates <= gates.into()).then(|| Bool::and(&formulas) & Bool::and(&self.facts))
     }
 
     /// The values that a model gives to variables and to other opaque numbers.
@@ -91,8 +102,6 @@ impl<'a> Bits<'a> {
                 }
             }
             (Operator::AtMost, [left, right]) => self.pair(left, right, 0).map(|(a, b)| a.bvsle(b))?,
-            (Operator::Builtin(Hook::MintUlt), [a, b]) => self.word(a)?.bvult(self.word(b)?),
-            (Operator::Builtin(Hook::MintSlt), [a, b]) => self.word(a)?.bvslt(self.word(b)?),
             _ => Bool::from_bool(formula.as_bool()?),
         })
     }
@@ -163,7 +172,10 @@ impl<'a> Bits<'a> {
                 return Some(self.truth(condition).ite(&then, &otherwise));
             }
             (Operator::Builtin(Hook::MintUvalue), [word]) => return self.number(word),
-            (Operator::Builtin(Hook::MintSvalue), [word]) => return self.word(word),
+            (Operator::Builtin(Hook::IntEmod), [number, modulus]) if let Some(width) = exponent(modulus) => {
+                let width = u32::try_from(width).ok().filter(|width| (1..WIDEST).contains(width))?;
+                return Some(self.low_bits(number, width)?.zero_ext(1));
+            }
             (Operator::Builtin(Hook::IntAbs), [a]) => return Some(magnitude(&self.number(a)?.sign_ext(1))),
             (Operator::Builtin(Hook::IntLog2), [a]) => {
                 self.condition.interval(self.algebra, a).least.filter(|least| *least > IBig::ZERO)?;
@@ -213,40 +225,39 @@ impl<'a> Bits<'a> {
         Some(number.bvshl(amount))
     }
 
+    /// The low bits of an integer, which need only those of its summands and factors.
+    fn low_bits(&mut self, number: &Term, width: u32) -> Option<BV> {
+        let constant =
+            |number: &IBig| BV::from_str(width, &number.rem_euclid(IBig::ONE << width as usize).to_string());
+        let (first, summands) = number.summands();
+        let mut sum = constant(&first)?;
+        for (coefficient, monomial) in summands {
+            let factors = monomial.operands(Operator::Product).unwrap_or(std::slice::from_ref(monomial));
+            self.gates += (factors.len() as u64 - 1) * u64::from(width).pow(2);
+            let mut product = constant(&(&coefficient).abs())?;
+            for factor in factors {
+                product = product.bvmul(resized(&self.number(factor)?, width));
+            }
+            sum = if coefficient < IBig::ZERO { sum.bvsub(product) } else { sum.bvadd(product) };
+        }
+        Some(sum)
+    }
+
     fn word_operation(&mut self, term: &Term, width: u32) -> Option<BV> {
-        let (hook, a, b) = match (term.operator(), term.arguments()) {
-            (Operator::If, [condition, a, b]) => {
-                return Some(self.truth(condition).ite(&self.word(a)?, &self.word(b)?));
-            }
-            (Operator::Builtin(Hook::MintInteger | Hook::MintRound), [a]) => {
-                return Some(resized(&self.number(a)?, width));
-            }
-            (Operator::Builtin(Hook::MintSext), [a]) => return Some(resized(&self.word(a)?, width)),
-            (Operator::Builtin(Hook::MintNot), [a]) => return Some(self.word(a)?.bvnot()),
-            (Operator::Builtin(Hook::MintNeg), [a]) => return Some(self.word(a)?.bvneg()),
+        Some(match (term.operator(), term.arguments()) {
+            (Operator::If, [condition, a, b]) => self.truth(condition).ite(&self.word(a)?, &self.word(b)?),
+            (Operator::Builtin(Hook::MintInteger), [number]) => self.low_bits(number, width)?,
             (Operator::Builtin(hook), [a, b])
                 if self.width(a) == Some(width) && self.width(b) == Some(width) =>
             {
-                (hook, self.word(a)?, self.word(b)?)
+                match hook {
+                    Hook::MintShl => self.word(a)?.bvshl(self.word(b)?),
+                    Hook::MintLshr => self.word(a)?.bvlshr(self.word(b)?),
+                    Hook::MintAshr => self.word(a)?.bvashr(self.word(b)?),
+                    _ => return None,
+                }
             }
-            _ => return BV::from_str(width, &constant(self.algebra.signature(), term)?.to_string()),
-        };
-        let unless_zero = |value: BV| b.eq(0).ite(&BV::fresh_const("undefined", width), &value);
-        Some(match hook {
-            Hook::MintAdd => a.bvadd(&b),
-            Hook::MintSub => a.bvsub(&b),
-            Hook::MintMul => a.bvmul(&b),
-            Hook::MintAnd => a.bvand(&b),
-            Hook::MintOr => a.bvor(&b),
-            Hook::MintXor => a.bvxor(&b),
-            Hook::MintShl => a.bvshl(&b),
-            Hook::MintLshr => a.bvlshr(&b),
-            Hook::MintAshr => a.bvashr(&b),
-            Hook::MintUdiv => unless_zero(a.bvudiv(&b)),
-            Hook::MintUrem => unless_zero(a.bvurem(&b)),
-            Hook::MintSdiv => unless_zero(a.bvsdiv(&b)),
-            Hook::MintSrem => unless_zero(a.bvsrem(&b)),
-            _ => return None,
+            _ => BV::from_str(width, &constant(self.algebra.signature(), term)?.to_string())?,
         })
     }
 }
@@ -256,14 +267,8 @@ fn multipliers(term: &Term) -> u64 {
     use Hook::*;
     match (term.operator(), term.arguments()) {
         (Operator::Product, factors) => factors.len() as u64 - 1,
-        (Operator::Builtin(MintMul), factors) => u64::from(!factors.iter().any(Term::is_ground)),
         (Operator::Builtin(IntEdiv | IntEmod), [_, divisor]) if exponent(divisor).is_some() => 0,
-        (
-            Operator::Builtin(
-                IntTdiv | IntTmod | IntEdiv | IntEmod | MintUdiv | MintUrem | MintSdiv | MintSrem,
-            ),
-            [_, divisor],
-        ) => {
+        (Operator::Builtin(IntTdiv | IntTmod | IntEdiv | IntEmod), [_, divisor]) => {
             if divisor.is_ground() {
                 1
             } else {
@@ -310,8 +315,7 @@ fn magnitude(vector: &BV) -> BV {
 /// `a divInt b` or `a modInt b`, where `b` is `divisor`. A power of two needs no circuit for division.
 fn euclidean(hook: Hook, a: &BV, b: &BV, divisor: &Term) -> BV {
     match (hook, exponent(divisor)) {
-        (Hook::IntEmod, Some(_)) => a.bvand(b.bvsub(1)),
-        (Hook::IntEmod, None) => a.bvsmod(magnitude(b)),
+        (Hook::IntEmod, _) => a.bvsmod(magnitude(b)),
         (_, Some(exponent)) => a.bvashr(exponent as u64),
         (_, None) => a.bvsub(a.bvsmod(magnitude(b))).bvsdiv(b),
     }

@@ -49,6 +49,8 @@ pub(crate) type Assignment = FxHashMap<Term, Value>;
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Assertion {
     Holds(Term),
+    /// The formula is always true, so it does not show that a run makes the calls in it.
+    Fact(Term),
     /// The formula holds for all values of the variables on which `left` has a value. It is instantiated where
     /// its calls occur.
     Lemma {
@@ -76,8 +78,16 @@ impl Assertion {
 
     pub fn formula(&self) -> Option<&Term> {
         match self {
-            Assertion::Holds(formula) => Some(formula),
+            Assertion::Holds(formula) | Assertion::Fact(formula) => Some(formula),
             _ => None,
+        }
+    }
+
+    /// Its formula, under whatever quantifier.
+    pub fn mentioned(&self) -> Option<&Term> {
+        match self {
+            Assertion::Never(_, formula) => Some(formula),
+            _ => self.formula(),
         }
     }
 }

@@ -1,5 +1,5 @@
 //! Checks that the modules which only a specification imports leave the language as it is. They may add
-//! claims, lemmas, tokens, and functions and macros of their own.
+//! claims, lemmas, tokens, functions and macros of their own, and rules marked `trusted`, which a report lists.
 
 use kcore::{Diagnostic, Span};
 use rustc_hash::FxHashSet;
@@ -79,6 +79,8 @@ pub(super) fn sentences(definition: &Definition, inputs: &[Input]) -> Vec<(Span,
         SentenceKind::Claim => true,
         SentenceKind::Rule => {
             sentence.attributes.has(Key::Simplification)
+                || sentence.attributes.has(Key::Trusted)
+                    && root(&sentence.body).is_none_or(|id| !definition.productions[id].attributes.is_macro())
                 || root(&sentence.body).is_some_and(|id| {
                     let production = &definition.productions[id];
                     let attributes = &production.attributes;

@@ -181,7 +181,7 @@ keys! {
     TerminatorSymbol "terminator-symbol" Required [Production]
     Token "token" Forbidden [Sort Production]
     Total "total" Forbidden [Production]
-    Trusted "trusted" Forbidden [Claim]
+    Trusted "trusted" Forbidden [Claim Rule]
     Type "type" Required [Production]
     UnboundVariables "unboundVariables" Required [Context ContextAlias Production Rule Claim]
     Unit "unit" Required [Production]

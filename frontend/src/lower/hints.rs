@@ -38,6 +38,7 @@ pub fn rule_hints(draft: &Draft, left: &Term, variables: &Variables) -> Outcome<
         symbolic: marked(Key::Symbolic)?,
         preserves_definedness: attributes.has(Key::PreservesDefinedness),
         smt_lemma: attributes.has(Key::SmtLemma),
+        trusted: attributes.has(Key::Trusted),
     })
 }
 

@@ -1,7 +1,8 @@
 //! Macros and aliases. One expander serves rules and programs, and keeps its own stack.
 
 use fixedbitset::FixedBitSet;
-use kcore::{Diagnostic, Signature, SortId, Span, SymbolId, Variable};
+use itertools::Itertools;
+use kcore::{Diagnostic, Signature, SortId, Span, SymbolId, SymbolKind, Variable};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +23,23 @@ struct Macro {
     priority: u32,
     /// Whether it applies again within its own expansion.
     recursive: bool,
+}
+
+impl Macro {
+    /// The constructor that it defines, if it leaves no use of it. That is then the head of no value.
+    fn always_expands(&self, signature: &Signature) -> Option<SymbolId> {
+        let (id, places) = (self.pattern.symbol()?, &self.pattern.children);
+        let symbol = &signature.symbols[id];
+        let variables: Vec<_> = places.iter().map(Node::as_variable).collect::<Option<_>>()?;
+        let takes_all = variables.iter().all_unique()
+            && variables
+                .iter()
+                .zip(&symbol.arguments)
+                .all(|(&variable, &sort)| fits(signature, sort, self.variables[variable].sort));
+        let is_overloaded = signature.symbols.values().any(|other| other.overloads.contains(&id));
+        let recurs = self.template.nodes().any(|node| node.symbol() == Some(id));
+        (symbol.kind == SymbolKind::Constructor && takes_all && !is_overloaded && !recurs).then_some(id)
+    }
 }
 
 /// Macros by the head of their patterns, in order of priority.
@@ -272,6 +290,9 @@ impl Lowering<'_> {
                 let Macro { pattern, template, .. } = entry.clone();
                 self.aliases
                     .add(&self.signature, Macro { pattern: template, template: pattern, ..entry.clone() });
+            }
+            if let Some(symbol) = entry.always_expands(&self.signature) {
+                self.signature.symbols[symbol].kind = SymbolKind::Function { total: false };
             }
             self.macros.add(&self.signature, entry);
         }

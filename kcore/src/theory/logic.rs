@@ -57,4 +57,6 @@ pub struct RuleHints {
     pub preserves_definedness: bool,
     /// The solver may take it as an axiom.
     pub smt_lemma: bool,
+    /// It is an assumption, which a proof that applies it must list.
+    pub trusted: bool,
 }

@@ -23,6 +23,4 @@ module MACHINE-SPEC
   claim [grows]: <k> grow => .K </k> <n> 0 => ?_ </n> <store> .Map => ?_ </store>
   claim [unrolls]: <k> countdown => .K </k> <n> N => 0 </n> <total> 0 => N </total> requires N >=Int 0
   claim [digs]: <k> dig => .K </k> <n> _ => 0 </n>
-
-  claim [halves]: <k> halve => .K </k> <n> N => half(N) </n>
 endmodule

@@ -3,7 +3,7 @@ module MACHINE
   imports BOOL
   imports MAP
 
-  syntax KItem ::= "countdown" | "climb" | "grow" | "divide" | "toss" | "halve" | "consult"
+  syntax KItem ::= "countdown" | "climb" | "grow" | "divide" | "toss" | "consult"
                  | "heads" | "tails" | put(Int) | "dig"
   configuration <k> $PGM:K </k> <n> 0 </n> <total> 0 </total> <store> .Map </store>
 
@@ -20,7 +20,6 @@ module MACHINE
 
   syntax Int ::= half(Int) [function]
   rule half(N) => N /Int 2 requires N %Int 2 ==Int 0
-  rule <k> halve => .K ... </k> <n> N => half(N) </n>
 
   syntax Int ::= oracle(Int) [function, total, no-evaluators]
   rule <k> consult => .K ... </k> <n> N => oracle(N) </n>

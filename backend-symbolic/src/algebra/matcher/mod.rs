@@ -153,6 +153,9 @@ impl Search<'_> {
                 ]
             }
             _ if sort != subject.sort() => Vec::new(),
+            (Operator::Builtin(Hook::MintUvalue), [word], _) if !is_same_root => {
+                vec![pairwise([word], [&self.scope.wrapped(word.sort(), subject)])]
+            }
             (Operator::Builtin(hook), patterns, _) if !is_same_root => {
                 let applications = self.scope.preimages(hook, subject);
                 applications.iter().map(|arguments| pairwise(patterns, arguments)).collect()
@@ -177,12 +180,7 @@ impl Search<'_> {
                     | Hook::IntAnd
                     | Hook::IntOr
                     | Hook::IntXor
-                    | Hook::SetIntersection
-                    | Hook::MintAdd
-                    | Hook::MintMul
-                    | Hook::MintAnd
-                    | Hook::MintOr
-                    | Hook::MintXor,
+                    | Hook::SetIntersection,
                 ),
                 [left, right],
                 [one, other],

@@ -1,10 +1,15 @@
 //! Facts that hold by construction, and some that must not.
 
-use std::cell::RefCell;
-
 use kcore::Hook::*;
 
 use super::*;
+use crate::condition::PathCondition;
+
+fn given<const N: usize>(algebra: &Algebra, formulas: [Term; N]) -> PathCondition {
+    let mut condition = PathCondition::default();
+    formulas.iter().for_each(|formula| condition.assume(algebra, formula));
+    condition
+}
 
 #[test]
 fn polynomials_and_comparisons_are_canonical() {
@@ -84,9 +89,8 @@ fn a_number_in_range_survives_its_encoding() {
         a.plain().builtin(BytesBytes2int, INT, &arguments).term,
         a.hook(IntEmod, INT, [x, &int(1 << 16)])
     );
-    let range = a.between(&int(0), x, &int(0xffff));
-    let oracle = RefCell::new(|formula: &Term| range.conjuncts().contains(formula).then_some(true));
-    assert_eq!(a.under(&oracle).builtin(BytesBytes2int, INT, &arguments).term, *x);
+    let known = given(&a, [a.between(&int(0), x, &int(0xffff))]);
+    assert_eq!(a.under(&known.oracle(&a)).builtin(BytesBytes2int, INT, &arguments).term, *x);
 }
 
 #[test]
@@ -112,4 +116,52 @@ fn formulas_print_without_their_normal_form() {
     assert_eq!(a.show(&a.at_most(&int(3), x)), "INT.ge ( X:Int , 3 )");
     assert_eq!(a.show(&a.subtract(y, &a.add(x, &int(1)))), "INT.sub ( INT.sub ( Y:Int , X:Int ) , 1 )");
     assert_eq!(a.show(&a.named("pair", [&a.fresh("X", INT), x])), "pair ( X0:Int , X:Int )");
+}
+
+#[test]
+fn checks_for_overflow_are_linear() {
+    let (a, [x, y]) = (&algebra(), &variables(["X", "Y"], WORD));
+    let value = |word: &Term| a.hook(MintUvalue, INT, [word]);
+    let (sum, difference) = (a.hook(MintAdd, WORD, [x, y]), a.hook(MintSub, WORD, [x, y]));
+    assert_eq!(a.hook(MintUle, BOOL, [x, &sum]), a.at_most(&a.add(&value(x), &value(y)), &int(0xffff)));
+    assert_eq!(a.hook(MintUgt, BOOL, [&difference, x]), a.hook(MintUlt, BOOL, [x, y]));
+    assert_eq!(a.hook(MintAdd, WORD, [&difference, y]), *x);
+
+    let next = a.hook(MintAdd, WORD, [x, &a.word(WORD, 1.into())]);
+    let known = given(a, [a.hook(MintUlt, BOOL, [x, y])]);
+    assert_eq!(a.under(&known.oracle(a)).unsigned(&next), a.add(&value(x), &int(1)));
+    assert_ne!(value(&next), a.add(&value(x), &int(1)));
+}
+
+#[test]
+fn a_field_packed_into_a_word_reads_back() {
+    let (a, [old], [new]) = (&algebra(), &variables(["OLD"], WORD), &variables(["NEW"], BYTE));
+    let word = |bits: i32| a.word(WORD, bits.into());
+    let apply = |hook, left: &Term, right: &Term| a.hook(hook, WORD, [left, right]);
+    let new = a.hook(MintRound, WORD, [new]);
+    let packed = apply(MintOr, &apply(MintAnd, old, &word(0xf00f)), &apply(MintShl, &new, &word(4)));
+    assert_eq!(apply(MintAnd, &apply(MintLshr, &packed, &word(4)), &word(0xff)), new);
+    assert_eq!(apply(MintAnd, &packed, &word(0xf)), apply(MintAnd, old, &word(0xf)));
+    assert_eq!(apply(MintLshr, &packed, &word(12)), apply(MintLshr, old, &word(12)));
+}
+
+#[test]
+fn ideal_digests_are_apart_and_no_more() {
+    let (a, [x, y]) = (&algebra(), &variables(["X", "Y"], BYTES));
+    let digest = |input: &Term| a.plain().big_endian(&a.hook(KryptoKeccak256raw, BYTES, [input])).unwrap();
+    let is_open = |left: &Term, right: &Term| ![Term::FALSE, a.equal(x, y)].contains(&a.equal(left, right));
+    assert!(is_open(&digest(x), &digest(y)) && is_open(&digest(x), &int(0)));
+
+    a.assume_ideal_hashes();
+    let (secret, far) = (a.bytes(b"secret"), Term::int(dashu_int::IBig::ONE << 64));
+    assert_eq!(a.equal(&digest(x), &digest(y)), a.equal(x, y));
+    assert_eq!(a.equal(&digest(x), &digest(&secret)), a.equal(x, &secret));
+    for near in [int(7), a.add(&digest(y), &int(1)), a.add(&digest(&secret), &int(-1))] {
+        assert_eq!(a.equal(&digest(x), &near), Term::FALSE);
+    }
+    assert!(is_open(&digest(x), &far) && is_open(&digest(x), &a.add(&digest(y), &far)));
+    let [low, other] = [x, y].map(|input| a.hook(IntEmod, INT, [&digest(input), &int(256)]));
+    assert!(is_open(&low, &other));
+    let other_hash = a.plain().big_endian(&a.hook(KryptoSha256raw, BYTES, [y])).unwrap();
+    assert!(is_open(&digest(x), &other_hash));
 }

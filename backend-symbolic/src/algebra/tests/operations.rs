@@ -52,6 +52,24 @@ pub const WORDS: Family = &[
     (&[BytesReplaceAtMInt], &[BYTES, WORD, BYTES], BYTES),
 ];
 
+/// What compiled code does with words: it packs fields, checks for overflow, and computes with truth values.
+pub const FIELDS: Family = &[
+    (&[MintAdd, MintSub, MintAdd, MintSub, MintMul], &[WORD, WORD], WORD),
+    (&[MintAnd, MintOr, MintXor], &[WORD, WORD], WORD),
+    (&[MintShl, MintLshr, MintAshr, MintUdiv], &[WORD, WORD], WORD),
+    (&[MintUlt, MintUge, MintSlt, MintEq], &[WORD, WORD], BOOL),
+    (&[KequalIte], &[BOOL, WORD, WORD], WORD),
+];
+
+pub const DIGESTS: Family = &[
+    (&[KryptoKeccak256raw, KryptoKeccak256raw, KryptoSha256raw, KryptoRipemd160raw], &[BYTES], BYTES),
+    (&[BytesBytes2int], &[BYTES, ENDIANNESS, SIGNEDNESS], INT),
+    (&[BytesConcat], &[BYTES, BYTES], BYTES),
+    (&[MintMInt2bytes], &[WORD], BYTES),
+    (&[IntEq], &[INT, INT], BOOL),
+    (&[KequalEq], &[BYTES, BYTES], BOOL),
+];
+
 pub const BYTE_STRINGS: Family = &[
     (&[BytesConcat], &[BYTES, BYTES], BYTES),
     (&[BytesLength], &[BYTES], INT),
@@ -123,7 +141,8 @@ pub const LISTS: Family = &[
 
 pub const SEQUENCES: Family = &[(&[KAppend], &[K, K], K), (&[KequalEq], &[K, K], BOOL)];
 
-pub const FAMILIES: [Family; 8] = [INTEGERS, WORDS, BYTE_STRINGS, STRINGS, MAPS, SETS, LISTS, SEQUENCES];
+pub const FAMILIES: [Family; 10] =
+    [INTEGERS, WORDS, FIELDS, DIGESTS, BYTE_STRINGS, STRINGS, MAPS, SETS, LISTS, SEQUENCES];
 pub const SORTS: [SortId; 15] =
     [INT, BOOL, STRING, BYTES, MAP, SET, LIST, ITEM, K, BYTE, WORD, ODD_WORD, ENDIANNESS, SIGNEDNESS, EXP];
 
@@ -170,7 +189,9 @@ pub fn random_value(algebra: &Algebra, random: &mut Rng, sort: SortId, is_wild: 
         },
         _ => {
             let (width, any) = (algebra.width(sort) as u32, random.u64(..));
-            let bits = random.choice([0, 1, 2, 3, 8, 15, 255, 1 << (width - 1), u64::MAX, any]).unwrap();
+            let bits = random
+                .choice([0, 1, 2, 3, 4, 8, 15, 0xf0, 255, !0x3c, 1 << (width - 1), u64::MAX, any])
+                .unwrap();
             Value::mint_from_limbs(algebra.head_of(sort), width, &[bits])
         }
     }

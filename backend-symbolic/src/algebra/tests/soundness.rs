@@ -9,7 +9,7 @@ use kcore::builtin::Undefined;
 use super::operations::*;
 use super::*;
 use crate::algebra::apply::is_exhaustion;
-use crate::algebra::{Oracle, Partial, Scope, Substitution};
+use crate::algebra::{Bounds, Oracle, Partial, Scope, Substitution};
 use crate::term::Operator;
 
 /// Each gives every variable a value.
@@ -37,6 +37,12 @@ impl Oracle for Assignments<'_> {
     fn decide(&self, formula: &Term) -> Option<bool> {
         let first = (formula.hash_code() % 4 < self.candour).then(|| self.truth(0, formula))??;
         (1..self.values.len()).all(|index| self.truth(index, formula) == Some(first)).then_some(first)
+    }
+
+    fn bounds(&self, number: &Term) -> Option<Bounds> {
+        let point = |index| Some(Bounds::point(self.evaluate(index, number)?.as_int()?.into_owned()));
+        (number.hash_code() % 4 < self.candour).then_some(())?;
+        (1..self.values.len()).try_fold(point(0)?, |bounds, index| Some(bounds.hull(point(index)?)))
     }
 }
 
@@ -101,7 +107,7 @@ impl Trial<'_> {
             !matches!(hook, IntPow | IntShl | ListMake | BytesPadLeft | BytesPadRight)
                 && (hook, index) != (BytesInt2bytes, 0)
                 && (family != LISTS && family != MAPS && family != SETS)
-                && (family != BYTE_STRINGS || hook == BytesInt2bytes)
+                && (![BYTE_STRINGS, DIGESTS].contains(&family) || hook == BytesInt2bytes)
         };
         let arguments: Vec<_> =
             places.iter().enumerate().map(|(index, &sort)| self.pick(sort, is_wild(index))).collect();
@@ -291,6 +297,7 @@ impl Trial<'_> {
 #[test]
 fn normal_forms_and_their_conditions_agree_with_the_builtins() {
     let algebra = &algebra();
+    algebra.assume_ideal_hashes();
     let trials = std::env::var("KITE_TRIALS").map_or(800, |trials| trials.parse().unwrap());
     let (mut built, mut symbolic) = (0, 0);
     for seed in 0..trials {
@@ -301,7 +308,7 @@ fn normal_forms_and_their_conditions_agree_with_the_builtins() {
             .into_iter()
             .flat_map(|sort| names(sort).map(move |name| Term::variable(&format!("{name}{}", sort.0), sort)))
             .collect();
-        let is_wild = families[0] == INTEGERS || families[0] == WORDS;
+        let is_wild = families[0] == INTEGERS || families[0] == WORDS || families[0] == FIELDS;
         let values = (0..random.usize(1..6)).map(|_| {
             variables
                 .iter()

@@ -46,7 +46,7 @@ const OPERATORS: &[(&[Hook], &[&str], &str)] = {
         (&[BytesBytes2int], &["Bytes", "Endianness", "Signedness"], "Int"),
         (&[BytesInt2bytes], &["Small", "Int", "Endianness"], "Bytes"),
         (&[BytesConcat], &["Bytes", "Bytes"], "Bytes"),
-        (&[BytesReverse], &["Bytes"], "Bytes"),
+        (&[BytesReverse, KryptoKeccak256raw, KryptoKeccak256raw], &["Bytes"], "Bytes"),
         (&[BytesSubstr, BytesUpdate, BytesPadLeft, BytesPadRight], &["Bytes", "Small", "Small"], "Bytes"),
         (&[BytesReplaceAt], &["Bytes", "Small", "Bytes"], "Bytes"),
         (&[KequalEq], &["Bytes", "Bytes"], "Bool"),

@@ -43,6 +43,7 @@ struct Bench {
 impl Bench {
     fn new(limits: Limits) -> Bench {
         let algebra = Algebra::new(&THEORY);
+        algebra.assume_ideal_hashes();
         Bench { solver: Solver::new(&algebra, limits), algebra }
     }
 

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::build::Environment;
 use super::program::{Action, Program, case};
-use super::{Halting, Obligation, Rewriter, certain};
+use super::{Halting, Obligation, Rewriter};
 use crate::algebra::Selection;
 use crate::condition::PathCondition;
 use crate::term::Term;
@@ -305,7 +305,7 @@ impl<'p> Walk<'_, 'p> {
             let is_settled = open.is_true() && self.asked == self.guards.len() && self.asked > 0;
             guard = rewriter.algebra.all(self.guards.iter().cloned().chain([open]));
             let base = self.base.as_ref().filter(|_| !self.guards.is_empty()).unwrap_or(&rewriter.path);
-            match if is_settled { None } else { certain(rewriter.solver.decide(base, &guard)) } {
+            match if is_settled { None } else { rewriter.solver.decide(base, &guard).certain() } {
                 Some(true) => guard = Term::TRUE,
                 Some(false) => return Ok(()),
                 None => {}
@@ -319,6 +319,9 @@ impl<'p> Walk<'_, 'p> {
             (Search::Every, true) | (Search::Equation, false) => action.rank.saturating_add(1),
             (Search::Every | Search::First, false) => self.limit,
         };
+        if rewriter.rules.theory.rules[action.rule].hints.trusted {
+            rewriter.lemmas.used.insert(action.rule);
+        }
         let coverage = self.coverage(rewriter, &guard);
         self.found.candidates.push(Candidate {
             action,

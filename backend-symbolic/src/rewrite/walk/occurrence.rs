@@ -1,8 +1,6 @@
 //! The parts of the subject that a tree's tests name. Below a term whose head is only supposed, they are
 //! selectors of it.
 
-use std::cell::RefCell;
-
 use kcore::matching::{EntryId, Heads, Occurrence, OccurrenceId};
 use kcore::{Id, SortId};
 
@@ -100,7 +98,7 @@ impl<'w> Walk<'w, '_> {
 
     /// An occurrence that has to be built.
     fn compute(&self, rewriter: &Rewriter, occurrence: OccurrenceId) -> Term {
-        let oracle = RefCell::new(|formula: &Term| rewriter.quick(formula));
+        let oracle = rewriter.path.oracle(&rewriter.algebra);
         let scope = rewriter.algebra.under(&oracle);
         match self.program.tree.occurrences[occurrence] {
             Occurrence::Field { of, index, .. } => {

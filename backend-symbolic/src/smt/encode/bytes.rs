@@ -9,6 +9,7 @@ use z3::ast::{Ast, Bool, Dynamic, Int};
 use super::integer::{signed, two_to};
 use super::sequence::{Definition, choose};
 use super::{Encoder, below, grow, is_value};
+use crate::algebra::digest_size;
 use crate::smt::universe::{Universe, count, integer, measure, numeral, size};
 use crate::term::{Operator, Term};
 
@@ -45,8 +46,11 @@ impl Encoder<'_> {
                 let value = self.value(bytes, order);
                 if is_signed { signed(&value, &self.modulus(bytes)) } else { value }.into()
             }
-            (Hook::MintBytes2MInt, [bytes]) => {
-                self.value(bytes, Order::Big).modulo(two_to(self.width(term)?)).into()
+            // What its input has to do with it comes as separate facts, which need no bytes.
+            (_, [_]) if let Some(length) = digest_size(hook) => {
+                let digest = self.opaque(term, "digest", term.sort());
+                self.fact(size(&digest).eq(count(length)));
+                digest
             }
             (Hook::BytesInt2bytes, [length, number, order]) => {
                 let (order, number) = (self.order(order)?, self.number(number));

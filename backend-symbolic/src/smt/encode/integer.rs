@@ -13,10 +13,9 @@ use crate::term::{Operator, Term};
 /// The widths that programs care about, at which bounds are stated.
 const WIDTHS: [u32; 9] = [1, 4, 8, 16, 32, 64, 128, 160, 256];
 
-/// A mask with more runs of ones than this is left to bit-vectors.
-const RUNS: usize = 4;
-
-/// The greatest exponent that is multiplied out, and the greatest whose power of two is written out.
+/// How often a remainder may wrap around and still be a choice.
+const WRAPS: u8 = 2;
+/// The greatest degree or exponent that is multiplied out, and the greatest whose power of two is written out.
 const EXPONENT: usize = 16;
 const SHIFT: u32 = 4096;
 
@@ -24,11 +23,11 @@ pub(super) fn two_to(exponent: u32) -> Int {
     numeral(&(IBig::ONE << exponent as usize))
 }
 
-pub(super) fn truncated_quotient(a: &Int, b: &Int) -> Int {
+fn truncated_quotient(a: &Int, b: &Int) -> Int {
     a.ge(0).ite(&a.div(b), &-(-a).div(b))
 }
 
-pub(super) fn truncated_remainder(a: &Int, b: &Int) -> Int {
+fn truncated_remainder(a: &Int, b: &Int) -> Int {
     a.ge(0).ite(&a.modulo(b), &-(-a).modulo(b))
 }
 
@@ -51,6 +50,20 @@ impl Encoder<'_> {
         Int::add(&scaled.chain([numeral(&constant)]).collect_vec())
     }
 
+    /// `None` for a high degree. Z3 would list every way to factor it, and cannot be stopped meanwhile.
+    pub(super) fn product(&mut self, term: &Term) -> Option<Int> {
+        let is_polynomial = |part: &Term| matches!(part.operator(), Operator::Sum | Operator::Product);
+        let degree = term.fold(
+            |part| (!is_polynomial(part)).then(|| usize::from(!part.is_ground())),
+            |part, degrees| match part.operator() {
+                Operator::Sum => degrees.iter().copied().max().unwrap_or(0),
+                _ => degrees.iter().copied().fold(0, usize::saturating_add),
+            },
+        );
+        (degree <= EXPONENT)
+            .then(|| Int::mul(&term.arguments().iter().map(|factor| self.number(factor)).collect_vec()))
+    }
+
     pub(super) fn integer_builtin(&mut self, term: &Term, hook: Hook) -> Option<Int> {
         let (is_defined, value) = match (hook, term.arguments()) {
             (Hook::IntAbs, [a]) => return Some(magnitude(&self.number(a))),
@@ -59,7 +72,13 @@ impl Encoder<'_> {
                 return Some(if hook == Hook::IntMin { a.le(&b) } else { a.ge(&b) }.ite(&a, &b));
             }
             (Hook::IntAnd | Hook::IntOr | Hook::IntXor, [a, b]) => {
-                return Some(self.bitwise(hook, a, b, None));
+                return Some(self.bitwise(hook, a, b));
+            }
+            (Hook::IntEmod, [a, b])
+                if let Some(modulus) = b.as_int().filter(|modulus| *modulus > IBig::ZERO) =>
+            {
+                self.reduce(a, b);
+                return Some(self.remainder(a, &modulus));
             }
             (Hook::IntTdiv | Hook::IntTmod | Hook::IntEdiv | Hook::IntEmod, [a, b]) => {
                 if matches!(hook, Hook::IntTmod | Hook::IntEmod) {
@@ -88,6 +107,20 @@ impl Encoder<'_> {
             _ => return self.bounded_builtin(term, hook),
         };
         Some(integer(&self.partial(term, is_defined, value)))
+    }
+
+    /// By a positive number. A number that can wrap around only once or twice needs no division.
+    pub(super) fn remainder(&mut self, number: &Term, modulus: &IBig) -> Int {
+        let (quotients, number) = (self.algebra.bounds(number).quotients(modulus), self.number(number));
+        let Some((least, greatest)) = quotients.filter(|(least, greatest)| greatest - least <= WRAPS.into())
+        else {
+            return number.modulo(numeral(modulus));
+        };
+        let higher = (1..=WRAPS).map(|step| &least + step).filter(|quotient| *quotient <= greatest);
+        higher.fold(&number - numeral(&(&least * modulus)), |lower, quotient| {
+            let multiple = numeral(&(quotient * modulus));
+            number.lt(&multiple).ite(&lower, &(&number - multiple))
+        })
     }
 
     /// Z3 does not see that multiples of a modulus, and inner remainders by it, leave a remainder as it is.
@@ -131,20 +164,18 @@ impl Encoder<'_> {
         Some(value)
     }
 
-    /// `and`, `or` or `xor`, of integers or of words of this width. The other two follow from `and`.
-    pub(super) fn bitwise(&mut self, hook: Hook, left: &Term, right: &Term, width: Option<u32>) -> Int {
+    /// `and`, `or` or `xor`. The other two follow from `and`.
+    fn bitwise(&mut self, hook: Hook, left: &Term, right: &Term) -> Int {
         let [a, b] = self.numbers([left, right]);
-        let by_mask = |mask, number| masked(number, &constant(self.signature, mask)?);
-        let both =
-            by_mask(left, &b).or_else(|| by_mask(right, &a)).unwrap_or_else(|| self.and(&a, &b, width));
+        let both = self.and(&a, &b);
         match hook {
-            Hook::IntAnd | Hook::MintAnd => both,
-            Hook::IntOr | Hook::MintOr => a + b - both,
+            Hook::IntAnd => both,
+            Hook::IntOr => a + b - both,
             _ => a + b - both * 2,
         }
     }
 
-    fn and(&mut self, a: &Int, b: &Int, width: Option<u32>) -> Int {
+    fn and(&mut self, a: &Int, b: &Int) -> Int {
         self.traits.bitwise = true;
         let both = measure("and", &[a, b]);
         let either = a + b - &both;
@@ -152,7 +183,7 @@ impl Encoder<'_> {
         for (one, other) in [(a, b), (b, a)] {
             self.fact(one.ge(0).ite(&(both.ge(0) & both.le(one)), &(either.lt(0) & both.le(other))));
         }
-        for limit in width.map_or(WIDTHS.to_vec(), |width| vec![width]).into_iter().map(two_to) {
+        for limit in WIDTHS.map(two_to) {
             self.fact((below(a, &limit) & below(b, &limit)).implies(either.lt(limit)));
         }
         both
@@ -206,16 +237,4 @@ impl Encoder<'_> {
         self.axiom(&other, &[raised(&other).into()], &order);
         power
     }
-}
-
-/// `number & mask`, if the mask is a few runs of ones.
-fn masked(number: &Int, mask: &IBig) -> Option<Int> {
-    if *mask < IBig::ZERO {
-        return Some(number - masked(number, &!mask)?);
-    }
-    let is_edge = |bit: &usize| mask.bit(*bit) != (*bit > 0 && mask.bit(bit - 1));
-    let edges = (0..=mask.bit_len()).filter(is_edge).take(2 * RUNS + 1).collect_vec();
-    let low_bits = |edge: usize| number.modulo(two_to(edge as u32));
-    let runs = edges.iter().tuples().map(|(start, end)| low_bits(*end) - low_bits(*start));
-    (edges.len() <= 2 * RUNS).then(|| Int::add(&runs.chain([Int::from(0)]).collect_vec()))
 }

@@ -81,6 +81,7 @@ impl<'e> Encoder<'e> {
     pub fn assertion(mut self, assertion: &Assertion) -> Encoded {
         let formula = match assertion {
             Assertion::Holds(formula) => self.truth(formula) & self.has_value(formula),
+            Assertion::Fact(formula) => self.truth(formula),
             Assertion::Lemma { variables, left, formula } => self.lemma(variables, left, formula),
             Assertion::Never(variables, formula) => self.never(variables, formula),
             Assertion::Unfolds(term, value) => {
@@ -173,9 +174,7 @@ impl<'e> Encoder<'e> {
             (Operator::Equal, [left, right]) => self.equal(left, right).into(),
             (Operator::AtMost, [left, right]) => self.number(left).le(self.number(right)).into(),
             (Operator::Sum, _) => self.sum(term).into(),
-            (Operator::Product, factors) => {
-                Int::mul(&factors.iter().map(|factor| self.number(factor)).collect_vec()).into()
-            }
+            (Operator::Product, _) => self.product(term)?.into(),
             (Operator::Call(symbol), _) => self.call(term, symbol),
             (Operator::Returns(symbol), arguments) => self.returns(symbol, arguments).into(),
             (Operator::Builtin(hook), _) => self.builtin(term, hook)?,

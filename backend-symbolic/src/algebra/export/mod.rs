@@ -1,6 +1,8 @@
 //! Normal forms as the terms that a user would write, for printing.
 
-use std::cmp::Ordering;
+mod word;
+
+use std::cmp::{Ordering, Reverse};
 
 use dashu_int::IBig;
 use dashu_int::ops::Abs;
@@ -11,8 +13,8 @@ use kcore::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::keyed::{removal, split};
-use super::{Algebra, application};
+use super::keyed::{entries, removal, split};
+use super::{Algebra, Substitution};
 use crate::term::{Operator, Term};
 
 /// A term that shares much can be far larger than memory when written out. The rest is left out.
@@ -64,8 +66,15 @@ pub fn printing_signature(signature: &Signature) -> Signature {
 
 impl Algebra {
     pub fn export(&self, terms: &[Term]) -> Export {
+        self.export_with(terms, &Substitution::default(), MOST_NODES)
+    }
+
+    /// Writes each term that has an abbreviation as that, which must be smaller, and at most so many nodes of each.
+    pub fn export_with(&self, terms: &[Term], abbreviations: &Substitution, most_nodes: usize) -> Export {
         let mut writer = Writer {
             algebra: self,
+            abbreviations,
+            most_nodes,
             variables: Table::default(),
             ids: FxHashMap::default(),
             names: FxHashSet::default(),
@@ -124,6 +133,8 @@ fn by_name(one: &Term, other: &Term) -> Ordering {
 
 struct Writer<'a> {
     algebra: &'a Algebra,
+    abbreviations: &'a Substitution,
+    most_nodes: usize,
     variables: Table<VariableId, Variable>,
     ids: FxHashMap<Term, VariableId>,
     names: FxHashSet<String>,
@@ -135,9 +146,9 @@ impl Writer<'_> {
         let mut distinct = 0;
         term.visit(|part| {
             distinct += 1 + part.members().count();
-            true
+            distinct < self.most_nodes
         });
-        let most = MOST_NODES.min(MOST_GROWTH * distinct);
+        let most = self.most_nodes.min(MOST_GROWTH * distinct);
         let (mut next, mut open, mut written) = (Surface::Pending(term.clone()), Vec::new(), 0);
         loop {
             let mut done = match next {
@@ -146,7 +157,7 @@ impl Writer<'_> {
                     next = if written > most || open.len() > DEEPEST {
                         self.extra(Extra::Omitted, Vec::new())
                     } else {
-                        self.surface(&term)
+                        self.surface(self.abbreviations.get(&term).unwrap_or(&term))
                     };
                     continue;
                 }
@@ -208,8 +219,17 @@ impl Writer<'_> {
                     self.builtin(Hook::MapRemove, sort, vec![map, Surface::Pending(key.clone())])
                 })
             }
+            (Operator::Builtin(Hook::MintInteger), [number])
+                if let Some(word) = self.word_arithmetic(sort, number) =>
+            {
+                word
+            }
             (Operator::Builtin(hook), _) => self.builtin(hook, sort, pending(arguments)),
-            (Operator::Sum, _) => self.sum(term),
+            (Operator::Sum, _) => {
+                let literal = |number| Surface::Done(kcore::Term::Literal(Literal::Int(number)));
+                let monomial = |monomial: &Term| Surface::Pending(monomial.clone());
+                self.polynomial(term, sort, [Hook::IntAdd, Hook::IntSub, Hook::IntMul], monomial, literal)
+            }
             (Operator::Product, _) => {
                 self.chain(Hook::IntMul, sort, pending(arguments.iter().sorted_by(|a, b| by_name(a, b))))
             }
@@ -277,32 +297,44 @@ impl Writer<'_> {
         let added = difference.summands().1.filter(|(coefficient, _)| *coefficient > IBig::ZERO);
         let left = algebra.total(added.map(|(coefficient, monomial)| algebra.scale(&coefficient, monomial)));
         let right = algebra.subtract(&left, difference);
+        let compare = |hook, sides: [&Term; 2]| {
+            self.word_comparison(hook, sides)
+                .unwrap_or_else(|| self.builtin(hook, SortId::BOOL, pending(sides)))
+        };
         if !left.is_ground() {
-            return self.builtin(hook, SortId::BOOL, pending([&left, &right]));
+            return compare(hook, [&left, &right]);
         }
         let constant = Term::int(difference.summands().0);
-        self.builtin(mirrored, SortId::BOOL, pending([&algebra.add(&right, &constant), &constant]))
+        compare(mirrored, [&algebra.add(&right, &constant), &constant])
     }
 
-    fn sum(&self, sum: &Term) -> Surface {
+    /// What is added comes first, and then what is subtracted.
+    fn polynomial(
+        &self,
+        sum: &Term,
+        sort: SortId,
+        [add, subtract, multiply]: [Hook; 3],
+        monomial: impl Fn(&Term) -> Surface,
+        literal: impl Fn(IBig) -> Surface,
+    ) -> Surface {
         let (constant, monomials) = sum.summands();
-        let mut monomials: Vec<_> = monomials.collect();
-        monomials.sort_by(|one, other| by_name(one.1, other.1));
-        let number = |number: IBig| Surface::Done(kcore::Term::Literal(Literal::Int(number)));
-        let multiples = monomials.into_iter().map(|(coefficient, monomial)| {
-            let (is_added, monomial) = (coefficient > IBig::ZERO, Surface::Pending(monomial.clone()));
-            match coefficient.abs() {
-                times if times.is_one() => (is_added, monomial),
-                times => (is_added, self.builtin(Hook::IntMul, SortId::INT, vec![number(times), monomial])),
-            }
-        });
-        let constant = (!constant.is_zero()).then(|| (constant > IBig::ZERO, number(constant.abs())));
+        let multiples =
+            monomials.sorted_by(|one, other| by_name(one.1, other.1)).map(|(coefficient, factors)| {
+                let is_added = coefficient > IBig::ZERO;
+                match coefficient.abs() {
+                    times if times.is_one() => (is_added, monomial(factors)),
+                    times => {
+                        (is_added, self.builtin(multiply, sort, vec![literal(times), monomial(factors)]))
+                    }
+                }
+            });
+        let constant = (!constant.is_zero()).then(|| (constant > IBig::ZERO, literal(constant.abs())));
         let (added, subtracted): (Vec<_>, Vec<_>) =
             multiples.chain(constant).partition(|(is_added, _)| *is_added);
         let mut added = added.into_iter();
-        let first = added.next().map_or_else(|| number(IBig::ZERO), |(_, first)| first);
+        let first = added.next().map_or_else(|| literal(IBig::ZERO), |(_, first)| first);
         added.chain(subtracted).fold(first, |sum, (is_added, next)| {
-            self.builtin(if is_added { Hook::IntAdd } else { Hook::IntSub }, SortId::INT, vec![sum, next])
+            self.builtin(if is_added { add } else { subtract }, sort, vec![sum, next])
         })
     }
 
@@ -340,17 +372,33 @@ impl Writer<'_> {
         }
     }
 
-    /// A map from which exactly the keys of its known entries were removed, as updates.
+    /// A map as updates of another, if it is what they would give.
     fn update(&self, map: &Term) -> Option<Surface> {
-        let (Some(known), [part]) = split(map) else { return None };
-        let (base, keys) =
-            removal(part).filter(|_| matches!(application(part), Some((Hook::MapRemoveAll, _))))?;
-        (known.len() <= LONGEST_CHAIN && keys.as_entries()?.keys().eq(known.keys())).then(|| {
-            known.iter().fold(Surface::Pending(base.clone()), |updated, (key, value)| {
+        let ((known, parts), scope) = (split(map), self.algebra.plain());
+        let (hidden, bases): (Vec<_>, Vec<_>) = parts
+            .iter()
+            .map(removal)
+            .collect::<Option<Vec<_>>>()?
+            .into_iter()
+            .partition(|(base, _)| base.as_entries().is_some());
+        let [(base, _)] = bases[..] else { return None };
+        // An entry that more keys may hide was made earlier.
+        let hidden = hidden.into_iter().sorted_by_key(|(_, keys)| Reverse(entries(keys).count()));
+        let updates = hidden
+            .flat_map(|(doubtful, _)| entries(doubtful))
+            .chain(known?.iter())
+            .take(LONGEST_CHAIN)
+            .collect_vec();
+        let is_beside = parts.len() == 1
+            && removal(&parts[0])?.1.as_entries()?.keys().eq(updates.iter().map(|(key, _)| *key));
+        let is_same =
+            || updates.iter().fold(base.clone(), |map, (key, value)| scope.update(&map, key, value)) == *map;
+        (!self.algebra.is_set(map.sort()) && (is_beside || is_same())).then(|| {
+            updates.iter().fold(Surface::Pending(base.clone()), |updated, (key, value)| {
                 self.builtin(
                     Hook::MapUpdate,
                     map.sort(),
-                    std::iter::once(updated).chain(pending([key, value])).collect(),
+                    std::iter::once(updated).chain(pending([*key, *value])).collect(),
                 )
             })
         })
@@ -364,7 +412,7 @@ impl Writer<'_> {
             return join(self.chain(hook, sort, operands), self.chain(hook, sort, back));
         }
         let chain = match hook {
-            Hook::IntMul | Hook::BoolAnd | Hook::BoolOr | Hook::StringConcat => {
+            Hook::IntMul | Hook::MintMul | Hook::BoolAnd | Hook::BoolOr | Hook::StringConcat => {
                 operands.into_iter().reduce(join)
             }
             _ => operands.into_iter().rev().reduce(|right, left| join(left, right)),

@@ -1,0 +1,37 @@
+//! What the algebra may ask of a path condition while it builds a term.
+
+use std::cell::RefCell;
+
+use super::{PathCondition, Solver};
+use crate::algebra::{Algebra, Bounds, Oracle};
+use crate::term::Term;
+
+struct Knowledge<'k> {
+    algebra: &'k Algebra,
+    condition: &'k PathCondition,
+    solver: Option<RefCell<&'k mut Solver>>,
+}
+
+impl Oracle for Knowledge<'_> {
+    fn decide(&self, formula: &Term) -> Option<bool> {
+        match &self.solver {
+            Some(solver) => solver.borrow_mut().decide(self.condition, formula).certain(),
+            None => self.condition.quick(self.algebra, formula),
+        }
+    }
+
+    fn bounds(&self, number: &Term) -> Option<Bounds> {
+        Some(self.condition.interval(self.algebra, number))
+    }
+}
+
+impl PathCondition {
+    /// It knows what is plain without a solver.
+    pub fn oracle<'k>(&'k self, algebra: &'k Algebra) -> impl Oracle {
+        Knowledge { algebra, condition: self, solver: None }
+    }
+
+    pub fn thorough_oracle<'k>(&'k self, algebra: &'k Algebra, solver: &'k mut Solver) -> impl Oracle {
+        Knowledge { algebra, condition: self, solver: Some(RefCell::new(solver)) }
+    }
+}
