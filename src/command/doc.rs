@@ -99,18 +99,25 @@ fn serve(arguments: &Arguments) -> Result<ExitCode, Report> {
         Diagnostic::error(format!("cannot serve on port {}: {error}", arguments.port))
             .note("choose another with `--port`")
     })?;
-    let mut announcement = format!("serving http://{}/", server.address());
+    let mut address = Some(server.address());
     loop {
         let (started, mut inputs) = (SystemTime::now(), Vec::new());
-        match arguments.build(&mut inputs) {
-            Ok(files) => server.publish(files),
+        let outcome = match arguments.build(&mut inputs) {
+            Ok(files) => {
+                server.publish(files);
+                "rebuilt"
+            }
             Err(errors) => {
                 output::diagnose(&errors);
                 server.fail(errors.to_string());
+                "not rebuilt"
             }
-        }
+        };
         let seen = stamps(&inputs);
-        output::print(|out| writeln!(out, "{}", std::mem::replace(&mut announcement, "rebuilt".to_owned())))?;
+        output::print(|out| match address.take() {
+            Some(address) => writeln!(out, "serving http://{address}/"),
+            None => writeln!(out, "{outcome}"),
+        })?;
         // A file that was saved during the build may have been read before that. Its clock is a coarse one.
         let during = started - Duration::from_millis(10)..SystemTime::now();
         let is_overtaken = seen.iter().flatten().any(|(modified, _)| during.contains(modified));

@@ -11,7 +11,7 @@ use kite_symbolic::rewrite::{Ground, Limits, Rules};
 
 use crate::{Definition, Format, Value, World};
 
-const STEPS: u64 = 2_000_000;
+const STEPS: u64 = 1_000_000;
 const TIME: Duration = Duration::from_secs(30);
 
 /// The rules are arranged only once an example needs them.

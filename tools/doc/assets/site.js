@@ -118,11 +118,15 @@
   });
 
   document.addEventListener("DOMContentLoaded", () => {
-    const find = (/** @type {string} */ selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
+    const find = (/** @type {string} */ selector) =>
+      /** @type {HTMLElement} */ (document.querySelector(selector));
     const menu = find(".menu");
-    menu.addEventListener("click", () => menu.setAttribute("aria-expanded", String(menu.ariaExpanded !== "true")));
+    menu.addEventListener("click", () =>
+      menu.setAttribute("aria-expanded", String(menu.ariaExpanded !== "true")),
+    );
     find(".contents").addEventListener("click", (event) => {
-      if (event.target instanceof Element && event.target.closest("a")) menu.setAttribute("aria-expanded", "false");
+      if (event.target instanceof Element && event.target.closest("a"))
+        menu.setAttribute("aria-expanded", "false");
     });
     find(".contents").scrollTop = find(".contents [aria-current]").offsetTop - innerHeight / 3;
     find(".theme").addEventListener("click", switchTheme);

@@ -2,7 +2,6 @@
 //! every parse of them.
 
 use std::path::{self, Component, Path, PathBuf};
-use std::sync::Arc;
 
 use kcore::{FileId, Id, Sources, Span, Table};
 use kite_frontend::Parsed;
@@ -24,8 +23,8 @@ pub struct Corpus {
 }
 
 pub(crate) struct File {
-    /// As long as the file, with all but its K code blanked.
-    pub code: Arc<str>,
+    /// As long as the file, with all but its K code and its line breaks blanked.
+    pub code: String,
     pub entries: Vec<Entry>,
     pub division: Division,
     /// `None` if it is built in.
@@ -104,7 +103,8 @@ impl Corpus {
             let division = if is_standard { Division::Standard } else { division };
             files.push(self.file_at(&address).unwrap_or_else(|| {
                 let breaks = source.text.match_indices('\n').map(|(at, _)| at + 1);
-                let (code, line_starts) = (code[id].clone(), [0].into_iter().chain(breaks).collect());
+                let (code, line_starts) =
+                    (with_line_breaks(&code[id], &source.text), [0].into_iter().chain(breaks).collect());
                 self.files.push(File { code, entries, division, path, address, line_starts });
                 self.sources.push(source.clone())
             }));
@@ -146,6 +146,11 @@ impl Reading {
     pub fn place(&self, span: Span) -> Place {
         Place { file: self.files[span.file], start: span.start }
     }
+}
+
+fn with_line_breaks(code: &str, text: &str) -> String {
+    let letter = |(at, letter): (usize, char)| if text.as_bytes()[at] == b'\n' { '\n' } else { letter };
+    code.char_indices().map(letter).collect()
 }
 
 /// `path` without `.` and `..`.

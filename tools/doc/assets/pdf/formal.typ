@@ -38,7 +38,7 @@
   })),
 )
 
-#let grammar(lines) = display(sort-colour, layout(size => grid(
+#let grammar(lines) = display(sort-colour, breakable: lines.len() > 6, layout(size => grid(
   columns: (fitted(lines.map(line => tokens(line.left)), size.width * 0.3), 2.1em, 1fr),
   row-gutter: 0.55em,
   ..lines
@@ -47,6 +47,7 @@
       align(right, text(fill: muted, line.sign) + h(0.55em)),
       {
         tokens(line.right)
+        for (target, other) in line.others { text(fill: muted, "\u{a0}\u{a0}|  ") + anchor(target) + tokens(other) }
         let precedence = if line.precedence != "" { h(0.7em) + text(fill: sort-colour, line.precedence) }
         if line.attributes != "" or precedence != none { [ ] + h(1fr) + box(aside([#line.attributes#precedence])) }
         if line.notes != () { linebreak() + notes(line.notes) }
@@ -95,22 +96,35 @@
 
 #let number(rule) = align(right, text(size: 0.9em, fill: muted, "(" + targets.at(rule.target).number + ")"))
 #let word(text) = styles.at("notation")(emph(text))
+#let trailing(rule) = if tags(rule) != none { [ ] + h(1fr) + box(tags(rule)) }
+#let sign(rule) = align(center, styles.at("sign")(rule.sign))
+#let below(rule, after) = grid(columns: (1.9em, 1fr), sign(rule), after)
+#let side-by-side(rows) = rows.filter(row => row.after != none and not row.is_stacked).map(row => tokens(row.before))
 
 #let bare-rule(rule, left) = block(breakable: false, spacing: 0.6em, grid(
   columns: (left, 1.9em, 1fr, 3.2em),
   row-gutter: 0.55em,
   ..rule.rows
     .map(row => {
-      let tags = if tags(rule) != none { [ ] + h(1fr) + box(tags(rule)) }
+      let tags = if rule.conditions == () { trailing(rule) }
       let before = anchor(rule.target) + tokens(row.before)
-      let sides = if row.after == none { (grid.cell(colspan: 3, before + tags),) } else {
-        (before, align(center, styles.at("sign")(rule.sign)), tokens(row.after) + tags)
+      if row.after == none {
+        (grid.cell(colspan: 3, before + tags), number(rule))
+      } else if row.is_stacked {
+        (grid.cell(colspan: 3, before), number(rule), grid.cell(colspan: 4, below(rule, tokens(row.after) + tags)))
+      } else {
+        (before, sign(rule), tokens(row.after) + tags, number(rule))
       }
-      sides + (number(rule),)
     })
     .flatten(),
-  ..rule.conditions.map(((first, condition)) => ([], [], grid.cell(colspan: 2, h(1em) + word(first) + [ ] + tokens(condition)))).flatten(),
-  ..if rule.notes != () { ([], [], grid.cell(colspan: 2, notes(rule.notes))) },
+  ..(rule.conditions.enumerate(start: 1).map(((position, (first, condition))) => {
+    word(first) + [ ] + tokens(condition) + if position == rule.conditions.len() { trailing(rule) }
+  }) + (notes(rule.notes),))
+    .filter(line => line != none)
+    .map(line => if rule.rows.any(row => row.is_stacked) { grid.cell(colspan: 4, pad(left: 3em, line)) } else {
+      ([], [], grid.cell(colspan: 2, pad(left: 1em, line)))
+    })
+    .flatten(),
 ))
 
 #let cellular-rule(rule, width) = {
@@ -118,14 +132,15 @@
     let changes = row.after != none
     linked(row.cell.link, mono(row.cell.text, weight: if changes { 700 } else { 400 }, fill: if changes { black } else { muted }))
   } + h(1em)
-  let written = rule.rows.filter(row => row.after != none)
   let names = fitted(rule.rows.map(name) + rule.conditions.map(((first, _)) => word(first) + h(1em)), width * 0.3)
-  let rows = rule.rows.map(row => if row.after == none { (name(row), grid.cell(colspan: 3, tokens(row.before))) } else {
-    (name(row), tokens(row.before), align(center, styles.at("sign")(rule.sign)), tokens(row.after))
+  let rows = rule.rows.map(row => if row.after == none { (name(row), grid.cell(colspan: 3, tokens(row.before))) } else if row.is_stacked {
+    (name(row), grid.cell(colspan: 3, tokens(row.before)), [], grid.cell(colspan: 3, below(rule, tokens(row.after))))
+  } else {
+    (name(row), tokens(row.before), sign(rule), tokens(row.after))
   })
   anchor(rule.target)
   grid(columns: (1fr, 3.2em), grid(
-    columns: (names, fitted(written.map(row => tokens(row.before)), width * 0.34), 1.9em, 1fr),
+    columns: (calc.max(names, 54pt), calc.max(fitted(side-by-side(rule.rows), width * 0.44), 70pt), 1.9em, 1fr),
     row-gutter: 0.55em,
     ..if tags(rule) != none { (grid.cell(colspan: 4, tags(rule)),) },
     ..rows.flatten(),
@@ -140,7 +155,7 @@
   let is-bare = rows.all(row => row.cell == none)
   let length = rows.map(row => 12 + row.before.len() + if row.after != none { row.after.len() } else { 0 }).sum(default: 0)
   display(accent, breakable: is-bare or length > 600, layout(size => if is-bare {
-    let left = fitted(rows.filter(row => row.after != none).map(row => tokens(row.before)), size.width * 0.42)
+    let left = fitted(side-by-side(rows), size.width * 0.48)
     for rule in rules { bare-rule(rule, left) }
   } else {
     cellular-rule(rules.first(), size.width)

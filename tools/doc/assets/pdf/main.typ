@@ -47,6 +47,7 @@
   set par(justify: false, leading: 0.5em)
   set text(size: 0.9em, hyphenate: false)
   let sides = (left: left, center: center, right: right)
+  show table: set align(center)
   table(
     columns: data.head.len(),
     align: data.alignments.map(side => sides.at(side)),
@@ -79,7 +80,7 @@
   for block in blocks.map(block => if block.is == "exhibit" { model.exhibits.first().at(block.of) } else { block }).flatten() {
     if block.is != "panel" {
       all.push(block)
-    } else if all != () and all.last().is == "panels" {
+    } else if not block.of.opens and all != () and all.last().is == "panels" {
       all.last().of.push(block.of)
     } else {
       all.push((is: "panels", of: (block.of,)))
@@ -110,6 +111,9 @@
     tabulated(of)
   } else if kind == "divider" {
     line(length: 100%, stroke: hairline)
+  } else if kind == "contents" {
+    let entry(chapter) = (text(fill: muted, chapter.number), linked(pages.at(chapter.page).target, chapter.name))
+    pad(left: 1em, grid(columns: (2em, 1fr), row-gutter: 0.6em, ..of.map(id => entry(targets.at(pages.at(id).target))).flatten()))
   } else if kind == "index" {
     index(of)
   } else {

@@ -26,11 +26,11 @@
 #let aside(body) = text(size: 0.8em, fill: muted, body)
 
 #let styles = (
-  plain: written => text(written),
-  terminal: written => mono(breakable(written)),
+  plain: written => text(spacing: 125%, written),
+  terminal: written => mono(breakable(written), tracking: if written.contains(regex("\w")) { 0em } else { -0.14em }),
   literal: written => mono(breakable(written), fill: rgb("#8f3f12")),
   cell: written => mono(written, weight: 700),
-  sign: written => text(font: ("Libertinus Serif", "New Computer Modern Math"), written),
+  sign: written => text(font: "New Computer Modern Math", size: 0.94em, written),
   subscript: written => text(size: 0.68em, baseline: 0.22em, fill: muted, written),
   variable: written => text(style: "italic", written),
   sort: written => text(style: "italic", fill: sort-colour, written),

@@ -63,7 +63,7 @@ impl<'c> Catalogue<'c> {
                             catalogue.targets[target].number = numbered(&plan.number, rules.next());
                         }
                     },
-                    Form::Declaration(_) | Form::Comment(_) => {}
+                    Form::Requires(_) | Form::Declaration(_) | Form::Comment(_) => {}
                 }
                 if let Some((name, strength)) = declared_sort(part) {
                     let claim = (strength, plan.division != Division::Standard);
@@ -221,6 +221,16 @@ impl<'c> Catalogue<'c> {
             Role::Predicate(sort) | Role::Projection(sort) => self.sort_of(reading, sort),
             _ => self.at(reading.place(production.span)),
         }
+    }
+
+    /// The production that spells out a token, as `"true" [token]` does.
+    pub fn token(&self, reading: &Reading, text: &str, sort: SortId) -> Option<TargetId> {
+        self.named(text).first()?;
+        let spells = |production: &&definition::Production| {
+            (production.role, production.sort) == (Role::Token, sort)
+                && matches!(&production.items[..], [definition::Item::Terminal(terminal)] if terminal == text)
+        };
+        self.at(reading.place(reading.definition.productions.values().find(spells)?.span))
     }
 
     pub fn cell(&self, reading: &Reading, id: definition::CellId) -> Option<TargetId> {

@@ -11,7 +11,7 @@ use crate::corpus::Reading;
 use crate::model::{Block, Cell, Content, Relation, Style, Token};
 
 /// Cells that are nested more deeply are drawn beside their parents.
-const NESTING_LIMIT: usize = 12;
+const NESTING_LIMIT: usize = 8;
 
 struct Drawing<'d> {
     reading: &'d Reading,

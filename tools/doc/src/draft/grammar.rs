@@ -79,6 +79,9 @@ fn items(items: &[Item], naming: Naming, sort: &mut dyn FnMut(&ast::Sort) -> Tok
         previous = Some(terminal);
         match item {
             Item::Terminal(_) if terminal.is_empty() => text.push(notation("ε")),
+            Item::Terminal(_) if is_call && ["(", ",", ")"].contains(&terminal) => {
+                text.push(Token::new(terminal, Style::Plain));
+            }
             Item::Terminal(_) => text.push(spelled(terminal)),
             Item::Regex(regex) => {
                 text.extend([notation("/"), Token::new(escaped(regex), Style::Literal), notation("/")])
@@ -117,13 +120,33 @@ fn grouping_name(grouping: Grouping) -> &'static str {
     }
 }
 
-fn precedence(Production { written, blocks, level, .. }: &Production) -> String {
+/// What a level's productions share is said of its first.
+fn precedence(Production { written, blocks, level, position, .. }: &Production) -> String {
     let groupings = [Grouping::Left, Grouping::Right, Grouping::NonAssociative];
     let own = written.attributes.iter().find_map(|attribute| {
         groupings.into_iter().find(|&grouping| grouping_name(grouping) == attribute.key)
     });
-    let level_name = (blocks.len() > 1).then(|| format!("level {}", level + 1));
-    level_name.as_deref().into_iter().chain(own.or(blocks[*level].grouping).map(grouping_name)).join(", ")
+    let shared = blocks[*level].grouping.filter(|_| *position == 0);
+    let level_name = (blocks.len() > 1 && *position == 0).then(|| format!("level {}", level + 1));
+    level_name.as_deref().into_iter().chain(own.or(shared).map(grouping_name)).join(", ")
+}
+
+/// Single words that share a line of the source share one of the grammar.
+pub fn add_line(lines: &mut Vec<Alternative>, line: Alternative) {
+    let shares = |last: &&mut Alternative| {
+        (line.sign, last.right.len(), line.right.len()) == ("|", 1, 1)
+            && (&last.source.place, &last.attributes) == (&line.source.place, &line.attributes)
+            && last.notes.is_empty()
+            && line.precedence.is_empty()
+    };
+    match (lines.last_mut().filter(shares), &line.declares[..]) {
+        (Some(last), &[target]) => {
+            last.source.text += &format!(" | {}", line.source.text);
+            last.notes = line.notes;
+            last.others.push((target, line.right));
+        }
+        _ => lines.push(line),
+    }
 }
 
 impl Writer<'_> {

@@ -1,6 +1,6 @@
 //! Lays out the graph of imports in rows, each module above those that it imports.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 
@@ -32,14 +32,17 @@ struct Slot {
 pub fn layout(modules: &[Module]) -> Graph {
     let imports = direct_imports(modules);
     let mut slots = place_in_rows(modules, &imports);
-    let mut routes = Vec::new();
+    // Edges to the same module share the places where they cross a row.
+    let (mut routes, mut crossings) = (Vec::new(), BTreeMap::new());
     for (from, to) in
         imports.iter().enumerate().flat_map(|(from, imports)| imports.iter().map(move |&to| (from, to)))
     {
         let mut route = vec![from];
         for row in slots[from].row + 1..slots[to].row {
-            route.push(slots.len());
-            slots.push(Slot { row, width: 0, centre: 0, neighbours: Vec::new() });
+            route.push(*crossings.entry((to, row)).or_insert_with(|| {
+                slots.push(Slot { row, width: 0, centre: 0, neighbours: Vec::new() });
+                slots.len() - 1
+            }));
         }
         route.push(to);
         for (&upper, &lower) in route.iter().tuple_windows() {

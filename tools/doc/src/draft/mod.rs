@@ -23,12 +23,14 @@ use std::path::PathBuf;
 
 use kcore::{Diagnostic, FileId, Table};
 use kite_frontend::definition::Term;
+use rustc_hash::FxHashMap;
 
 use crate::exhibit::{Exhibits, Machine};
-use crate::model::{Badge, Document, LinkId, Page, PageId, TargetId};
+use crate::model::{Badge, Division, Document, LinkId, Page, PageId, TargetId};
 use crate::{Corpus, Files};
 use catalogue::Catalogue;
 use links::Link;
+use order::{Plan, Subject};
 use outline::Outline;
 
 /// A document whose examples have yet to be run.
@@ -45,6 +47,10 @@ struct Writer<'c> {
     /// The page being written, and its file.
     page: PageId,
     file: FileId,
+    /// The chapters that the front page is to list where it requires them.
+    unlisted: FxHashMap<FileId, PageId>,
+    /// How many the page has so far.
+    footnotes: usize,
     links: Table<LinkId, Link>,
     exhibits: Exhibits,
     images: Files,
@@ -61,12 +67,20 @@ impl<'c> Draft<'c> {
             corpus.files.iter().map(|(id, file)| Outline::new(id, file)).collect();
         let catalogue = Catalogue::new(corpus, &plans, &outlines);
         let (links, exhibits, images, image_paths, badges, diagnostics) = Default::default();
+        let chapter = |(page, plan): (PageId, &Plan)| match plan.subject {
+            Subject::File(file) if plan.division == Division::Chapter => Some((file, page)),
+            _ => None,
+        };
+        let has_contents = order::table_of_contents(corpus).is_some();
+        let unlisted = plans.iter().filter_map(chapter).filter(|_| !has_contents).collect();
         let (page, file) = (PageId(0), FileId(0));
         let mut writer = Writer {
             corpus,
             catalogue,
             page,
             file,
+            unlisted,
+            footnotes: 0,
             links,
             exhibits,
             images,

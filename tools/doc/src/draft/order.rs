@@ -56,17 +56,23 @@ pub fn plan(corpus: &Corpus) -> Table<PageId, Plan> {
     plans
 }
 
-/// The files that the front page links to, in that order; then chapters after those that they import.
-fn reading_order(corpus: &Corpus) -> impl Iterator<Item = FileId> {
-    let front = corpus.files.iter().find(|(_, file)| file.division == Division::Front && file.is_literate());
-    let linked = front.into_iter().flat_map(|(id, front)| {
-        Parser::new(&corpus.sources[id].text).filter_map(|event| match event {
-            Event::Start(Tag::Link { dest_url, .. }) => {
-                corpus.file_at(&front.beside(&split_address(&dest_url).0))
-            }
-            _ => None,
-        })
+/// The chapters in the order in which the front page links to them, if it links to them all.
+pub fn table_of_contents(corpus: &Corpus) -> Option<Vec<FileId>> {
+    let (id, front) =
+        corpus.files.iter().find(|(_, file)| file.division == Division::Front && file.is_literate())?;
+    let linked = Parser::new(&corpus.sources[id].text).filter_map(|event| match event {
+        Event::Start(Tag::Link { dest_url, .. }) => {
+            corpus.file_at(&front.beside(&split_address(&dest_url).0))
+        }
+        _ => None,
     });
+    let is_chapter = |file: &FileId| corpus.files[*file].division == Division::Chapter;
+    let linked = linked.filter(is_chapter).unique().collect_vec();
+    (linked.len() == corpus.files.ids().filter(is_chapter).count()).then_some(linked)
+}
+
+/// Unless the front page gives an order, a chapter follows those that it imports, and prose alone comes last.
+fn reading_order(corpus: &Corpus) -> impl Iterator<Item = FileId> {
     let first_module = |&id: &FileId| {
         let file = &corpus.files[id];
         let modules = file.entries.iter().filter_map(|entry| match entry {
@@ -76,7 +82,7 @@ fn reading_order(corpus: &Corpus) -> impl Iterator<Item = FileId> {
         let first = modules.min().filter(|_| file.division == Division::Chapter);
         (first.is_none(), first)
     };
-    let linked = linked.filter(|&file| corpus.files[file].division == Division::Chapter);
+    let linked = table_of_contents(corpus).into_iter().flatten();
     linked.chain(corpus.files.ids().sorted_by_cached_key(first_module)).unique()
 }
 

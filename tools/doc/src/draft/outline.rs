@@ -23,6 +23,7 @@ pub struct Part<'c> {
 }
 
 pub enum Form<'c> {
+    Requires(&'c str),
     Module(&'c ast::Module),
     Production(Production<'c>),
     /// Any but a `syntax` with productions.
@@ -94,7 +95,13 @@ impl Production<'_> {
 fn declarations(file: &File) -> Vec<Part<'_>> {
     let mut parts = Vec::new();
     for entry in &file.entries {
-        let Entry::Module(module) = entry else { continue };
+        let module = match entry {
+            Entry::Module(module) => module,
+            Entry::Requires(name) => {
+                parts.push(Part::new(name.span.range(), Form::Requires(&name.text)));
+                continue;
+            }
+        };
         parts.push(Part::new(module.span.to(module.name.span).range(), Form::Module(module)));
         for declaration in &module.declarations {
             let range = match declaration {

@@ -8,6 +8,7 @@ use kite_frontend::written::ast::{self, BubbleKind, Declaration};
 
 use super::Writer;
 use super::catalogue::numbered;
+use super::grammar::add_line;
 use super::order::{Plan, Subject};
 use super::outline::{Comment, Form, Outline, Part};
 use super::prose::Formal;
@@ -38,6 +39,7 @@ impl Writer<'_> {
 
     fn file_blocks(&mut self, outline: &Outline) -> Vec<Block> {
         self.exhibits.start_page();
+        self.footnotes = 0;
         if !self.corpus.files[self.file].is_literate() {
             return self.formal(outline, &outline.parts);
         }
@@ -54,12 +56,31 @@ impl Writer<'_> {
         let mut blocks = Vec::new();
         for part in parts {
             match &part.form {
-                Form::Comment(text) if is_code(&text.text) => blocks.push(Block::Code(text.text.clone())),
-                Form::Comment(text) => blocks.extend(self.prose(text, None)),
+                Form::Comment(text) if is_code(&text.text) => {
+                    blocks.push(Block::Code(self.source(&part.range).text))
+                }
+                // A line of dashes in a comment lays out the source, and not the page.
+                Form::Comment(text) => {
+                    blocks.extend(
+                        self.prose(text, None).into_iter().filter(|block| !matches!(block, Block::Divider)),
+                    );
+                }
+                Form::Requires(name) => {
+                    let here = &self.corpus.files[self.file];
+                    let file =
+                        self.corpus.file_at(&here.beside(name)).filter(|_| here.division == Division::Front);
+                    if let Some(page) = file.and_then(|file| self.unlisted.remove(&file)) {
+                        join(&mut blocks, Block::Contents(vec![page]));
+                    }
+                }
                 Form::Module(module) => blocks.extend(self.module(module, part)),
                 Form::Production(production) => {
-                    let continues = matches!(blocks.last(), Some(Block::Grammar(_)));
-                    join(&mut blocks, Block::Grammar(vec![self.alternative(production, part, continues)]));
+                    let line =
+                        self.alternative(production, part, matches!(blocks.last(), Some(Block::Grammar(_))));
+                    match blocks.last_mut() {
+                        Some(Block::Grammar(lines)) => add_line(lines, line),
+                        _ => blocks.push(Block::Grammar(vec![line])),
+                    }
                 }
                 Form::Declaration(Declaration::Bubble(bubble)) => {
                     let block = match bubble.kind {
@@ -106,7 +127,10 @@ impl Writer<'_> {
             line[if number == 0 { 0 } else { indent.min(margin) }..].trim_end()
         });
         let name = file.address.file_name().unwrap_or_default().display();
-        Source { place: format!("{name}:{}", file.line(range.start)), text: lines.collect_vec().join("\n") }
+        Source {
+            place: format!("{name}:{}", file.line(range.start)),
+            text: lines.dedup_by(|a, b| a.is_empty() && b.is_empty()).join("\n"),
+        }
     }
 
     /// A first heading of the first level is the title. Otherwise a module or the file gives one.
@@ -127,10 +151,11 @@ impl Writer<'_> {
         self.catalogue.add(Kind::Page, &title, self.page, &plan.stem)
     }
 
-    /// Where a page has several modules and no sections, each module is one.
+    /// Where a `.k` file has several modules and no sections, each module is one.
     fn head_modules(&mut self, blocks: &mut Vec<Block>) {
         let modules = blocks.iter().filter(|block| matches!(block, Block::Module { .. })).count();
-        if modules < 2 || blocks.iter().any(|block| matches!(block, Block::Heading { .. })) {
+        let has_sections = blocks.iter().any(|block| matches!(block, Block::Heading { .. }));
+        if modules < 2 || has_sections || self.corpus.files[self.file].is_literate() {
             return;
         }
         for block in std::mem::take(blocks) {
@@ -163,9 +188,10 @@ impl Writer<'_> {
     }
 }
 
-/// Adds to the last block if the two should line up: grammars do, and rules that mention no cell.
+/// Adds to the last block if the two should line up: lists of chapters, grammars, and rules without cells.
 fn join(blocks: &mut Vec<Block>, block: Block) {
     match (blocks.last_mut(), block) {
+        (Some(Block::Contents(all)), Block::Contents(more)) => all.extend(more),
         (Some(Block::Grammar(all)), Block::Grammar(more)) => all.extend(more),
         (Some(Block::Rules(all)), Block::Rules(more)) if !all[0].has_cells() && !more[0].has_cells() => {
             all.extend(more)

@@ -153,8 +153,14 @@ impl Reader<'_, '_, '_, '_> {
                 Block::List { start, items }
             }
             Tag::FootnoteDefinition(label) => {
-                let target =
-                    self.writer.catalogue.add(Kind::Note, &label, self.writer.page, &format!("note-{label}"));
+                self.writer.footnotes += 1;
+                let number = self.writer.footnotes.to_string();
+                let target = self.writer.catalogue.add(
+                    Kind::Note,
+                    &number,
+                    self.writer.page,
+                    &format!("note-{label}"),
+                );
                 Block::Note { target, blocks: self.blocks() }
             }
             Tag::Table(alignments) => Block::Table(self.table(&alignments)),

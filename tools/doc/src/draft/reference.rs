@@ -50,7 +50,9 @@ impl Writer<'_> {
     }
 
     fn link_to(&self, target: TargetId) -> Vec<Inline> {
-        let content = text(self.catalogue.targets[target].title());
+        let title = self.catalogue.targets[target].title();
+        let is_code = self.catalogue.targets[target].kind == Kind::Module;
+        let content = if is_code { vec![Inline::Code(title)] } else { text(title) };
         vec![Inline::Link { to: Destination::Target(target), content }]
     }
 

@@ -15,6 +15,9 @@ use crate::model::{Badge, Block, Row, Rule, Style, Text, Token, Tone, spelling};
 /// A rule without a label is named by this many characters of its left side.
 const NAME_LENGTH: usize = 44;
 
+/// The hooks of the operators that need brackets beside an "and".
+const LOOSER_THAN_AND: [&str; 4] = ["BOOL.or", "BOOL.orElse", "BOOL.xor", "BOOL.implies"];
+
 /// What a rule does with the cells in a part of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Fate {
@@ -67,7 +70,7 @@ impl Writer<'_> {
             // Nothing imports its module, and it does not parse by itself.
             None => {
                 let before = vec![Token::new(self.source(&bubble.text_span.range()).text, Style::Terminal)];
-                rule.rows.push(Row { depth: 0, cell: None, before, after: None });
+                rule.rows.push(Row::new(0, None, before, None));
             }
         }
         self.catalogue.targets[target].name = rule.label.clone().unwrap_or_else(|| name(&rule.rows));
@@ -111,20 +114,27 @@ fn fill(rule: &mut Rule, typesetter: Typesetter, sentence: &Sentence) {
     rule.sign = if is_equation(definition, sentence) { "=" } else { "→" };
     for (word, clause) in [("if", &sentence.requires), ("ensures", &sentence.ensures)] {
         let words = [word].into_iter().chain(std::iter::repeat("and"));
-        let conjuncts = clause.iter().flat_map(|clause| conjuncts(definition, clause));
-        rule.conditions.extend(words.zip(conjuncts.map(|conjunct| typesetter.text(conjunct, Side::Both))));
+        let conjuncts = clause.iter().flat_map(|clause| conjuncts(definition, clause)).collect_vec();
+        let texts = conjuncts.iter().map(|conjunct| {
+            let text = typesetter.text(conjunct, Side::Both);
+            let is_loose = conjuncts.len() > 1 && LOOSER_THAN_AND.contains(&hook(definition, conjunct));
+            let [open, close] = ["(", ")"].map(|bracket| is_loose.then(|| Token::new(bracket, Style::Plain)));
+            open.into_iter().chain(text).chain(close).collect()
+        });
+        rule.conditions.extend(words.zip(texts));
     }
+}
+
+fn hook<'d>(definition: &'d Definition, term: &Term) -> &'d str {
+    let TermKind::Apply { production, .. } = term.kind else { return "" };
+    definition.productions[production].attributes.argument(Key::Hook).unwrap_or_default()
 }
 
 fn conjuncts<'t>(definition: &Definition, condition: &'t Term) -> Vec<&'t Term> {
     let (mut conjuncts, mut pending) = (Vec::new(), vec![condition]);
     while let Some(term) = pending.pop() {
-        match &term.kind {
-            TermKind::Apply { production, arguments, .. }
-                if definition.productions[*production].attributes.argument(Key::Hook) == Some("BOOL.and") =>
-            {
-                pending.extend(arguments.iter().rev());
-            }
+        match hook(definition, term) {
+            "BOOL.and" => pending.extend(term.subterms().into_iter().rev()),
             _ => conjuncts.push(term),
         }
     }
@@ -184,7 +194,7 @@ impl Rows<'_> {
                     Fate::Removed => (Vec::new(), Some(remark("removed"))),
                     Fate::Added => (Vec::new(), Some(remark("added"))),
                 };
-                self.rows.push(Row { depth, cell: name, before, after });
+                self.rows.push(Row::new(depth, name, before, after));
                 self.add(content, depth + 1, fate);
             }
             _ => self.leaf(None, term, [false; 2], depth, fate),
@@ -193,7 +203,7 @@ impl Rows<'_> {
 
     fn leaf(&mut self, cell: Option<Token>, term: &Term, dots: [bool; 2], depth: usize, fate: Fate) {
         let side = |side: Side| -> Text {
-            let [before, after] = [("⋯ ", dots[0]), (" ⋯", dots[1])]
+            let [before, after] = [("⋯\u{a0}", dots[0]), ("\u{a0}⋯", dots[1])]
                 .map(|(text, is_there)| is_there.then(|| Token::new(text, Style::Notation)));
             before.into_iter().chain(self.typesetter.text(term, side)).chain(after).collect()
         };
@@ -202,6 +212,6 @@ impl Rows<'_> {
             Fate::Removed => (side(Side::Both), Some(vec![Token::new("removed", Style::Notation)])),
             Fate::Added => (Vec::new(), Some(side(Side::Both))),
         };
-        self.rows.push(Row { depth, cell, before, after });
+        self.rows.push(Row::new(depth, cell, before, after));
     }
 }

@@ -16,7 +16,8 @@ use crate::model::{Style, TargetId, Text, Token};
 const SHORT: usize = 56;
 const DEEPEST_INDENT: usize = 16;
 
-const NOTATION: [(&str, &str); 5] = [("~>", "↷"), ("=>", "→"), ("...", "⋯"), (".K", ".K"), (".Bag", ".Bag")];
+const NOTATION: [(&str, &str); 6] =
+    [("~>", "↷"), ("=>", "→"), ("...", "⋯"), (".KList", ".KList"), (".K", ".K"), (".Bag", ".Bag")];
 
 /// The signs of builtins, by their hooks and terminals.
 const BUILTIN_SIGNS: [(&str, &str, &str); 7] = [
@@ -193,9 +194,10 @@ impl Pen<'_> {
             (TermKind::Token(text), _) if text.starts_with('$') => {
                 self.push(Token::new(text, Style::Variable))
             }
-            (TermKind::Token(_), _) => {
+            (TermKind::Token(text), _) => {
                 self.push(Token {
                     hint: sort(),
+                    link: typesetter.catalogue.token(typesetter.reading, text, term.sort),
                     ..Token::new(typesetter.source(term.span.range()), Style::Literal)
                 });
             }
@@ -216,6 +218,11 @@ impl Pen<'_> {
     fn compound(&mut self, term: &Term) {
         let (typesetter, Range { mut start, end }) = (self.typesetter, term.span.range());
         let words = typesetter.words(term);
+        // The items of a collection have only space between them, so it is a wide one.
+        let hook =
+            typesetter.production(term).and_then(|production| production.attributes.argument(Key::Hook));
+        let is_collection = matches!(hook, Some("MAP.concat" | "SET.concat" | "LIST.concat"));
+        let space = if is_collection { "    " } else { " " };
         let subterms =
             term.subterms().into_iter().enumerate().filter(|(_, subterm)| typesetter.is_written(subterm));
         for (position, subterm) in subterms.sorted_by_key(|(_, subterm)| subterm.span.start) {
@@ -224,11 +231,11 @@ impl Pen<'_> {
                 continue;
             }
             let outer = self.needless_brackets(term, position, subterm, start..end).unwrap_or(inner);
-            self.gap(start..outer.start, &words);
+            self.gap(start..outer.start, &words, space);
             self.term(subterm);
             start = outer.end;
         }
-        self.gap(start..end, &words);
+        self.gap(start..end, &words, space);
     }
 
     /// The brackets around a rewrite, if the side that is shown can do without them.
@@ -262,28 +269,25 @@ impl Pen<'_> {
         can_stand.then(|| within.start + before.len()..within.end - after.len())
     }
 
-    fn gap(&mut self, range: Range<usize>, words: &Words) {
+    fn gap(&mut self, range: Range<usize>, words: &Words, space: &str) {
         let typesetter = self.typesetter;
         let mut rest = typesetter.source(range);
         while let Some(first) = rest.chars().next() {
             let own =
                 words.iter().filter(|(word, _)| rest.starts_with(word)).max_by_key(|(word, _)| word.len());
             let length = if first.is_whitespace() {
-                let space = &rest[..rest.len() - rest.trim_start().len()];
-                self.space(space);
-                space.len()
+                let written = &rest[..rest.len() - rest.trim_start().len()];
+                self.space(written, space);
+                written.len()
             } else if let Some((word, tokens)) = own {
                 tokens.iter().for_each(|token| self.push(token.clone()));
                 word.len()
             } else if let Some((word, sign)) = NOTATION.iter().find(|(word, _)| rest.starts_with(word)) {
-                self.push(Token::new(*sign, if word == sign { Style::Notation } else { Style::Sign }));
+                self.push(Token::new(*sign, if word == sign { Style::Terminal } else { Style::Sign }));
                 word.len()
             } else if first.is_alphanumeric() || first == '#' {
-                let length = first.len_utf8()
-                    + rest[first.len_utf8()..]
-                        .split(|letter: char| !letter.is_alphanumeric())
-                        .next()
-                        .map_or(0, str::len);
+                let after = rest[first.len_utf8()..].trim_start_matches(char::is_alphanumeric);
+                let length = rest.len() - after.len();
                 self.push(Token::new(&rest[..length], Style::Notation));
                 length
             } else {
@@ -294,13 +298,13 @@ impl Pen<'_> {
         }
     }
 
-    fn space(&mut self, space: &str) {
+    fn space(&mut self, written: &str, space: &str) {
         let indent = self
             .margin
-            .zip(space.rsplit_once('\n'))
+            .zip(written.rsplit_once('\n'))
             .map(|(margin, (_, line))| line.len().saturating_sub(margin));
         let text =
-            indent.map_or(" ".to_owned(), |indent| format!("\n{}", " ".repeat(indent.min(DEEPEST_INDENT))));
+            indent.map_or(space.to_owned(), |indent| format!("\n{}", " ".repeat(indent.min(DEEPEST_INDENT))));
         self.push(Token::new(text, Style::Plain));
     }
 }

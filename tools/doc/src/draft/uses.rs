@@ -79,15 +79,18 @@ impl Writer<'_> {
                     };
                     (self.catalogue.production(reading, *production), relation)
                 }
+                TermKind::Token(text) => (self.catalogue.token(reading, text, term.sort), Relation::Used),
                 TermKind::Cast(..) => (self.catalogue.sort_of(reading, term.sort), Relation::Used),
                 TermKind::Cell { cell, content, .. } => {
                     names_cells = true;
-                    let writes = matches!(position, Position::Left | Position::Right) || rewrites(content);
+                    let is_replaced = matches!(position, Position::Left | Position::Right);
+                    let writes = is_replaced || rewrites(content);
                     let reads = is_matched && !(writes && ignores_content(content));
                     let takes_all = matches!(redex(content).kind, TermKind::Variable(_));
                     let relations = [(reads, Relation::Read), (writes, Relation::Written)];
                     for (_, relation) in relations.into_iter().filter(|(holds, _)| *holds) {
-                        self.record_cell(reading, *cell, relation, rule, takes_all);
+                        let is_whole = takes_all || is_replaced && relation == Relation::Written;
+                        self.record_cell(reading, *cell, relation, rule, is_whole);
                     }
                     (None, Relation::Used)
                 }
@@ -109,19 +112,19 @@ impl Writer<'_> {
         }
     }
 
-    /// A variable that `takes_all` of a cell's content reaches every cell inside it.
+    /// What is done to a cell as a whole is done to every cell inside it.
     fn record_cell(
         &mut self,
         reading: &Reading,
         cell: CellId,
         relation: Relation,
         rule: TargetId,
-        takes_all: bool,
+        is_whole: bool,
     ) {
         let mut pending = vec![cell];
         while let Some(cell) = pending.pop() {
             self.catalogue.record(self.catalogue.cell(reading, cell), relation, rule);
-            pending.extend(reading.definition.cells[cell].children().iter().filter(|_| takes_all));
+            pending.extend(reading.definition.cells[cell].children().iter().filter(|_| is_whole));
         }
     }
 }

@@ -55,7 +55,7 @@ impl Evaluator<'_> {
             text.extend(typesetter.text(term, Side::Both));
             text.extend([Token::new("  =  ", Style::Sign), shown]);
         }
-        Ok(Block::Panel { caption: vec![Token::new("Example", Style::Plain)], text })
+        Ok(Block::Panel { opens: true, caption: vec![Token::new("Example", Style::Plain)], text })
     }
 
     pub(super) fn value(&mut self, term: TermId, bindings: &Bindings) -> Result<Value, Diagnostic> {

@@ -24,6 +24,9 @@ const SHOWN_LIMIT: usize = 1 << 20;
 /// After this many blocks have failed, the others are not tried.
 const FAILURE_LIMIT: usize = 5;
 
+/// The caption of the panel that a run starts with.
+const PROGRAM: &str = "Program";
+
 /// What runs the definition. It is to keep each block within limits, and within the world that it is given.
 pub trait Machine {
     /// The definition, compiled with [`Draft::terms`](crate::Draft::terms).
@@ -92,14 +95,14 @@ impl Exhibits {
         let shown = match (tag, self.requests.last_mut().filter(|_| self.is_run_open)) {
             ("run", _) => {
                 self.requests.push((span, Request::Run(run::Run::new(block, id))));
-                Ok(Some(panel("Program", &block.text)))
+                Ok(Some(panel(PROGRAM, &block.text)))
             }
             ("input" | "output" | "result", Some((_, Request::Run(run)))) => run.add(tag, block, span, id),
             ("eval", _) => {
                 self.requests.push((span, Request::Evaluate(id, evaluation::lines(block, &mut self.texts))));
                 Ok(None)
             }
-            ("table", _) => table::parse(block, span, &mut self.texts).map(|layout| {
+            ("table", _) => table::parse(block, &mut self.texts).map(|layout| {
                 self.requests.push((span, Request::Tabulate(id, layout)));
                 None
             }),
@@ -160,6 +163,7 @@ impl Exhibits {
 
 fn panel(caption: &str, text: &str) -> Block {
     Block::Panel {
+        opens: caption == PROGRAM,
         caption: vec![Token::new(caption, Style::Plain)],
         text: vec![Token::new(text.trim_end(), Style::Terminal)],
     }
@@ -167,6 +171,7 @@ fn panel(caption: &str, text: &str) -> Block {
 
 /// `error`, with `span` as the place of the fault.
 fn placed(mut error: Diagnostic, span: Span, message: &str) -> Diagnostic {
+    error.labels.retain(|label| label.span != span);
     error = error.label(span, message);
     error.labels.rotate_right(1);
     error

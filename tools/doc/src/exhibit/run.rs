@@ -197,6 +197,7 @@ fn cells(
                 .to(evaluator.catalogue.named_of_kind(&format!("<{name}>"), Kind::Cell)),
         ];
         panels.extend(found.into_iter().map(|text| Block::Panel {
+            opens: false,
             caption: caption.clone(),
             text: vec![Token::new(text, Style::Terminal)],
         }));

@@ -55,7 +55,7 @@ struct Reader<'r> {
     texts: &'r mut Texts,
 }
 
-pub(super) fn parse(block: &Excerpt, span: Span, texts: &mut Texts) -> Result<Layout, Diagnostic> {
+pub(super) fn parse(block: &Excerpt, texts: &mut Texts) -> Result<Layout, Diagnostic> {
     let (mut reader, mut layout) =
         (Reader { block, texts }, Layout { rows: Vec::new(), columns: Vec::new() });
     for whole in block.text.lines().filter(|line| !line.trim().is_empty()) {
@@ -76,11 +76,6 @@ pub(super) fn parse(block: &Excerpt, span: Span, texts: &mut Texts) -> Result<La
                 None => layout.columns.push(reader.column(line)?),
             },
         }
-    }
-    if layout.columns.is_empty() {
-        return Err(Diagnostic::error("this table has no columns")
-            .at(span)
-            .note("add a line such as `Square: N *Int N`"));
     }
     Ok(layout)
 }

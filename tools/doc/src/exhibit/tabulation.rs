@@ -48,6 +48,10 @@ impl Evaluator<'_> {
                 }
             }
         }
+        if grid.head.is_empty() {
+            let error = Diagnostic::error("this table has no columns").at(span);
+            return Err(error.note("add a line such as `Square: N *Int N`"));
+        }
         Ok(Block::Table(grid))
     }
 

@@ -110,14 +110,22 @@ impl Html<'_> {
             html.element("span", &[("class", "left"), ("id", sort)], |html| html.tokens(&line.left));
             html.out.leaf("span", &[("class", "between")], line.sign);
             html.element("div", &[("class", "right")], |html| {
-                html.formal("", &line.right);
+                html.element("span", &[("class", "formal")], |html| {
+                    html.tokens(&line.right);
+                    for (target, text) in &line.others {
+                        html.span("notation", "\u{a0}\u{a0}|  ");
+                        let anchor = &html.document.targets[*target].anchor;
+                        html.element("span", &[("id", anchor)], |html| html.tokens(text));
+                    }
+                });
                 html.element("span", &[("class", "tags")], |html| {
                     html.span("remark", &line.attributes);
                     html.span("precedence", &line.precedence);
                 });
                 html.notes(&line.notes);
             });
-            html.drawer(&line.declares, Some(&line.source).filter(|source| !source.text.is_empty()));
+            let declared = line.declares.iter().copied().chain(line.others.iter().map(|(target, _)| *target));
+            html.drawer(&declared.collect_vec(), Some(&line.source).filter(|source| !source.text.is_empty()));
         });
     }
 
@@ -169,10 +177,13 @@ impl Html<'_> {
                 html.tags(rule);
             }
             rule.rows.iter().for_each(|row| html.row(rule, row));
-            for (word, condition) in &rule.conditions {
+            for (position, (word, condition)) in rule.conditions.iter().enumerate() {
                 html.element("div", &[("class", "condition")], |html| {
                     html.span("word", word);
                     html.formal("", condition);
+                    if !rule.has_cells() && position + 1 == rule.conditions.len() {
+                        html.tags(rule);
+                    }
                 });
             }
             html.notes(&rule.notes);
@@ -195,32 +206,32 @@ impl Html<'_> {
     }
 
     fn row(&mut self, rule: &Rule, row: &Row) {
-        self.element(
-            "div",
-            &[("class", if row.after.is_some() { "row writes" } else { "row reads" })],
-            |html| {
-                if rule.has_cells() {
-                    html.element("span", &[("class", "name")], |html| {
-                        (0..row.depth).for_each(|_| html.out.raw("<i></i>"));
-                        html.tokens(row.cell.as_slice());
-                    });
-                }
-                if let Some(after) = &row.after {
-                    html.formal("before", &row.before);
-                    html.out.leaf("span", &[("class", "between")], rule.sign);
-                    html.last_side("after", after, rule);
-                } else {
-                    html.last_side("before", &row.before, rule);
-                }
-            },
-        );
+        let class = match row.after {
+            None => "row reads",
+            Some(_) if row.is_stacked => "row writes stacked",
+            Some(_) => "row writes",
+        };
+        self.element("div", &[("class", class)], |html| {
+            if rule.has_cells() {
+                html.element("span", &[("class", "name")], |html| {
+                    (0..row.depth).for_each(|_| html.out.raw("<i></i>"));
+                    html.tokens(row.cell.as_slice());
+                });
+            }
+            let Some(after) = &row.after else { return html.last_side("before", &row.before, rule) };
+            html.formal("before", &row.before);
+            html.element("span", &[("class", "result")], |html| {
+                html.out.leaf("span", &[("class", "between")], rule.sign);
+                html.last_side("after", after, rule);
+            });
+        });
     }
 
-    /// A rule without cells has its tags on the same line.
+    /// A rule without cells has its tags at the end of its last line.
     fn last_side(&mut self, class: &str, text: &[Token], rule: &Rule) {
         self.element("span", &[("class", &format!("last {class}"))], |html| {
             html.formal("", text);
-            if !rule.has_cells() {
+            if !rule.has_cells() && rule.conditions.is_empty() {
                 html.tags(rule);
             }
         });

@@ -54,12 +54,18 @@ impl Html<'_> {
                 self.element("div", &[("class", "configuration")], |html| html.cells(cells))
             }
             Block::Rules(rules) => self.rules(rules),
-            Block::Panel { caption, text } => self.element("figure", &[("class", "panel")], |html| {
-                html.element("figcaption", &[], |html| html.tokens(caption));
-                html.formal("", text);
-            }),
+            Block::Panel { opens, caption, text } => {
+                self.element("figure", &[("class", if *opens { "panel opens" } else { "panel" })], |html| {
+                    html.element("figcaption", &[], |html| html.tokens(caption));
+                    html.formal("", text);
+                })
+            }
             Block::Exhibit(exhibit) => self.blocks(&self.document.exhibits[*exhibit]),
             Block::Graph(graph) => self.element("div", &[("class", "wide")], |html| html.graph(graph)),
+            Block::Contents(pages) => self.element("ol", &[("class", "chapters")], |html| {
+                let pages = pages.iter().map(|&page| html.document.pages[page].target);
+                pages.for_each(|page| html.element("li", &[], |html| html.entry(page, &[])));
+            }),
             Block::Index(entries) => self.element("ul", &[("class", "index")], |html| {
                 entries.iter().for_each(|&entry| html.element("li", &[], |html| html.indexed(entry)));
             }),

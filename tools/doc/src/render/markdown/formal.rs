@@ -81,10 +81,10 @@ impl Sheet<'_> {
             self.move_to(before);
             self.tokens(&row.before);
             if let Some(after) = &row.after {
-                if self.column >= sign {
+                if row.is_stacked || self.column >= sign {
                     self.end_line();
                 }
-                self.move_to(sign);
+                self.move_to(if row.is_stacked { before + 2 } else { sign });
                 self.text(&format!("{} ", rule.sign));
                 self.tokens(after);
             }
@@ -121,6 +121,11 @@ impl Markdown<'_> {
                 sheet.move_to(signs);
                 sheet.text(&format!("{:>3} ", line.sign));
                 sheet.tokens(&line.right);
+                for (target, text) in &line.others {
+                    sheet.text(" | ");
+                    sheet.anchor(*target);
+                    sheet.tokens(text);
+                }
                 sheet.move_to(remarks);
                 sheet.remarks([&*line.precedence, &line.attributes, &plain(&line.notes)]);
                 sheet.end_line();
@@ -134,7 +139,9 @@ impl Markdown<'_> {
             3 + rules.iter().map(|rule| self.document.targets[rule.target].number.len()).max().unwrap_or(0);
         let name_widths = rows().filter_map(|row| Some(2 * row.depth + row.cell.as_ref()?.text.len() + 2));
         let before = names + name_widths.max().unwrap_or(0);
-        let sign = before + 1 + width(rows().filter(|row| row.after.is_some()).map(|row| &row.before[..]));
+        let sign = before
+            + 1
+            + width(rows().filter(|row| row.after.is_some() && !row.is_stacked).map(|row| &row.before[..]));
         let typeset =
             self.sheet(|sheet| rules.iter().for_each(|rule| sheet.rule(rule, [names, before, sign])));
         let source = fenced("k", &rules.iter().map(|rule| &rule.source.text).join("\n"));

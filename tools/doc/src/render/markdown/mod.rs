@@ -147,11 +147,15 @@ impl Markdown<'_> {
             Block::Grammar(lines) => self.grammar(lines),
             Block::Configuration(cells) => self.cells(cells),
             Block::Rules(rules) => self.rules(rules),
-            Block::Panel { caption, text } => {
+            Block::Panel { caption, text, .. } => {
                 format!("*{}*\n\n{}", self.inline(&Inline::Formal(caption.clone())), self.panel(text))
             }
             Block::Exhibit(exhibit) => self.blocks(&self.document.exhibits[*exhibit]),
             Block::Graph(graph) => self.graph(graph),
+            Block::Contents(pages) => pages
+                .iter()
+                .map(|&page| format!("- {}", self.titled(self.document.pages[page].target)))
+                .join("\n"),
             Block::Index(entries) => entries.iter().map(|&entry| self.indexed(entry)).join("\n"),
         }
     }
