@@ -30,7 +30,7 @@
     box(text(font: font, style: style, weight: if class == "bold" { 700 } else { 400 }, written))
   } else if name == "mn" or written.clusters().len() > 1 {
     let word = math.upright(text(written))
-    if name == "mo" { math.class("binary", word) } else if name == "mi" { math.op(word) } else { word }
+    if written == "mod" { math.class("binary", word) } else if name == "mn" { word } else { math.op(word) }
   } else if attributes.at("mathvariant", default: "") == "normal" {
     math.upright(letters(written))
   } else {
@@ -58,15 +58,21 @@
   } else if name in ("msub", "msup", "msubsup") {
     let scripts = (msub: (b: second), msup: (t: second), msubsup: (b: second, t: third)).at(name)
     if name == "msup" and mark in ("′", "″") { first + second } else { math.attach(math.scripts(first), ..scripts) }
-  } else if name == "mover" and mark in ("‾", "_", "\u{305}") {
+  } else if name == "mover" and mark in ("‾", "_", "\u{305}", "\u{332}") {
     math.overline(first)
   } else if name == "munder" and mark in ("‾", "_", "\u{332}") {
     math.underline(first)
+  } else if name in ("munder", "mover") and mark in ("⏟", "⏞") {
+    if name == "munder" { math.underbrace(first) } else { math.overbrace(first) }
+  } else if name == "mover" and children.at(1).name == "mspace" {
+    first
   } else if name == "mover" and (mark in accents or mark in accents.values()) {
     math.accent(first, accents.at(mark, default: mark))
   } else if name in ("munder", "mover", "munderover") {
     let limits = (munder: (b: second), mover: (t: second), munderover: (b: second, t: third)).at(name)
-    math.attach(math.limits(first, inline: false), ..limits)
+    let base = children.first()
+    let is-large = base.name == "mo" and (base.text in ("∑", "∏", "⋃", "⋂", "⋀", "⋁") or "movablelimits" in base.attributes)
+    math.attach(math.limits(first, inline: not is-large), ..limits)
   } else if name == "mtable" {
     let cell(cell) = {
       let side = cell.attributes.at("class", default: "")

@@ -66,15 +66,13 @@ pub fn formula(latex: &str, display: Display) -> Result<Formula, String> {
     let converted = LatexToMathML::default().convert_with_local_state(latex, display);
     let mathml = converted.map_err(|error| error.error_message())?.mathml;
     let tree = roxmltree::Document::parse(&mathml).map_err(|error| error.to_string())?;
-    let too_deep = || format!("it is nested more than {NESTING_LIMIT} levels deep");
-    Ok(Formula {
-        latex: latex.to_owned(),
-        mathml: element(tree.root_element(), NESTING_LIMIT).ok_or_else(too_deep)?,
-    })
+    Ok(Formula { latex: latex.to_owned(), mathml: element(tree.root_element(), NESTING_LIMIT)? })
 }
 
-fn element(node: roxmltree::Node, room: usize) -> Option<Element> {
-    let name = ELEMENTS.into_iter().find(|&name| name == node.tag_name().name()).unwrap_or("mrow");
+fn element(node: roxmltree::Node, room: usize) -> Result<Element, String> {
+    let tag = node.tag_name().name();
+    let name = ELEMENTS.into_iter().find(|&name| name == tag);
+    let name = name.ok_or_else(|| format!("it needs MathML's `{tag}`, which is not supported"))?;
     let kept = ATTRIBUTES.into_iter().filter_map(|key| Some((key, node.attribute(key)?.to_owned())));
     let mut element = Element { name, attributes: kept.collect(), text: String::new(), children: Vec::new() };
     element.attributes.extend(class(node).map(|class| ("class", class.to_owned())));
@@ -83,10 +81,12 @@ fn element(node: roxmltree::Node, room: usize) -> Option<Element> {
             node.descendants().filter(|part| part.is_text()).filter_map(|part| part.text()).collect();
     } else {
         let children = node.children().filter(roxmltree::Node::is_element);
+        let room =
+            room.checked_sub(1).ok_or_else(|| format!("it is nested more than {NESTING_LIMIT} levels deep"));
         element.children =
-            children.map(|child| self::element(child, room.checked_sub(1)?)).collect::<Option<_>>()?;
+            children.map(|child| self::element(child, room.clone()?)).collect::<Result<_, _>>()?;
     }
-    Some(element)
+    Ok(element)
 }
 
 /// What the converter says in CSS and in HTML, as one word.
@@ -110,6 +110,11 @@ mod tests {
     fn markup_in_a_formula_stays_text() {
         let text = formula(r"\text{<script>}", Display::Inline).unwrap().mathml.children.remove(0);
         assert_eq!((text.name, &*text.text, text.children.len()), ("mtext", "<script>", 0));
+    }
+
+    #[test]
+    fn what_cannot_be_drawn_is_refused() {
+        assert!(formula(r"\cancel{x}", Display::Inline).err().unwrap().contains("menclose"));
     }
 
     #[test]
