@@ -27,7 +27,7 @@
 //! ```
 //!
 //! [`prove`] proves claims about a definition, and a [`SymbolicRun`] follows every path from unknown input.
-//! [`doc`] makes a readable specification of one.
+//! [`doc`](mod@doc) makes a readable specification of one.
 //!
 //! A definition can be shared between threads. A run and its values belong to the thread that made them.
 
