@@ -112,9 +112,10 @@ impl Translator<'_> {
         };
         if let Below::Popped(count) = below
             && self.plan.layout.stacks[stack].representation != Representation::Value
+            && pushes.len() <= count
             && !self.known.captured
         {
-            // Bits that land where they are need not be written.
+            // Bits that land where they are need not be written, as long as the array stays where it is.
             for ((push, item), depth) in pushes.iter_mut().zip(items).rev().zip((0..count).rev()) {
                 if item.is_some_and(|item| matches!(*self.form(item), Form::Item(at) if (at.stack, at.depth) == (stack, depth))) {
                     *push = Push::Kept;
