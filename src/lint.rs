@@ -25,11 +25,10 @@ fn solve(loaded: &Loaded, cache: &Cache) -> Vec<Diagnostic> {
         loaded.is_on_disk(span.file) && loaded.sources[span.file].text[span.range()].starts_with("rule")
     };
     let (theory, names) = (&loaded.compiled.theory, loaded.sources.values().map(|source| &source.name));
-    let key =
-        format!("rules without lints {:?} {}", names.collect::<Vec<_>>(), theory.signature.symbols.len());
-    let mut clean = get(cache, &key).unwrap_or_default();
-    let findings = kite_symbolic::lint::lint(theory, &is_written, &mut clean);
-    put(cache, &key, &clean);
+    let key = format!("lints by rule {:?} {}", names.collect::<Vec<_>>(), theory.signature.symbols.len());
+    let mut memory = get(cache, &key).unwrap_or_default();
+    let findings = kite_symbolic::lint::lint(theory, &is_written, &mut memory);
+    put(cache, &key, &memory);
     findings
 }
 

@@ -16,6 +16,6 @@ module MISSPELLINGS
   rule stop => halt
   rule stop => 1 [otherwise]
   rule stop => 2 [Owise]
-  rule stop => 3
+  rule stop => 3 [owise]
   rul stop => 4
 endmodule

@@ -28,7 +28,12 @@ module OVERLAPPING-RULES
   rule clamp(N) => 1 requires N >=Int 0
   rule clamp(N) => -1 requires N <=Int 0
 
-  // An evaluation that does not end proves nothing.
+  // An evaluation that is huge, or does not end, is given up.
+  syntax Int ::= tower(Int) [function]
+  rule tower(N) => 5 ^Int N requires N >Int 50000000
+  rule tower(N) => 3 ^Int N requires N >Int 40000000 andBool 7 ^Int N =/=Int 0
+  rule tower(N) => 6 ^Int N requires N >Int 30000000
+
   syntax Int ::= spin(Int) [function]
   rule spin(0) => 0
   rule spin(N) => spin(N -Int 1) +Int spin(N -Int 2)

@@ -6,13 +6,13 @@ use kcore::{RuleId, SymbolId, Value, print};
 
 use super::Linter;
 use crate::condition::{PathCondition, Satisfiability};
-use crate::rewrite::Guarded;
+use crate::rewrite::{Guarded, SMALL, size_operand};
 use crate::term::{Operator, Term};
 
 impl Linter<'_> {
     /// Values for `variables` that seem to satisfy `condition`.
     pub(super) fn example(&mut self, condition: &PathCondition, variables: &[Term]) -> Option<Vec<Term>> {
-        let condition = self.and(condition, &self.without_macros(condition, variables));
+        let condition = self.and(condition, &self.plausible(condition, variables));
         (self.satisfiable(&condition) == Satisfiability::Sat).then_some(())?;
         let Linter { rewriter, solver, .. } = self;
         rewriter.enter(&PathCondition::default());
@@ -23,19 +23,25 @@ impl Linter<'_> {
         values.iter().map(normal).collect()
     }
 
-    /// That no part of the variables that `condition` looks at is a macro, which no run ever sees.
-    fn without_macros(&self, condition: &PathCondition, variables: &[Term]) -> Term {
+    /// That no part of the variables that `condition` looks at is a macro, which no run ever sees, and that
+    /// no builtin in it has a huge result.
+    fn plausible(&self, condition: &PathCondition, variables: &[Term]) -> Term {
         let (signature, algebra) = (&self.theory.signature, &self.rewriter.algebra);
         let macros = signature.symbols.iter().filter(|(_, symbol)| symbol.hints.is_macro && symbol.is_head());
         let macros = Heads::new(signature, macros.map(|(id, _)| id));
-        let mut parts = variables.to_vec();
-        for conjunct in condition.conjuncts() {
+        let (mut parts, mut sizes) = (variables.to_vec(), Vec::new());
+        let conjuncts = condition.conjuncts();
+        for conjunct in &conjuncts {
             conjunct.visit(|part| {
                 parts.extend(matches!(part.operator(), Operator::Field(..)).then(|| part.clone()));
+                if let Operator::Builtin(hook) = part.operator() {
+                    sizes.extend(size_operand(hook).and_then(|position| part.arguments().get(position)));
+                }
                 true
             });
         }
-        algebra.all(parts.iter().map(|part| algebra.not(&algebra.has_heads(part, &macros))))
+        let are_small = sizes.into_iter().map(|size| algebra.at_most(size, &Term::int(SMALL)));
+        algebra.all(parts.iter().map(|part| algebra.not(&algebra.has_heads(part, &macros))).chain(are_small))
     }
 
     /// The first way in which `rule` matches ground `subjects`, or `Some(None)` if it certainly does not.

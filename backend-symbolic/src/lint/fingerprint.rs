@@ -37,6 +37,7 @@ impl<'t> Fingerprints<'t> {
                 symbol.sort,
                 &symbol.overloads,
                 &symbol.hints,
+                &symbol.notation.layout,
             ))
         });
         let subsorts = signature.sorts.ids().map(|greater| {

@@ -7,6 +7,7 @@
 
 mod examples;
 mod fingerprint;
+mod memory;
 mod missing;
 mod overlap;
 mod unreachable;
@@ -22,6 +23,8 @@ use crate::condition::{self, PathCondition, Satisfiability, Solver};
 use crate::rewrite::{Alone, Guarded, Halting, Limits, Rewriter, Rules, patterns};
 use crate::term::Term;
 use fingerprint::Fingerprints;
+use memory::Findings;
+pub use memory::Memory;
 
 /// Z3's resources for one attempt.
 const RESOURCES: u32 = 200_000;
@@ -67,29 +70,33 @@ struct Unit {
     function: Option<(SymbolId, Vec<RuleId>)>,
 }
 
-/// The findings about the rules whose places are wanted. `clean` has the fingerprints of the rules in which an
-/// earlier call found nothing, in this theory or another, and is given those of this call.
-pub fn lint(theory: &Theory, is_wanted: &dyn Fn(Span) -> bool, clean: &mut BTreeSet<u64>) -> Vec<Diagnostic> {
+/// The findings about the rules whose places are wanted. `memory` is what an earlier call left, for this theory or
+/// another, and only what has changed since is judged again.
+pub fn lint(theory: &Theory, is_wanted: &dyn Fn(Span) -> bool, memory: &mut Memory) -> Vec<Diagnostic> {
     stacker::grow(STACK_SIZE, || {
         let Ok(rules) = Rules::without_steps(theory) else { return Vec::new() };
-        let (fingerprints, known) = (Fingerprints::new(theory), std::mem::take(clean));
-        let (mut linter, mut findings, mut never) = (None, Vec::new(), Vec::new());
+        let (fingerprints, earlier) = (Fingerprints::new(theory), std::mem::take(memory));
+        let (mut linter, mut all) = (None, Findings::default());
         for unit in units(theory, is_wanted) {
             let mentioned = unit.rules.iter().flat_map(|(rule, rivals)| [rule].into_iter().chain(rivals));
-            let fingerprint =
-                fingerprints.of(&mentioned.copied().collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>());
-            let is_clean = known.contains(&fingerprint) || {
-                let (linter, before) = (
-                    linter.get_or_insert_with(|| Linter::new(&rules, is_wanted)),
-                    findings.len() + never.len(),
-                );
-                linter.check(&unit, &mut findings, &mut never);
-                findings.len() + never.len() == before && !linter.is_spent()
-            };
-            clean.extend(is_clean.then_some(fingerprint));
+            let mentioned = Vec::from_iter(mentioned.copied().collect::<BTreeSet<_>>());
+            let declaration =
+                unit.function.as_ref().and_then(|(symbol, _)| theory.signature.symbols[*symbol].span);
+            let places: Vec<_> =
+                mentioned.iter().map(|&rule| theory.rules[rule].span).chain(declaration).collect();
+            let fingerprint = fingerprints.of(&mentioned);
+            let (findings, is_whole) =
+                earlier.recall(fingerprint, &places).map(|known| (known, true)).unwrap_or_else(|| {
+                    let linter = linter.get_or_insert_with(|| Linter::new(&rules, is_wanted));
+                    (linter.check(&unit), !linter.is_spent())
+                });
+            if is_whole {
+                memory.keep(fingerprint, places, findings.clone());
+            }
+            all.never.extend(findings.never);
+            all.others.extend(findings.others);
         }
-        findings.extend(unreachable::of_whole_sentences(theory, never));
-        findings
+        [all.others, unreachable::of_whole_sentences(theory, all.never)].concat()
     })
 }
 
@@ -152,16 +159,19 @@ impl<'r> Linter<'r> {
         Linter { theory, is_wanted, rewriter, solver, trees, last_query: 0, evaluations: 0 }
     }
 
-    /// The rules that never apply are kept apart, since other rules of their sentences may.
-    fn check(&mut self, unit: &Unit, findings: &mut Vec<Diagnostic>, never: &mut Vec<(RuleId, Diagnostic)>) {
+    fn check(&mut self, unit: &Unit) -> Findings {
         self.last_query = self.solver.queries() + QUERIES_PER_UNIT;
-        findings.extend(unit.function.as_ref().and_then(|(symbol, rules)| self.missing_case(*symbol, rules)));
+        let mut findings = Findings::default();
+        findings
+            .others
+            .extend(unit.function.as_ref().and_then(|(symbol, rules)| self.missing_case(*symbol, rules)));
         for (rule, rivals) in &unit.rules {
             match self.unreachable(*rule, rivals) {
-                Some(finding) => never.push((*rule, finding)),
-                None => findings.extend(self.disagreement(*rule, rivals)),
+                Some(finding) => findings.never.push(finding),
+                None => findings.others.extend(self.disagreement(*rule, rivals)),
             }
         }
+        findings
     }
 
     /// Whether a budget for the whole definition is used up.

@@ -56,10 +56,10 @@ impl Linter<'_> {
 }
 
 /// A sentence may have become several rules. It is reported once, and only if none of them applies.
-pub fn of_whole_sentences(theory: &Theory, findings: Vec<(RuleId, Diagnostic)>) -> Vec<Diagnostic> {
+pub fn of_whole_sentences(theory: &Theory, findings: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let mut sentences = BTreeMap::new();
-    for (rule, finding) in findings {
-        sentences.entry(theory.rules[rule].span).or_insert((finding, 0)).1 += 1;
+    for finding in findings {
+        sentences.entry(finding.labels[0].span).or_insert((finding, 0)).1 += 1;
     }
     for rule in theory.rules.values() {
         sentences.entry(rule.span).and_modify(|(_, count): &mut (_, isize)| *count -= 1);

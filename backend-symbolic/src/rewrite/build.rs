@@ -167,6 +167,7 @@ impl Rewriter<'_> {
     }
 
     fn builtin(&mut self, symbol: SymbolId, hook: Hook, arguments: &[Term]) -> Halting<Term> {
+        self.check_size(hook, arguments)?;
         // Which key or offset is meant decides the shape of the result, so that is worth the solver's time.
         let is_indexed = |argument: &Term| {
             matches!(

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::time::{Duration, Instant};
 
+use kcore::Hook;
+use kcore::value::View;
 use serde::{Deserialize, Serialize};
 
 use super::{Halt, Halting, Rewriter};
@@ -17,6 +19,19 @@ const LARGE_TERM: u32 = 1 << 10;
 /// The stack grows by a segment whenever less than the margin is left. The solver runs in the margin.
 const STACK_MARGIN: usize = 1 << 20;
 const STACK_SEGMENT: usize = 1 << 24;
+
+/// The most bytes or items of a value, and the greatest [`size_operand`], where calls are counted.
+pub(crate) const SMALL: usize = 1024;
+
+/// The position of the number in proportion to which a builtin's result grows.
+pub(crate) fn size_operand(hook: Hook) -> Option<usize> {
+    match hook {
+        Hook::BytesInt2bytes | Hook::ListMake => Some(0),
+        Hook::IntPow | Hook::IntShl | Hook::BytesPadLeft | Hook::BytesPadRight => Some(1),
+        Hook::IntBitRange | Hook::IntSignExtendBitRange => Some(2),
+        _ => None,
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limits {
@@ -78,7 +93,25 @@ impl Rewriter<'_> {
         if self.ticks.is_multiple_of(TICKS_PER_CHECK) { self.check_limits() } else { Ok(()) }
     }
 
-    /// Allows about so many more steps and calls.
+    /// Where calls are counted, no single one may be long.
+    pub(super) fn check_size(&self, hook: Hook, arguments: &[Term]) -> Halting<()> {
+        let is_large = |(position, argument): (usize, &Term)| match argument
+            .as_literal()
+            .map(|value| value.view(self.signature()))
+        {
+            Some(View::Int(number)) if size_operand(hook) == Some(position) => *number > SMALL.into(),
+            Some(View::Int(number)) => size_of_val(number.as_sign_words().1) > SMALL,
+            Some(View::String(text)) => text.len() > SMALL,
+            Some(View::Bytes(bytes)) => bytes.len() > SMALL,
+            _ => argument.as_items().is_some_and(|items| items.len() > SMALL),
+        };
+        match self.last_tick.is_some() && arguments.iter().enumerate().any(is_large) {
+            true => Err(Halt::Limit(Limit::Memory)),
+            false => Ok(()),
+        }
+    }
+
+    /// Allows about so many more steps and calls, on small values.
     pub fn allow_calls(&mut self, count: u32) {
         (self.ticks, self.last_tick) = (0, Some(count));
     }

@@ -34,6 +34,7 @@ pub use ground::Ground;
 pub(crate) use guards::{Alone, Guarded, patterns};
 pub use lemma::Lemmas;
 pub use limits::{Limit, Limits};
+pub(crate) use limits::{SMALL, size_operand};
 pub(crate) use pattern::{Bindings, Match};
 pub use rules::Rules;
 pub use run::{Branch, Final, Run, Start, evaluate, run, successors};

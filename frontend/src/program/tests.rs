@@ -68,7 +68,7 @@ fn declarations_decide_the_shape() {
         language.postfix("Stmt", "if a then if b then 1; else 2; 3;"),
         "a b 1 run 2 run else if 3 run then"
     );
-    assert_eq!(language.postfix("Exp", "1 < 2 < 3"), "`2 < 3` needs brackets around it here");
+    assert_eq!(language.postfix("Exp", "1 < 2 < 3"), "`1 < 2` needs brackets around it here");
     assert_eq!(language.postfix("Exp", "[1,]"), "unexpected `]` after `,`");
 }
 

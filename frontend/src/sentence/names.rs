@@ -50,8 +50,13 @@ impl<'d> SentenceParser<'d> {
 
     /// A sentence ends only at the keyword of the next, so it takes in what is misspelt after it.
     pub(super) fn stray_outer_syntax(&self, faulty: &Faulty) -> Option<Diagnostic> {
-        let mut near = faulty.fault.saturating_sub(2).max(1)..faulty.lexemes.len().min(faulty.fault + 1);
-        near.find_map(|index| {
+        let near = faulty.fault.saturating_sub(2).max(1)..faulty.lexemes.len().min(faulty.fault + 1);
+        // The parser may already stop at the attributes that should have ended the sentence.
+        let next_line = (near.end..faulty.lexemes.len()).find(|&index| faulty.starts_line(index));
+        let next_line = next_line.filter(|&index| {
+            faulty.word(index - 1) == "]" && faulty.word(index).starts_with(char::is_lowercase)
+        });
+        next_line.into_iter().chain(near).find_map(|index| {
             let (word, lexeme) = (faulty.word(index), &faulty.lexemes[index]);
             if lexeme.kind == LexemeKind::Token && faulty.starts_line(index) && faulty.word(index + 1) != "("
             {

@@ -21,7 +21,7 @@ pub enum Item {
 }
 
 /// One instruction of a `format`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Piece {
     Text(String),
     Argument(usize),
