@@ -184,10 +184,11 @@ impl Definition {
     pub(crate) fn arguments<'n>(
         &self,
         variables: impl IntoIterator<Item = (&'n str, Source)>,
+        io: Io,
     ) -> Result<Vec<Value>, Report> {
         let mut sources: Sources = self.loaded.sources.clone();
         let given: Vec<_> = variables.into_iter().map(|(name, text)| (name, sources.push(text.0))).collect();
-        let arguments = self.loaded.compiled.arguments(&sources, &given, Io::Real);
+        let arguments = self.loaded.compiled.arguments(&sources, &given, io);
         arguments.map_err(|diagnostics| Report { diagnostics, sources })
     }
 
@@ -198,15 +199,24 @@ impl Definition {
         start: fn(&Interpreter, Vec<Value>, World) -> Result<Machine, Error>,
     ) -> Result<Run<'_>, Report> {
         let variables: Vec<_> = variables.into_iter().collect();
-        if let [(_, only)] = &variables[..] {
-            let mut sources = self.loaded.sources.clone();
-            let file = sources.push(only.0.clone());
-            let whole = self.loaded.compiled.configuration(&sources, file);
-            if let Some(whole) = whole.map_err(|diagnostics| Report { diagnostics, sources })? {
-                return self.run(self.interpreter.resume(whole, world));
-            }
-        }
-        self.run(start(&self.interpreter, self.arguments(variables)?, world))
+        self.run(match self.whole_configuration(&variables)? {
+            Some(whole) => self.interpreter.resume(whole, world),
+            None => start(&self.interpreter, self.arguments(variables, Io::Real)?, world),
+        })
+    }
+
+    /// What the only text holds, those for streams aside, if it is the KAST JSON of a whole configuration.
+    pub(crate) fn whole_configuration(&self, variables: &[(&str, Source)]) -> Result<Option<Value>, Report> {
+        let texts = variables.iter().filter(|(name, _)| ![crate::MODE, crate::TEXT].contains(name));
+        let [(_, only)] = texts.collect::<Vec<_>>()[..] else { return Ok(None) };
+        let mut sources = self.loaded.sources.clone();
+        let file = sources.push(only.0.clone());
+        let whole = self.loaded.compiled.configuration(&sources, file);
+        whole.map_err(|diagnostics| Report { diagnostics, sources })
+    }
+
+    pub(crate) fn sources(&self) -> &Sources {
+        &self.loaded.sources
     }
 
     fn run(&self, machine: Result<Machine, Error>) -> Result<Run<'_>, Report> {

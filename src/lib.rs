@@ -27,7 +27,7 @@
 //! ```
 //!
 //! [`prove`] proves claims about a definition, and a [`SymbolicRun`] follows every path from unknown input.
-//! [`doc`](mod@doc) makes a readable specification of one.
+//! [`doc`](mod@doc) makes a readable specification of one, and [`search`] explores all that a program can do.
 //!
 //! A definition can be shared between threads. A run and its values belong to the thread that made them.
 
@@ -41,6 +41,7 @@ mod load;
 pub mod prove;
 mod report;
 mod run;
+pub mod search;
 mod source;
 mod symbolic;
 

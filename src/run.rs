@@ -1,6 +1,7 @@
 //! One execution of a program, and the cells of its configuration.
 
 use kcore::{CellId, Configuration, Diagnostic, Multiplicity};
+use kite_explore::ltl::{self, Formula, Monitored};
 use kite_llvm::{Error, Machine};
 
 use crate::{Definition, Report, Stop, Theory, Value, View, World};
@@ -35,6 +36,13 @@ impl<'d> Run<'d> {
     /// Applies at most this many rules.
     pub fn step(&mut self, rules: u64) -> Result<Stop, Report> {
         self.advance(Some(rules))
+    }
+
+    /// Runs to the end, for `depth` rules, or to the first state that violates the formula, whose
+    /// [propositions](crate::Options::propositions) the definition must have been loaded with.
+    pub fn monitor(&mut self, formula: &Formula, depth: Option<u64>) -> Result<Monitored, Report> {
+        let (interpreter, queries) = (self.definition.interpreter(), self.definition.propositions(formula)?);
+        self.flushing(|machine| ltl::monitor(interpreter, machine, formula, queries, depth))
     }
 
     /// The whole configuration. It shares its parts with the run, so it is cheap however large.
@@ -75,7 +83,11 @@ impl<'d> Run<'d> {
     }
 
     fn advance(&mut self, rules: Option<u64>) -> Result<Stop, Report> {
-        let stop = self.attempt(|machine| machine.run(rules));
+        self.flushing(|machine| machine.run(rules))
+    }
+
+    fn flushing<T>(&mut self, action: impl FnOnce(&mut Machine) -> Result<T, Error>) -> Result<T, Report> {
+        let stop = self.attempt(action);
         let flushed = self.machine.world().flush();
         let stop = stop?;
         flushed.map_err(|error| Diagnostic::error(format!("cannot write the program's output: {error}")))?;

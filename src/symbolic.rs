@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use itertools::Itertools;
-use kcore::print::{self, Operand, Printer};
+use kcore::print::{self, Printer};
 use kcore::{Literal, Term};
+use kite_explore::{Findings, Limits, Symbolic, Wanted, Watcher};
 use kite_frontend::Io;
 use kite_symbolic::rewrite::{self, Final, Rules, Start};
 
@@ -52,7 +53,7 @@ impl SymbolicRun {
         let options = Options { backend: Backend::Symbolic, ..options.clone() };
         let variables: Vec<_> = variables.into_iter().collect();
         let definition = Definition::load_with_pattern(&path, &options, pattern, cache)?;
-        if let Ok(arguments) = definition.arguments(variables.iter().cloned()) {
+        if let Ok(arguments) = definition.arguments(variables.iter().cloned(), Io::Real) {
             return Ok(SymbolicRun { definition, arguments });
         }
         let given: Vec<_> = variables.into_iter().map(|(name, text)| (name, text.0)).collect();
@@ -66,11 +67,35 @@ impl SymbolicRun {
     /// Follows every path until no rule applies, or for `depth` rules.
     pub fn explore(&self, world: World, depth: Option<u64>) -> Result<Branches<'_>, Report> {
         let (definition, compiled) = (&self.definition, self.definition.compiled());
-        let start =
-            compiled.start.as_ref().map_or_else(|| Start::Arguments(self.arguments.clone()), Start::Open);
         let run = Rules::new(&compiled.theory)
-            .and_then(|rules| rewrite::run(&rules, start, world, depth, compiled.query.as_ref()));
+            .and_then(|rules| rewrite::run(&rules, self.start(), world, depth, compiled.query.as_ref()));
         Ok(Branches { definition, run: run.map_err(|error| definition.report(error))? })
+    }
+
+    /// Like [`Definition::search`], with a path condition for each solution. It also gives a warning for each call
+    /// without a value at which a path ended.
+    pub fn search(
+        &self,
+        wanted: Wanted,
+        limits: Limits,
+        watcher: Watcher,
+    ) -> Result<(Findings, Report), Report> {
+        let (definition, compiled) = (&self.definition, self.definition.compiled());
+        let rules = Rules::new(&compiled.theory).map_err(|error| definition.report(error))?;
+        let mut system = Symbolic::new(&rules, self.start(), compiled.query.as_ref(), limits.memory)
+            .map_err(|error| definition.report(error))?;
+        let findings = kite_explore::search(&mut system, wanted, limits, watcher);
+        Ok((findings, Report { diagnostics: system.warnings().to_vec(), ..definition.warnings() }))
+    }
+
+    /// The definition that its results are of.
+    pub fn definition(&self) -> &Definition {
+        &self.definition
+    }
+
+    fn start(&self) -> Start<'_> {
+        let open = self.definition.compiled().start.as_ref();
+        open.map_or_else(|| Start::Arguments(self.arguments.clone()), Start::Open)
     }
 }
 
@@ -95,7 +120,7 @@ impl Branches<'_> {
     /// Writes the branches as K does, joined by `#Or`. Each is a configuration, or a match of the pattern if
     /// there is one, joined to its path condition by `#And`.
     pub fn write(&self, format: Format, out: &mut impl Write) -> io::Result<()> {
-        let operand = |result| self.operand(result, format);
+        let operand = |result| self.definition.operand(result, format);
         let mut shown = Vec::new();
         for rewrite::Branch { configuration, condition, matches, .. } in &self.run.branches {
             let Some(query) = &self.definition.compiled().query else {
@@ -112,13 +137,6 @@ impl Branches<'_> {
         let printer =
             Printer::new(&self.run.signature).hiding_generated_cells(&self.definition.theory().configuration);
         printer.write_branches(&shown, &self.run.variables, format, out)
-    }
-
-    fn operand<'f>(&self, result: &'f Final, format: Format) -> Operand<'f> {
-        match result {
-            Final::Ground(value) => Operand::Ground(self.definition.as_shown(value, format)),
-            Final::Symbolic(term) => Operand::Symbolic(term),
-        }
     }
 
     /// The greatest of the branches' [exit statuses](crate::Run::exit_status), of those that are known.

@@ -35,6 +35,8 @@ const PASSES: &str =
 pub enum Goal<'q> {
     /// Stepping, the initial configuration, and `anywhere` symbols.
     Steps(Stepping),
+    /// The same, but with every successor of a configuration in place of stepping.
+    Successors,
     /// Calls to these functions.
     Calls(&'q [SymbolId]),
     Query(&'q Query),
@@ -83,11 +85,17 @@ impl Translation {
     pub fn new(theory: &Theory, goal: Goal, effort: Effort) -> Result<Translation, Diagnostic> {
         let mut plan = Plan::new(theory);
         let (mut steps, mut query, mut wanted) = (None, None, Vec::new());
+        let mut choices = Vec::new();
         let calls = match goal {
             Goal::Steps(stepping) => {
                 plan.is_observed = stepping == Stepping::Observed;
                 steps = Some((plan.steps()?, stepping));
                 wanted.push(FunctionId::Run);
+                entries(theory)
+            }
+            Goal::Successors => {
+                choices = plan.choices()?;
+                wanted.push(FunctionId::Query);
                 entries(theory)
             }
             Goal::Calls(symbols) => symbols.to_vec(),
@@ -117,6 +125,10 @@ impl Translation {
             (FunctionId::EndStep, Some((steps, _)), _) => translate::end_step(&plan, steps),
             (FunctionId::Run, Some((steps, _)), _) => translate::run(&plan, steps),
             (FunctionId::Query, _, Some(tree)) => translate::query(&plan, tree),
+            (FunctionId::Query, _, None) => translate::successors(&plan, &choices),
+            (FunctionId::Choice(level, start), ..) => {
+                translate::choice(&plan, &choices[level as usize], level, start)
+            }
             _ => unreachable!("only the goal leads to pieces or to a query"),
         };
         let (mut functions, mut switches) = (BTreeMap::new(), BTreeSet::new());

@@ -85,14 +85,15 @@ impl Interpreter {
     }
 
     /// Quick code, with how much more work to do in it; or optimised code, if that is at hand or due.
-    pub(crate) fn best_code(&self, stepping: Stepping) -> Result<(Arc<Code>, Option<u64>), Error> {
-        let (goal, spent) = (Goal::Steps(stepping), self.0.spent.load(Relaxed));
+    pub(crate) fn best_code(&self, goal: Goal) -> Result<(Arc<Code>, Option<u64>), Error> {
+        let spent = self.0.spent.load(Relaxed);
         if let Some(code) = self.load(goal, Effort::Optimised, false)? {
             return Ok((code, None));
         }
         if spent < u64::MAX {
-            let unfused = if stepping == Stepping::Fused { Stepping::Counted } else { stepping };
-            let quick = self.code(Goal::Steps(unfused), Effort::Quick)?;
+            let unfused =
+                if let Goal::Steps(Stepping::Fused) = goal { Goal::Steps(Stepping::Counted) } else { goal };
+            let quick = self.code(unfused, Effort::Quick)?;
             let patience = (quick.size() as u64 * WORK_PER_BYTE).saturating_sub(spent);
             if patience > 0 {
                 return Ok((quick, Some(patience)));

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use kcore::{
-    Claim, ClaimId, Diagnostic, FileId, OpenState, Query, Severity, SourceFile, Sources, Table, Theory, Value,
+    Claim, ClaimId, Diagnostic, FileId, OpenState, Proposition, Query, Severity, SourceFile, Sources, Table,
+    Theory, Value,
 };
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +24,8 @@ pub struct Compiled {
     pub theory: Arc<Theory>,
     /// The pattern that [`compile`] was given.
     pub query: Option<Query>,
+    /// One for each of [`Options::propositions`]. They report no variables.
+    pub propositions: Vec<Query>,
     /// The claims that [`compile_spec`] found, in source order.
     pub claims: Table<ClaimId, Claim>,
     /// The state that [`compile_open`] made.
@@ -147,12 +150,23 @@ fn compile_here(parsed: Parsed, options: &Options, extras: Extras) -> Compilatio
     });
     let compiled =
         lowered.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)).map(|(lowered, lints)| {
-            let Lowered { theory, query, claims, start, terms, programs, obstacles, warnings } = lowered;
+            let Lowered { theory, query, propositions, claims, start, terms, programs, obstacles, warnings } =
+                lowered;
             diagnostics.extend(warnings);
             diagnostics.extend(
                 obstacles.iter().map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }),
             );
-            Compiled { theory: Arc::new(theory), query, claims, start, terms, programs, lints, obstacles }
+            Compiled {
+                theory: Arc::new(theory),
+                query,
+                propositions,
+                claims,
+                start,
+                terms,
+                programs,
+                lints,
+                obstacles,
+            }
         });
     let place = |diagnostic: &Diagnostic| diagnostic.labels.first().map(|label| label.span);
     diagnostics.sort_by_key(place);
@@ -182,6 +196,12 @@ fn check_and_lower<'e>(
             text,
         )
     });
+    let propositions = options.propositions.iter().map(|proposition| {
+        let (Proposition::Pattern(text) | Proposition::Condition(text)) = proposition;
+        let file = sources.push(SourceFile { name: "<proposition>".into(), text: text.as_str().into() });
+        Ok((proposition, parse_pattern(definition, file, text)?))
+    });
+    let propositions: Result<Vec<_>, _> = propositions.collect();
     let mut parse = |(name, source): &(&'e str, SourceFile)| {
         Ok((*name, parse_input(definition, sources.push(source.clone()), &source.text)?))
     };
@@ -189,13 +209,14 @@ fn check_and_lower<'e>(
     // Lowering would only repeat a fault in the syntax.
     let can_lower = in_syntax.is_empty() && recovery::can_lower(definition, sources);
     diagnostics.extend(in_syntax.into_iter().chain(in_sentences));
+    let propositions = propositions.map_err(|error| diagnostics.push(error)).ok()?;
     let open = open.transpose().map_err(|error| diagnostics.push(error)).ok()?;
     let pattern = pattern.transpose().map_err(|error| diagnostics.push(error)).ok().filter(|_| can_lower)?;
     let lowered = lower::lower(
         definition,
         &scope,
         options.backend,
-        pattern.as_ref(),
+        (pattern.as_ref(), &propositions),
         open.as_deref(),
         extras.terms,
         &faulty,

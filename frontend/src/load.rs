@@ -45,6 +45,8 @@ pub struct Options {
     /// Files to lay over the definition, named as in its `requires`. The last module of each in turn imports
     /// the main module, and takes its place.
     pub monitors: Vec<String>,
+    /// What to lower along with the definition, to [`Compiled::propositions`](crate::Compiled::propositions).
+    pub propositions: Vec<kcore::Proposition>,
 }
 
 /// A file of claims and lemmas that is loaded on top of a definition.

@@ -4,11 +4,13 @@ mod check;
 mod definition;
 mod doc;
 mod evm;
+mod input;
 mod output;
 mod parse;
 mod progress;
 mod prove;
 mod run;
+mod search;
 mod watchdog;
 
 use std::io;
@@ -29,6 +31,7 @@ Examples:
   kite check imp.k                  Report every error and warning in a definition
   kite parse imp.k sum.imp          Parse a program with the definition's grammar
   kite run imp.k sum.imp            Run it, and print the final configuration
+  kite search imp.k sum.imp         List every state that it can end in
   kite prove sum-spec.k -d imp.k    Prove claims about such programs
   kite doc imp.k --out site         Write it as a readable specification
   kite evm run 0x6002600301         Run bytecode on the built-in EVM
@@ -49,6 +52,7 @@ enum Command {
     Check(check::Arguments),
     Parse(parse::Arguments),
     Run(run::Arguments),
+    Search(search::Arguments),
     Prove(prove::Arguments),
     Doc(doc::Arguments),
     Evm(evm::Arguments),
@@ -59,6 +63,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::execute(arguments),
         Command::Parse(arguments) => parse::execute(arguments),
         Command::Run(arguments) => run::execute(arguments),
+        Command::Search(arguments) => search::execute(arguments),
         Command::Prove(arguments) => prove::execute(arguments),
         Command::Doc(arguments) => doc::execute(arguments),
         Command::Evm(arguments) => evm::execute(arguments),

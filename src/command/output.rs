@@ -1,6 +1,9 @@
 //! Results go to standard output, and diagnostics to standard error.
 
+use std::fs::Permissions;
 use std::io::{self, BufWriter, IsTerminal, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 use std::process;
 
 use clap::ValueEnum;
@@ -41,6 +44,21 @@ pub fn print(write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) -> Re
     let mut out = BufWriter::with_capacity(1 << 16, Stdout);
     let written = write(&mut out).and_then(|()| out.flush());
     written.map_err(unwritable)
+}
+
+/// Writes a file whole or not at all.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), Report> {
+    let write = || -> io::Result<()> {
+        let permissions = Permissions::from_mode(0o666);
+        let mut file =
+            tempfile::Builder::new().permissions(permissions).tempfile_in(path.with_file_name("."))?;
+        file.write_all(bytes)?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().map_err(|error| {
+        Diagnostic::error(format!("cannot write {}: {}", path.display(), error.kind())).into()
+    })
 }
 
 pub fn unwritable(error: io::Error) -> Report {

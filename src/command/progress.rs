@@ -34,17 +34,22 @@ impl Progress {
 
     /// The first signal ends each proof with a verdict, and a second ends the process.
     pub fn stopping_on_signals(self) -> Result<Progress, Report> {
-        for signal in [SIGINT, SIGTERM] {
-            flag::register_conditional_default(signal, self.interrupted.clone())
-                .and_then(|_| flag::register(signal, self.interrupted.clone()))
-                .map_err(|error| Diagnostic::error(format!("cannot handle signals: {error}")))?;
-        }
-        Ok(self)
+        catch_signals(&self.interrupted).map(|()| self)
     }
 
     fn running(&self) -> MutexGuard<'_, HashMap<String, ProgressBar>> {
         self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// The first signal sets the flag, and a second ends the process.
+pub fn catch_signals(interrupted: &Arc<AtomicBool>) -> Result<(), Report> {
+    for signal in [SIGINT, SIGTERM] {
+        flag::register_conditional_default(signal, interrupted.clone())
+            .and_then(|_| flag::register(signal, interrupted.clone()))
+            .map_err(|error| Diagnostic::error(format!("cannot handle signals: {error}")))?;
+    }
+    Ok(())
 }
 
 pub fn styled(bar: ProgressBar, template: &'static str) -> ProgressBar {

@@ -1,14 +1,14 @@
 //! `kite run`: rewrites a program until no rule applies, and prints the configuration.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::builder::FalseyValueParser;
 use clap::{Args, ValueEnum};
-use kite::{Cache, Diagnostic, Report, Source, SymbolicRun, World};
+use kite::{Cache, Options, Report, Source, SymbolicRun, World};
 
 use crate::definition::{Backend, DefinitionArguments};
+use crate::input::{self, InputArguments};
 use crate::output::{self, Output, Stdout};
 
 const EXAMPLES: &str = "\
@@ -16,10 +16,12 @@ Examples:
   kite run imp.k sum.imp
   kite run imp.k sum.imp --depth 10
   kite run imp.k sum.imp --pattern '<vars> ... X |-> N ... </vars>'
+  kite run imp.k sum.imp --ltl 'eventually { <vars> ... n |-> 0 ... </vars> }'
   kite run counter.k -c LIMIT=100 --output json
   kite run counter.k -c LIMIT=N:Int --backend symbolic --depth 20
 
-The exit status is 0, or the integer in the cell marked `exit`; it is 2 after an error.";
+The exit status is 0, or the integer in the cell marked `exit`; it is 1 if a formula is not
+shown to hold, and 2 after an error.";
 
 /// Run a program, and print the final configuration
 #[derive(Args)]
@@ -28,12 +30,8 @@ pub struct Arguments {
     #[command(flatten)]
     definition: DefinitionArguments,
 
-    /// The file that holds $PGM, as text or KAST JSON, or `-` for standard input
-    program: Option<PathBuf>,
-
-    /// The text of the configuration variable $VAR (repeatable)
-    #[arg(short = 'c', value_name = "VAR=TEXT", value_parser = binding)]
-    variables: Vec<(String, String)>,
+    #[command(flatten)]
+    input: InputArguments,
 
     /// Stop after this many rules
     #[arg(long, value_name = "N")]
@@ -42,6 +40,10 @@ pub struct Arguments {
     /// Print how the final configuration matches this pattern, written like the left side of a rule
     #[arg(long, allow_hyphen_values = true)]
     pattern: Option<String>,
+
+    /// Check this formula of linear temporal logic as the run goes, and stop where it is violated
+    #[arg(long, value_name = "FORMULA")]
+    ltl: Option<String>,
 
     /// Whether the program does real input and output
     #[arg(long, value_name = "MODE", default_value = "on")]
@@ -64,14 +66,10 @@ enum Io {
     Off,
 }
 
-fn binding(argument: &str) -> Result<(String, String), &'static str> {
-    let (name, text) = argument.split_once('=').ok_or("expected a name, `=` and a value, as in N=10")?;
-    Ok((name.trim_start_matches('$').to_owned(), text.to_owned()))
-}
-
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let status = match arguments.definition.backend {
         Backend::Llvm => run(&arguments)?,
+        Backend::Symbolic if arguments.ltl.is_some() => return Err(crate::search::needs_compiled_code()),
         Backend::Symbolic => run_symbolically(&arguments)?,
     };
     Ok(status.map_or(ExitCode::SUCCESS, ExitCode::from))
@@ -79,13 +77,17 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
 
 fn run(arguments: &Arguments) -> Result<Option<u8>, Report> {
     let variables = variables(arguments)?;
-    let definition =
-        arguments.definition.load(&arguments.definition.options(), arguments.pattern.as_deref())?;
+    let formula = arguments.ltl.as_deref().map(crate::search::formula).transpose()?;
+    let propositions = formula.iter().flat_map(|formula| formula.propositions()).cloned().collect();
+    let options = Options { propositions, ..arguments.definition.options() };
+    let definition = arguments.definition.load(&options, arguments.pattern.as_deref())?;
     if arguments.optimise {
         definition.always_optimise();
     }
     let mut run = definition.start_once(variables, world(arguments.io))?;
+    let monitored = formula.map(|formula| run.monitor(&formula, arguments.depth)).transpose()?;
     match arguments.depth {
+        _ if monitored.is_some() => {}
         Some(depth) => _ = run.step(depth)?,
         None => run.finish()?,
     }
@@ -96,7 +98,7 @@ fn run(arguments: &Arguments) -> Result<Option<u8>, Report> {
         let configuration = run.configuration()?;
         arguments.output.print(|format, out| definition.write(&configuration, format, out))?;
     }
-    let status = run.exit_status()?;
+    let status = monitored.and_then(crate::search::conclude_run).or(run.exit_status()?);
     run.abandon();
     Ok(status)
 }
@@ -112,23 +114,9 @@ fn run_symbolically(arguments: &Arguments) -> Result<Option<u8>, Report> {
 }
 
 fn variables(arguments: &Arguments) -> Result<Vec<(&str, Source)>, Report> {
-    let mut variables = Vec::new();
-    if let Some(path) = &arguments.program {
-        variables.push((kite::PROGRAM, crate::read_program(path)?));
-    }
-    for (name, text) in &arguments.variables {
-        if variables.iter().any(|(other, _)| other == name) {
-            return Err(Diagnostic::error(format!("`${name}` is given twice")).into());
-        }
-        variables.push((name, Source::new(format!("<{name}>"), text)));
-    }
+    let mut variables = arguments.input.variables()?;
     if arguments.io == Io::Off {
-        let input = if io::stdin().is_terminal() {
-            Source::new("<stdin>", "")
-        } else {
-            Source::read("<stdin>", io::stdin())?
-        };
-        variables.splice(..0, [(kite::MODE, Source::new("--io", "off")), (kite::TEXT, input)]);
+        input::buffer(&mut variables, input::standard_input()?);
     }
     Ok(variables)
 }

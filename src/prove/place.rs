@@ -39,7 +39,7 @@ impl Place {
 }
 
 impl Sentence {
-    pub(super) fn new(sources: &Sources, span: Span, label: Option<&str>) -> Sentence {
+    pub(crate) fn new(sources: &Sources, span: Span, label: Option<&str>) -> Sentence {
         let mut text =
             sources[span.file].text.get(span.range()).unwrap_or_default().split_whitespace().join(" ");
         if let Some((end, _)) = text.char_indices().nth(QUOTED) {

@@ -14,6 +14,7 @@ mod routine;
 mod stack;
 mod state;
 mod store;
+mod successors;
 mod upgrade;
 mod wide;
 
@@ -25,5 +26,6 @@ pub use loader::{Code, LoadError};
 pub use observation::Observation;
 pub use routine::{Routine, Site};
 pub use state::{State, Stop};
+pub use successors::Successor;
 pub use upgrade::Upgrade;
 pub use wide::Wide;

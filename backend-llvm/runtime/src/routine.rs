@@ -153,6 +153,8 @@ routines! { host;
     /// Whether a rule with a breakpoint has applied.
     HasHit() => host.observation.as_ref().is_some_and(|seen| seen.hit.is_some());
     Report(answer: Value) => host.answers.push(answer);
+    Successor(rule: u32, configuration: Value) => host.successors.add(RuleId(rule), configuration, &mut host.world);
+    CountSuccessors() => host.successors.found.len();
 
     Arithmetic256(operation: Wide, operands: *mut [[u64; 4]; 2]) => wide::apply::<256, 4>(operation, &mut *operands);
     Arithmetic512(operation: Wide, operands: *mut [[u64; 8]; 2]) => wide::apply::<512, 8>(operation, &mut *operands);

@@ -12,6 +12,7 @@ use kcore::value::Heap;
 use kcore::{RuleId, Signature, SymbolId, Theory, Value};
 
 use crate::store::Store;
+use crate::successors::{Successor, Successors};
 use crate::{Cause, Code, Entry, Failure, Observation, Register, Upgrade};
 
 /// Only the pages that a run touches take up memory.
@@ -37,7 +38,8 @@ pub(crate) struct Host {
     pub answers: Vec<Value>,
     pub upgrade: Option<Upgrade>,
     pub observation: Option<Observation>,
-    world: World,
+    pub successors: Successors,
+    pub world: World,
     /// The way out, while generated code runs.
     escape: *const Yielder<(), Failure>,
 }
@@ -63,6 +65,7 @@ impl State {
             code,
             store,
             answers: Vec::new(),
+            successors: Successors::default(),
             upgrade: None,
             observation: None,
             world,
@@ -181,13 +184,31 @@ impl State {
     ///
     /// # Safety
     ///
-    /// `code` is a query of this state's theory.
-    pub unsafe fn query(&mut self, code: &Code) -> Result<Vec<Value>, Failure> {
-        let configuration = self.configuration()?;
+    /// `code` is a query of this state's theory, and `configuration` is a well-sorted one.
+    pub unsafe fn query(&mut self, code: &Code, configuration: Value) -> Result<Vec<Value>, Failure> {
         self.host.answers.clear();
-        // SAFETY: the caller vouches for the code, and the state's configuration is well-sorted.
+        // SAFETY: the caller vouches for the code and the configuration.
         self.enter(|host| unsafe { host.call(code, Entry::Query, vec![configuration]) })?;
         Ok(std::mem::take(&mut self.host.answers))
+    }
+
+    /// Every step that `configuration` can take, each making its fresh values from `fresh` on.
+    ///
+    /// # Safety
+    ///
+    /// `code` finds the successors of this state's theory, and `configuration` is a well-sorted one.
+    pub unsafe fn successors(
+        &mut self,
+        code: &Code,
+        configuration: Value,
+        fresh: i64,
+    ) -> Result<&mut Vec<Successor>, Failure> {
+        self.host.successors.found.clear();
+        self.host.successors.fresh = fresh;
+        self.host.world.replace_fresh(fresh);
+        // SAFETY: the caller vouches for the code and the configuration.
+        self.enter(|host| unsafe { host.call(code, Entry::Query, vec![configuration]) })?;
+        Ok(&mut self.host.successors.found)
     }
 
     fn enter<T: 'static>(&mut self, body: impl FnOnce(&mut Host) -> T) -> Result<T, Failure> {

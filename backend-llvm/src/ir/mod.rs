@@ -45,8 +45,10 @@ pub enum FunctionId {
     Run,
     /// Where the host calls a symbol, with an array of values.
     Call(SymbolId),
-    /// Where the host matches a query, with an array of one configuration.
+    /// Where the host matches a query, or asks for every successor, with an array of one configuration.
     Query,
+    /// Reports the successors by the rules of one priority, counted from the best, from one node on.
+    Choice(u32, NodeId),
 }
 
 impl FunctionId {
@@ -56,6 +58,7 @@ impl FunctionId {
             FunctionId::Piece(node) => format!("piece.{}", node.0),
             FunctionId::Handler(node, byte) => format!("handler.{}.{byte}", node.0),
             FunctionId::Fallback(node) => format!("fallback.{}", node.0),
+            FunctionId::Choice(level, node) => format!("choice.{level}.{}", node.0),
             FunctionId::Refill => "refill".to_owned(),
             FunctionId::EndStep => "end_step".to_owned(),
             FunctionId::Run => kite_runtime::Entry::Run.name(),

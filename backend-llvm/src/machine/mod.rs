@@ -1,12 +1,15 @@
 //! A configuration that can be run, read and written, through a safe interface.
 
 mod evaluation;
+mod successors;
 
 use std::sync::Arc;
 
 use kcore::builtin::World;
 use kcore::{Cell, CellId, Diagnostic, Query, SortId, SymbolId, Theory, Value};
 use kite_runtime::{Code, LoadError, Observation, State, Stop, Upgrade};
+
+pub use successors::{Configurations, Expander, Matcher, Obstacle};
 
 use crate::compile::Goal;
 use crate::emit::Effort;
@@ -62,11 +65,15 @@ impl Machine {
 
     /// It must be given a configuration before it runs.
     pub(crate) fn without_configuration(interpreter: Interpreter, world: World) -> Result<Machine, Error> {
-        let (code, patience) = interpreter.best_code(Stepping::Fused)?;
+        Machine::for_goal(interpreter, Goal::Steps(Stepping::Fused), world)
+    }
+
+    fn for_goal(interpreter: Interpreter, goal: Goal<'static>, world: World) -> Result<Machine, Error> {
+        let (code, patience) = interpreter.best_code(goal)?;
         let mut state = State::new(Arc::clone(interpreter.theory()), Arc::clone(&code), world)
             .map_err(LoadError::from)?;
         let optimiser = interpreter.clone();
-        let optimise = move || optimiser.code(Goal::Steps(Stepping::Fused), Effort::Optimised).ok();
+        let optimise = move || optimiser.code(goal, Effort::Optimised).ok();
         // SAFETY: the interpreter's code is of its theory.
         *state.upgrade() = Some(unsafe { Upgrade::new(patience.unwrap_or(0), Box::new(optimise)) });
         Ok(Machine { interpreter, code, state })
@@ -83,7 +90,7 @@ impl Machine {
                 None if depth.is_some() || is_crowded => Stepping::Counted,
                 None => Stepping::Fused,
             };
-            let (code, patience) = self.interpreter.best_code(stepping)?;
+            let (code, patience) = self.interpreter.best_code(Goal::Steps(stepping))?;
             let slice = patience.into_iter().chain(is_crowded.then_some(CROWDED_STEPS)).fold(left, u64::min);
             let mut fuel = slice;
             // SAFETY: the code is of this theory, and a machine starts with a configuration.
@@ -169,9 +176,8 @@ impl Machine {
 
     /// The distinct ways in which the configuration matches, each as the values of the reported variables.
     pub fn matches(&mut self, query: &Query) -> Result<Vec<Vec<Value>>, Error> {
-        let code = self.interpreter.code(Goal::Query(query), Effort::Quick)?;
-        // SAFETY: the code is a query of this theory.
-        let answers = unsafe { self.state.query(&code) }?;
+        let (matcher, configuration) = (self.interpreter.matcher(query)?, self.configuration()?);
+        let answers = self.answers(&matcher, configuration)?;
         let mut seen = kcore::value::Set::new(SymbolId::SET);
         let distinct = answers.into_iter().filter(|answer| seen.insert(answer.clone()));
         Ok(distinct.map(|answer| answer.items().cloned().collect()).collect())

@@ -1,6 +1,7 @@
 //! What is decided about a theory before any code is written: the decision trees, the layout of the
 //! state, and where the step tree is cut into functions.
 
+mod choices;
 mod layout;
 mod pieces;
 
@@ -10,6 +11,7 @@ use kite_runtime::{Layout, Representation, StackId};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub use choices::Choices;
 pub use pieces::{Fact, Pieces};
 
 use crate::translate::Precomputed;

@@ -83,10 +83,7 @@ pub fn query<'p>(plan: &'p Plan<'p>, tree: &'p Tree) -> Function {
                     walk.reach(*otherwise, [this.leave()]);
                 }
             }
-            Node::Fail => {
-                let nothing = this.number(0);
-                this.exit(Exit::Return(nothing));
-            }
+            Node::Fail => this.return_nothing(),
             _ => this.advance(&mut walk, node, &mut scope),
         }
     }
@@ -108,7 +105,7 @@ impl<'p> Translator<'p> {
     }
 
     /// Takes over the values in the array that the host passes.
-    fn host_arguments(&mut self, sorts: &[SortId]) -> Vec<Partial> {
+    pub fn host_arguments(&mut self, sorts: &[SortId]) -> Vec<Partial> {
         let array = self.uncounted_var(Representation::Raw);
         self.parameter(array);
         let argument = |(index, &sort): (usize, &SortId)| {

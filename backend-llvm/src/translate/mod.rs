@@ -18,6 +18,7 @@ mod places;
 mod precompute;
 mod speculation;
 mod step;
+mod successors;
 mod term;
 mod walk;
 mod write_back;
@@ -31,6 +32,7 @@ pub use function::{equations, host_call, query};
 pub use handler::{fallback, handler};
 pub use precompute::Precomputed;
 pub use step::{Stepping, end_step, piece, refill, run};
+pub use successors::{choice, successors};
 
 use crate::ir::{
     self, Address, Block, BlockId, Constant, Exit, Function, FunctionId, Instruction, Op, Var, VarKind,

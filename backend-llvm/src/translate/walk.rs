@@ -85,10 +85,12 @@ impl<'p> Translator<'p> {
         on: OccurrenceId,
         scope: &Scope,
     ) -> Option<()> {
-        let mut tests = BTreeMap::new();
+        let (mut tests, first) = (BTreeMap::new(), node);
         while let Node::Test { test: Test::Equal(at, Term::Literal(literal)), then, otherwise } =
             &scope.tree.nodes[node]
             && *at == on
+            // Another node on the way there may lead to this test, and must not skip it.
+            && walk.pending.range(node..first).next().is_none()
             && let Some(word) = small_word(literal).filter(|word| !tests.contains_key(word))
             && (tests.is_empty() || walk.pieces.is_none_or(|pieces| !pieces.starts.contains_key(&node)))
         {
@@ -236,7 +238,7 @@ impl<'p> Translator<'p> {
         self.dynamic(var, heads)
     }
 
-    fn entry_sorts(&self, collection: Partial) -> (SortId, SortId) {
+    pub fn entry_sorts(&self, collection: Partial) -> (SortId, SortId) {
         let theory = self.plan.theory;
         theory.entry_sorts(
             self.heads(collection).single().map_or(SortId::MAP, |head| theory.signature.symbols[head].sort),

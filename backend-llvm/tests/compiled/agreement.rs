@@ -1,11 +1,13 @@
 //! Every step of quick code is one that the reference allows, optimised code ends in the same place, and a run
-//! gives back all its memory. The symbolic backend finds just the steps that the reference does. The two
-//! backends share their decision trees, so the reference is what checks those.
+//! gives back all its memory. The symbolic backend and the code of a search find just the steps that the
+//! reference does. The backends share their decision trees, so the reference is what checks those.
 //! `KITE_SEEDS=FROM..TO` tries other definitions.
+
+use std::collections::HashSet;
 
 use kcore::builtin::World;
 use kcore::{Value, print};
-use kite_llvm::{Interpreter, Observation, Stop};
+use kite_llvm::{Expander, Interpreter, Observation, Stop};
 use kite_symbolic::rewrite::{Rules, successors};
 
 use crate::reference::Reference;
@@ -35,6 +37,7 @@ fn checked_run(interpreter: &Interpreter, steps: &mut u64) -> Result<Option<Valu
     let rules = Rules::new(interpreter.theory()).unwrap();
     let show = |value: &Option<Value>| value.as_ref().map(|value| print::brief(signature, value));
     let mut machine = interpreter.start(Vec::new(), World::sealed()).unwrap();
+    let mut expander = interpreter.configurations(usize::MAX).expander().unwrap();
     for _ in 0..MOST_STEPS {
         let before = machine.configuration().unwrap();
         check_size(&before)?;
@@ -49,6 +52,7 @@ fn checked_run(interpreter: &Interpreter, steps: &mut u64) -> Result<Option<Valu
                 );
             }
         }
+        check_every_successor(&mut expander, &before, &allowed);
         let after = machine.configuration().ok();
         if matches!(stop, Ok(Stop::Finished)) {
             assert!(
@@ -65,6 +69,15 @@ fn checked_run(interpreter: &Interpreter, steps: &mut u64) -> Result<Option<Valu
         *steps += 1;
     }
     panic!("the run does not end");
+}
+
+/// The code of a search finds just the steps that are allowed, and fails just if one of them does.
+pub fn check_every_successor(expander: &mut Expander, configuration: &Value, allowed: &[Option<Value>]) {
+    let (key, mut keys) = (expander.insert(configuration.clone()).unwrap(), Vec::new());
+    let outcome = expander.successors(key, |_, successor| keys.push(successor));
+    let found =
+        outcome.ok().map(|()| keys.into_iter().map(|key| expander.value(key)).collect::<HashSet<_>>());
+    assert_eq!(found, allowed.iter().cloned().collect(), "from {configuration:?}");
 }
 
 fn plain_run(interpreter: &Interpreter, depth: Option<u64>) -> Option<Value> {

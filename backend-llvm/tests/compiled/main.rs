@@ -6,6 +6,7 @@ mod bytecode;
 mod fast_paths;
 mod generate;
 mod reference;
+mod successors;
 
 use std::sync::Arc;
 

@@ -218,7 +218,7 @@ impl Rewriter<'_> {
     }
 
     pub(super) fn is_run(&self) -> bool {
-        matches!(self.purpose, Purpose::Run(_))
+        matches!(self.purpose, Purpose::Run(_) | Purpose::Search(_))
     }
 
     /// Runs a builtin whose result its arguments do not fix.
@@ -233,7 +233,7 @@ impl Rewriter<'_> {
                 return self.evaluate_value(&value);
             }
         }
-        let (Some(mut values), Purpose::Run(context), true) =
+        let (Some(mut values), Purpose::Run(context) | Purpose::Search(context), true) =
             (values, &mut self.purpose, self.hypotheses.is_empty())
         else {
             let message = format!("`{name}` can be evaluated only in a run, and on known values");

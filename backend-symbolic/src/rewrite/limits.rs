@@ -11,7 +11,7 @@ use super::{Halt, Halting, Rewriter};
 use crate::term::Term;
 
 /// What a term's node takes, with its share of the tables around it.
-const BYTES_PER_NODE: usize = 160;
+pub(super) const BYTES_PER_NODE: usize = 160;
 /// The clock and the memory are looked at once in so many steps and calls.
 const TICKS_PER_CHECK: u32 = 64;
 /// They are looked at in every one on a term of more than this size.

@@ -7,6 +7,7 @@
 mod build;
 mod call;
 mod cases;
+mod explore;
 mod ground;
 mod guards;
 mod left_side;
@@ -30,6 +31,7 @@ use std::time::Instant;
 use kcore::builtin::Standalone;
 use kcore::{Diagnostic, RuleId, Signature, SymbolId};
 
+pub use explore::{Answer, Answers, Explorer, Hindrance};
 pub use ground::Ground;
 pub(crate) use guards::{Alone, Guarded, patterns};
 pub use lemma::Lemmas;
@@ -88,6 +90,8 @@ pub(crate) enum Purpose<'r> {
     Proof,
     /// The first rule that the tree reaches applies, as in compiled code.
     Run(Standalone<'r>),
+    /// As a run, but every rule of the best priority applies.
+    Search(Standalone<'r>),
 }
 
 pub(crate) struct Rewriter<'r> {

@@ -11,7 +11,7 @@ use crate::condition::PathCondition;
 use crate::term::Term;
 
 /// How deeply the calls of a run may nest.
-const RUN_RECURSION: usize = 2_000_000;
+pub(super) const RUN_RECURSION: usize = 2_000_000;
 
 pub enum Start<'s> {
     /// One for each configuration variable, in which calls are still to be evaluated.
@@ -106,7 +106,7 @@ impl<'r> Rewriter<'r> {
         self.apply(value.head(), &fields)
     }
 
-    fn first_state(&mut self, start: Start) -> Halting<State> {
+    pub(super) fn first_state(&mut self, start: Start) -> Halting<State> {
         match start {
             Start::Arguments(arguments) => {
                 let call = Value::node(self.rules.theory.configuration.initializer, arguments);

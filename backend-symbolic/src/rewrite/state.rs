@@ -64,8 +64,13 @@ impl Rewriter<'_> {
                 return Ok(());
             }
             let substitution = self.solve(&news, |_| true);
-            news =
-                if substitution.is_empty() { self.retry(state)? } else { self.narrow(state, substitution)? };
+            news = if substitution.is_empty() {
+                self.retry(state)?
+            } else {
+                let waiting = self.left_unsolved(&news, &substitution);
+                let changed = self.narrow(state, substitution)?;
+                self.algebra.and(&changed, &waiting)
+            };
             if news.is_true() {
                 break;
             }
@@ -75,6 +80,15 @@ impl Rewriter<'_> {
         let mut pass = Pass { is_thorough: !self.lemmas.is_empty(), ..Pass::default() };
         state.term = self.again(&state.term, &mut pass)?;
         Ok(())
+    }
+
+    /// The conjuncts that have a solution which clashed with the substitution, and that this leaves as they are.
+    fn left_unsolved(&self, formula: &Term, substitution: &Substitution) -> Term {
+        let waits = |conjunct: &&Term| {
+            self.algebra.plain().substitute(conjunct, substitution) == **conjunct
+                && self.solution(conjunct, &|_: &Term| true).is_some()
+        };
+        self.algebra.all(formula.conjuncts().iter().filter(waits).cloned())
     }
 
     /// Substitutes the variables that the path condition fixes, and evaluates all of a state again, builtins included.
@@ -104,7 +118,7 @@ impl Rewriter<'_> {
     }
 
     /// Substitutes throughout a state, and returns the conjuncts that changed, which it takes out.
-    fn narrow(&mut self, state: &mut State, substitution: Substitution) -> Halting<Term> {
+    pub(super) fn narrow(&mut self, state: &mut State, substitution: Substitution) -> Halting<Term> {
         let scope = self.algebra.plain();
         let substitute = |term: &Term| scope.substitute(term, &substitution);
         let (mut path, mut changed) = (PathCondition::default(), Vec::new());
@@ -131,7 +145,10 @@ impl Rewriter<'_> {
     /// mentions a variable that is given one.
     pub(super) fn solve(&self, formula: &Term, is_free: impl Fn(&Term) -> bool) -> Substitution {
         let mut substitution = Substitution::default();
-        for conjunct in formula.conjuncts() {
+        // A variable gets its shape before any other is set to a part of it.
+        let is_shape = |conjunct: &&Term| matches!(conjunct.operator(), Operator::HasHead(_));
+        let (shapes, others): (Vec<_>, Vec<_>) = formula.conjuncts().iter().partition(is_shape);
+        for conjunct in shapes.into_iter().chain(others) {
             let Some((variable, value)) = self.solution(conjunct, &is_free) else { continue };
             let clashes = |(other, given): (&Term, &Term)| {
                 *other == variable || value.contains(other) || given.contains(&variable)

@@ -5,7 +5,7 @@ use std::{mem, slice};
 use kcore::{Diagnostic, Id, RuleId, SymbolId};
 
 use super::walk::{Candidate, Found, Search};
-use super::{Halting, Obligation, Rewriter, State};
+use super::{Halting, Obligation, Purpose, Rewriter, State};
 use crate::term::Term;
 
 pub enum Step {
@@ -44,7 +44,7 @@ impl Rewriter<'_> {
         self.tick()?;
         self.check_growth(&state.term)?;
         self.enter(&state.path);
-        let search = if self.is_run() { Search::First } else { Search::Every };
+        let search = if self.takes_first() { Search::First } else { Search::Every };
         let mut found = Found::default();
         self.walk(&self.rules.steps, slice::from_ref(&state.term), search, &mut found)?;
         self.keep_obligations(&mut found, u32::MAX);
@@ -76,6 +76,10 @@ impl Rewriter<'_> {
         Ok(Step::Branched(successors))
     }
 
+    fn takes_first(&self) -> bool {
+        matches!(self.purpose, Purpose::Run(_))
+    }
+
     /// Applies the candidates rank by rank, each rank to what the earlier ones leave.
     fn branch(
         &mut self,
@@ -83,7 +87,7 @@ impl Rewriter<'_> {
         mut candidates: Vec<Candidate>,
         out: &mut Vec<Successor>,
     ) -> Halting<()> {
-        let is_run = self.is_run();
+        let is_run = self.takes_first();
         if !is_run {
             candidates.sort_by_key(|candidate| candidate.action.rank);
         }
@@ -151,8 +155,10 @@ impl Rewriter<'_> {
         let term = self.build(&candidate.action.right, &candidate.values[..])?;
         let mut next = State { term, ..state.clone() };
         let condition = self.algebra.and(&guard, &ensures);
-        if !condition.is_true() {
-            self.assume(&mut next, &condition)?;
+        match self.purpose {
+            _ if condition.is_true() => {}
+            Purpose::Search(_) => self.assume_and_name(&mut next, &condition, candidate)?,
+            _ => self.assume(&mut next, &condition)?,
         }
         self.settle(Event::Applied { rule, guard }, next, out)
     }

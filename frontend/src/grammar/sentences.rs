@@ -15,7 +15,7 @@ use crate::parser::{Draft, Exclusion, Parser, Part, Start};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Rules,
-    /// Rules, with all the syntax that the module imports, private or not.
+    /// Inputs, with all the syntax that the module imports, private or not.
     Patterns,
     Configurations,
     /// As for rules, but a word in lower case may be an identifier, as it is in a program.
@@ -131,7 +131,7 @@ fn sentence_scope(definition: &Definition, module: ModuleId, added: &[ModuleId],
             !matches!(definition.productions[production].role, Role::Cell(_) | Role::CellFragment(_))
         }),
     }
-    if purpose == Purpose::Inputs {
+    if matches!(purpose, Purpose::Inputs | Purpose::Patterns) {
         let is_word = |&id: &ProductionId| {
             let production = &definition.productions[id];
             let mut arguments = production.arguments();

@@ -29,6 +29,7 @@ mod parametric;
 mod predicates;
 mod program_terms;
 mod programs;
+mod propositions;
 mod readers;
 mod rules;
 mod sorts;
@@ -68,6 +69,7 @@ use readers::Finished;
 pub(crate) struct Lowered {
     pub theory: Theory,
     pub query: Option<Query>,
+    pub propositions: Vec<Query>,
     pub claims: Table<ClaimId, Claim>,
     pub start: Option<OpenState>,
     pub terms: Vec<TermFunction>,
@@ -121,7 +123,7 @@ pub(crate) fn lower(
     definition: &Definition,
     scope: &Scope,
     backend: Backend,
-    pattern: Option<&Sentence>,
+    (pattern, propositions): (Option<&Sentence>, &[(&kcore::Proposition, Sentence)]),
     open: Option<&[(&str, Sentence)]>,
     terms: &[definition::Term],
     faulty: &[Span],
@@ -140,11 +142,14 @@ pub(crate) fn lower(
         lowering.report(function)
     });
     let terms = terms.collect();
+    let propositions: Vec<_> =
+        propositions.iter().map(|(kind, text)| (*kind, lowering.translate(text))).collect();
     lowering.define_cell_functions();
     lowering.choose_counter(&drafts);
 
     let query = pattern.map(|pattern| lowering.lower_query(pattern?));
     let mut query = query.and_then(|query| lowering.report(query));
+    let mut propositions = lowering.lower_propositions(propositions);
     let mut rules = lowering.lower_rules(drafts);
 
     let Signature { sorts, symbols, .. } = &lowering.signature;
@@ -156,10 +161,10 @@ pub(crate) fn lower(
 
     let (count, has_start) = (rules.len(), start.is_some());
     rules.extend(targets.into_iter().chain(start));
-    let mut rules = lowering.pass_configuration(rules, query.as_mut());
+    let mut rules = lowering.pass_configuration(rules, query.iter_mut().chain(&mut propositions));
     let start = rules.pop_if(|_| has_start).map(open::open_state);
     let claims = lowering.assemble_claims(&claims, rules.split_off(count));
-    let mut lowered = Lowered { claims, start, terms, ..lowering.conclude(rules, query)? };
+    let mut lowered = Lowered { claims, start, propositions, terms, ..lowering.conclude(rules, query)? };
     fingerprints::assign(&lowered.theory, extent, &mut lowered.claims);
     Ok(lowered)
 }
@@ -298,6 +303,7 @@ impl<'d> Lowering<'d> {
         Ok(Lowered {
             theory,
             query,
+            propositions: Vec::new(),
             claims: Table::default(),
             start: None,
             terms: Vec::new(),

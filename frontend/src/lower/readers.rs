@@ -29,18 +29,20 @@ pub fn each_symbol(term: &Term, mut visit: impl FnMut(SymbolId)) {
 }
 
 impl Lowering<'_> {
-    pub(super) fn pass_configuration(
+    pub(super) fn pass_configuration<'q>(
         &mut self,
         rules: Vec<Finished>,
-        query: Option<&mut Query>,
+        queries: impl Iterator<Item = &'q mut Query>,
     ) -> Vec<Rule> {
         let readers = self.find_readers(&rules);
         let top = self.cells[self.cells.top].sort;
         for &reader in &readers {
             self.signature.symbols[reader].arguments.push(top);
         }
-        if let Some(Query { pattern, requires: Some(requires), variables, .. }) = query {
-            pass(&readers, top, variables, pattern, vec![requires]);
+        for Query { pattern, requires, variables, .. } in queries {
+            if let Some(requires) = requires {
+                pass(&readers, top, variables, pattern, vec![requires]);
+            }
         }
         let complete = |Finished { mut rule, cells }| {
             let Rule { kind, left, requires, right, ensures, variables, .. } = &mut rule;

@@ -6,11 +6,13 @@ use std::time::{Duration, Instant};
 
 use tempfile::TempPath;
 
-use crate::Value;
+use crate::{Diagnostic, Value};
 
 /// Output is sent on at once, unless there have been more than `PROMPT_WRITES` writes in a `PERIOD`.
 const PROMPT_WRITES: u32 = 64;
 const PERIOD: Duration = Duration::from_millis(50);
+
+const SEALED_SEED: u64 = 0;
 
 const INPUT: usize = 0;
 const OUTPUT: usize = 1;
@@ -83,12 +85,28 @@ impl World {
 
     /// Makes the builtins that touch files, processes or the environment fail, and chance repeatable.
     pub fn seal(self) -> World {
-        World { is_sealed: true, random: fastrand::Rng::with_seed(0), ..self }
+        World { is_sealed: true, random: fastrand::Rng::with_seed(SEALED_SEED), ..self }
     }
 
     /// Hands the terms that rules `#trace` to the host, instead of printing them.
     pub fn observed_by(self, observer: impl FnMut(&Value) + 'static) -> World {
         World { observer: Some(Box::new(observer)), ..self }
+    }
+
+    /// Sets the number that the next fresh value is made from, and returns what it was.
+    pub fn replace_fresh(&mut self, next: i64) -> i64 {
+        std::mem::replace(&mut self.fresh, next)
+    }
+
+    /// Whether a sealed world has given a random number.
+    pub fn has_drawn_at_random(&self) -> bool {
+        self.random.get_seed() != SEALED_SEED
+    }
+
+    /// What a search says then.
+    pub fn refusal_of_chance() -> Diagnostic {
+        Diagnostic::error("a search cannot follow a random number")
+            .note("write the choice as several rules, and it will try them all")
     }
 
     pub fn flush(&mut self) -> io::Result<()> {

@@ -54,6 +54,15 @@ impl Rule {
     pub const OWISE_PRIORITY: u32 = 200;
 }
 
+/// Something that is true or false of a configuration, as the user wrote it. It is lowered to a [`Query`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Proposition {
+    /// The left side of a rule, with any `requires`.
+    Pattern(String),
+    /// A term of sort `Bool`, whose functions may read cells.
+    Condition(String),
+}
+
 /// A pattern to look for in a configuration, as `--pattern` gives.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Query {

@@ -72,6 +72,7 @@ macro_rules! collection {
 
 mod buffer;
 mod characters;
+mod codec;
 mod compare;
 mod float;
 mod hash;
@@ -83,6 +84,7 @@ mod members;
 mod number;
 mod object;
 mod ownership;
+mod store;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -92,11 +94,13 @@ use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ptr;
 
+pub use codec::Codec;
 pub use float::{Float, FloatError, FloatFormat};
 pub use heap::Heap;
 use layout::{HEAD_BITS, HEAD_SHIFT, Kind, PAYLOAD_SHIFT, TAG_IMMEDIATE};
 pub use list::List;
 pub use map::{Entries, Map, Set};
+pub use store::{Full, Key, Store};
 pub use view::View;
 
 use crate::SymbolId;

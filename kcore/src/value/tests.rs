@@ -251,3 +251,60 @@ fn freezing_reaches_every_field_and_spares_other_owners() {
     drop(shared);
     assert_eq!(frozen.fields()[1], nest(Value::string("core"), 100));
 }
+
+/// Equal numbers give equal values, with every kind of object in them. A list's history depends on `backwards`.
+fn assorted(number: u32, backwards: bool) -> Value {
+    let keys = || (0..number % 90).map(|index| key(number / 90 + index));
+    let mut list = List::new(SymbolId::LIST);
+    if backwards {
+        (0..50).map(Value::from).chain(keys().rev()).for_each(|item| list.push_front(item));
+        list.trim(0, 50);
+    } else {
+        list.extend(keys());
+    }
+    let map = Map::from_items(SymbolId::MAP, keys().zip(keys().rev()));
+    let leaves = [
+        Value::float(NAME, Float::new(FloatFormat::Binary32, number.into())),
+        Value::float(NAME, Float::new(FloatFormat::Binary64, -0.1)),
+        Value::mint_from_limbs(WORD, 256, &[number.into(), 0, 0, 1]),
+        Value::from(-(IBig::from(number + 1) << 127)),
+        Value::string("naïve"),
+        Value::string(""),
+        Value::bytes(b""),
+    ];
+    let wrapped = Value::node(WORD, [Value::node(WORD, [map.into()])]);
+    Value::node(PAIR, [wrapped, list.into(), Value::sequence(leaves)])
+}
+
+#[test]
+fn a_store_gives_one_key_to_equal_values_and_gives_them_back_on_any_thread() {
+    let store = std::sync::Arc::new(Store::new([WORD], usize::MAX));
+    let keys = |backwards: bool| {
+        let mut codec = Codec::new(store.clone());
+        let values = (0..1500).map(|number| assorted(number, backwards));
+        let values = values.chain((0..7).map(key)).chain([Value::node(WORD, [key(0)])]);
+        let round_trip = |value: Value| {
+            let key = codec.encode(&value).unwrap();
+            let decoded = codec.decode(key);
+            assert_eq!((codec.encode(&decoded), &decoded), (Ok(key), &value));
+            key
+        };
+        values.map(round_trip).collect::<Vec<_>>()
+    };
+    let (these, those) = std::thread::scope(|scope| {
+        let other = scope.spawn(|| keys(true));
+        (keys(false), other.join().unwrap())
+    });
+    assert_eq!(these, those);
+    assert_eq!(std::collections::BTreeSet::from_iter(&these).len(), these.len());
+}
+
+#[test]
+fn a_store_takes_deep_and_much_shared_values_up_to_its_limit() {
+    let deep = Value::sequence((0..300_000).map(Value::from));
+    let shared = (0..200).fold(deep.clone(), |half, _| Value::node(PAIR, [half.clone(), half]));
+    let mut codec = Codec::new(Store::new([], usize::MAX).into());
+    let key = codec.encode(&shared).unwrap();
+    assert_eq!((0..200).fold(codec.decode(key), |whole, _| whole.fields()[1].clone()), deep);
+    assert_eq!(Codec::new(Store::new([], 100_000).into()).encode(&deep), Err(Full));
+}

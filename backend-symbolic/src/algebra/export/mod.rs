@@ -186,8 +186,14 @@ impl Writer<'_> {
     fn variable(&mut self, term: &Term) -> VariableId {
         *self.ids.entry(term.clone()).or_insert_with(|| {
             let text = path(term).unwrap_or_else(|| "_".into());
+            // As in K, `T2` is followed by `T3`.
+            let (stem, digits) = text.split_at(text.trim_end_matches(|c: char| c.is_ascii_digit()).len());
+            let (stem, first) = match digits.parse::<u32>() {
+                Ok(number) if !stem.ends_with('.') => (stem, u64::from(number) + 1),
+                _ => (text.as_str(), 0),
+            };
             let mut candidates =
-                std::iter::once(text.clone()).chain((0..).map(|number| format!("{text}{number}")));
+                std::iter::once(text.clone()).chain((first..).map(|number| format!("{stem}{number}")));
             let name = candidates.find(|name| self.names.insert(name.clone())).unwrap_or_default();
             self.variables.push(Variable { name, sort: term.sort() })
         })

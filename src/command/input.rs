@@ -1,0 +1,52 @@
+//! The arguments that give a configuration's variables their values.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use clap::Args;
+use kite::{Diagnostic, Report, Source};
+
+#[derive(Args)]
+pub struct InputArguments {
+    /// The file that holds $PGM, as text or KAST JSON, or `-` for standard input
+    program: Option<PathBuf>,
+
+    /// The text of the configuration variable $VAR (repeatable)
+    #[arg(short = 'c', value_name = "VAR=TEXT", value_parser = binding)]
+    variables: Vec<(String, String)>,
+}
+
+fn binding(argument: &str) -> Result<(String, String), &'static str> {
+    let (name, text) = argument.split_once('=').ok_or("expected a name, `=` and a value, as in N=10")?;
+    Ok((name.trim_start_matches('$').to_owned(), text.to_owned()))
+}
+
+impl InputArguments {
+    pub fn variables(&self) -> Result<Vec<(&str, Source)>, Report> {
+        let mut variables = Vec::new();
+        if let Some(path) = &self.program {
+            variables.push((kite::PROGRAM, crate::read_program(path)?));
+        }
+        for (name, text) in &self.variables {
+            if variables.iter().any(|(other, _)| other == name) {
+                return Err(Diagnostic::error(format!("`${name}` is given twice")).into());
+            }
+            variables.push((name, Source::new(format!("<{name}>"), text)));
+        }
+        Ok(variables)
+    }
+}
+
+/// All of standard input, unless it is a terminal.
+pub fn standard_input() -> Result<Source, Report> {
+    if io::stdin().is_terminal() {
+        Ok(Source::new("<stdin>", ""))
+    } else {
+        Source::read("<stdin>", io::stdin())
+    }
+}
+
+/// Puts first the variables that keep input and output in their cells.
+pub fn buffer(variables: &mut Vec<(&str, Source)>, input: Source) {
+    variables.splice(..0, [(kite::MODE, Source::new("--io", "off")), (kite::TEXT, input)]);
+}
