@@ -24,8 +24,8 @@ pub const EMPTY: u32 = u32::MAX - 1;
 pub const BASE_BUDGET: usize = 4_000_000;
 const BUDGET_PER_TOKEN: usize = 32;
 
-/// A text of more tokens than this gets predictions of its own.
-const LONG_TEXT: usize = 200;
+/// A text of more tokens than this gets predictions of its own. The unit tests' short texts try both ways.
+const LONG_TEXT: usize = if cfg!(test) { 4 } else { 200 };
 
 /// More completions than this at one token are searched for dead ones.
 const LONG_CHAIN: usize = 4;

@@ -179,7 +179,8 @@ impl<'t> Faulty<'t> {
 
     /// `run`, and the later runs of lexemes that have the same text.
     pub fn repeats(&self, run: &Range<usize>) -> Vec<Range<usize>> {
-        self.occurrences(&self.text[run.clone()]).filter(|other| other.start >= run.start).collect()
+        let later = self.occurrences(&self.text[run.clone()]).filter(|other| other.start >= run.end);
+        [run.clone()].into_iter().chain(later).collect()
     }
 
     /// Where `text` stands, other than inside a word, a longer terminal, a string or a comment.

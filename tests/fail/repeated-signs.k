@@ -1,0 +1,5 @@
+module REPEATED-SIGNS
+  imports INT
+
+  rule <k> 1 => .K ..... </k>
+endmodule
