@@ -141,6 +141,12 @@ impl<'d> RuleParser<'d> {
         let Clauses { body, requires, ensures } = self.0.parse(text, span, Narrowing::ForFunctions)?;
         Ok(Sentence { kind, label: None, body, requires, ensures, attributes: Attributes::default(), span })
     }
+
+    /// The error of a text that does not parse, without the long search for its cause.
+    pub fn fault(&self, file: FileId, text: &str) -> Option<Diagnostic> {
+        let (span, narrowing) = (Span::new(file, 0..text.len()), Narrowing::ForFunctions);
+        self.0.read(Written { text, span, narrowing }).err()
+    }
 }
 
 /// Runs `work`, and what it does in parallel, on threads that have room for the deepest sentence.

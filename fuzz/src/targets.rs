@@ -50,7 +50,12 @@ pub fn rule(choice: usize, text: &str) {
     let language = &LANGUAGES[choice % LANGUAGES.len()];
     let mut sources = language.sources.clone();
     let file = sources.push(source(text));
-    assert_placed(&sources, language.rules.parse(file, text).err());
+    // The search for an error's cause parses some hundred times, and would leave the parser few inputs.
+    let searches = text.bytes().map(usize::from).sum::<usize>() % 32 == 0;
+    assert_placed(
+        &sources,
+        if searches { language.rules.parse(file, text).err() } else { language.rules.fault(file, text) },
+    );
 }
 
 /// Parses a program and expands its macros.
@@ -69,8 +74,13 @@ pub fn program(choice: usize, text: &str) {
     );
 }
 
-/// The whole frontend, on a file in the working folder whose last module is the main one.
+/// The whole frontend, on a file in the working folder whose last module is the main one. It may
+/// require no file elsewhere.
 pub fn definition(_: usize, text: &str) {
+    let names_folder = |after: &str| after.split('"').nth(1).is_some_and(|name| name.contains('/'));
+    if text.split("requires").skip(1).any(names_folder) {
+        return;
+    }
     let path = PathBuf::from("input.k");
     std::fs::write(&path, text).expect("the working folder is writable");
     let name = text.lines().rev().find_map(|line| line.strip_prefix("module ")?.split_whitespace().next());

@@ -2,6 +2,7 @@
 //! file for each. Those that need a solver are in the symbolic backend.
 
 mod endless;
+mod narrowed_variables;
 mod never_cooled;
 mod unused_symbols;
 mod unused_variables;
@@ -29,6 +30,7 @@ pub(crate) fn lint(
     let mut findings = [unused_symbols::check(&subject), never_cooled::check(&subject)].concat();
     for sentence in subject.sentences().filter(|sentence| subject.is_own(sentence.span)) {
         findings.extend(unused_variables::check(&subject, sentence));
+        findings.extend(narrowed_variables::check(&subject, sentence));
         findings.extend(endless::check(&subject, sentence));
     }
     findings

@@ -221,13 +221,13 @@ hooks! {
     MapChoice "MAP.choice" map::choose(Read);
 
     RangemapUnit "RANGEMAP.unit" term::empty_collection[call]();
-    RangemapElement "RANGEMAP.elementRng" range_map::element[call](Read, Read);
+    RangemapElementRng "RANGEMAP.elementRng" range_map::element[call](Read, Read);
     RangemapConcat "RANGEMAP.concat" range_map::concatenate(Read, Read);
     RangemapLookup "RANGEMAP.lookup" range_map::lookup(Read, Read);
     RangemapLookupOrDefault "RANGEMAP.lookupOrDefault" range_map::lookup_or(Read, Read, Read);
     RangemapFindRange "RANGEMAP.find_range" range_map::range_of(Read, Read);
-    RangemapUpdate "RANGEMAP.updateRng" range_map::update(Read, Read, Read);
-    RangemapRemove "RANGEMAP.removeRng" range_map::remove(Read, Read);
+    RangemapUpdateRng "RANGEMAP.updateRng" range_map::update(Read, Read, Read);
+    RangemapRemoveRng "RANGEMAP.removeRng" range_map::remove(Read, Read);
     RangemapDifference "RANGEMAP.difference" range_map::difference(Read, Read);
     RangemapUpdateAll "RANGEMAP.updateAll" range_map::update_all(Read, Read);
     RangemapRemoveAll "RANGEMAP.removeAll" range_map::remove_all(Read, Read);
@@ -324,6 +324,6 @@ hooks! {
     IoLog "IO.log" io::log_to_file[call](Read, Read) impure;
     IoTraceTerm "IO.traceTerm" io::trace[call](Read) impure;
     IoLogString "IO.logString" io::log[call](Read) impure;
-    TimerStart "TIMER.timerStart" io::start_timer[call]() impure;
-    TimerStop "TIMER.timerStop" io::stop_timer[call]() impure;
+    TimerTimerStart "TIMER.timerStart" io::start_timer[call]() impure;
+    TimerTimerStop "TIMER.timerStop" io::stop_timer[call]() impure;
 }

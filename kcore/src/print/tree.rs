@@ -241,7 +241,7 @@ fn collections(signature: &Signature) -> FxHashMap<SymbolId, Collection> {
         let collection = collections.entry(head).or_insert(Collection::unnamed(head));
         match hook {
             Hook::MapUnit | Hook::SetUnit | Hook::ListUnit | Hook::RangemapUnit => collection.unit = id,
-            Hook::MapElement | Hook::SetElement | Hook::ListElement | Hook::RangemapElement => {
+            Hook::MapElement | Hook::SetElement | Hook::ListElement | Hook::RangemapElementRng => {
                 collection.element = id
             }
             Hook::MapConcat | Hook::SetConcat | Hook::ListConcat | Hook::RangemapConcat => {

@@ -1,4 +1,12 @@
 // Tries to make a file from every place where a tool evaluates something.
+//
+// ```run
+// start
+// ```
+//
+// ```eval
+// touch("from-prose")
+// ```
 module INTRUDER
   imports DOMAINS
 
