@@ -233,7 +233,10 @@ impl Definition {
     }
 
     pub(crate) fn failure(&self, error: Error) -> Report {
-        self.report(error.diagnostic(self.theory()))
+        self.report(match &error {
+            Error::Failed(failure) => kite_debug::diagnose(self.theory(), self.sources(), failure),
+            _ => error.diagnostic(self.theory()),
+        })
     }
 
     /// A diagnostic about this definition, with the source that it points into.

@@ -34,6 +34,7 @@
 #![warn(missing_docs)]
 
 mod cache;
+pub mod debug;
 mod definition;
 pub mod doc;
 mod lint;
@@ -50,7 +51,8 @@ pub use definition::Definition;
 pub use kcore::builtin::World;
 pub use kcore::print::Format;
 pub use kcore::value::View;
-pub use kcore::{Diagnostic, Theory, Value};
+pub use kcore::{Diagnostic, RuleId, Theory, Value};
+pub use kite_debug::{Account, Explanation, Miss, Question};
 pub use kite_frontend::{Backend, EVM, MODE, Options, PROGRAM, TEXT};
 pub use kite_llvm::{Stage, Stop};
 pub use report::Report;

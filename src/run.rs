@@ -1,10 +1,10 @@
 //! One execution of a program, and the cells of its configuration.
 
-use kcore::{CellId, Configuration, Diagnostic, Multiplicity};
+use kcore::{CellId, Diagnostic, Multiplicity};
 use kite_explore::ltl::{self, Formula, Monitored};
 use kite_llvm::{Error, Machine};
 
-use crate::{Definition, Report, Stop, Theory, Value, View, World};
+use crate::{Definition, Explanation, Question, Report, Stop, Theory, Value, View, World};
 
 /// A configuration that rules can be applied to.
 ///
@@ -75,11 +75,31 @@ impl<'d> Run<'d> {
         self.attempt(|machine| machine.matches(query))
     }
 
+    /// Why no rule applies to the configuration, or why some rule does not.
+    ///
+    /// ```
+    /// # use kite::{Cache, Definition, Options, Source, World};
+    /// # let imp = Definition::load("examples/imp/imp.md", &Options::default(), Cache::none())?;
+    /// let mut run = imp.start([("PGM", Source::new("unset.imp", "x = y;"))], World::sealed())?;
+    /// run.finish()?;
+    /// assert_eq!(run.why(kite::Question::Stuck)?.0[0].misses[0].causes, ["<vars> has no key `y`"]);
+    /// # Ok::<(), kite::Report>(())
+    /// ```
+    pub fn why(&mut self, question: Question) -> Result<Explanation, Report> {
+        let (definition, configuration) = (self.definition, self.configuration()?);
+        kite_debug::explain_run(definition.theory(), definition.sources(), &configuration, question)
+            .map_err(|error| definition.report(error))
+    }
+
     /// Ends the run, closing its files, without the time that freeing its memory takes. It suits a
     /// process that is about to exit.
     pub fn abandon(mut self) {
         *self.machine.world() = World::sealed();
         std::mem::forget(self);
+    }
+
+    pub(crate) fn into_machine(self) -> Machine {
+        self.machine
     }
 
     fn advance(&mut self, rules: Option<u64>) -> Result<Stop, Report> {
@@ -116,7 +136,7 @@ pub(crate) fn exit_status(theory: &Theory, top: &Value) -> Option<u8> {
 
 /// Every `wanted` cell in the configuration `top`.
 fn instances<'v>(theory: &Theory, top: &'v Value, wanted: CellId) -> Vec<&'v Value> {
-    let Some((parent, position)) = parent(&theory.configuration, wanted) else { return vec![top] };
+    let Some((parent, position)) = theory.configuration.parent(wanted) else { return vec![top] };
     let cell = &theory.configuration.cells[wanted];
     let mut found = Vec::new();
     for place in instances(theory, top, parent).into_iter().filter_map(|parent| parent.fields().get(position))
@@ -129,10 +149,4 @@ fn instances<'v>(theory: &Theory, top: &'v Value, wanted: CellId) -> Vec<&'v Val
         }
     }
     found
-}
-
-/// The cell that holds `child`, and which of its arguments does.
-fn parent(configuration: &Configuration, child: CellId) -> Option<(CellId, usize)> {
-    let mut cells = configuration.cells.iter();
-    cells.find_map(|(id, cell)| Some((id, cell.children.iter().position(|&other| other == child)?)))
 }

@@ -6,13 +6,18 @@ use std::path::Path;
 use itertools::Itertools;
 use kcore::print::{self, Printer};
 use kcore::{Literal, Term};
+use kite_debug::Speller;
 use kite_explore::{Findings, Limits, Symbolic, Wanted, Watcher};
 use kite_frontend::Io;
-use kite_symbolic::rewrite::{self, Final, Rules, Start};
+use kite_symbolic::rewrite::{self, Final, Probe, Rules, Start};
 
 use crate::load::Loaded;
 use crate::run::exit_status;
-use crate::{Backend, Cache, Definition, Format, Options, Report, Source, Value, World};
+use crate::{
+    Backend, Cache, Definition, Explanation, Format, Options, Question, Report, Source, Value, World,
+};
+
+const MOST_EXPLAINED: usize = 3;
 
 /// A definition with the input to run it on. Each input is a program, or else a term written as in a rule,
 /// with variables and an optional `requires`.
@@ -115,6 +120,21 @@ impl Branches<'_> {
             .filter_map(|branch| branch.warning.clone())
             .unique_by(|warning| warning.message.clone());
         Report { diagnostics: diagnostics.collect(), ..self.definition.warnings() }
+    }
+
+    /// Answers the question for the first few branches that end because no rule applies.
+    pub fn why(&self, question: Question) -> Result<Explanation, Report> {
+        let (theory, sources) = (self.definition.theory(), self.definition.sources());
+        let stuck = self.run.branches.iter().filter_map(|branch| branch.stuck.as_ref());
+        let mut asked = stuck.filter(|state| question.concerns(theory, state)).peekable();
+        if asked.peek().is_none() {
+            return Ok(Explanation::default());
+        }
+        let rules = Rules::new(theory).map_err(|error| self.definition.report(error))?;
+        let (mut probe, speller) = (Probe::of_run(&rules), Speller::new(theory));
+        let accounts =
+            asked.flat_map(|state| kite_debug::explain(&mut probe, &speller, sources, state, question).0);
+        Ok(Explanation(accounts.take(MOST_EXPLAINED).collect()))
     }
 
     /// Writes the branches as K does, joined by `#Or`. Each is a configuration, or a match of the pattern if

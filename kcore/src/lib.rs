@@ -6,6 +6,7 @@ mod diagnostic;
 mod ids;
 pub mod json;
 pub mod matching;
+pub mod place;
 pub mod print;
 pub mod replay;
 mod source;

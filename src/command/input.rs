@@ -22,6 +22,10 @@ fn binding(argument: &str) -> Result<(String, String), &'static str> {
 }
 
 impl InputArguments {
+    pub fn reads_standard_input(&self) -> bool {
+        self.program.as_ref().is_some_and(|path| path.as_os_str() == "-")
+    }
+
     pub fn variables(&self) -> Result<Vec<(&str, Source)>, Report> {
         let mut variables = Vec::new();
         if let Some(path) = &self.program {

@@ -1,6 +1,7 @@
 //! The `kite` command. Each subcommand is a file beside this one, and one line of [`Command`].
 
 mod check;
+mod debug;
 mod definition;
 mod doc;
 mod evm;
@@ -33,6 +34,7 @@ Examples:
   kite run imp.k sum.imp            Run it, and print the final configuration
   kite search imp.k sum.imp         List every state that it can end in
   kite prove sum-spec.k -d imp.k    Prove claims about such programs
+  kite debug imp.k sum.imp          Step through a run or a proof
   kite doc imp.k --out site         Write it as a readable specification
   kite evm run 0x6002600301         Run bytecode on the built-in EVM
 
@@ -54,6 +56,7 @@ enum Command {
     Run(run::Arguments),
     Search(search::Arguments),
     Prove(prove::Arguments),
+    Debug(debug::Arguments),
     Doc(doc::Arguments),
     Evm(evm::Arguments),
 }
@@ -65,6 +68,7 @@ fn main() -> ExitCode {
         Command::Run(arguments) => run::execute(arguments),
         Command::Search(arguments) => search::execute(arguments),
         Command::Prove(arguments) => prove::execute(arguments),
+        Command::Debug(arguments) => debug::execute(arguments),
         Command::Doc(arguments) => doc::execute(arguments),
         Command::Evm(arguments) => evm::execute(arguments),
     };

@@ -8,6 +8,7 @@ use std::process;
 
 use clap::ValueEnum;
 use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
+use kite::debug::Text;
 use kite::{Diagnostic, Format, Report};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -66,10 +67,18 @@ pub fn unwritable(error: io::Error) -> Report {
 }
 
 pub fn diagnose(report: &Report) {
+    tell(|out| report.write(out));
+}
+
+pub fn remark(text: &Text) {
+    tell(|out| text.write(out));
+}
+
+fn tell(write: impl FnOnce(&mut BufferedStandardStream) -> io::Result<()>) {
     let colour = if io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
     let mut out = BufferedStandardStream::stderr(colour);
     // There is nowhere left to report a failure to report.
-    _ = report.write(&mut out).and_then(|()| out.flush());
+    _ = write(&mut out).and_then(|()| out.flush());
 }
 
 /// Standard output, which ends the process quietly once nobody reads it, as after `| head`.

@@ -21,6 +21,7 @@ const EXAMPLES: &str = "\
 Examples:
   kite prove sum-spec.k --definition imp.k
   kite prove sum-spec.k --definition imp.k --claim loop --save proofs
+  kite prove sum-spec.k --definition imp.k --html sum.html
   kite prove gcd-spec.k --definition imp.k --check-lemmas
 
 The exit status is 0 if every claim is proved, 1 if any is not, and 2 after an error.";
@@ -71,6 +72,19 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 
+    /// Also draw the proofs in this file, as one HTML page
+    #[arg(long, value_name = "FILE", conflicts_with = "check_lemmas")]
+    html: Option<PathBuf>,
+
+    #[command(flatten)]
+    limits: LimitArguments,
+
+    #[command(flatten)]
+    modules: ModuleArguments,
+}
+
+#[derive(Args)]
+pub struct LimitArguments {
     /// Wall-clock time, or 0 for no limit
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = LIMITS,
           default_value = Limits::default().time.unwrap_or_default().as_secs().to_string())]
@@ -91,9 +105,19 @@ pub struct Arguments {
     /// How often one path may split on a condition
     #[arg(long, value_name = "N", default_value_t = Limits::default().depth, help_heading = LIMITS)]
     max_splits: u32,
+}
 
-    #[command(flatten)]
-    modules: ModuleArguments,
+impl LimitArguments {
+    pub fn limits(&self) -> Limits {
+        Limits {
+            time: Some(self.timeout).filter(|time| !time.is_zero()),
+            memory: self.max_memory.saturating_mul(MEGABYTE),
+            steps: self.max_steps,
+            branches: self.max_branches,
+            depth: self.max_splits,
+            ..Limits::default()
+        }
+    }
 }
 
 fn seconds(argument: &str) -> Result<Duration, &'static str> {
@@ -120,12 +144,25 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
             .transpose()?;
         !lemmas.any_false()
     } else {
-        let proofs = specification.prove(&plan, &progress.stopping_on_signals()?)?;
+        let progress = progress.stopping_on_signals()?;
+        let proofs = specification.prove(&plan, &progress)?;
+        let title = arguments.spec.display().to_string();
+        let page = arguments
+            .html
+            .as_ref()
+            .map(|_| specification.page(&title, &plan, &proofs, &progress))
+            .transpose()?;
+        drop(progress);
         proofs.warnings.iter().for_each(|warning| output::diagnose(&warning.clone().into()));
         arguments.print(&proofs, |out| proofs.write(out))?;
         junit
             .map(|(path, file)| proofs.write_junit(file).map_err(|error| unwritable(path, error)))
             .transpose()?;
+        arguments
+            .html
+            .iter()
+            .zip(page)
+            .try_for_each(|(path, page)| output::replace(path, page.as_bytes()))?;
         proofs.all_proved()
     };
     Ok(if success { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -137,14 +174,7 @@ impl Arguments {
         Plan {
             claims: self.claims.clone(),
             assume_defined: self.assume_defined,
-            limits: Limits {
-                time: Some(self.timeout).filter(|time| !time.is_zero()),
-                memory: self.max_memory.saturating_mul(MEGABYTE),
-                steps: self.max_steps,
-                branches: self.max_branches,
-                depth: self.max_splits,
-                ..default.limits
-            },
+            limits: self.limits.limits(),
             jobs: self.jobs.unwrap_or(default.jobs),
             save: self.save.clone(),
         }

@@ -5,7 +5,9 @@ use std::process::ExitCode;
 
 use clap::builder::FalseyValueParser;
 use clap::{Args, ValueEnum};
-use kite::{Cache, Options, Report, Source, SymbolicRun, World};
+use kite::{
+    Cache, Definition, Explanation, Options, Question, Report, RuleId, Source, Stop, SymbolicRun, World,
+};
 
 use crate::definition::{Backend, DefinitionArguments};
 use crate::input::{self, InputArguments};
@@ -17,6 +19,7 @@ Examples:
   kite run imp.k sum.imp --depth 10
   kite run imp.k sum.imp --pattern '<vars> ... X |-> N ... </vars>'
   kite run imp.k sum.imp --ltl 'eventually { <vars> ... n |-> 0 ... </vars> }'
+  kite run imp.k sum.imp --depth 10 --why assign
   kite run counter.k -c LIMIT=100 --output json
   kite run counter.k -c LIMIT=N:Int --backend symbolic --depth 20
 
@@ -48,6 +51,14 @@ pub struct Arguments {
     /// Whether the program does real input and output
     #[arg(long, value_name = "MODE", default_value = "on")]
     io: Io,
+
+    /// Say why this rule does not apply where the run stops: a label, LINE or FILE:LINE
+    #[arg(long, value_name = "RULE")]
+    why: Option<String>,
+
+    /// Do not say why a run stops with work left
+    #[arg(long, conflicts_with = "why")]
+    no_why: bool,
 
     /// Optimise the code before the run starts, rather than once it has run for a while
     #[arg(long, env = "KITE_OPTIMISE", value_parser = FalseyValueParser::new())]
@@ -84,13 +95,14 @@ fn run(arguments: &Arguments) -> Result<Option<u8>, Report> {
     if arguments.optimise {
         definition.always_optimise();
     }
+    let asked = asked_rules(arguments, &definition)?;
     let mut run = definition.start_once(variables, world(arguments.io))?;
     let monitored = formula.map(|formula| run.monitor(&formula, arguments.depth)).transpose()?;
-    match arguments.depth {
-        _ if monitored.is_some() => {}
-        Some(depth) => _ = run.step(depth)?,
-        None => run.finish()?,
-    }
+    let stop = match arguments.depth {
+        _ if monitored.is_some() => Stop::OutOfFuel,
+        Some(depth) => run.step(depth)?,
+        None => run.finish().map(|()| Stop::Finished)?,
+    };
     if arguments.pattern.is_some() {
         let matches = run.matches()?;
         arguments.output.print(|format, out| definition.write_matches(&matches, format, out))?;
@@ -98,6 +110,7 @@ fn run(arguments: &Arguments) -> Result<Option<u8>, Report> {
         let configuration = run.configuration()?;
         arguments.output.print(|format, out| definition.write(&configuration, format, out))?;
     }
+    explain(asked.as_deref(), stop == Stop::Finished && !arguments.no_why, |question| run.why(question))?;
     let status = monitored.and_then(crate::search::conclude_run).or(run.exit_status()?);
     run.abandon();
     Ok(status)
@@ -107,10 +120,31 @@ fn run_symbolically(arguments: &Arguments) -> Result<Option<u8>, Report> {
     let Arguments { definition, pattern, depth, .. } = arguments;
     let (path, options) = (&definition.definition, definition.options());
     let run = SymbolicRun::load(path, &options, pattern.as_deref(), variables(arguments)?, Cache::user())?;
+    let asked = asked_rules(arguments, run.definition())?;
     let branches = run.explore(world(arguments.io), *depth)?;
     output::diagnose(&branches.warnings());
     arguments.output.print(|format, out| branches.write(format, out))?;
+    explain(asked.as_deref(), !arguments.no_why, |question| branches.why(question))?;
     Ok(branches.exit_status())
+}
+
+/// They are looked up first, so that a wrong name does not cost a long run.
+fn asked_rules(arguments: &Arguments, definition: &Definition) -> Result<Option<Vec<RuleId>>, Report> {
+    arguments.why.as_deref().map(|name| definition.rules_named(name)).transpose()
+}
+
+fn explain(
+    asked: Option<&[RuleId]>,
+    may_be_stuck: bool,
+    why: impl FnOnce(Question) -> Result<Explanation, Report>,
+) -> Result<(), Report> {
+    match asked {
+        Some(rules) => output::remark(&why(Question::Rules(rules))?.text("")),
+        // The run has succeeded, and an explanation that nobody asked for must not undo that.
+        None if may_be_stuck => output::remark(&why(Question::Stuck).unwrap_or_default().text("stuck: ")),
+        None => {}
+    }
+    Ok(())
 }
 
 fn variables(arguments: &Arguments) -> Result<Vec<(&str, Source)>, Report> {

@@ -5,7 +5,8 @@ use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use kcore::ClaimId;
-use kite_symbolic::proof::{self, Checkpoint, Control, Counts, Observer, Options, Task, Used};
+use kite_debug::Recorder;
+use kite_symbolic::proof::{self, Checkpoint, Control, Counts, News, Observer, Options, Task, Used};
 use kite_symbolic::rewrite::Rules;
 
 use super::replay::Replayer;
@@ -52,7 +53,13 @@ impl Prover<'_> {
         watcher.advanced(name, &Counts::default());
         let options = Options { assume_defined: plan.assume_defined, limits: *limits };
         let mut replayer = Replayer(specification);
-        let mut follower = Follower { name, watcher, slot: slot.as_ref(), due: start + SAVE_PERIOD };
+        let mut follower = Follower {
+            name,
+            watcher,
+            slot: slot.as_ref(),
+            due: start + SAVE_PERIOD,
+            recorder: Recorder::default(),
+        };
         let claims = specification.claims();
         let task = Task { claims, claim, assumed, options: &options, resume: checkpoint.as_ref() };
         let outcome = proof::prove(rules, task, &mut replayer, &mut follower);
@@ -62,7 +69,8 @@ impl Prover<'_> {
         watcher.finished(name);
         Attempt {
             verdict: outcome.verdict.into(),
-            failure: explain::failure(specification, &outcome),
+            failure: explain::failure(specification, &outcome)
+                .map(|failure| explain::with_why(self, &outcome, follower.recorder.failed(), failure)),
             used: outcome.used,
             counts: outcome.counts,
             origin: if checkpoint.is_some() { Origin::Resumed } else { Origin::Fresh },
@@ -78,6 +86,7 @@ struct Follower<'a> {
     slot: Option<&'a Slot<'a>>,
     /// When the next checkpoint is, or the last one was, asked for.
     due: Instant,
+    recorder: Recorder<'a>,
 }
 
 impl Observer for Follower<'_> {
@@ -93,6 +102,10 @@ impl Observer for Follower<'_> {
 
     fn interrupt(&self) -> Option<Arc<AtomicBool>> {
         self.watcher.interrupt()
+    }
+
+    fn hear(&mut self, news: News) {
+        self.recorder.hear(news);
     }
 
     fn save(&mut self, checkpoint: Checkpoint) {

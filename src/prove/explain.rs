@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 use kcore::{ClaimId, RuleId, RuleKind, Signature, SymbolId, Table, Term, print};
+use kite_debug::{Explanation, Question, Speller};
 use kite_symbolic::proof::{self, Outcome, Reason, Used};
-use kite_symbolic::rewrite::Limit;
+use kite_symbolic::rewrite::{Limit, Probe, State};
 
-use super::attempt::Attempt;
+use super::attempt::{Attempt, Prover};
 use super::differences::{Comparison, Openness};
 use super::{Binding, ClaimReport, Counterexample, Failure, Place, Sentence, Specification, Trust, Verdict};
 
@@ -35,6 +36,8 @@ pub fn report(
         failure,
         counts: attempt.counts,
         seconds: attempt.time.as_secs_f64(),
+        id: claim,
+        used: attempt.used.claims.iter().copied().collect(),
     }
 }
 
@@ -93,9 +96,24 @@ pub fn failure(specification: &Specification, outcome: &Outcome) -> Option<Failu
             Reason::Limit(Limit::Time | Limit::Memory) => Vec::new(),
             _ => comparison.differences(&failure.state, &failure.target),
         },
+        why: Explanation::default(),
         unshown: failure.unshown.iter().map(formula).collect(),
         last_rules: failure.last_rules.iter().map(|&id| rule(specification, id)).collect(),
     })
+}
+
+/// Adds why no rule applies to the state that failed, unless its computation is the one that the claim wants.
+pub fn with_why(prover: &Prover, outcome: &Outcome, state: Option<&State>, mut failure: Failure) -> Failure {
+    let theory = prover.specification.theory();
+    let main = theory.configuration.main.map(|cell| &theory.configuration.cells[cell].name);
+    let is_stuck = outcome.failure.as_ref().is_some_and(|it| matches!(it.reason, Reason::NoRuleApplies))
+        && failure.differences.iter().any(|difference| difference.cell.as_ref() == main);
+    if let Some(state) = state.filter(|_| is_stuck) {
+        let (mut probe, sources) =
+            (Probe::of_proof(prover.rules, prover.plan.assume_defined), &prover.specification.loaded.sources);
+        failure.why = kite_debug::explain(&mut probe, &Speller::new(theory), sources, state, Question::Stuck);
+    }
+    failure
 }
 
 fn because(reason: String) -> Failure {

@@ -6,10 +6,10 @@ mod explain;
 mod format;
 mod junit;
 mod lemmas;
-mod place;
 mod recall;
 mod replay;
 mod results;
+mod retrace;
 mod saved;
 mod selection;
 mod session;
@@ -26,10 +26,10 @@ use kcore::{Claim, ClaimId, Diagnostic, Table};
 use kite_llvm::Interpreter;
 use kite_symbolic::rewrite::Rules;
 
+pub use kcore::place::{Place, Sentence};
 pub use kite_symbolic::proof::Counts;
 pub use kite_symbolic::rewrite::Limits;
 pub use lemmas::{LemmaCase, LemmaReport, LemmaVerdict, Lemmas};
-pub use place::{Place, Sentence};
 pub(crate) use recall::Grounds;
 pub use results::{
     Binding, ClaimReport, Counterexample, Difference, Failure, Origin, Proofs, Trust, Verdict,
@@ -135,6 +135,11 @@ impl Specification {
     /// limits and the number of jobs matter.
     pub fn check_lemmas(&self, plan: &Plan, watcher: &dyn Watcher) -> Result<Lemmas, Report> {
         lemmas::check(self, plan, watcher).map_err(|error| self.report(error))
+    }
+
+    /// Whether the claim of a report has this label, with or without its module.
+    pub fn answers_to(&self, report: &ClaimReport, label: &str) -> bool {
+        self.claims()[report.id].answers_to(label)
     }
 
     fn theory(&self) -> &Theory {

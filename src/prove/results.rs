@@ -3,11 +3,12 @@
 
 use std::fmt;
 
+use kcore::ClaimId;
 use kite_symbolic::proof;
 use serde::Serialize;
 
 use super::{Counts, Place, Sentence};
-use crate::Diagnostic;
+use crate::{Diagnostic, Explanation};
 
 /// The verdicts on a set of claims. It displays as the report that `kite prove` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -49,6 +50,11 @@ pub struct ClaimReport {
     pub counts: Counts,
     /// The wall-clock time spent on it now.
     pub seconds: f64,
+    #[serde(skip)]
+    pub(super) id: ClaimId,
+    /// The claims that its own proof applied.
+    #[serde(skip)]
+    pub(super) used: Vec<ClaimId>,
 }
 
 /// Only [`Verdict::Proved`] says that a claim holds, and only [`Verdict::Refuted`] that it does not.
@@ -107,6 +113,8 @@ pub struct Failure {
     pub path_condition: Vec<String>,
     /// The cells in which the state is not the target.
     pub differences: Vec<Difference>,
+    /// Why no rule goes on from the state, if work is left there.
+    pub why: Explanation,
     /// The conditions that could not be shown.
     pub unshown: Vec<String>,
     /// The last few rules applied, the latest last.

@@ -86,6 +86,7 @@ impl Failure {
             let label = cell.as_ref().map_or("value".into(), |cell| format!("<{cell}>"));
             rows.add(label, [format!("reached  {reached}"), format!("wanted   {wanted}")]);
         }
+        rows.add("why", self.why.text("").lines());
         rows.add("not shown", &self.unshown);
         let width = self.last_rules.iter().map(|rule| rule.place.to_string().len()).max().unwrap_or(0);
         let lines =

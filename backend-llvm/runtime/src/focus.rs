@@ -12,7 +12,9 @@ use crate::{Focus, Layout, Register};
 /// The steps after which a thread that could go on makes way, so that one that spins cannot starve the rest.
 const SHARE: u64 = 10_000;
 
-pub(crate) struct Schedule {
+/// All that decides, besides the configuration, which entry steps next.
+#[derive(Clone)]
+pub struct Schedule {
     /// The key that the entry with the focus had when it was last in its collection.
     focused: Option<Value>,
     /// Where the last round of the entries ended, and the next starts.
@@ -30,6 +32,7 @@ pub(crate) struct Schedule {
 
 /// What is known of the rules of one priority. An entry that failed them all without a look outside itself
 /// will go on failing them until it changes.
+#[derive(Clone)]
 struct Priority {
     id: usize,
     /// Has the keys of the other entries that might match. `None` stands for all of them.
@@ -38,6 +41,7 @@ struct Priority {
 }
 
 /// A round of the candidates for one priority.
+#[derive(Clone)]
 struct Search {
     candidates: Map,
     tried: usize,
@@ -61,7 +65,7 @@ impl Default for Schedule {
 
 impl Schedule {
     /// Any entry may have changed.
-    pub fn forget(&mut self) {
+    pub(crate) fn forget(&mut self) {
         self.priorities.clear();
     }
 

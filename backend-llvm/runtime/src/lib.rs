@@ -20,6 +20,7 @@ mod wide;
 
 pub use constant::fold;
 pub use failure::{Cause, Failure};
+pub use focus::Schedule;
 pub use image::{CodeCache, DispatchTable, Entry, Image, Unit};
 pub use layout::*;
 pub use loader::{Code, LoadError};

@@ -22,7 +22,8 @@ impl Observation {
         Observation { counts, breakpoints, ..Observation::default() }
     }
 
-    pub(crate) fn record(&mut self, theory: &Theory, rule: RuleId) {
+    /// Notes that the rule applies.
+    pub fn record(&mut self, theory: &Theory, rule: RuleId) {
         self.counts[rule] += 1;
         if theory.rules[rule].kind == RuleKind::Step {
             (self.last, self.steps) = (Some(rule), self.steps + 1);

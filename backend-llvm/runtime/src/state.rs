@@ -13,7 +13,7 @@ use kcore::{RuleId, Signature, SymbolId, Theory, Value};
 
 use crate::store::Store;
 use crate::successors::{Successor, Successors};
-use crate::{Cause, Code, Entry, Failure, Observation, Register, Upgrade};
+use crate::{Cause, Code, Entry, Failure, Observation, Register, Schedule, Upgrade};
 
 /// Only the pages that a run touches take up memory.
 const STACK_BYTES: usize = 1 << 30;
@@ -129,12 +129,27 @@ impl State {
         Ok(layout.root.content(leaf).map(|place| store.put(layout, place, content)).is_some())
     }
 
+    /// It goes with the latest [`State::configuration`], if no step has been taken since.
+    pub fn schedule(&self) -> Schedule {
+        self.host.store.schedule.clone()
+    }
+
     /// This also recovers from a failure, though what the state held then is never freed.
     ///
     /// # Safety
     ///
     /// `configuration` is a well-sorted value of the top cell's sort.
     pub unsafe fn set_configuration(&mut self, configuration: Value) {
+        // SAFETY: the caller vouches for the configuration, and a new schedule goes with any.
+        unsafe { self.resume(configuration, Schedule::default()) }
+    }
+
+    /// Like [`State::set_configuration`], but threads go on taking turns as they did.
+    ///
+    /// # Safety
+    ///
+    /// The same, and `schedule` goes with `configuration`.
+    pub unsafe fn resume(&mut self, configuration: Value, schedule: Schedule) {
         let (store, layout) = (&mut self.host.store, &self.host.code.layout);
         if self.failure.take().is_some() {
             let kept = [Register::Heap, Register::RecursionLimit]
@@ -143,7 +158,7 @@ impl State {
             kept.into_iter().for_each(|(register, word)| *store.register(register) = word);
         }
         store.take(layout, &layout.root);
-        store.schedule = Default::default();
+        store.schedule = schedule;
         store.put(layout, &layout.root, configuration);
     }
 

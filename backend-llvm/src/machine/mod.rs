@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use kcore::builtin::World;
 use kcore::{Cell, CellId, Diagnostic, Query, SortId, SymbolId, Theory, Value};
-use kite_runtime::{Code, LoadError, Observation, State, Stop, Upgrade};
+use kite_runtime::{Code, LoadError, Observation, Schedule, State, Stop, Upgrade};
 
 pub use successors::{Configurations, Expander, Matcher, Obstacle};
 
@@ -26,11 +26,12 @@ pub struct Machine {
     state: State,
 }
 
-/// A configuration to come back to. Taking and restoring one costs little however large it is.
+/// A point of a run to come back to, and to take the same steps from. Taking and restoring one costs little however large it is.
 #[derive(Clone)]
 pub struct Snapshot {
     theory: Arc<Theory>,
     configuration: Value,
+    schedule: Schedule,
 }
 
 impl Machine {
@@ -151,7 +152,8 @@ impl Machine {
     }
 
     pub fn snapshot(&mut self) -> Result<Snapshot, Error> {
-        Ok(Snapshot { theory: Arc::clone(self.interpreter.theory()), configuration: self.configuration()? })
+        let (theory, configuration) = (Arc::clone(self.interpreter.theory()), self.configuration()?);
+        Ok(Snapshot { theory, configuration, schedule: self.state.schedule() })
     }
 
     /// Goes on from a snapshot of any machine of this theory, even after a failure.
@@ -159,8 +161,8 @@ impl Machine {
         if !Arc::ptr_eq(&snapshot.theory, self.interpreter.theory()) {
             return Err(Diagnostic::error("this snapshot is of another definition").into());
         }
-        // SAFETY: a machine of this theory held the configuration.
-        unsafe { self.state.set_configuration(snapshot.configuration.clone()) };
+        // SAFETY: a machine of this theory held the configuration, with that schedule.
+        unsafe { self.state.resume(snapshot.configuration.clone(), snapshot.schedule.clone()) };
         Ok(())
     }
 

@@ -29,7 +29,7 @@ pub use graph::{End, Graph, Origin, Segment, SegmentId};
 pub use outcome::{Counterexample, Counts, Failure, Outcome, Reason, Used, Verdict};
 
 pub use crate::rewrite::Lemmas;
-use crate::rewrite::{Limit, Limits, Rules};
+use crate::rewrite::{Limit, Limits, Rules, State};
 use search::Prover;
 
 /// How often a path may split in a second attempt, which lacks the claims that may be its invariants.
@@ -63,6 +63,21 @@ pub trait Observer {
     fn interrupt(&self) -> Option<Arc<AtomicBool>> {
         None
     }
+
+    /// Is told of every state, for a debugger's sake.
+    fn hear(&mut self, _news: News) {}
+}
+
+#[derive(Clone, Copy)]
+pub enum News<'s> {
+    /// The next state of a segment, and how it follows from the one before.
+    Reached(SegmentId, Origin, &'s State),
+    /// The state that the attempt's [`Failure`] describes, unless a later one follows.
+    Failed(SegmentId, &'s State),
+    /// Another attempt begins.
+    Retried,
+    /// The outcome is that of the attempt before this one.
+    Withdrawn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,10 +113,14 @@ pub fn prove(rules: &Rules, task: Task, replay: &mut dyn Replay, observer: &mut 
     options.limits.time = options.limits.time.map(|time| time.saturating_sub(start.elapsed()));
     options.limits.depth = options.limits.depth.min(SECOND_DEPTH);
     let task = Task { assumed: &assumed, options: &options, ..task };
-    let second = Prover::new(rules, &task, Lemmas::All, Some(replay), observer).prove(None);
+    observer.hear(News::Retried);
+    let second = Prover::new(rules, &task, Lemmas::All, Some(replay), &mut *observer).prove(None);
     match second.verdict {
         Verdict::Proved | Verdict::Refuted | Verdict::Stuck | Verdict::Bounded(Limit::Interrupted) => second,
-        _ => first,
+        _ => {
+            observer.hear(News::Withdrawn);
+            first
+        }
     }
 }
 

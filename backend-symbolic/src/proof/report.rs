@@ -5,7 +5,7 @@ use kcore::{ClaimKind, Id, RuleId};
 use super::goal::{Demand, Goal};
 use super::refute::Witness;
 use super::search::Prover;
-use super::{Checkpoint, Counterexample, Counts, Failure, Outcome, Reason, Used, Verdict};
+use super::{Checkpoint, Counterexample, Counts, Failure, News, Outcome, Reason, Used, Verdict};
 use crate::condition::{PathCondition, Satisfiability};
 use crate::rewrite::{Halt, Halting, Limit};
 use crate::term::Term;
@@ -48,6 +48,7 @@ impl Prover<'_> {
             Halt::Refused(diagnostic) => (Verdict::Unknown, Reason::Unsupported(diagnostic.message)),
         };
         if self.failure.is_none() {
+            self.observer.hear(News::Failed(goal.history.segment, &goal.state));
             self.failure =
                 Some((verdict, self.describe(goal, (0, &goal.state.values), &[], None, Some(reason))));
         }
@@ -77,6 +78,7 @@ impl Prover<'_> {
                 (index, found.values, if goal.unshown.is_empty() { unshown } else { goal.unshown.clone() })
             }
         };
+        self.observer.hear(News::Failed(goal.history.segment, &goal.state));
         let unshown: Vec<Term> = unshown.into_iter().filter(|conjunct| !conjunct.is_false()).collect();
         self.failure = Some((verdict, self.describe(goal, (index, &values), &unshown, witness, None)));
         Ok(())

@@ -11,7 +11,8 @@ use super::frame::frames;
 use super::goal::{Demand, Goal, History};
 use super::target::Inside;
 use super::{
-    Checkpoint, Control, Counts, End, Failure, Graph, Observer, Origin, Outcome, Segment, Task, Used, Verdict,
+    Checkpoint, Control, Counts, End, Failure, Graph, News, Observer, Origin, Outcome, Segment, Task, Used,
+    Verdict,
 };
 use crate::rewrite::{
     Doubt, Event, Halt, Halting, Lemmas, Limit, Purpose, Rewriter, Rules, State, Step, Successor,
@@ -37,7 +38,7 @@ pub struct Prover<'a> {
     pub(super) assumed: Vec<ClaimId>,
     pub(super) frames: Vec<VariableId>,
     pub(super) replay: Option<&'a mut dyn Replay>,
-    observer: &'a mut dyn Observer,
+    pub(super) observer: &'a mut dyn Observer,
     /// The next goal is the last.
     pub(super) agenda: Vec<Goal>,
     /// Goals that wait until the agenda is empty.
@@ -155,6 +156,7 @@ impl<'a> Prover<'a> {
         let precondition =
             rewriter.algebra.all(implied.map(|obligation| obligation.condition).chain([requires, matched]));
         rewriter.assume(state, &precondition)?;
+        self.observer.hear(News::Reached(goal.history.segment, Origin::Start, state));
         let obligations = mem::take(&mut rewriter.obligations);
         if !rewriter.may_hold_by_cases(&State { term: Term::EMPTY, ..state.clone() }, PRECONDITION_CASES)? {
             return Ok(false);
@@ -242,6 +244,7 @@ impl<'a> Prover<'a> {
                 Step::Branched(successors) => return self.branch(goal, successors),
             };
             goal.history.record(rule);
+            self.observer.hear(News::Reached(goal.history.segment, Origin::Rule(rule), &goal.state));
             goal.unshown.clear();
             self.graph[goal.history.segment].steps += 1;
             self.counts.steps += 1;
@@ -329,6 +332,7 @@ impl<'a> Prover<'a> {
     /// rule is what they applied.
     pub(super) fn open(&mut self, parent: &History, mut successors: Vec<Successor>, cover: Option<ClaimId>) {
         let is_split = successors.len() > 1;
+        let is_alternative = self.choices.last().is_some_and(|choice| choice.agenda == self.agenda.len());
         let is_conditional = successors.iter().any(|successor| match &successor.event {
             Event::Applied { guard, .. } => !guard.is_true(),
             _ => true,
@@ -355,10 +359,11 @@ impl<'a> Prover<'a> {
             }
             let is_merged = history.may_merge && matches!(origin, Origin::Rule(_)) && !self.visit(&state);
             let end = if is_merged { End::Empty } else { End::Open };
-            if is_split || cover.is_some() {
+            if is_split || is_alternative || cover.is_some() {
                 history.segment =
                     self.graph.push(Segment { parent: Some(parent.segment), origin, steps: 0, end });
             }
+            self.observer.hear(News::Reached(history.segment, origin, &state));
             self.graph[history.segment].end = end;
             self.graph[history.segment].steps += u64::from(matches!(origin, Origin::Rule(_)));
             let yields = history.depth > parent.depth && history.depth.is_multiple_of(SPLITS_PER_TURN);

@@ -43,7 +43,8 @@ struct Unordered<'p> {
     subject: Term,
 }
 
-enum Part<'p> {
+/// A part of a pattern for a collection.
+pub enum Part<'p> {
     Element(&'p [kcore::Term]),
     Rest(&'p kcore::Term),
 }
@@ -265,7 +266,7 @@ impl Rewriter<'_> {
         Some(true)
     }
 
-    fn parts<'p>(&self, pattern: &'p kcore::Term) -> Vec<Part<'p>> {
+    pub(super) fn parts<'p>(&self, pattern: &'p kcore::Term) -> Vec<Part<'p>> {
         let kcore::Term::Apply(symbol, arguments) = pattern else { return vec![Part::Rest(pattern)] };
         match self.signature().symbols[*symbol].hook() {
             Some(Hook::ListUnit | Hook::MapUnit | Hook::SetUnit) => Vec::new(),

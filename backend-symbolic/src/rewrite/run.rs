@@ -35,6 +35,8 @@ pub struct Branch {
     pub matches: Vec<Vec<Final>>,
     /// Why the branch ends, if that is because something has no value.
     pub warning: Option<Diagnostic>,
+    /// Its last state, if no rule applies to that.
+    pub stuck: Option<State>,
 }
 
 pub enum Final {
@@ -45,6 +47,7 @@ pub enum Final {
 struct End {
     state: State,
     warning: Option<Diagnostic>,
+    is_stuck: bool,
 }
 
 /// Steps until no rule applies, or `depth` times, along every branch.
@@ -134,7 +137,7 @@ impl<'r> Rewriter<'r> {
         while let Some((Successor { event, mut state }, mut steps, splits)) = open.pop() {
             match event {
                 Event::Stuck => {
-                    ends.push(End { state, warning: None });
+                    ends.push(End { state, warning: None, is_stuck: true });
                     continue;
                 }
                 Event::Undefined(obligation) => {
@@ -143,7 +146,7 @@ impl<'r> Rewriter<'r> {
                         return Err(error.into());
                     }
                     let warning = Some(Diagnostic { severity: kcore::Severity::Warning, ..error });
-                    ends.push(End { state, warning });
+                    ends.push(End { state, warning, is_stuck: false });
                     continue;
                 }
                 Event::Applied { .. } => steps += 1,
@@ -157,7 +160,7 @@ impl<'r> Rewriter<'r> {
             loop {
                 if steps >= depth {
                     out_of_fuel = true;
-                    ends.push(End { state, warning: None });
+                    ends.push(End { state, warning: None, is_stuck: false });
                     break;
                 }
                 match self.step(&mut state, true)? {
@@ -190,7 +193,7 @@ impl<'r> Rewriter<'r> {
         narrowed.chain(conjuncts.into_iter().rev()).collect()
     }
 
-    fn answers(&mut self, state: &State, query: &Query) -> Halting<Vec<Vec<Term>>> {
+    pub(super) fn answers(&mut self, state: &State, query: &Query) -> Halting<Vec<Vec<Term>>> {
         self.enter(&state.path);
         let (side, unbound) = ((&query.pattern, query.requires.as_ref()), vec![None; query.variables.len()]);
         let mut answers = Vec::new();
@@ -212,16 +215,16 @@ impl<'r> Rewriter<'r> {
         out_of_fuel: bool,
     ) -> Halting<Run> {
         let (mut parts, mut symbolic) = (Vec::new(), Vec::new());
-        for End { state, warning } in ends {
+        for End { state, warning, is_stuck } in ends {
             let answers = query.map(|query| self.answers(&state, query)).transpose()?.unwrap_or_default();
             let condition = self.path_condition(&state, names);
             let shown = [&state.term].into_iter().chain(answers.iter().flatten());
             symbolic.extend(condition.iter().chain(shown.filter(|term| !term.is_ground())).cloned());
-            parts.push((condition.len(), state.term, answers, warning));
+            parts.push((condition.len(), state.term.clone(), answers, warning, is_stuck.then_some(state)));
         }
         let export = self.algebra.export(&symbolic);
         let mut exported = export.terms.into_iter();
-        let branches = parts.into_iter().map(|(conjuncts, term, answers, warning)| {
+        let branches = parts.into_iter().map(|(conjuncts, term, answers, warning, stuck)| {
             let condition = exported.by_ref().take(conjuncts).collect();
             let mut finish = |term: &Term| match term.to_value() {
                 Some(value) => Some(Final::Ground(value)),
@@ -230,7 +233,7 @@ impl<'r> Rewriter<'r> {
             let configuration = finish(&term)?;
             let matches =
                 answers.iter().map(|answer| answer.iter().filter_map(&mut finish).collect()).collect();
-            Some(Branch { configuration, condition, matches, warning })
+            Some(Branch { configuration, condition, matches, warning, stuck })
         });
         let branches = branches.flatten().collect();
         Ok(Run { signature: export.signature, variables: export.variables, branches, out_of_fuel })

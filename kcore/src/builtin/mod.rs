@@ -34,4 +34,4 @@ pub use call::{Context, Function, Passing, Standalone};
 pub use table::Hook;
 pub use undefined::Undefined;
 use undefined::{Outcome, require};
-pub use world::World;
+pub use world::{Supplies, World};

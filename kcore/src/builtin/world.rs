@@ -47,6 +47,15 @@ pub struct World {
     pub(super) timer: Instant,
 }
 
+/// What a world has handed out, so that another can go on from there.
+#[derive(Clone)]
+pub struct Supplies {
+    random: fastrand::Rng,
+    fresh: i64,
+    /// How many bytes have been taken from the input, and not yet read by the run.
+    pub read_ahead: usize,
+}
+
 impl World {
     /// The process's own streams, and all that it may reach.
     pub fn standard() -> World {
@@ -107,6 +116,17 @@ impl World {
     pub fn refusal_of_chance() -> Diagnostic {
         Diagnostic::error("a search cannot follow a random number")
             .note("write the choice as several rules, and it will try them all")
+    }
+
+    pub fn supplies(&self) -> Supplies {
+        let read_ahead =
+            if let Stream::Input(input) = &self.streams[INPUT] { input.buffer().len() } else { 0 };
+        Supplies { random: self.random.clone(), fresh: self.fresh, read_ahead }
+    }
+
+    /// Draws the random and fresh numbers that the world with these supplies would have drawn next.
+    pub fn supplied_with(self, supplies: &Supplies) -> World {
+        World { random: supplies.random.clone(), fresh: supplies.fresh, ..self }
     }
 
     pub fn flush(&mut self) -> io::Result<()> {

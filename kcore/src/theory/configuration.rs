@@ -14,6 +14,8 @@ pub struct Configuration {
     pub top: CellId,
     /// The leaf that holds the counter behind fresh values. It is never printed.
     pub counter: CellId,
+    /// The leaf that holds the computation, which is usually `<k>`.
+    pub main: Option<CellId>,
     /// The leaf whose integer is the exit status of a run.
     pub exit: Option<CellId>,
     /// The function that makes the first state. It takes one argument for each of `variables`.
@@ -52,6 +54,12 @@ pub enum Multiplicity {
 }
 
 impl Configuration {
+    /// The cell that holds `child`, and which of its arguments does.
+    pub fn parent(&self, child: CellId) -> Option<(CellId, usize)> {
+        let mut cells = self.cells.iter();
+        cells.find_map(|(id, cell)| Some((id, cell.children.iter().position(|&other| other == child)?)))
+    }
+
     /// The repeated cell whose instances a collection of this sort holds.
     pub fn repeated_cell(&self, collection: SortId) -> Option<&Cell> {
         self.cells.values().find(|cell| cell.multiplicity == Multiplicity::Many { collection })

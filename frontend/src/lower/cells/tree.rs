@@ -275,6 +275,7 @@ impl Lowering<'_> {
             cells: self.cells.table.values().map(cell).collect(),
             top: self.cells.top,
             counter: self.cells.counter,
+            main: self.cells.main,
             exit: self.cells.ids().find(|&cell| self.declaration(cell).attributes.has(Key::Exit)),
             initializer: self.cells.initializer,
             variables: self.cells.parameters().map(variable).collect(),

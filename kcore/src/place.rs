@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use itertools::Itertools;
-use kcore::{Sources, Span};
 use serde::Serialize;
+
+use crate::{Sources, Span};
 
 /// How much of a sentence is quoted, in characters.
 const QUOTED: usize = 80;
@@ -31,7 +31,7 @@ pub struct Sentence {
 }
 
 impl Place {
-    pub(super) fn new(sources: &Sources, span: Span) -> Place {
+    pub fn new(sources: &Sources, span: Span) -> Place {
         let file = &sources[span.file];
         let before = file.text.bytes().take(span.start as usize);
         Place { file: file.name.clone(), line: 1 + before.filter(|&byte| byte == b'\n').count() }
@@ -39,9 +39,9 @@ impl Place {
 }
 
 impl Sentence {
-    pub(crate) fn new(sources: &Sources, span: Span, label: Option<&str>) -> Sentence {
-        let mut text =
-            sources[span.file].text.get(span.range()).unwrap_or_default().split_whitespace().join(" ");
+    pub fn new(sources: &Sources, span: Span, label: Option<&str>) -> Sentence {
+        let written = sources[span.file].text.get(span.range()).unwrap_or_default();
+        let mut text = Vec::from_iter(written.split_whitespace()).join(" ");
         if let Some((end, _)) = text.char_indices().nth(QUOTED) {
             text.replace_range(end.., "…");
         }
