@@ -20,3 +20,10 @@ module SIGN-SPEC
     <k> while (0 < n) { x = x + X:Int; n = n - 1; } => .K </k>
     <vars> n |-> (20 => 0) x |-> (0 => 20 *Int X) </vars>
 endmodule
+
+module ENDLESS-SPEC
+  imports IMP
+  syntax Id ::= "n" [token]
+
+  claim <k> n = n; while (0 < n) { n = n - 1; } => .K </k> <vars> n |-> (_:Int => ?_) </vars>
+endmodule

@@ -1,7 +1,7 @@
 //! One path through a proof, from the claim's left side to the end of a branch. Choosing a branch changes the path.
 
 use itertools::Itertools;
-use kcore::{Diagnostic, Query, Sources};
+use kcore::{Diagnostic, Id, Query, Sources};
 use kite_llvm::Observation;
 use kite_symbolic::proof::Origin;
 use kite_symbolic::rewrite::State;
@@ -12,8 +12,10 @@ use crate::proof::{Branch, BranchId, Proof};
 use crate::spelling::Speller;
 use crate::text::{Text, Tone};
 
-/// How many branches an outline lists, besides those along the path.
-const MOST_LISTED: usize = 60;
+/// How many branches an outline lists, besides those near the present one and the end of the path.
+const MOST_LISTED: usize = 40;
+/// That is, so many splits back.
+const NEAR: usize = 4;
 /// An outline is indented no further.
 const DEEPEST: usize = 16;
 
@@ -79,8 +81,13 @@ impl<'r> Walk<'r> {
     /// The tree of branches, with a mark at the present one.
     pub fn outline(&self, speller: &Speller, sources: &Sources) -> Text {
         let (proof, present, mut text) = (&self.proof, self.branch(), Text::default());
-        let listed = proof.selection(MOST_LISTED, self.path.last().copied());
-        for &id in &listed {
+        let near =
+            [present, self.path[self.path.len() - 1]].into_iter().flat_map(|id| proof.around(id, NEAR));
+        let listed = proof.branches.ids().take(MOST_LISTED).chain(near).sorted().dedup();
+        let mut next = 0;
+        for id in listed {
+            add_gap(&mut text, id.index() - next);
+            next = id.index() + 1;
             let (ancestry, (tone, ending)) = (proof.ancestry(id), proof.ending(id));
             let links = ancestry.iter().tuple_windows().skip(ancestry.len().saturating_sub(DEEPEST + 1));
             let lines = links.map(|(&parent, child)| {
@@ -98,15 +105,19 @@ impl<'r> Walk<'r> {
                 .add(Tone::Plain, format!("  {}  ", proof.guard(id, speller, sources)))
                 .add(tone, format!("({}, {ending})", proof.length(id)));
         }
-        if listed.len() < proof.branches.len() {
-            text.line(0).add(Tone::Faint, format!("… {} more", proof.branches.len() - listed.len()));
-        }
+        add_gap(&mut text, proof.branches.len() - next);
         text
     }
 
     fn end(&self) -> u64 {
         let leaf = &self.proof.branches[self.path[self.path.len() - 1]];
         leaf.start + leaf.leg.moves.len() as u64 - 1
+    }
+}
+
+fn add_gap(outline: &mut Text, branches: usize) {
+    if branches > 0 {
+        outline.line(1).add(Tone::Faint, format!("… {branches} more"));
     }
 }
 

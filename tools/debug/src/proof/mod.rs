@@ -51,7 +51,7 @@ pub struct Proof<'r> {
     pub(crate) branches: Table<BranchId, Branch>,
     /// The one that decided the verdict.
     pub(crate) failed: Option<BranchId>,
-    is_closed: bool,
+    verdict: Verdict,
 }
 
 impl BranchId {
@@ -86,7 +86,7 @@ impl<'r> Proof<'r> {
             failed = failed.or(trace.failed.as_ref().filter(|(at, _)| *at == segment).map(|_| id));
             pending.extend(below.remove(&segment).into_iter().flatten().map(|child| (child, Some(id))));
         }
-        Proof { claims, summary, probe, branches, failed, is_closed: outcome.verdict == Verdict::Proved }
+        Proof { claims, summary, probe, branches, failed, verdict: outcome.verdict }
     }
 
     pub(crate) fn claim(&self) -> &'r Claim {
@@ -106,17 +106,18 @@ impl<'r> Proof<'r> {
         let mut path = failing.unwrap_or_else(|| self.ancestry(branch));
         loop {
             let children = &self.branches[path[path.len() - 1]].children;
-            let has_failed = |child: &&BranchId| self.branches[**child].end == End::Failed && !self.is_closed;
+            let has_failed = |child: &&BranchId| {
+                self.branches[**child].end == End::Failed && self.verdict != Verdict::Proved
+            };
             let Some(&child) = children.iter().find(has_failed).or(children.first()) else { return path };
             path.push(child);
         }
     }
 
-    /// The few branches that come first, with those on the way to `focus` and their siblings, in order.
-    pub(crate) fn selection(&self, most: usize, focus: Option<BranchId>) -> Vec<BranchId> {
-        let path = focus.map(|focus| self.ancestry(focus)).unwrap_or_default();
-        let near = path.iter().flat_map(|&branch| self.branches[branch].children.iter().copied());
-        self.branches.ids().take(most).chain(near).sorted().dedup().collect()
+    /// The branches that leave this one, and those that leave its nearest few ancestors.
+    pub(crate) fn around(&self, branch: BranchId, ancestors: usize) -> impl Iterator<Item = BranchId> {
+        let path = self.ancestry(branch).into_iter().rev().take(ancestors.saturating_add(1));
+        path.flat_map(|branch| self.branches[branch].children.iter().copied())
     }
 
     pub(crate) fn path_condition(&self, state: &State) -> Vec<Term> {
@@ -167,7 +168,8 @@ impl<'r> Proof<'r> {
             _ if !branch.children.is_empty() => (Tone::Faint, "goes on"),
             End::Target => (Tone::Good, "reaches the target"),
             End::Empty => (Tone::Good, "is impossible or met before"),
-            _ if self.is_closed => (Tone::Faint, "gives way to another choice"),
+            _ if self.verdict == Verdict::Vacuous => (Tone::Doubtful, "is impossible"),
+            _ if self.verdict == Verdict::Proved => (Tone::Faint, "gives way to another choice"),
             End::Failed => (Tone::Bad, "fails"),
             End::Open | End::Split => (Tone::Doubtful, "is left open"),
         }

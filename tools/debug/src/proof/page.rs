@@ -91,7 +91,8 @@ impl<'s> Page<'s> {
         block(out, &proof.details())?;
 
         let speller = Speller::new(proof.probe.theory());
-        let drawn = proof.selection(MOST_BRANCHES, proof.failed);
+        let failing = proof.failed.into_iter().flat_map(|failed| proof.around(failed, usize::MAX));
+        let drawn = proof.branches.ids().take(MOST_BRANCHES).chain(failing).sorted().dedup().collect_vec();
         let guards = drawn.iter().map(|&id| (id, proof.guard(id, &speller, sources))).collect_vec();
         let anchor = |branch: BranchId| format!("claim-{index}-branch-{}", branch.number());
         writeln!(out, r#"<div class="graph">"#)?;

@@ -51,7 +51,7 @@ impl View<'_> {
             let [old, new] = contents;
             let [gone, come] = match old.zip(new) {
                 Some((old, new)) => self.difference(&old, &new),
-                None => [before, after].map(|instance| vec![self.spell(&instance.whole)]),
+                None => [before, after].map(|instance| self.whole_cell("", instance).unwrap_or_default().1),
             };
             return changes.push(Change { label, gone, come });
         }

@@ -45,11 +45,15 @@ impl<'r> Inquiry<'_, 'r> {
     pub fn next(&mut self) -> Vec<Account> {
         let fits = self.steps().filter_map(|rule| self.fit(rule, None)).collect_vec();
         let (applying, missing): (Vec<_>, Vec<_>) = fits.into_iter().partition(|fit| fit.findings.is_empty());
+        let configuration = &self.theory.configuration;
         let first = applying.into_iter().min_set_by_key(|fit| fit.rule.priority);
         let (summary, fits) = match first.len() {
             0 => match self.stuck() {
                 accounts if accounts.is_empty() => {
-                    let open = missing.into_iter().filter(|fit| fit.distance()[0] == 0).collect();
+                    // The side of a functional claim has no cells for a rule to come near.
+                    let has_cells = self.state.head() == Some(configuration.cells[configuration.top].symbol);
+                    let open =
+                        missing.into_iter().filter(|fit| has_cells && fit.distance()[0] == 0).collect();
                     ("no rule applies, and no work is left", self.ranked(open))
                 }
                 accounts => return accounts,
