@@ -2,6 +2,10 @@ module SHAPES
   syntax Shape ::= "circle" | "square"
 endmodule
 
+module STATE
+  configuration <k> $PGM:K </k> <area> .K </area>
+endmodule
+
 module AREAS
   imports INT-SYNTAX
 
@@ -23,4 +27,6 @@ module MISSING-IMPORTS
   // The import that `AREAS` needs will serve this too.
   rule later => 1 +Int 2
   rule 3 => "three"
+  rule <k> 4 => .K </k> <area> _ => 4 </area>
+  rule <k> 5 => .K </k> <area> _ => 5 </area>
 endmodule

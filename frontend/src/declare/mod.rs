@@ -45,6 +45,7 @@ pub fn syntax(graph: &Graph, notation: Option<FileId>, diagnostics: &mut Vec<Dia
             priorities: Vec::new(),
             associativities: Vec::new(),
             configurations: Vec::new(),
+            cell_names: written.cell_names().map(str::to_owned).collect(),
             sentences: Vec::new(),
             left_out: Vec::new(),
             attributes: attributes::resolve(&written.attributes, Place::Module, diagnostics),

@@ -58,6 +58,8 @@ pub struct Module {
     pub priorities: Vec<Priority>,
     pub associativities: Vec<Associativity>,
     pub configurations: Vec<Configuration>,
+    /// The cells that its configurations declare. Unlike those, they are known even if nothing imports it.
+    pub cell_names: Vec<String>,
     /// In source order. Empty unless one of the [`Definition::roots`] imports this module.
     pub sentences: Vec<Sentence>,
     /// The sentences that are not among those, because of an error.

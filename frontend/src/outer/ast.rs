@@ -110,6 +110,12 @@ impl Module {
         self.bubbles().filter(|bubble| bubble.kind == BubbleKind::Configuration)
     }
 
+    /// The names in the closing tags of its configurations.
+    pub fn cell_names(&self) -> impl Iterator<Item = &str> {
+        let tags = self.configurations().flat_map(|bubble| bubble.text.split("</").skip(1));
+        tags.filter_map(|rest| Some(rest.split_once('>')?.0.trim()))
+    }
+
     pub fn has(&self, key: &str) -> bool {
         self.attributes.iter().any(|attribute| attribute.key == key)
     }

@@ -38,7 +38,10 @@ impl SentenceParser<'_> {
                     break causes.push(Cause { error, needs: None });
                 };
                 let Some(import) = parser.missing_import(&faulty, written) else {
-                    break causes.push(Cause { error: parser.cause(&faulty, written), needs: None });
+                    let cell = parser.unknown_cell(&faulty).filter(|_| faulty.reach < Reach::Read);
+                    break causes.push(
+                        cell.unwrap_or_else(|| Cause { error: parser.cause(&faulty, written), needs: None }),
+                    );
                 };
                 causes.push(Cause { error: import.error, needs: Some(import.home) });
                 extended = Some(import.parser);
@@ -114,7 +117,6 @@ impl SentenceParser<'_> {
             return None;
         }
         (self.private_syntax(faulty))
-            .or_else(|| self.unknown_cell(faulty))
             .or_else(|| self.unclosed_cell(faulty))
             .or_else(|| self.stray_outer_syntax(faulty))
             .or_else(|| self.missing_keyword(faulty, written))

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use kcore::Diagnostic;
 
-use super::SentenceParser;
 use super::names::name_after;
-use crate::definition::{Cell, Content, Role};
+use super::{Cause, SentenceParser};
+use crate::definition::{Cell, Content, ModuleId, Role};
 use crate::grammar::sentences::Purpose;
 use crate::parser::{Evidence, Faulty, Repair};
 use crate::spelling::{self, alternatives};
@@ -19,18 +19,28 @@ impl<'d> SentenceParser<'d> {
         })
     }
 
-    pub(super) fn unknown_cell(&self, faulty: &Faulty) -> Option<Diagnostic> {
+    pub(super) fn unknown_cell(&self, faulty: &Faulty) -> Option<Cause> {
         let (range, name) = name_after(faulty, '<', &['/'])?;
         let known = self.cells().map(|cell| cell.name.as_str());
         let is_tag = self.purpose != Purpose::Configurations && faulty.text[range.end..].starts_with('>');
         if !is_tag || known.clone().contains(name) {
             return None;
         }
-        let error = Diagnostic::error(format!("this module has no cell `<{name}>`"));
-        let error = error.at(faulty.place(&(range.start..range.end + 1)));
+        let tag = faulty.place(&(range.start..range.end + 1));
+        let declares =
+            |&id: &ModuleId| self.definition.modules[id].cell_names.iter().any(|cell| cell == name);
+        let mut hidden = self.definition.modules.ids().filter(|id| !self.grammar.scope.modules.contains(id));
+        if let Some(home) = hidden.find(declares) {
+            let error = Diagnostic::error(format!("`<{name}>` needs a module that is not imported")).at(tag);
+            return Some(Cause {
+                error: self.definition.advise_import(error, home, self.module),
+                needs: Some(home),
+            });
+        }
+        let error = Diagnostic::error(format!("this module has no cell `<{name}>`")).at(tag);
         let listed =
             known.clone().filter(|name| !name.starts_with("generated")).map(|name| format!("`<{name}>`"));
-        Some(match (spelling::nearest(name, known), listed.collect_vec()) {
+        let error = match (spelling::nearest(name, known), listed.collect_vec()) {
             (Some(meant), _) => error.note(format!("did you mean `<{meant}>`?")),
             (None, listed) => {
                 let choice =
@@ -38,7 +48,8 @@ impl<'d> SentenceParser<'d> {
                 let error = choice.into_iter().fold(error, Diagnostic::note);
                 error.note("declare it in a `configuration`, or import the module that does")
             }
-        })
+        };
+        Some(Cause { error, needs: None })
     }
 
     /// In a configuration, the first cell whose tag has no partner.
