@@ -5,12 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use kcore::print::Printer;
-use kcore::{Diagnostic, Query, Sources};
+use kcore::{Diagnostic, FileId, Query, Sources};
 use kite_frontend::{Compiled, Io};
-use kite_llvm::{CodeCache, Error, Interpreter, Machine};
+use kite_llvm::{CodeCache, Error, Interpreter, Machine, Start};
 
 use crate::load::{Loaded, load};
-use crate::{Cache, Format, Options, Report, Run, Source, Stage, Theory, Value, World};
+use crate::{Cache, Format, Measure, Options, Report, Run, Source, Stage, Theory, Value, World};
 
 /// A language, as its K definition gives it. Native code is made when a run first needs it.
 pub struct Definition {
@@ -142,6 +142,16 @@ impl Definition {
         self.begin(variables, world, Interpreter::start_once)
     }
 
+    /// Like [`Definition::start`], but the run is slower, and has a [profile](Run::profile).
+    pub fn start_measured<'n>(
+        &self,
+        variables: impl IntoIterator<Item = (&'n str, Source)>,
+        world: World,
+        measure: Measure,
+    ) -> Result<Run<'_>, Report> {
+        self.run(self.interpreter.start_observed(self.origin(variables)?, world, measure == Measure::Times))
+    }
+
     /// Writes one of this definition's values, and ends the line.
     pub fn write(&self, value: &Value, format: Format, out: &mut impl Write) -> io::Result<()> {
         self.printer().write(&self.as_shown(value, format), format, out)
@@ -198,10 +208,17 @@ impl Definition {
         world: World,
         start: fn(&Interpreter, Vec<Value>, World) -> Result<Machine, Error>,
     ) -> Result<Run<'_>, Report> {
+        self.run(match self.origin(variables)? {
+            Start::Configuration(whole) => self.interpreter.resume(whole, world),
+            Start::Arguments(arguments) => start(&self.interpreter, arguments, world),
+        })
+    }
+
+    fn origin<'n>(&self, variables: impl IntoIterator<Item = (&'n str, Source)>) -> Result<Start, Report> {
         let variables: Vec<_> = variables.into_iter().collect();
-        self.run(match self.whole_configuration(&variables)? {
-            Some(whole) => self.interpreter.resume(whole, world),
-            None => start(&self.interpreter, self.arguments(variables, Io::Real)?, world),
+        Ok(match self.whole_configuration(&variables)? {
+            Some(whole) => Start::Configuration(whole),
+            None => Start::Arguments(self.arguments(variables, Io::Real)?),
         })
     }
 
@@ -221,6 +238,17 @@ impl Definition {
 
     fn run(&self, machine: Result<Machine, Error>) -> Result<Run<'_>, Report> {
         Ok(Run::new(self, machine.map_err(|error| self.failure(error))?))
+    }
+
+    pub(crate) fn is_on_disk(&self, file: FileId) -> bool {
+        self.loaded.is_on_disk(file)
+    }
+
+    /// Whether `file` is its author's. A built-in definition is the author of all but the standard modules.
+    pub(crate) fn owns(&self, file: FileId) -> bool {
+        let is_built_in = || !self.sources().ids().any(|file| self.is_on_disk(file));
+        self.is_on_disk(file)
+            || !Path::new(&self.sources()[file].name).starts_with(kite_frontend::STANDARD) && is_built_in()
     }
 
     pub(crate) fn compiled(&self) -> &Compiled {

@@ -28,6 +28,7 @@
 //!
 //! [`prove`] proves claims about a definition, and a [`SymbolicRun`] follows every path from unknown input.
 //! [`doc`](mod@doc) makes a readable specification of one, and [`search`] explores all that a program can do.
+//! [`project`] reads a `kite.toml`, and [`suite`] runs a project's tests.
 //!
 //! A definition can be shared between threads. A run and its values belong to the thread that made them.
 
@@ -37,14 +38,20 @@ mod cache;
 pub mod debug;
 mod definition;
 pub mod doc;
+mod junit;
 mod lint;
 mod load;
+mod profile;
+pub mod project;
 pub mod prove;
+mod replacement;
 mod report;
 mod run;
 pub mod search;
 mod source;
+pub mod suite;
 mod symbolic;
+mod workers;
 
 pub use cache::Cache;
 pub use definition::Definition;
@@ -53,8 +60,10 @@ pub use kcore::print::Format;
 pub use kcore::value::View;
 pub use kcore::{Diagnostic, RuleId, Theory, Value};
 pub use kite_debug::{Account, Explanation, Miss, Question};
-pub use kite_frontend::{Backend, EVM, MODE, Options, PROGRAM, TEXT};
+pub use kite_frontend::{Backend, EVM, MODE, Options, PROGRAM, TEXT, is_standard_module};
 pub use kite_llvm::{Stage, Stop};
+pub use profile::{Cost, Measure, Profile};
+pub use replacement::Replacement;
 pub use report::Report;
 pub use run::Run;
 pub use source::Source;

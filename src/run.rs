@@ -1,10 +1,10 @@
 //! One execution of a program, and the cells of its configuration.
 
-use kcore::{CellId, Diagnostic, Multiplicity};
+use kcore::{CellId, Diagnostic, Multiplicity, RuleId, Table};
 use kite_explore::ltl::{self, Formula, Monitored};
 use kite_llvm::{Error, Machine};
 
-use crate::{Definition, Explanation, Question, Report, Stop, Theory, Value, View, World};
+use crate::{Definition, Explanation, Profile, Question, Report, Stop, Theory, Value, View, World};
 
 /// A configuration that rules can be applied to.
 ///
@@ -89,6 +89,26 @@ impl<'d> Run<'d> {
         let (definition, configuration) = (self.definition, self.configuration()?);
         kite_debug::explain_run(definition.theory(), definition.sources(), &configuration, question)
             .map_err(|error| definition.report(error))
+    }
+
+    /// What each rule has cost so far, even after an error, if the run is [measured](Definition::start_measured).
+    ///
+    /// ```
+    /// # use kite::{Cache, Definition, Measure, Options, Source, World};
+    /// # let imp = Definition::load("examples/imp/imp.md", &Options::default(), Cache::none())?;
+    /// let program = Source::new("two.imp", "x = 1; y = 2;");
+    /// let mut run = imp.start_measured([("PGM", program)], World::sealed(), Measure::Times)?;
+    /// run.finish()?;
+    /// let profile = run.profile().expect("the run is measured");
+    /// assert!(profile.rules.iter().any(|cost| cost.sentence.text.contains("[assign]") && cost.count == 2));
+    /// # Ok::<(), kite::Report>(())
+    /// ```
+    pub fn profile(&mut self) -> Option<Profile> {
+        Some(Profile::new(self.definition, self.machine.observation()?))
+    }
+
+    pub(crate) fn counts(&mut self) -> Option<Table<RuleId, u64>> {
+        Some(self.machine.observation()?.counts.clone())
     }
 
     /// Ends the run, closing its files, without the time that freeing its memory takes. It suits a

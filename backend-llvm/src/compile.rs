@@ -39,6 +39,8 @@ pub enum Goal<'q> {
     Successors,
     /// Calls to these functions.
     Calls(&'q [SymbolId]),
+    /// The same, and they report their rules.
+    ObservedCalls(&'q [SymbolId]),
     Query(&'q Query),
 }
 
@@ -99,6 +101,10 @@ impl Translation {
                 entries(theory)
             }
             Goal::Calls(symbols) => symbols.to_vec(),
+            Goal::ObservedCalls(symbols) => {
+                plan.is_observed = true;
+                symbols.to_vec()
+            }
             Goal::Query(pattern) => {
                 let tree = query.insert(Tree::query(theory, &plan.heads, pattern)?);
                 plan.reach(plan.called_in(tree))?;

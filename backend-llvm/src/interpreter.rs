@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use kcore::builtin::World;
 use kcore::{SortId, Theory, Value};
-use kite_runtime::{Code, CodeCache, Image};
+use kite_runtime::{Clock, Code, CodeCache, Image, Observation};
 use rustc_hash::FxHashMap;
 
 use crate::compile::{self, Goal, Translation};
@@ -20,6 +20,13 @@ use crate::{Error, Machine};
 /// The steps and calls to make in quick code, for each byte of it. That takes about a tenth of the time
 /// that optimising does.
 const WORK_PER_BYTE: u64 = 4;
+
+/// What a run starts from.
+pub enum Start {
+    /// One for each configuration variable.
+    Arguments(Vec<Value>),
+    Configuration(Value),
+}
 
 /// It is cheap to clone, and can be shared between threads.
 #[derive(Clone)]
@@ -53,13 +60,25 @@ impl Interpreter {
     /// A machine in the initial configuration. There is one argument for each configuration variable, in
     /// which calls are still to be evaluated.
     pub fn start(&self, arguments: Vec<Value>, world: World) -> Result<Machine, Error> {
-        Machine::new(self.clone(), arguments, world, |argument| argument)
+        Machine::without_configuration(self.clone(), world)?.initialise(arguments, |argument| argument)
     }
 
     /// Like [`Interpreter::start`], but the arguments become immortal. The run is faster, since it does not
     /// count references to the program, and their memory is never freed.
     pub fn start_once(&self, arguments: Vec<Value>, world: World) -> Result<Machine, Error> {
-        Machine::new(self.clone(), arguments, world, Value::freeze)
+        Machine::without_configuration(self.clone(), world)?.initialise(arguments, Value::freeze)
+    }
+
+    /// A machine that keeps an [observation](Machine::observation) of all its rules, even those that make its first
+    /// configuration.
+    pub fn start_observed(&self, start: Start, world: World, is_timed: bool) -> Result<Machine, Error> {
+        let clock = is_timed.then(|| Clock::new(self.theory()));
+        let observation = Observation { clock, ..Observation::new(self.theory()) };
+        let mut machine = Machine::observed(self.clone(), world, observation)?;
+        match start {
+            Start::Arguments(arguments) => machine.initialise(arguments, |argument| argument),
+            Start::Configuration(configuration) => machine.set_configuration(configuration).map(|()| machine),
+        }
     }
 
     /// A machine in any configuration, which is checked as by [`Machine::set_configuration`].

@@ -14,7 +14,7 @@ mod stage;
 mod translate;
 
 pub use error::Error;
-pub use interpreter::Interpreter;
+pub use interpreter::{Interpreter, Start};
 pub use kite_runtime::{Cause, CodeCache, Failure, Observation, Stop};
 pub use machine::{Configurations, Expander, Machine, Matcher, Obstacle, Snapshot};
 pub use stage::{Stage, check, emit};

@@ -22,7 +22,7 @@ mod spelling;
 pub mod written;
 
 pub use compile::{Compilation, Compiled, Io, compile, compile_open, compile_spec, compile_terms};
-pub use files::{EVM, STANDARD, outline_faults, read_text};
+pub use files::{EVM, STANDARD, is_standard_module, outline_faults, read_text};
 pub use load::{Backend, Input, Options, Parsed, RuleParser, parse_definition, parse_pattern};
 pub use lower::{MODE, PROGRAM, Programs, TEXT, TermFunction};
 pub use program::{Program, ProgramNode, ProgramParser};

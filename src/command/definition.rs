@@ -8,7 +8,7 @@ use kite::{Cache, Definition, Options, Report};
 
 #[derive(Args)]
 pub struct DefinitionArguments {
-    /// A K definition: a `.k` file, a literate `.md` file, or `evm` for the built-in EVM
+    /// A K definition: a `.k` file, a literate `.md` file, or `evm` for the built-in EVM [default: that of kite.toml]
     pub definition: PathBuf,
 
     #[command(flatten)]

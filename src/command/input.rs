@@ -16,7 +16,7 @@ pub struct InputArguments {
     variables: Vec<(String, String)>,
 }
 
-fn binding(argument: &str) -> Result<(String, String), &'static str> {
+pub fn binding(argument: &str) -> Result<(String, String), &'static str> {
     let (name, text) = argument.split_once('=').ok_or("expected a name, `=` and a value, as in N=10")?;
     Ok((name.trim_start_matches('$').to_owned(), text.to_owned()))
 }

@@ -1,24 +1,28 @@
 //! The `kite` command. Each subcommand is a file beside this one, and one line of [`Command`].
 
 mod check;
+mod completions;
 mod debug;
 mod definition;
 mod doc;
 mod evm;
 mod input;
+mod new;
 mod output;
 mod parse;
 mod progress;
 mod prove;
 mod run;
 mod search;
+mod settings;
+mod test;
 mod watchdog;
 
 use std::io;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use kite::{Report, Source};
 
 #[global_allocator]
@@ -29,12 +33,14 @@ const BAD_INPUT: u8 = 2;
 
 const EXAMPLES: &str = "\
 Examples:
+  kite new toy                      Start a language; in its folder, commands need no definition
   kite check imp.k                  Report every error and warning in a definition
   kite parse imp.k sum.imp          Parse a program with the definition's grammar
   kite run imp.k sum.imp            Run it, and print the final configuration
   kite search imp.k sum.imp         List every state that it can end in
   kite prove sum-spec.k -d imp.k    Prove claims about such programs
   kite debug imp.k sum.imp          Step through a run or a proof
+  kite test tests -d imp.k          Check programs' outputs, and prove claims
   kite doc imp.k --out site         Write it as a readable specification
   kite evm run 0x6002600301         Run bytecode on the built-in EVM
 
@@ -51,31 +57,41 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    New(new::Arguments),
     Check(check::Arguments),
     Parse(parse::Arguments),
     Run(run::Arguments),
     Search(search::Arguments),
     Prove(prove::Arguments),
     Debug(debug::Arguments),
+    Test(test::Arguments),
     Doc(doc::Arguments),
     Evm(evm::Arguments),
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
-    let outcome = match Arguments::parse().command {
+    execute().unwrap_or_else(|report| {
+        output::diagnose(&report);
+        ExitCode::from(BAD_INPUT)
+    })
+}
+
+fn execute() -> Result<ExitCode, Report> {
+    let (matches, project) = settings::parse(Arguments::command())?;
+    match Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
+        Command::New(arguments) => new::execute(arguments),
         Command::Check(arguments) => check::execute(arguments),
         Command::Parse(arguments) => parse::execute(arguments),
         Command::Run(arguments) => run::execute(arguments),
         Command::Search(arguments) => search::execute(arguments),
         Command::Prove(arguments) => prove::execute(arguments),
         Command::Debug(arguments) => debug::execute(arguments),
+        Command::Test(arguments) => test::execute(arguments, project),
         Command::Doc(arguments) => doc::execute(arguments),
         Command::Evm(arguments) => evm::execute(arguments),
-    };
-    outcome.unwrap_or_else(|report: Report| {
-        output::diagnose(&report);
-        ExitCode::from(BAD_INPUT)
-    })
+        Command::Completions(arguments) => completions::execute(arguments, Arguments::command()),
+    }
 }
 
 fn read_program(path: &Path) -> Result<Source, Report> {

@@ -1,15 +1,13 @@
 //! Results go to standard output, and diagnostics to standard error.
 
-use std::fs::Permissions;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 use std::process;
 
 use clap::ValueEnum;
 use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
 use kite::debug::Text;
 use kite::{Diagnostic, Format, Report};
+use serde::Serialize;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Output {
@@ -47,19 +45,24 @@ pub fn print(write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) -> Re
     written.map_err(unwritable)
 }
 
-/// Writes a file whole or not at all.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<(), Report> {
-    let write = || -> io::Result<()> {
-        let permissions = Permissions::from_mode(0o666);
-        let mut file =
-            tempfile::Builder::new().permissions(permissions).tempfile_in(path.with_file_name("."))?;
-        file.write_all(bytes)?;
-        file.persist(path)?;
-        Ok(())
+/// Prints verdicts, as JSON or as `write` does. A reader that leaves early, as `head` does, must not change the exit
+/// status, which sums them up.
+pub fn conclude(
+    is_json: bool,
+    report: &impl Serialize,
+    write: impl FnOnce(&mut BufferedStandardStream) -> io::Result<()>,
+) -> Result<(), Report> {
+    let colour = if io::stdout().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
+    let mut out = BufferedStandardStream::stdout(colour);
+    let written = if is_json {
+        serde_json::to_writer_pretty(&mut out, report).map_err(io::Error::from).and_then(|()| writeln!(out))
+    } else {
+        write(&mut out)
     };
-    write().map_err(|error| {
-        Diagnostic::error(format!("cannot write {}: {}", path.display(), error.kind())).into()
-    })
+    match written.and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(unwritable(error)),
+        _ => Ok(()),
+    }
 }
 
 pub fn unwritable(error: io::Error) -> Report {
@@ -74,7 +77,7 @@ pub fn remark(text: &Text) {
     tell(|out| text.write(out));
 }
 
-fn tell(write: impl FnOnce(&mut BufferedStandardStream) -> io::Result<()>) {
+pub fn tell(write: impl FnOnce(&mut BufferedStandardStream) -> io::Result<()>) {
     let colour = if io::stderr().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
     let mut out = BufferedStandardStream::stderr(colour);
     // There is nowhere left to report a failure to report.

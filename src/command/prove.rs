@@ -1,17 +1,13 @@
 //! `kite prove`: gives each claim of a specification a verdict, or checks its lemmas.
 
-use std::fs::File;
-use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Args;
-use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
 use kite::prove::{Limits, Plan, Specification};
-use kite::{Cache, Diagnostic, Report};
-use serde::Serialize;
+use kite::{Cache, Replacement, Report};
 
 use crate::definition::ModuleArguments;
 use crate::output;
@@ -26,7 +22,7 @@ Examples:
 
 The exit status is 0 if every claim is proved, 1 if any is not, and 2 after an error.";
 
-const LIMITS: &str = "Limits, for each claim";
+pub const LIMITS: &str = "Limits, for each claim";
 const MEGABYTE: usize = 1 << 20;
 
 /// Prove claims about a definition
@@ -36,7 +32,7 @@ pub struct Arguments {
     /// A `.k` or `.md` file of claims and lemmas
     spec: PathBuf,
 
-    /// The K definition that they are about, or `evm` for the built-in EVM
+    /// The K definition that they are about, or `evm` for the built-in EVM [default: that of kite.toml]
     #[arg(long, short)]
     definition: PathBuf,
 
@@ -132,37 +128,27 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let specification =
         Specification::load(&arguments.spec, &arguments.definition, &options, module, Cache::user())?;
     // Made first, so that a wrong path does not cost a long proof.
-    let junit = arguments.junit.as_deref().map(|path| Ok::<_, Report>((path, create(path)?))).transpose()?;
+    let junit = arguments.junit.as_deref().map(Replacement::begin).transpose()?;
+    let html = arguments.html.as_deref().map(Replacement::begin).transpose()?;
     let plan = arguments.plan();
     let progress = Progress::new(plan.limits.time);
     let success = if arguments.check_lemmas {
         let lemmas = specification.check_lemmas(&plan, &progress)?;
         drop(progress);
-        arguments.print(&lemmas, |out| lemmas.write(out))?;
-        junit
-            .map(|(path, file)| lemmas.write_junit(file).map_err(|error| unwritable(path, error)))
-            .transpose()?;
+        output::conclude(arguments.json, &lemmas, |out| lemmas.write(out))?;
+        junit.map(|file| file.finish(|out| lemmas.write_junit(out))).transpose()?;
         !lemmas.any_false()
     } else {
         let progress = progress.stopping_on_signals()?;
         let proofs = specification.prove(&plan, &progress)?;
         let title = arguments.spec.display().to_string();
-        let page = arguments
-            .html
-            .as_ref()
-            .map(|_| specification.page(&title, &plan, &proofs, &progress))
-            .transpose()?;
+        let page =
+            html.as_ref().map(|_| specification.page(&title, &plan, &proofs, &progress)).transpose()?;
         drop(progress);
         proofs.warnings.iter().for_each(|warning| output::diagnose(&warning.clone().into()));
-        arguments.print(&proofs, |out| proofs.write(out))?;
-        junit
-            .map(|(path, file)| proofs.write_junit(file).map_err(|error| unwritable(path, error)))
-            .transpose()?;
-        arguments
-            .html
-            .iter()
-            .zip(page)
-            .try_for_each(|(path, page)| output::replace(path, page.as_bytes()))?;
+        output::conclude(arguments.json, &proofs, |out| proofs.write(out))?;
+        junit.map(|file| file.finish(|out| proofs.write_junit(out))).transpose()?;
+        html.zip(page).map(|(file, page)| file.finish(|out| out.write_all(page.as_bytes()))).transpose()?;
         proofs.all_proved()
     };
     Ok(if success { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -179,33 +165,4 @@ impl Arguments {
             save: self.save.clone(),
         }
     }
-
-    /// A reader that leaves early, as `head` does, must not change the exit status, which is the verdict.
-    fn print(
-        &self,
-        report: &impl Serialize,
-        write: impl FnOnce(&mut BufferedStandardStream) -> io::Result<()>,
-    ) -> Result<(), Report> {
-        let colour = if io::stdout().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
-        let mut out = BufferedStandardStream::stdout(colour);
-        let written = if self.json {
-            serde_json::to_writer_pretty(&mut out, report)
-                .map_err(io::Error::from)
-                .and_then(|()| writeln!(out))
-        } else {
-            write(&mut out)
-        };
-        match written.and_then(|()| out.flush()) {
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(output::unwritable(error)),
-            _ => Ok(()),
-        }
-    }
-}
-
-fn create(path: &Path) -> Result<File, Report> {
-    File::create(path).map_err(|error| unwritable(path, error))
-}
-
-fn unwritable(path: &Path, error: io::Error) -> Report {
-    Diagnostic::error(format!("cannot write `{}`: {error}", path.display())).into()
 }

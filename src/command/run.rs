@@ -1,12 +1,13 @@
 //! `kite run`: rewrites a program until no rule applies, and prints the configuration.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use clap::builder::FalseyValueParser;
 use clap::{Args, ValueEnum};
 use kite::{
-    Cache, Definition, Explanation, Options, Question, Report, RuleId, Source, Stop, SymbolicRun, World,
+    Cache, Definition, Diagnostic, Explanation, Measure, Options, Question, Report, RuleId, Source, Stop,
+    SymbolicRun, World,
 };
 
 use crate::definition::{Backend, DefinitionArguments};
@@ -20,6 +21,7 @@ Examples:
   kite run imp.k sum.imp --pattern '<vars> ... X |-> N ... </vars>'
   kite run imp.k sum.imp --ltl 'eventually { <vars> ... n |-> 0 ... </vars> }'
   kite run imp.k sum.imp --depth 10 --why assign
+  kite run imp.k sum.imp --profile --output none
   kite run counter.k -c LIMIT=100 --output json
   kite run counter.k -c LIMIT=N:Int --backend symbolic --depth 20
 
@@ -60,6 +62,10 @@ pub struct Arguments {
     #[arg(long, conflicts_with = "why")]
     no_why: bool,
 
+    /// Write how often each rule applied, and how long it took, to standard error
+    #[arg(long, conflicts_with = "ltl")]
+    profile: bool,
+
     /// Optimise the code before the run starts, rather than once it has run for a while
     #[arg(long, env = "KITE_OPTIMISE", value_parser = FalseyValueParser::new())]
     optimise: bool,
@@ -81,6 +87,10 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let status = match arguments.definition.backend {
         Backend::Llvm => run(&arguments)?,
         Backend::Symbolic if arguments.ltl.is_some() => return Err(crate::search::needs_compiled_code()),
+        Backend::Symbolic if arguments.profile => {
+            let error = Diagnostic::error("`--profile` is not supported on the symbolic backend");
+            return Err(error.note("use `--backend llvm`").into());
+        }
         Backend::Symbolic => run_symbolically(&arguments)?,
     };
     Ok(status.map_or(ExitCode::SUCCESS, ExitCode::from))
@@ -92,17 +102,25 @@ fn run(arguments: &Arguments) -> Result<Option<u8>, Report> {
     let propositions = formula.iter().flat_map(|formula| formula.propositions()).cloned().collect();
     let options = Options { propositions, ..arguments.definition.options() };
     let definition = arguments.definition.load(&options, arguments.pattern.as_deref())?;
-    if arguments.optimise {
+    if arguments.optimise || arguments.profile {
         definition.always_optimise();
     }
     let asked = asked_rules(arguments, &definition)?;
-    let mut run = definition.start_once(variables, world(arguments.io))?;
+    let mut run = if arguments.profile {
+        definition.start_measured(variables, world(arguments.io), Measure::Times)
+    } else {
+        definition.start_once(variables, world(arguments.io))
+    }?;
     let monitored = formula.map(|formula| run.monitor(&formula, arguments.depth)).transpose()?;
     let stop = match arguments.depth {
-        _ if monitored.is_some() => Stop::OutOfFuel,
-        Some(depth) => run.step(depth)?,
-        None => run.finish().map(|()| Stop::Finished)?,
+        _ if monitored.is_some() => Ok(Stop::OutOfFuel),
+        Some(depth) => run.step(depth),
+        None => run.finish().map(|()| Stop::Finished),
     };
+    if let Some(profile) = run.profile() {
+        output::tell(|out| write!(out, "{profile}"));
+    }
+    let stop = stop?;
     if arguments.pattern.is_some() {
         let matches = run.matches()?;
         arguments.output.print(|format, out| definition.write_matches(&matches, format, out))?;

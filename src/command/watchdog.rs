@@ -1,5 +1,5 @@
-//! Ends the process if a proof does not stop when it is told to. The prover looks at its limits often, but
-//! nothing can take a thread out of a solver that does not return.
+//! Ends the process if a proof or a test does not stop when it is told to. They look at their limits often, but
+//! nothing can take a thread out of a solver, or of a definition's function, that does not return.
 
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -29,8 +29,8 @@ impl Watchdog {
                 thread::sleep(PERIOD);
                 signalled = signalled.or_else(|| interrupted.load(Ordering::Relaxed).then(Instant::now));
                 if let Some(claim) = watched.overdue(timeout, signalled, Instant::now()) {
-                    let error = Diagnostic::error(format!("the proof of {claim} does not stop"))
-                        .note("it is not proved; leave it out with `--claim` to see the other verdicts");
+                    let error = Diagnostic::error(format!("the work on {claim} does not stop"))
+                        .note("it has no result; leave it out to see the others");
                     output::diagnose(&error.into());
                     process::exit(1);
                 }

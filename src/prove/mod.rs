@@ -14,7 +14,6 @@ mod saved;
 mod selection;
 mod session;
 mod text;
-mod workers;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -34,9 +33,10 @@ pub(crate) use recall::Grounds;
 pub use results::{
     Binding, ClaimReport, Counterexample, Difference, Failure, Origin, Proofs, Trust, Verdict,
 };
+pub(crate) use text::{headline, tally};
 
 use crate::load::{Loaded, load};
-use crate::{Backend, Cache, Options, Report, Theory};
+use crate::{Backend, Cache, Options, Report, Theory, workers};
 
 /// The claims of a file, with the definition that they are about.
 ///
@@ -146,7 +146,7 @@ impl Specification {
         &self.loaded.compiled.theory
     }
 
-    fn claims(&self) -> &Table<ClaimId, Claim> {
+    pub(crate) fn claims(&self) -> &Table<ClaimId, Claim> {
         &self.loaded.compiled.claims
     }
 

@@ -5,7 +5,7 @@ use std::fmt;
 
 use kcore::ClaimId;
 use kite_symbolic::proof;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Counts, Place, Sentence};
 use crate::{Diagnostic, Explanation};
@@ -58,7 +58,7 @@ pub struct ClaimReport {
 }
 
 /// Only [`Verdict::Proved`] says that a claim holds, and only [`Verdict::Refuted`] that it does not.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     /// It holds, if what the proof took on trust does.

@@ -140,7 +140,7 @@ impl LemmaReport {
     }
 }
 
-fn headline(
+pub fn headline(
     out: &mut impl WriteColor,
     colour: Color,
     verdict: impl fmt::Display,
@@ -161,7 +161,7 @@ fn paint(out: &mut impl WriteColor, style: &ColorSpec, text: fmt::Arguments) -> 
 }
 
 /// As in `2 proved, 1 refuted`.
-fn tally(verdicts: impl Iterator<Item = impl Ord + fmt::Display>) -> String {
+pub fn tally(verdicts: impl Iterator<Item = impl Ord + fmt::Display>) -> String {
     verdicts.sorted().dedup_with_count().map(|(count, verdict)| format!("{count} {verdict}")).join(", ")
 }
 

@@ -38,7 +38,10 @@ fn main() {
     for (pattern, case) in CASES {
         for path in glob::glob(pattern).expect("a valid pattern") {
             let path = path.expect("a readable folder");
-            trials.push(Trial::test(path.display().to_string(), move || test(path, case)));
+            // A name like `sum.imp.out` is that of a program's expected output, which `kite test` checks.
+            if path.with_extension("").extension().is_none() {
+                trials.push(Trial::test(path.display().to_string(), move || test(path, case)));
+            }
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();

@@ -24,7 +24,7 @@ pub use focus::Schedule;
 pub use image::{CodeCache, DispatchTable, Entry, Image, Unit};
 pub use layout::*;
 pub use loader::{Code, LoadError};
-pub use observation::Observation;
+pub use observation::{Clock, Observation};
 pub use routine::{Routine, Site};
 pub use state::{State, Stop};
 pub use successors::Successor;

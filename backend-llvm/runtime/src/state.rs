@@ -235,14 +235,17 @@ impl State {
         };
         // SAFETY: the coroutine ends, or is discarded, before what it borrows does.
         let mut coroutine = unsafe { Coroutine::with_stack_unchecked(&mut self.stack, start) };
-        match coroutine.resume(()) {
+        let outcome = match coroutine.resume(()) {
             CoroutineResult::Return(result) => Ok(result),
             CoroutineResult::Yield(failure) => {
                 // SAFETY: the frames that are abandoned own only values and buffers, which are leaked.
                 unsafe { coroutine.force_reset() };
                 Err(failure)
             }
-        }
+        };
+        drop(coroutine);
+        self.host.observation.iter_mut().for_each(Observation::pause);
+        outcome
     }
 }
 

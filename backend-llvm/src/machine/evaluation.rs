@@ -25,6 +25,8 @@ impl Machine {
         let missing: Vec<SymbolId> = applied.iter().copied().filter(is_missing).collect();
         let extra = if missing.is_empty() {
             Arc::clone(&self.code)
+        } else if self.state.observation().is_some() {
+            self.interpreter.code(Goal::ObservedCalls(&missing), Effort::Optimised)?
         } else {
             self.interpreter.code(Goal::Calls(&missing), Effort::Optimised)?
         };

@@ -35,13 +35,13 @@ pub struct Snapshot {
 }
 
 impl Machine {
-    pub(crate) fn new(
-        interpreter: Interpreter,
+    /// Gives a new machine the initial configuration.
+    pub(crate) fn initialise(
+        mut self,
         arguments: Vec<Value>,
-        world: World,
         finish: fn(Value) -> Value,
     ) -> Result<Machine, Error> {
-        let theory = Arc::clone(interpreter.theory());
+        let theory = Arc::clone(self.interpreter.theory());
         let (initializer, variables) = (theory.configuration.initializer, &theory.configuration.variables);
         if arguments.len() != variables.len() {
             let message = format!(
@@ -51,17 +51,32 @@ impl Machine {
             );
             return Err(Diagnostic::error(message).into());
         }
-        let mut machine = Machine::without_configuration(interpreter, world)?;
         let arguments = arguments.into_iter().zip(&theory.signature.symbols[initializer].arguments);
         let arguments = arguments
-            .map(|(argument, &sort)| machine.evaluate(argument, sort).map(finish))
+            .map(|(argument, &sort)| self.evaluate(argument, sort).map(finish))
             .collect::<Result<_, _>>()?;
         // SAFETY: evaluation has checked the arguments' sorts, and the initializer returns a configuration.
         unsafe {
-            let configuration = machine.state.call(&machine.code, initializer, arguments)?;
-            machine.state.set_configuration(configuration);
+            let configuration = self.state.call(&self.code, initializer, arguments)?;
+            self.state.set_configuration(configuration);
         }
+        Ok(self)
+    }
+
+    /// A machine without a configuration, which adds every rule that it ever applies to `observation`.
+    pub(crate) fn observed(
+        interpreter: Interpreter,
+        world: World,
+        observation: Observation,
+    ) -> Result<Machine, Error> {
+        let mut machine = Machine::for_goal(interpreter, Goal::Steps(Stepping::Observed), world)?;
+        *machine.state.observation() = Some(observation);
         Ok(machine)
+    }
+
+    /// What a machine from [`Interpreter::start_observed`] has applied so far.
+    pub fn observation(&mut self) -> Option<&Observation> {
+        self.state.observation().as_ref()
     }
 
     /// It must be given a configuration before it runs.

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use include_dir::{Dir, include_dir};
+use include_dir::{Dir, File, include_dir};
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../semantics");
 
@@ -38,12 +38,27 @@ pub fn find(name: &str, from: Option<&Path>) -> Option<PathBuf> {
     candidates.find(|path| text(path).is_some())
 }
 
+/// Whether any standard file declares `module`.
+pub fn is_standard_module(module: &str) -> bool {
+    let mut folders = Vec::from_iter(FILES.get_dir(STANDARD));
+    while let Some(folder) = folders.pop() {
+        if folder.files().any(|file| declares(file, module)) {
+            return true;
+        }
+        folders.extend(folder.dirs());
+    }
+    false
+}
+
 /// The name of the standard file that declares `module`, among those that a definition has to require.
 pub fn standard_file_with(module: &str) -> Option<String> {
-    let declares =
-        |text: &str| text.lines().any(|line| line.split_whitespace().take(2).eq(["module", module]));
-    let file = FILES.get_dir("builtin")?.files().find(|file| file.contents_utf8().is_some_and(declares))?;
+    let file = FILES.get_dir("builtin")?.files().find(|file| declares(file, module))?;
     Some(file.path().file_name()?.display().to_string())
+}
+
+fn declares(file: &File, module: &str) -> bool {
+    let mut lines = file.contents_utf8().unwrap_or_default().lines();
+    lines.any(|line| line.split_whitespace().take(2).eq(["module", module]))
 }
 
 fn without_detours(path: &Path) -> PathBuf {

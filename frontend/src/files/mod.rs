@@ -15,7 +15,7 @@ use rustc_hash::FxHashSet;
 
 use crate::outer::{self, Entry, ast};
 use crate::{Input, Options};
-pub use embedded::{EVM, STANDARD, standard_file_with};
+pub use embedded::{EVM, STANDARD, is_standard_module, standard_file_with};
 use selector::Selector;
 
 /// The most bytes that a program, or one file of a definition, may have.

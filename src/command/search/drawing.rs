@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use kite::search::{Counts, Graph, MOST_DRAWN};
-use kite::{Definition, Diagnostic, Report};
+use kite::{Definition, Diagnostic, Replacement, Report};
 
 use crate::output;
 
@@ -48,7 +48,7 @@ impl Drawing {
             })?,
             None => dot.into_bytes(),
         };
-        output::replace(&self.path, &bytes)
+        Ok(Replacement::begin(&self.path)?.finish(|out| out.write_all(&bytes))?)
     }
 }
 

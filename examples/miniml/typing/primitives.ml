@@ -1,0 +1,1 @@
+(callcc, (fst, snd))
