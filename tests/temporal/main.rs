@@ -1,6 +1,7 @@
 //! The model checker against Maude's, on generated systems and formulas. Maude also confirms that each
 //! counterexample violates its formula, and the monitor must agree wherever there is just one run.
-//! `KITE_SEEDS=FROM..TO` tries other systems.
+//! `KITE_SEEDS=FROM..TO` tries other systems. Maude 3.2 is itself wrong on a few: where `p` holds only in the
+//! first state, it says that `O p /\ (p U p)` holds, and that its negation does too.
 
 mod generate;
 
@@ -129,9 +130,10 @@ fn verdicts_agree_with_maude() {
     }
     let answers = ask_maude(&questions);
     assert_eq!(answers.len(), questions.len());
-    for (Question { script, holds }, answer) in questions.iter().zip(answers) {
-        assert_eq!(*holds, answer, "{script}");
-    }
+    let disputed = questions.iter().zip(answers).filter(|(question, answer)| question.holds != *answer);
+    let disputed: Vec<_> =
+        disputed.map(|(question, answer)| format!("{}Maude says {answer}", question.script)).collect();
     println!("{} questions; held, looped and monitored: {seen:?}", questions.len());
+    assert!(disputed.is_empty(), "{}", disputed.join("\n\n"));
     assert!(seen.iter().all(|&count| count > questions.len() / 40), "some outcome is rare: {seen:?}");
 }
