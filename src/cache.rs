@@ -4,7 +4,7 @@
 use std::env;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Once;
 use std::time::{Duration, SystemTime};
 
@@ -50,6 +50,10 @@ impl Cache {
     /// A cache that keeps nothing.
     pub fn none() -> Cache {
         Cache { store: None }
+    }
+
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.store.as_ref().map(|store| &*store.folder)
     }
 }
 

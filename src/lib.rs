@@ -41,6 +41,7 @@ pub mod doc;
 mod junit;
 mod lint;
 mod load;
+pub mod lsp;
 mod profile;
 pub mod project;
 pub mod prove;
@@ -60,7 +61,7 @@ pub use kcore::print::Format;
 pub use kcore::value::View;
 pub use kcore::{Diagnostic, RuleId, Theory, Value};
 pub use kite_debug::{Account, Explanation, Miss, Question};
-pub use kite_frontend::{Backend, EVM, MODE, Options, PROGRAM, TEXT, is_standard_module};
+pub use kite_frontend::{Backend, EVM, MODE, Options, PROGRAM, TEXT};
 pub use kite_llvm::{Stage, Stop};
 pub use profile::{Cost, Measure, Profile};
 pub use replacement::Replacement;
@@ -68,6 +69,11 @@ pub use report::Report;
 pub use run::Run;
 pub use source::Source;
 pub use symbolic::{Branches, SymbolicRun};
+
+/// Whether one of the standard modules has this name.
+pub fn is_standard_module(name: &str) -> bool {
+    kite_frontend::built_in_with(name) == Some(kite_frontend::STANDARD)
+}
 
 /// Runs the manual's example.
 #[cfg(doctest)]

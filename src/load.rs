@@ -62,7 +62,7 @@ impl Loaded {
     fn is_current(&self) -> bool {
         self.inputs.iter().all(|Input { path, file }| match file {
             Some(file) => holds(path, self.sources[*file].text.as_bytes()),
-            None => !path.exists(),
+            None => !path.is_file(),
         })
     }
 }

@@ -9,6 +9,7 @@ mod files;
 #[cfg(test)]
 mod fixture;
 mod grammar;
+pub mod index;
 mod lint;
 mod load;
 mod lower;
@@ -22,7 +23,8 @@ mod spelling;
 pub mod written;
 
 pub use compile::{Compilation, Compiled, Io, compile, compile_open, compile_spec, compile_terms};
-pub use files::{EVM, STANDARD, is_standard_module, outline_faults, read_text};
+pub use files::{EVM, STANDARD, built_in_with, canonical, outline_faults, read_text};
 pub use load::{Backend, Input, Options, Parsed, RuleParser, parse_definition, parse_pattern};
 pub use lower::{MODE, PROGRAM, Programs, TEXT, TermFunction};
 pub use program::{Program, ProgramNode, ProgramParser};
+pub use recovery::Tolerance;

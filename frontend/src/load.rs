@@ -1,5 +1,6 @@
 //! The way in: from a file on disk to a parsed [`Definition`].
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use crate::definition::{
 use crate::files::{self, Files};
 use crate::grammar::sentences::Purpose;
 use crate::outer::ast::{self, Bubble, BubbleKind};
-use crate::recovery::Doubts;
+use crate::recovery::{Doubts, Tolerance};
 use crate::sentence::{Cause, Clauses, Narrowing, SentenceParser, Written};
 
 /// Room for the recursion on a sentence that is [`Term::DEPTH_LIMIT`](crate::definition::Term::DEPTH_LIMIT) deep.
@@ -47,6 +48,8 @@ pub struct Options {
     pub monitors: Vec<String>,
     /// What to lower along with the definition, to [`Compiled::propositions`](crate::Compiled::propositions).
     pub propositions: Vec<kcore::Proposition>,
+    /// Texts to read in place of files, as an editor has them. The paths are [`canonical`](crate::canonical).
+    pub buffers: BTreeMap<PathBuf, Arc<str>>,
 }
 
 /// A file of claims and lemmas that is loaded on top of a definition.
@@ -86,8 +89,17 @@ pub fn parse_definition(path: &Path, options: &Options) -> Parsed {
 }
 
 pub(crate) fn parse_with_spec(path: &Path, spec: Option<Spec>, options: &Options) -> Parsed {
+    parse_tolerating(path, spec, options, Tolerance::Strict)
+}
+
+pub(crate) fn parse_tolerating(
+    path: &Path,
+    spec: Option<Spec>,
+    options: &Options,
+    tolerance: Tolerance,
+) -> Parsed {
     let parse = || {
-        let mut files = files::read(path, spec.map(|spec| spec.path), options);
+        let mut files = files::read(path, spec.map(|spec| spec.path), options, tolerance);
         let definition = resolve(&mut files, path, spec, options);
         let Files { sources, code, root, inputs, mut diagnostics, .. } = files;
         diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.span));
@@ -158,7 +170,8 @@ pub(crate) fn with_deep_stacks<T: Send>(work: impl FnOnce() -> T + Send) -> Resu
 /// Each stage reports all that it finds. The next runs unless those faults would only cause more.
 fn resolve(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Options) -> Option<Definition> {
     let is_clean = |diagnostics: &[Diagnostic]| (!diagnostics.iter().any(Diagnostic::is_error)).then_some(());
-    is_clean(&files.diagnostics)?;
+    let is_lenient = files.tolerance == Tolerance::Lenient;
+    (!files.must_stop()).then_some(())?;
     let graph = declare::graph(files, path, spec, options)?;
     let diagnostics = &mut files.diagnostics;
     let mut definition = declare::syntax(&graph, files.notation, diagnostics);
@@ -168,7 +181,7 @@ fn resolve(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Options
         definition.roots().dedup().flat_map(|root| declare::conflicts(&definition, root)).collect_vec();
     let doubts = conflicts.is_empty().then(|| Doubts::of_syntax(&mut definition, &graph, diagnostics));
     diagnostics.extend(conflicts);
-    let mut doubts = doubts.flatten()?;
+    let mut doubts = doubts?.or_else(|| is_lenient.then(Doubts::default))?;
     let mut faults = Vec::new();
     parse_configurations(&mut definition, &graph, options, &mut faults);
     let has_cells = is_clean(&faults).is_some();
@@ -180,7 +193,7 @@ fn resolve(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Options
         doubts.add_cells();
     }
     parse_sentences(&mut definition, &graph, &doubts, diagnostics);
-    has_cells.then_some(definition)
+    (has_cells || is_lenient).then_some(definition)
 }
 
 fn parse_configurations(

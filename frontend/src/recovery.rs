@@ -8,6 +8,16 @@ use crate::declare::Graph;
 use crate::definition::{Attributes, Definition, Item, SortDeclaration};
 use crate::outer::ast;
 
+/// What loading does after a fault that would cause others.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tolerance {
+    /// It stops, so that every error is a true one.
+    #[default]
+    Strict,
+    /// It goes on without the faulty part. The result serves to find one's way, and not to check or compile.
+    Lenient,
+}
+
 /// The words whose meaning an error has put in doubt. A sentence that has one of them is not read.
 #[derive(Default)]
 pub struct Doubts(Vec<String>);

@@ -8,12 +8,13 @@ use rayon::prelude::*;
 
 use crate::definition::{Definition, Term};
 use crate::grammar::sentences::Purpose;
-use crate::load::{Spec, parse_module, parse_with_spec, with_deep_stacks};
+use crate::load::{Spec, parse_module, parse_tolerating, with_deep_stacks};
 use crate::outer;
 use crate::recovery::Doubts;
 use crate::sentence::{Narrowing, SentenceParser};
-use crate::{Options, Parsed};
+use crate::{Options, Parsed, Tolerance};
 
+pub use crate::files::Outline;
 pub use crate::outer::{Entry, ast};
 
 pub struct Written {
@@ -25,12 +26,28 @@ pub struct Written {
 /// Reads a definition, and a file of claims with its module if one is given. A sentence that nothing imports
 /// is left out in silence if it does not parse.
 pub fn parse_written(path: &Path, spec: Option<(&Path, Option<&str>)>, options: &Options) -> Written {
-    let mut parsed = parse_with_spec(path, spec.map(|(path, module)| Spec { path, module }), options);
-    let entries = parsed.code.iter().map(|(file, code)| outer::parse(file, code, &mut Vec::new())).collect();
-    if let Some(definition) = &mut parsed.definition {
-        parsed.diagnostics.extend(with_deep_stacks(|| parse_unused(definition, &entries)).err());
+    Written::new(parse_imported(path, spec, options, Tolerance::Strict))
+}
+
+/// The first half of [`parse_written`], which parses only the modules that are imported.
+pub fn parse_imported(
+    path: &Path,
+    spec: Option<(&Path, Option<&str>)>,
+    options: &Options,
+    tolerance: Tolerance,
+) -> Parsed {
+    parse_tolerating(path, spec.map(|(path, module)| Spec { path, module }), options, tolerance)
+}
+
+impl Written {
+    /// The second half of [`parse_written`].
+    pub fn new(mut parsed: Parsed) -> Written {
+        let entries = parsed.code.iter().map(|(file, code)| outer::parse_leniently(file, code)).collect();
+        if let Some(definition) = &mut parsed.definition {
+            parsed.diagnostics.extend(with_deep_stacks(|| parse_unused(definition, &entries)).err());
+        }
+        Written { parsed, entries }
     }
-    Written { parsed, entries }
 }
 
 fn parse_unused(definition: &mut Definition, entries: &Table<FileId, Vec<Entry>>) {

@@ -7,6 +7,7 @@ mod definition;
 mod doc;
 mod evm;
 mod input;
+mod lsp;
 mod new;
 mod output;
 mod parse;
@@ -66,6 +67,7 @@ enum Command {
     Debug(debug::Arguments),
     Test(test::Arguments),
     Doc(doc::Arguments),
+    Lsp(lsp::Arguments),
     Evm(evm::Arguments),
     Completions(completions::Arguments),
 }
@@ -89,6 +91,7 @@ fn execute() -> Result<ExitCode, Report> {
         Command::Debug(arguments) => debug::execute(arguments),
         Command::Test(arguments) => test::execute(arguments, project),
         Command::Doc(arguments) => doc::execute(arguments),
+        Command::Lsp(arguments) => lsp::execute(arguments),
         Command::Evm(arguments) => evm::execute(arguments),
         Command::Completions(arguments) => completions::execute(arguments, Arguments::command()),
     }

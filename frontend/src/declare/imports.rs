@@ -51,7 +51,7 @@ pub fn graph(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Optio
         }
     }
 
-    if files.diagnostics.iter().any(Diagnostic::is_error) {
+    if files.must_stop() {
         return None;
     }
 

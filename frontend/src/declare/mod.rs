@@ -17,6 +17,7 @@ use kcore::{Diagnostic, FileId, Table};
 use crate::definition::{Definition, Module, ModuleId, Place, Production, ProductionId, Sorts};
 use crate::outer::ast;
 
+pub use cell_syntax::sort_name as cell_sort_name;
 pub use conflicts::conflicts;
 pub use imports::{Graph, STREAMS_MODULE, graph};
 pub use priorities::priority_tag;

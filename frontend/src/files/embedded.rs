@@ -1,8 +1,10 @@
 //! The K files that are built in: the standard modules in `builtin/`, and the EVM in `evm/`.
 
 use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
 
 use include_dir::{Dir, File, include_dir};
+use rustc_hash::FxHashMap;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../semantics");
 
@@ -38,27 +40,29 @@ pub fn find(name: &str, from: Option<&Path>) -> Option<PathBuf> {
     candidates.find(|path| text(path).is_some())
 }
 
-/// Whether any standard file declares `module`.
-pub fn is_standard_module(module: &str) -> bool {
-    let mut folders = Vec::from_iter(FILES.get_dir(STANDARD));
-    while let Some(folder) = folders.pop() {
-        if folder.files().any(|file| declares(file, module)) {
-            return true;
-        }
-        folders.extend(folder.dirs());
-    }
-    false
-}
-
 /// The name of the standard file that declares `module`, among those that a definition has to require.
 pub fn standard_file_with(module: &str) -> Option<String> {
-    let file = FILES.get_dir("builtin")?.files().find(|file| declares(file, module))?;
+    let file = FILES.get_dir("builtin")?.files().find(|file| modules(file).any(|name| name == module))?;
     Some(file.path().file_name()?.display().to_string())
 }
 
-fn declares(file: &File, module: &str) -> bool {
-    let mut lines = file.contents_utf8().unwrap_or_default().lines();
-    lines.any(|line| line.split_whitespace().take(2).eq(["module", module]))
+/// The built-in definition, [`STANDARD`] or [`EVM`], in whose folder `module` is declared.
+pub fn built_in_with(module: &str) -> Option<&'static str> {
+    static HOMES: LazyLock<FxHashMap<&str, &str>> = LazyLock::new(|| {
+        let (mut homes, mut pending) = (FxHashMap::default(), vec![&FILES]);
+        while let Some(folder) = pending.pop() {
+            let home = if folder.path().starts_with(EVM) { EVM } else { STANDARD };
+            homes.extend(folder.files().flat_map(modules).map(|module| (module, home)));
+            pending.extend(folder.dirs());
+        }
+        homes
+    });
+    HOMES.get(module).copied()
+}
+
+fn modules(file: &'static File) -> impl Iterator<Item = &'static str> {
+    let lines = file.contents_utf8().unwrap_or_default().lines();
+    lines.filter_map(|line| line.trim_start().strip_prefix("module ")?.split_whitespace().next())
 }
 
 fn without_detours(path: &Path) -> PathBuf {

@@ -14,8 +14,8 @@ use kcore::{Diagnostic, FileId, SourceFile, Sources, Span, Table};
 use rustc_hash::FxHashSet;
 
 use crate::outer::{self, Entry, ast};
-use crate::{Input, Options};
-pub use embedded::{EVM, STANDARD, is_standard_module, standard_file_with};
+use crate::{Input, Options, Tolerance};
+pub use embedded::{EVM, STANDARD, built_in_with, standard_file_with};
 use selector::Selector;
 
 /// The most bytes that a program, or one file of a definition, may have.
@@ -36,6 +36,13 @@ pub struct Files {
     pub monitors: Vec<FileId>,
     pub notation: Option<FileId>,
     pub diagnostics: Vec<Diagnostic>,
+    pub tolerance: Tolerance,
+}
+
+impl Files {
+    pub fn must_stop(&self) -> bool {
+        self.tolerance == Tolerance::Strict && self.diagnostics.iter().any(Diagnostic::is_error)
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -46,19 +53,19 @@ enum Location {
 
 struct Reader<'o> {
     files: Files,
-    include: &'o [PathBuf],
+    options: &'o Options,
     selector: Selector,
     seen: FxHashSet<Location>,
 }
 
 /// Reads the prelude, `path`, `spec` and all that they require.
-pub fn read(path: &Path, spec: Option<&Path>, options: &Options) -> Files {
+pub fn read(path: &Path, spec: Option<&Path>, options: &Options, tolerance: Tolerance) -> Files {
     let selector = match Selector::parse(options.markdown_selector.as_deref().unwrap_or("k")) {
         Ok(selector) => selector,
         Err(error) => return Files { diagnostics: vec![error], ..Files::default() },
     };
-    let files = Files::default();
-    let mut reader = Reader { files, include: &options.include, selector, seen: FxHashSet::default() };
+    let files = Files { tolerance, ..Files::default() };
+    let mut reader = Reader { files, options, selector, seen: FxHashSet::default() };
     reader.visit(Location::Standard(embedded::PRELUDE.into()), None);
     let root = embedded::root(path).map_or_else(|| Location::Disk(path.into()), Location::Standard);
     reader.files.root = reader.visit(root.clone(), None);
@@ -72,7 +79,7 @@ impl Reader<'_> {
     /// Reads a file unless it has been read.
     fn visit(&mut self, location: Location, required_at: Option<Span>) -> Option<FileId> {
         let identity = match &location {
-            Location::Disk(path) => Location::Disk(path.canonicalize().unwrap_or_else(|_| path.clone())),
+            Location::Disk(path) => Location::Disk(canonical(path)),
             standard => standard.clone(),
         };
         if !self.seen.insert(identity) {
@@ -87,7 +94,11 @@ impl Reader<'_> {
         };
         let code = self.code(file, &location);
         self.files.code.push(code.clone());
-        for entry in outer::parse(file, &code, &mut self.files.diagnostics) {
+        let entries = match self.files.tolerance {
+            Tolerance::Strict => outer::parse(file, &code, &mut self.files.diagnostics),
+            Tolerance::Lenient => outer::parse_leniently(file, &code),
+        };
+        for entry in entries {
             match entry {
                 Entry::Module(module) => self.files.modules.push(module),
                 Entry::Requires(name) => _ = self.require(&name.text, Some(name.span), &location),
@@ -107,7 +118,10 @@ impl Reader<'_> {
             }
             Location::Disk(path) => {
                 let name = path.display().to_string();
-                let text = read_text(&name, File::open(path))?;
+                let text = match self.options.buffers.get(&canonical(path)) {
+                    Some(buffer) => read_text(&name, Ok(buffer.as_bytes()))?,
+                    None => read_text(&name, File::open(path))?,
+                };
                 let file = self.files.sources.push(SourceFile { name, text: text.into() });
                 self.files.inputs.push(Input { path: path.clone(), file: Some(file) });
                 Ok(file)
@@ -131,14 +145,14 @@ impl Reader<'_> {
             Location::Standard(path) => (Vec::new(), embedded::find(name, Some(path))),
             Location::Disk(path) => {
                 let beside = path.parent().unwrap_or(Path::new(""));
-                let folders = [beside].into_iter().chain(self.include.iter().map(PathBuf::as_path));
+                let folders = [beside].into_iter().chain(self.options.include.iter().map(PathBuf::as_path));
                 (folders.collect(), embedded::find(name, None))
             }
         };
         let candidates: Vec<PathBuf> = folders.iter().map(|folder| folder.join(name)).collect();
         for path in &candidates {
             let is_requirer = matches!(from, Location::Disk(requirer) if requirer == path);
-            if !path.exists() {
+            if !path.is_file() && !self.options.buffers.contains_key(&canonical(path)) {
                 self.files.inputs.push(Input { path: path.clone(), file: None });
             } else if !(is_requirer && standard.is_some()) {
                 return self.visit(Location::Disk(path.clone()), at);
@@ -159,6 +173,29 @@ impl Reader<'_> {
             .diagnostics
             .push(error.note(format!("tried {tried}and the standard files; `-I` adds a folder")));
         None
+    }
+}
+
+/// The one name of a file, whether or not it has been saved yet.
+pub fn canonical(path: &Path) -> PathBuf {
+    let unsaved = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(unsaved).unwrap_or_else(|| path.to_owned())
+}
+
+/// What can be read of one file alone.
+pub struct Outline {
+    /// As long as the file, with all but its K code blanked.
+    pub code: Arc<str>,
+    pub prose: Vec<Range<usize>>,
+    pub entries: Vec<Entry>,
+}
+
+impl Outline {
+    /// `text` is the whole of `file`. What is faulty in it is left out.
+    pub fn new(file: FileId, name: &Path, text: &Arc<str>, markdown_selector: Option<&str>) -> Outline {
+        let selector = markdown_selector.and_then(|text| Selector::parse(text).ok());
+        let (code, prose) = code_and_prose(name, text, &selector.unwrap_or(Selector::Tag("k".to_owned())));
+        Outline { entries: outer::parse_leniently(file, &code), code, prose }
     }
 }
 

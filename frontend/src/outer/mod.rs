@@ -10,6 +10,7 @@ use std::convert::Infallible;
 use kcore::{Diagnostic, FileId, Span};
 use lalrpop_util::{ErrorRecovery, ParseError, lalrpop_mod};
 
+pub use cursor::string_length;
 pub use misplaced::{keyword_like, misspelt_keyword};
 
 lalrpop_mod!(grammar, "/outer/grammar.rs");
@@ -24,7 +25,30 @@ pub enum Entry {
 
 /// Parses as much of `code` as it can, and reports the rest.
 pub fn parse(file: FileId, code: &str, diagnostics: &mut Vec<Diagnostic>) -> Vec<Entry> {
-    let tokens = lexer::tokenize(file, code, diagnostics);
+    parse_tokens(file, code, lexer::tokenize(file, code, diagnostics), diagnostics)
+}
+
+/// Parses as much as it can in silence, and keeps a module that lacks its `endmodule`.
+pub fn parse_leniently(file: FileId, code: &str) -> Vec<Entry> {
+    let (mut tokens, mut is_open) = (Vec::new(), false);
+    for (start, token, end) in lexer::tokenize(file, code, &mut Vec::new()) {
+        if matches!(token, lexer::Token::Module | lexer::Token::EndModule) {
+            let opens = matches!(token, lexer::Token::Module);
+            tokens.extend((is_open && opens).then_some((start, lexer::Token::EndModule, start)));
+            is_open = opens;
+        }
+        tokens.push((start, token, end));
+    }
+    tokens.extend(is_open.then_some((code.len(), lexer::Token::EndModule, code.len())));
+    parse_tokens(file, code, tokens, &mut Vec::new())
+}
+
+fn parse_tokens(
+    file: FileId,
+    code: &str,
+    tokens: Vec<lexer::Spanned>,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Vec<Entry> {
     let mut recovered = Vec::new();
     let result = grammar::FileParser::new().parse(file, &mut recovered, tokens.into_iter().map(Ok));
     let (entries, last) = result.map_or_else(|fault| (Vec::new(), Some(fault)), |entries| (entries, None));

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use kcore::{FileId, Table};
-use kite_frontend::definition::{self, Configuration, ProductionId, Role, Sentence, SentenceKind, SortId};
+use kite_frontend::definition::{self, Configuration, ProductionId, Sentence, SentenceKind, SortId};
+use kite_frontend::index::origins::{self, Origin, Strength, sort_name};
 use kite_frontend::written::ast::{self, BubbleKind, Declaration};
 use rustc_hash::FxHashMap;
 
-use super::grammar::{production_name, sort_name};
+use super::grammar::production_name;
 use super::order::{Plan, Subject};
 use super::outline::{Form, Outline, Part, Production};
 use crate::Corpus;
@@ -202,12 +203,8 @@ impl<'c> Catalogue<'c> {
     /// `MInt{W}` is found as `MInt` if nothing declares that width, and a cell's sorts as the cell.
     pub fn sort(&self, name: &str, reading: &Reading) -> Option<TargetId> {
         let head = name.split('{').next().unwrap_or(name);
-        self.sorts.get(name).or(self.sorts.get(head)).copied().or_else(|| {
-            let sort = reading.definition.sorts.find(name).filter(|_| name.contains("Cell"))?;
-            let production =
-                reading.definition.productions.values().find(|production| production.sort == sort)?;
-            self.at(reading.place(production.span))
-        })
+        let cell = || self.at(reading.place(origins::cell_behind(&reading.definition, name)?.span));
+        self.sorts.get(name).or(self.sorts.get(head)).copied().or_else(cell)
     }
 
     pub fn sort_of(&self, reading: &Reading, sort: SortId) -> Option<TargetId> {
@@ -216,21 +213,16 @@ impl<'c> Catalogue<'c> {
 
     /// A generated production leads to what it was generated from.
     pub fn production(&self, reading: &Reading, id: ProductionId) -> Option<TargetId> {
-        let production = &reading.definition.productions[id];
-        match production.role {
-            Role::Predicate(sort) | Role::Projection(sort) => self.sort_of(reading, sort),
-            _ => self.at(reading.place(production.span)),
+        match origins::origin(&reading.definition.productions[id]) {
+            Origin::Sort(sort) => self.sort_of(reading, sort),
+            Origin::Declaration(span) => self.at(reading.place(span)),
         }
     }
 
     /// The production that spells out a token, as `"true" [token]` does.
     pub fn token(&self, reading: &Reading, text: &str, sort: SortId) -> Option<TargetId> {
         self.named(text).first()?;
-        let spells = |production: &&definition::Production| {
-            (production.role, production.sort) == (Role::Token, sort)
-                && matches!(&production.items[..], [definition::Item::Terminal(terminal)] if terminal == text)
-        };
-        self.at(reading.place(reading.definition.productions.values().find(spells)?.span))
+        self.production(reading, origins::spelling(&reading.definition, text, sort)?)
     }
 
     pub fn cell(&self, reading: &Reading, id: definition::CellId) -> Option<TargetId> {
@@ -259,40 +251,14 @@ impl<'c> Catalogue<'c> {
 /// How well a declaration stands for its sort, and whether it is outside the standard modules. The least wins.
 type Claim = (Strength, bool);
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Strength {
-    Hook,
-    Constructors,
-    Name,
-    Functions,
-}
-
 fn declared_sort(part: &Part) -> Option<(String, Strength)> {
-    let has =
-        |attributes: &[ast::Attribute], key: &str| attributes.iter().any(|attribute| attribute.key == key);
     match &part.form {
-        Form::Production(production) if production.is_first() => {
-            let mut all = production.blocks.iter().flat_map(|block| &block.productions);
-            let only_functions = all.all(|written| has(&written.attributes, "function"));
-            Some((
-                sort_name(production.sort),
-                if only_functions { Strength::Functions } else { Strength::Constructors },
-            ))
+        Form::Production(first) if first.is_first() => {
+            origins::produced_sort(first.parameters, first.sort, first.blocks)
         }
-        Form::Declaration(Declaration::Sort { parameters, sort, attributes, .. }) => {
-            let name = if parameters.is_empty() { sort_name(sort) } else { sort.name.clone() };
-            Some((name, if has(attributes, "hook") { Strength::Hook } else { Strength::Name }))
-        }
-        Form::Declaration(Declaration::Synonym { name, .. }) => Some((sort_name(name), Strength::Hook)),
+        Form::Declaration(declaration) => origins::declared_sort(declaration),
         _ => None,
     }
-    .filter(|(name, _)| !is_parametric(part, name))
-}
-
-/// Whether `name` is, or has, a parameter of the production that `part` is.
-fn is_parametric(part: &Part, name: &str) -> bool {
-    let Form::Production(production) = &part.form else { return false };
-    name.split(['{', '}']).any(|word| production.parameters.iter().any(|parameter| parameter.text == word))
 }
 
 pub fn declares(configuration: &Configuration, cell: &definition::Cell) -> bool {

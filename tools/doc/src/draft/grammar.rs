@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use kite_frontend::definition::{Grouping, ProductionId};
+use kite_frontend::index::origins::sort_name;
 use kite_frontend::written::ast::{self, Declaration, Item};
 
 use super::Writer;
@@ -36,15 +37,6 @@ const UNSHOWN: [&str; 21] = [
 
 /// A level of precedence with more operators than this is shown by the names that its source uses.
 const LISTED_OPERATORS: usize = 24;
-
-pub fn sort_name(sort: &ast::Sort) -> String {
-    match &sort.arguments[..] {
-        [] => sort.name.clone(),
-        arguments => {
-            format!("{}{{{}}}", sort.name, arguments.iter().map(|argument| &argument.text).join(", "))
-        }
-    }
-}
 
 /// Such as `Exp + Exp`.
 pub fn production_name(production: &ast::Production) -> String {

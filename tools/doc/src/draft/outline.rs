@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use kcore::FileId;
+use kite_frontend::index::lexemes;
 use kite_frontend::written::Entry;
 use kite_frontend::written::ast::{self, Declaration};
 
@@ -53,15 +54,7 @@ pub struct Comment {
 
 impl<'c> Outline<'c> {
     pub fn new(id: FileId, file: &'c File) -> Outline<'c> {
-        let (comments, mut code) = (comments(id, file), file.code.as_bytes().to_vec());
-        for comment in &comments {
-            code[comment.range.clone()]
-                .iter_mut()
-                .filter(|byte| **byte != b'\n')
-                .for_each(|byte| *byte = b' ');
-        }
-        let code = String::from_utf8_lossy(&code).into_owned();
-
+        let (comments, code) = (comments(id, file), lexemes::without_comments(&file.code));
         let (mut parts, mut prose) = (declarations(file), Vec::new());
         for comment in comments {
             let before = parts.partition_point(|part| part.range.start < comment.range.start);
@@ -132,7 +125,7 @@ fn declarations(file: &File) -> Vec<Part<'_>> {
 fn comments(id: FileId, file: &File) -> Vec<Comment> {
     let (code, mut comments) = (&*file.code, Vec::<Comment>::new());
     let column = |offset: usize| offset - file.line_start(offset);
-    for range in comment_ranges(code) {
+    for range in lexemes::comments(code) {
         let trails = !code[file.line_start(range.start)..range.start].trim_end().is_empty();
         if code[range.clone()].starts_with("/*") {
             comments.push(Comment { text: block_comment(id, code, range.clone()), range, trails });
@@ -158,34 +151,6 @@ fn comments(id: FileId, file: &File) -> Vec<Comment> {
         }
     }
     comments
-}
-
-/// A comment starts outside strings, and not in the middle of a word such as `symbol(_//_)`.
-fn comment_ranges(code: &str) -> Vec<Range<usize>> {
-    let (mut ranges, mut position, bytes) = (Vec::new(), 0, code.as_bytes());
-    while position < bytes.len() {
-        let may_start = position == 0 || b" \t\r\n\"]);}>/".contains(&bytes[position - 1]);
-        let length = match &bytes[position..] {
-            [b'/', b'/', ..] if may_start => code[position..].lines().next().map(str::len),
-            [b'/', b'*', ..] if may_start => code[position + 2..].find("*/").map(|inside| inside + 4),
-            _ => None,
-        };
-        ranges.extend(length.map(|length| position..position + length));
-        position += length.or_else(|| string_length(&bytes[position..])).unwrap_or(1);
-    }
-    ranges
-}
-
-fn string_length(bytes: &[u8]) -> Option<usize> {
-    let mut rest = bytes.strip_prefix(b"\"")?.iter().enumerate();
-    loop {
-        match rest.next()? {
-            (inside, b'"') => return Some(inside + 2),
-            (_, b'\n') => return None,
-            (_, b'\\') => _ = rest.next(),
-            _ => {}
-        }
-    }
 }
 
 /// The text of `/* ... */`, without the margin of spaces or stars that its lines share.
@@ -214,13 +179,6 @@ fn block_comment(id: FileId, code: &str, range: Range<usize>) -> Excerpt {
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn strings_and_labels_hold_no_comments() {
-        let code = "\"//\" [symbol(_//_)] // one\r\n\"\\\"/*\" /* two */";
-        let found: Vec<_> = comment_ranges(code).into_iter().map(|range| &code[range]).collect();
-        assert_eq!(found, ["// one", "/* two */"]);
-    }
 
     #[test]
     fn a_block_comment_loses_its_margin() {

@@ -1,0 +1,6 @@
+requires "parts/grammar.md"
+requires "parts/steps.k"
+
+module TALLY
+  imports TALLY-STEPS
+endmodule
