@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use kcore::print::Printer;
-use kcore::{Diagnostic, FileId, Query, Sources};
+use kcore::{Diagnostic, FileId, Query, Rule, RuleKind, Sources};
 use kite_frontend::{Compiled, Io};
 use kite_llvm::{CodeCache, Error, Interpreter, Machine, Start};
 
@@ -242,6 +242,15 @@ impl Definition {
 
     pub(crate) fn is_on_disk(&self, file: FileId) -> bool {
         self.loaded.is_on_disk(file)
+    }
+
+    /// Whether a `rule` sentence says this. A generated rule has the place of what first needed it, and so has a
+    /// generated function.
+    pub(crate) fn is_written(&self, rule: &Rule) -> bool {
+        let text = self.sources()[rule.span.file].text.get(rule.span.range()).unwrap_or_default();
+        let is_helper = matches!(rule.kind, RuleKind::Equation(function)
+            if self.theory().signature.symbols[function].span == Some(rule.span));
+        text.split(|it: char| !it.is_alphanumeric()).next() == Some("rule") && !is_helper
     }
 
     /// Whether `file` is its author's. A built-in definition is the author of all but the standard modules.

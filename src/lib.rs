@@ -63,7 +63,7 @@ pub use kcore::{Diagnostic, RuleId, Theory, Value};
 pub use kite_debug::{Account, Explanation, Miss, Question};
 pub use kite_frontend::{Backend, EVM, MODE, Options, PROGRAM, TEXT};
 pub use kite_llvm::{Stage, Stop};
-pub use profile::{Cost, Measure, Profile};
+pub use profile::{Cost, Measure, Origin, Profile};
 pub use replacement::Replacement;
 pub use report::Report;
 pub use run::Run;

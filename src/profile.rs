@@ -5,7 +5,8 @@ use std::fmt;
 use std::time::Duration;
 
 use indicatif::HumanCount;
-use kcore::Span;
+use itertools::Either;
+use kcore::RuleKind;
 use kite_llvm::Observation;
 
 use crate::Definition;
@@ -29,26 +30,41 @@ pub struct Profile {
     pub steps: u64,
 }
 
-/// A sentence of the source, which stands for all the rules that were made from it.
+/// What some rules cost together.
 #[derive(Clone, Debug)]
 pub struct Cost {
-    /// A rule, or what one was generated from, such as a `strict` production.
-    pub sentence: Sentence,
+    /// What they were made from.
+    pub origin: Origin,
     /// How often it applied.
     pub count: u64,
     /// From each time that it applied until the next rule did.
     pub time: Duration,
 }
 
+/// What a row of a profile stands for.
+#[derive(Clone, Debug)]
+pub enum Origin {
+    /// A rule, or what steps were generated from, such as a `strict` production.
+    Sentence(Sentence),
+    /// A function whose equations were generated, such as `isKResult`. Any number of rules may call it.
+    Generated(String),
+}
+
 impl Profile {
     pub(crate) fn new(definition: &Definition, observation: &Observation) -> Profile {
-        let mut costs = BTreeMap::<Span, Cost>::new();
-        for (id, rule) in definition.theory().rules.iter().filter(|&(id, _)| observation.counts[id] > 0) {
-            let cost = costs.entry(rule.span).or_insert_with(|| Cost {
-                sentence: Sentence::new(definition.sources(), rule.span, rule.label.as_deref()),
-                count: 0,
-                time: Duration::ZERO,
-            });
+        let (theory, mut costs) = (definition.theory(), BTreeMap::new());
+        for (id, rule) in theory.rules.iter().filter(|&(id, _)| observation.counts[id] > 0) {
+            let (key, origin) = match rule.kind {
+                RuleKind::Equation(function) if !definition.is_written(rule) => (
+                    Either::Left(function),
+                    Origin::Generated(theory.signature.symbols[function].name.clone()),
+                ),
+                _ => {
+                    let sentence = Sentence::new(definition.sources(), rule.span, rule.label.as_deref());
+                    (Either::Right(rule.span), Origin::Sentence(sentence))
+                }
+            };
+            let cost = costs.entry(key).or_insert(Cost { origin, count: 0, time: Duration::ZERO });
             cost.count += observation.counts[id];
             cost.time += observation.clock.as_ref().map_or(Duration::ZERO, |clock| clock.times[id]);
         }
@@ -63,13 +79,17 @@ impl fmt::Display for Profile {
         let total: Duration = self.rules.iter().map(|cost| cost.time).sum();
         let count: u64 = self.rules.iter().map(|cost| cost.count).sum();
         let milliseconds = |time: Duration| time.as_secs_f64() * 1000.0;
-        let places: Vec<String> = self.rules.iter().map(|cost| cost.sentence.place.to_string()).collect();
-        let width = places.iter().map(String::len).max().unwrap_or(0);
+        let describe = |cost: &Cost| match &cost.origin {
+            Origin::Sentence(sentence) => (sentence.place.to_string(), sentence.text.clone()),
+            Origin::Generated(function) => ("generated".to_owned(), function.clone()),
+        };
+        let rows: Vec<(String, String)> = self.rules.iter().map(describe).collect();
+        let width = rows.iter().map(|(place, _)| place.chars().count()).max().unwrap_or(0);
         writeln!(formatter, "{:>10} {:>6} {:>14}  rule", "ms", "share", "count")?;
-        for (Cost { sentence, count, time }, place) in self.rules.iter().zip(places) {
+        for (Cost { count, time, .. }, (place, text)) in self.rules.iter().zip(rows) {
             let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));
             let (time, count) = (milliseconds(*time), HumanCount(*count).to_string());
-            writeln!(formatter, "{time:10.3} {share:5.1}% {count:>14}  {place:width$}  {}", sentence.text)?;
+            writeln!(formatter, "{time:10.3} {share:5.1}% {count:>14}  {place:width$}  {text}")?;
         }
         let (steps, equations) = (HumanCount(self.steps), HumanCount(count - self.steps));
         let (time, count) = (milliseconds(total), HumanCount(count).to_string());

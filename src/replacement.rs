@@ -5,39 +5,44 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use kcore::Diagnostic;
-use tempfile::TempPath;
+use tempfile::NamedTempFile;
 
 /// A file that takes the place of another once it is written. Begin it before a long job, so that a wrong path
 /// does not cost that job.
 pub struct Replacement {
     path: PathBuf,
-    file: File,
-    /// A link or a device, such as `/dev/stdout`, has none: it is written through.
-    draft: Option<TempPath>,
+    /// A link or a device, such as `/dev/stdout`, is not replaced but written through.
+    through: Option<File>,
 }
 
 impl Replacement {
-    /// Dropping it unfinished leaves a plain file at `path` as it was.
+    /// Checks that `path` can be written. A job that is then killed leaves nothing behind.
     pub fn begin(path: &Path) -> Result<Replacement, Diagnostic> {
-        let opened = if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            File::create(path).map(|file| (file, None))
-        } else {
-            let folder = path.parent().unwrap_or(path);
-            let draft = tempfile::Builder::new().make_in(folder, |name| File::create_new(name));
-            draft.map(|draft| draft.into_parts()).map(|(file, draft)| (file, Some(draft)))
-        };
-        let (file, draft) = opened.map_err(|error| unwritable(path, error))?;
-        Ok(Replacement { path: path.to_owned(), file, draft })
+        let is_special = path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file());
+        let through = if is_special { File::create(path).map(Some) } else { draft(path).map(|_| None) };
+        Ok(Replacement { path: path.to_owned(), through: through.map_err(|error| unwritable(path, error))? })
     }
 
     /// Gives it the content that `write` writes, and puts it in place.
     pub fn finish(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Diagnostic> {
-        let mut out = BufWriter::new(self.file);
-        let persist = |draft: TempPath| Ok(draft.persist(&self.path)?);
-        let written =
-            write(&mut out).and_then(|()| out.flush()).and_then(|()| self.draft.map_or(Ok(()), persist));
+        let fill = |file: &File| {
+            let mut out = BufWriter::new(file);
+            write(&mut out).and_then(|()| out.flush())
+        };
+        let written = match &self.through {
+            Some(file) => fill(file),
+            None => draft(&self.path).and_then(|draft| {
+                fill(draft.as_file())?;
+                Ok(draft.persist(&self.path).map(drop)?)
+            }),
+        };
         written.map_err(|error| unwritable(&self.path, error))
     }
+}
+
+/// It is beside `path`, and has the permissions of any new file.
+fn draft(path: &Path) -> io::Result<NamedTempFile> {
+    tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |name| File::create_new(name))
 }
 
 fn unwritable(path: &Path, error: io::Error) -> Diagnostic {

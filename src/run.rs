@@ -100,7 +100,7 @@ impl<'d> Run<'d> {
     /// let mut run = imp.start_measured([("PGM", program)], World::sealed(), Measure::Times)?;
     /// run.finish()?;
     /// let profile = run.profile().expect("the run is measured");
-    /// assert!(profile.rules.iter().any(|cost| cost.sentence.text.contains("[assign]") && cost.count == 2));
+    /// assert!(profile.to_string().lines().any(|row| row.contains(" 2  ") && row.contains("[assign]")));
     /// # Ok::<(), kite::Report>(())
     /// ```
     pub fn profile(&mut self) -> Option<Profile> {

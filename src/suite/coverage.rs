@@ -55,7 +55,8 @@ impl Coverage {
     }
 
     pub(super) fn add(&mut self, definition: &Definition, counts: &RuleCounts) {
-        for (id, rule) in definition.theory().rules.iter().filter(|&(id, _)| counts[id] > 0) {
+        let rules = definition.theory().rules.iter();
+        for (id, rule) in rules.filter(|&(id, rule)| counts[id] > 0 && is_counted(definition, rule)) {
             let file = self.files.get_mut(&definition.sources()[rule.span.file].name);
             if let Some(reach) = file.and_then(|file| file.rules.get_mut(&rule.span.start)) {
                 reach.count += counts[id];
@@ -86,11 +87,8 @@ impl Coverage {
     }
 }
 
-/// A generated rule has the span of what it was made from, which does not start with this keyword.
 fn is_counted(definition: &Definition, rule: &Rule) -> bool {
-    let text = definition.sources()[rule.span.file].text.get(rule.span.range()).unwrap_or_default();
-    let first_word = text.split(|it: char| !it.is_alphanumeric()).next();
-    rule.kind != RuleKind::Simplification && first_word == Some("rule") && definition.owns(rule.span.file)
+    rule.kind != RuleKind::Simplification && definition.is_written(rule) && definition.owns(rule.span.file)
 }
 
 impl Serialize for Coverage {

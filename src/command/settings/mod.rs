@@ -79,7 +79,7 @@ impl<'c> Line<'c> {
     }
 
     fn complete(&mut self, project: &'c Project) {
-        let own = &project.commands.get(self.command.get_name()).map_or(&[][..], Vec::as_slice);
+        let own = project.commands.get(self.command.get_name()).map_or(&[][..], Vec::as_slice);
         let (subject, claims, is_own) = self.choose_definition(project, own);
         if let Some(Claims { module, assume_defined, .. }) = claims.filter(|_| is_own) {
             module.into_iter().for_each(|module| self.set("spec_module", [module]));
