@@ -138,9 +138,8 @@ impl Writer<'_> {
         let path = self.corpus.files[self.file].beside(&split_address(address).0);
         self.image_paths.push(path.clone());
         match self.read_image(&path) {
-            Ok(bytes) => {
-                let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-                let file = format!("image-{}.{}", &blake3::hash(&bytes).to_hex()[..16], extension.display());
+            Ok((extension, bytes)) => {
+                let file = format!("image-{}.{extension}", &blake3::hash(&bytes).to_hex()[..16]);
                 self.images.insert(file.clone(), bytes);
                 Inline::Image { file, description }
             }
@@ -153,19 +152,26 @@ impl Writer<'_> {
     }
 
     /// A definition may be a stranger's, so it cannot have just any file copied into the document.
-    fn read_image(&self, path: &Path) -> Result<Vec<u8>, String> {
+    fn read_image(&self, path: &Path) -> Result<(&'static str, Vec<u8>), String> {
         let path = path.canonicalize().map_err(|error| error.to_string())?;
         let files = self.corpus.files.values().filter(|file| file.path.is_some());
         let folders = files.filter_map(|file| file.address.parent()?.canonicalize().ok());
         if !folders.into_iter().any(|folder: PathBuf| path.starts_with(folder)) {
             return Err("it is outside the folders of the definition".to_owned());
         }
-        if !media_type(&path).is_some_and(|media_type| media_type.starts_with("image/")) {
-            return Err("expected a PNG, JPEG, GIF, WebP or SVG file".to_owned());
-        }
         if !path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() <= IMAGE_SIZE_LIMIT) {
             return Err(format!("expected a file of at most {} MiB", IMAGE_SIZE_LIMIT >> 20));
         }
-        fs::read(path).map_err(|error| error.to_string())
+        let bytes = fs::read(&path).map_err(|error| error.to_string())?;
+        // A picture's name often gives the wrong format, which a browser forgives and a typesetter does not.
+        let extension = match bytes[..] {
+            [0x89, b'P', b'N', b'G', ..] => "png",
+            [0xff, 0xd8, 0xff, ..] => "jpg",
+            [b'G', b'I', b'F', b'8', ..] => "gif",
+            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "webp",
+            _ if media_type(&path) == Some("image/svg+xml") => "svg",
+            _ => return Err("expected a PNG, JPEG, GIF, WebP or SVG file".to_owned()),
+        };
+        Ok((extension, bytes))
     }
 }

@@ -10,6 +10,9 @@ use kite_frontend::written::ast::{self, Declaration};
 use crate::corpus::File;
 use crate::excerpt::Excerpt;
 
+/// Fewer marks in a row may be Markdown's, such as a fence.
+const SHORTEST_BORDER: usize = 8;
+
 pub struct Outline<'c> {
     /// The file's K code, with its comments blanked too.
     pub code: String,
@@ -150,7 +153,33 @@ fn comments(id: FileId, file: &File) -> Vec<Comment> {
             }
         }
     }
-    comments
+    comments.into_iter().map(|comment| Comment { text: unframed(&comment.text), ..comment }).collect()
+}
+
+/// Without the lines and margins of marks that box a comment in. A line that underlines a heading stays.
+fn unframed(comment: &Excerpt) -> Excerpt {
+    let is_border = |line: &str, marks: &str| {
+        let line = line.trim();
+        line.len() >= SHORTEST_BORDER && marks.chars().any(|mark| line.chars().all(|other| other == mark))
+    };
+    let is_words = |line: &str| !line.trim().is_empty() && !is_border(line, "=-*#~+_/");
+    let worded = || comment.text.lines().filter(|line| is_words(line));
+    let is_boxed = comment.text.contains('\n') && worded().all(|line| line.trim_end().ends_with(" *"));
+
+    let (mut kept, mut start, mut previous) = (Excerpt::new(comment.file, "", comment.offset(0)), 0, "");
+    for line in comment.text.split_inclusive('\n') {
+        let (content, ending) = line.split_at(line.trim_end_matches(['\r', '\n']).len());
+        let shown = match is_words(content) {
+            true if is_boxed => content.trim_end().trim_end_matches('*').trim_end(),
+            true => content,
+            false if is_border(content, "=-") && is_words(previous) => content,
+            false => "",
+        };
+        kept.push(shown, comment.offset(start));
+        kept.push(ending, comment.offset(start + content.len()));
+        (start, previous) = (start + line.len(), content);
+    }
+    kept
 }
 
 /// The text of `/* ... */`, without the margin of spaces or stars that its lines share.

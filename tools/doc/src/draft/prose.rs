@@ -9,7 +9,7 @@ use super::Writer;
 use super::math::{self, Display};
 use super::outline::{Outline, Part};
 use crate::excerpt::Excerpt;
-use crate::model::{Alignment, Block, Grid, Inline, Kind, plain};
+use crate::model::{Alignment, Block, Destination, Grid, Inline, Kind, plain};
 
 /// How deeply lists, quotations and emphasis may nest.
 const NESTING_LIMIT: usize = 16;
@@ -89,6 +89,31 @@ impl Writer<'_> {
 fn declaration_name(link: BrokenLink<'_>) -> Option<(CowStr<'_>, CowStr<'_>)> {
     let name = link.reference.strip_prefix('`')?.strip_suffix('`').filter(|name| !name.contains('`'))?;
     Some((name.to_owned().into(), "".into()))
+}
+
+/// As on GitHub, a bare address on the web is a link, but for the punctuation that closes it.
+fn with_addresses_linked(text: &str) -> Vec<Inline> {
+    let (mut inlines, mut done) = (Vec::new(), 0);
+    for (start, _) in text.match_indices("http") {
+        let rest = &text[start..];
+        let starts_word = start >= done && !text[..start].ends_with(char::is_alphanumeric);
+        let host = rest.strip_prefix("https://").or(rest.strip_prefix("http://"));
+        if !starts_word || !host.is_some_and(|host| host.starts_with(char::is_alphanumeric)) {
+            continue;
+        }
+        let word = rest.split(|letter: char| letter.is_whitespace() || letter == '<').next().unwrap_or(rest);
+        let is_punctuation = |letter| ".,:;!?'\"".contains(letter);
+        let mut address = word.trim_end_matches(is_punctuation);
+        for _ in word.matches('(').count()..word.matches(')').count() {
+            address = address.strip_suffix(')').unwrap_or(address).trim_end_matches(is_punctuation);
+        }
+        inlines.extend((done < start).then(|| Inline::Text(text[done..start].to_owned())));
+        let content = vec![Inline::Text(address.to_owned())];
+        inlines.push(Inline::Link { to: Destination::Web(address.to_owned()), content });
+        done = start + address.len();
+    }
+    inlines.extend((done < text.len()).then(|| Inline::Text(text[done..].to_owned())));
+    inlines
 }
 
 #[derive(PartialEq, Eq)]
@@ -270,6 +295,15 @@ impl Reader<'_, '_, '_, '_> {
 
     fn inline(&mut self, event: Event, range: Range<usize>) -> Vec<Inline> {
         vec![match event {
+            Event::Text(text) if !self.is_in_link => {
+                let mut text = text.into_string();
+                while let Some((Event::Text(more), _)) =
+                    self.events.next_if(|(event, _)| matches!(event, Event::Text(_)))
+                {
+                    text += &more;
+                }
+                return with_addresses_linked(&text);
+            }
             Event::Text(text) | Event::Html(text) => Inline::Text(text.into_string()),
             Event::SoftBreak => Inline::Text(" ".to_owned()),
             Event::HardBreak => Inline::Break,
