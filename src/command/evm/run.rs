@@ -36,11 +36,11 @@ pub struct Arguments {
     input: Option<String>,
 
     /// The gas that the code starts with
-    #[arg(long, value_name = "N", default_value = "30000000")]
+    #[arg(long, value_name = "N", default_value = "30000000", value_parser = word)]
     gas: Quantity,
 
     /// The wei that the call sends
-    #[arg(long, value_name = "N", default_value = "0")]
+    #[arg(long, value_name = "N", default_value = "0", value_parser = word)]
     value: Quantity,
 
     /// The fork whose rules apply [default: the latest]
@@ -52,11 +52,11 @@ pub struct Arguments {
     prestate: Option<PathBuf>,
 
     /// The account that runs the code
-    #[arg(long, default_value = "0x000000000000000000000000000000000000c0de")]
+    #[arg(long, default_value = "0x000000000000000000000000000000000000c0de", value_parser = address)]
     address: Address,
 
     /// The account that calls it, which owns `--value` unless the prestate has it
-    #[arg(long, value_name = "ADDRESS", default_value = "0x000000000000000000000000000000000000ca11")]
+    #[arg(long, value_name = "ADDRESS", default_value = "0x000000000000000000000000000000000000ca11", value_parser = address)]
     caller: Address,
 
     /// Write the result as JSON
@@ -65,6 +65,14 @@ pub struct Arguments {
 
     #[command(flatten)]
     evm: EvmArguments,
+}
+
+fn word(text: &str) -> Result<Quantity, String> {
+    text.parse().and_then(Quantity::within_word)
+}
+
+fn address(text: &str) -> Result<Address, &'static str> {
+    text.parse().map_err(|_| "an address is 40 hexadecimal digits")
 }
 
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
@@ -92,9 +100,12 @@ fn prestate(arguments: &Arguments) -> Result<Accounts, Report> {
         .0
         .entry(arguments.caller)
         .or_insert(Account { balance: arguments.value.clone(), ..Account::default() });
-    match &arguments.code {
-        Some(code) => accounts.0.entry(arguments.address).or_default().code = hexadecimal(code)?,
-        None if accounts.0.contains_key(&arguments.address) => {}
+    let exists = accounts.0.contains_key(&arguments.address);
+    match arguments.code.as_deref().map(hexadecimal).transpose()? {
+        // An account with nothing in it would be reported as deleted.
+        Some(code) if code.is_empty() && !exists => {}
+        Some(code) => accounts.0.entry(arguments.address).or_default().code = code,
+        None if exists => {}
         None => {
             let error = Diagnostic::error(format!("the prestate has no account {:#x}", arguments.address));
             return Err(error.note("give the code to run, or choose an account with `--address`").into());

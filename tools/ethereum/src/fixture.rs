@@ -1,14 +1,13 @@
 //! The format of Ethereum's state tests. A file holds tests by name; a test has one prestate, a template
 //! for transactions, and for each fork a list of cases that fill it in.
 
-use std::collections::BTreeMap;
-
 use alloy_primitives::{Address, B256, Bytes, U256, keccak256};
 use dashu_int::UBig;
 use secp256k1::{PublicKey, SECP256K1, SecretKey};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
+use crate::json::Distinct;
 use crate::{Access, Accounts, Authorization, Block, Quantity, Transaction};
 
 /// Fixtures give no block hashes, so this many are made up, in the way that clients agree on.
@@ -20,11 +19,10 @@ const EXCESS_BLOB_GAS_LIMIT: u64 = 1 << 32;
 #[derive(Deserialize)]
 pub struct Test {
     env: Environment,
-    #[serde(default)]
-    config: Config,
+    config: Option<Config>,
     pub pre: Accounts,
     transaction: Template,
-    pub post: BTreeMap<String, Vec<Case>>,
+    pub post: Distinct<String, Vec<Case>>,
 }
 
 #[derive(Deserialize)]
@@ -62,16 +60,20 @@ struct Environment {
     current_random: Option<U256>,
     current_base_fee: Option<Quantity>,
     current_excess_blob_gas: Option<Quantity>,
+    #[serde(rename = "currentChainID")]
+    current_chain_id: Option<Quantity>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 struct Config {
+    #[serde(alias = "chainId")]
     chainid: Option<Quantity>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Template {
+    chain_id: Option<Quantity>,
     sender: Option<Address>,
     secret_key: Option<B256>,
     nonce: Quantity,
@@ -117,6 +119,11 @@ fn pick<T: Clone>(field: &'static str, choices: &[T], index: usize) -> Result<T,
 }
 
 impl Test {
+    fn chain_id(&self) -> Quantity {
+        let configured = self.config.as_ref().and_then(|config| config.chainid.clone());
+        configured.or(self.env.current_chain_id.clone()).unwrap_or(1.into())
+    }
+
     pub fn block(&self) -> Result<Block, Fault> {
         let env = &self.env;
         let excess_blob_gas = env.current_excess_blob_gas.clone().unwrap_or_default();
@@ -126,7 +133,7 @@ impl Test {
         }
         let ages = (1..=ANCESTORS).take_while(|&age| UBig::from(age) <= env.current_number.0);
         Ok(Block {
-            chain_id: self.config.chainid.clone().unwrap_or(1.into()),
+            chain_id: self.chain_id(),
             number: env.current_number.clone(),
             timestamp: env.current_timestamp.clone(),
             coinbase: env.current_coinbase,
@@ -141,15 +148,16 @@ impl Test {
 
     pub fn transaction(&self, Indexes { data, gas, value }: Indexes) -> Result<Transaction, Fault> {
         let template = &self.transaction;
-        let lists = template.access_lists.as_ref();
+        let lists = template.access_lists.as_ref().filter(|lists| !lists.is_empty());
         let access_list =
             lists.map(|lists| pick("transaction.accessLists", lists, data)).transpose()?.flatten();
+        let blob_hashes = template.blob_versioned_hashes.clone().unwrap_or_default();
         // Each type of transaction is known by the field that it added.
         let marks = [
             true,
             access_list.is_some(),
             template.max_fee_per_gas.is_some(),
-            template.blob_versioned_hashes.is_some(),
+            template.max_fee_per_blob_gas.is_some() || !blob_hashes.is_empty(),
             template.authorization_list.is_some(),
         ];
         let fee = |own: &Option<Quantity>, field| {
@@ -157,6 +165,7 @@ impl Test {
         };
         Ok(Transaction {
             kind: marks.iter().rposition(|&mark| mark).unwrap_or_default() as u8,
+            chain_id: template.chain_id.clone().unwrap_or_else(|| self.chain_id()),
             sender: template.sender()?,
             nonce: template.nonce.clone(),
             to: template.to,
@@ -167,7 +176,7 @@ impl Test {
             max_tip: fee(&template.max_priority_fee_per_gas, "transaction.maxPriorityFeePerGas")?,
             access_list: access_list.unwrap_or_default(),
             max_blob_fee: template.max_fee_per_blob_gas.clone().unwrap_or_default(),
-            blob_hashes: template.blob_versioned_hashes.clone().unwrap_or_default(),
+            blob_hashes,
             authorizations: template
                 .authorization_list
                 .iter()

@@ -1,16 +1,19 @@
 //! Ethereum's JSON: how it writes numbers, and errors that name the file and the field.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::fs::File;
 use std::io::Read;
+use std::marker::PhantomData;
 use std::path::Path;
 use std::str::FromStr;
 
 use alloy_primitives::U256;
 use dashu_int::UBig;
 use kcore::Diagnostic;
-use serde::de::{self, DeserializeOwned, Visitor};
+use serde::de::{self, DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use serde_path_to_error::Segment;
 
 const FILE_LIMIT: u64 = 1 << 30;
 const DIGITS_LIMIT: usize = 200;
@@ -18,6 +21,13 @@ const DIGITS_LIMIT: usize = 200;
 /// A natural number. Whether it is too large for its place is for the definition to say.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Quantity(pub UBig);
+
+impl Quantity {
+    /// For a number that code can read, and would see only a part of if it were larger.
+    pub fn within_word(self) -> Result<Quantity, String> {
+        (self <= U256::MAX.into()).then_some(self).ok_or_else(|| "it does not fit 256 bits".to_owned())
+    }
+}
 
 impl FromStr for Quantity {
     type Err = String;
@@ -51,25 +61,92 @@ impl From<U256> for Quantity {
 
 impl<'de> Deserialize<'de> for Quantity {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Quantity, D::Error> {
-        deserializer.deserialize_any(QuantityVisitor)
+        deserializer.deserialize_any(NumberVisitor(PhantomData))
     }
 }
 
-struct QuantityVisitor;
+struct NumberVisitor<N>(PhantomData<N>);
 
-impl Visitor<'_> for QuantityVisitor {
-    type Value = Quantity;
+impl<N: From<u64> + FromStr<Err = String>> Visitor<'_> for NumberVisitor<N> {
+    type Value = N;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("a number such as \"0x1f\"")
     }
 
-    fn visit_u64<E>(self, number: u64) -> Result<Quantity, E> {
+    fn visit_u64<E>(self, number: u64) -> Result<N, E> {
         Ok(number.into())
     }
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Quantity, E> {
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<N, E> {
         text.parse().map_err(E::custom)
+    }
+}
+
+/// A key or a value of storage, in hexadecimal. Clients disagree on the base of a short one without `0x`.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Slot(pub U256);
+
+impl FromStr for Slot {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Slot, String> {
+        let digits = text.strip_prefix("0x").or(text.strip_prefix("0X"));
+        let could_be_decimal = text.len() != 64 && text.bytes().all(|byte| byte.is_ascii_digit());
+        if could_be_decimal && text.trim_start_matches('0').len() > 1 {
+            return Err(format!("`{text:.80}` could be decimal or hexadecimal; write it after `0x`"));
+        }
+        let word = U256::from_str_radix(digits.unwrap_or(text), 16);
+        word.map(Slot)
+            .map_err(|_| format!("`{:.80}` is not a word in hexadecimal", text.escape_debug().to_string()))
+    }
+}
+
+impl fmt::Display for Slot {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{:#x}", self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Slot {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Slot, D::Error> {
+        deserializer.deserialize_any(NumberVisitor(PhantomData))
+    }
+}
+
+impl From<u64> for Slot {
+    fn from(number: u64) -> Slot {
+        Slot(U256::from(number))
+    }
+}
+
+/// An object that has no key twice, in any spelling. One of the two would be lost.
+pub struct Distinct<K, V>(pub BTreeMap<K, V>);
+
+impl<'de, K: DeserializeOwned + Ord + fmt::Display, V: DeserializeOwned> Deserialize<'de> for Distinct<K, V> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Distinct(BTreeMap::new()))
+    }
+}
+
+impl<'de, K: DeserializeOwned + Ord + fmt::Display, V: DeserializeOwned> Visitor<'de> for Distinct<K, V> {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(mut self, mut entries: M) -> Result<Self, M::Error> {
+        while let Some(key) = entries.next_key::<K>()? {
+            if self.0.contains_key(&key) {
+                return Err(de::Error::custom(format!(
+                    "`{}` is given twice",
+                    key.to_string().escape_debug()
+                )));
+            }
+            self.0.insert(key, entries.next_value()?);
+        }
+        Ok(self)
     }
 }
 
@@ -94,8 +171,8 @@ impl Document<'_> {
         let mut deserializer = serde_json::Deserializer::from_slice(text);
         let decoded = serde_path_to_error::deserialize(&mut deserializer).map_err(|error| {
             match error.path().iter().next() {
+                None | Some(Segment::Unknown) => unreadable(self.path, error.inner()),
                 Some(_) => malformed(self.path, error.path(), error.inner()),
-                None => unreadable(self.path, error.inner()),
             }
         })?;
         deserializer.end().map(|()| decoded).map_err(|error| unreadable(self.path, error))

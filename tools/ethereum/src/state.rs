@@ -7,23 +7,26 @@ use alloy_primitives::{Address, B256, Bytes, U256, keccak256};
 use alloy_rlp::Encodable;
 use alloy_trie::{HashBuilder, Nibbles};
 use kcore::Diagnostic;
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
+use serde::de::{Error as _, IgnoredAny};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::Quantity;
-use crate::json::Document;
+use crate::json::{Distinct, Document, Slot};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default)]
 pub struct Account {
     pub nonce: Quantity,
+    #[serde(deserialize_with = "balance")]
     pub balance: Quantity,
+    #[serde(deserialize_with = "code")]
     pub code: Bytes,
     /// A slot that holds zero may be here or not.
+    #[serde(deserialize_with = "storage")]
     pub storage: BTreeMap<U256, U256>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Accounts(pub BTreeMap<Address, Account>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -41,6 +44,25 @@ pub struct Difference {
     pub part: String,
     pub old: String,
     pub new: String,
+}
+
+fn balance<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Quantity, D::Error> {
+    Quantity::deserialize(deserializer)?.within_word().map_err(D::Error::custom)
+}
+
+fn code<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Bytes, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+fn storage<'de, D: Deserializer<'de>>(deserializer: D) -> Result<BTreeMap<U256, U256>, D::Error> {
+    let slots = Option::<Distinct<Slot, Slot>>::deserialize(deserializer)?;
+    Ok(slots.into_iter().flat_map(|slots| slots.0).map(|(key, value)| (key.0, value.0)).collect())
+}
+
+impl<'de> Deserialize<'de> for Accounts {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Accounts, D::Error> {
+        Distinct::deserialize(deserializer).map(|accounts| Accounts(accounts.0))
+    }
 }
 
 impl Account {

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use kcore::Diagnostic;
-use serde::Serialize;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 
 use crate::fixture::{Case, Fault, Indexes, Test};
-use crate::json::{self, Document};
+use crate::json::{self, Distinct, Document};
 use crate::{Difference, Evm, Fork, Log, Outcome, Request};
 
 /// What came of one file.
@@ -42,8 +43,8 @@ fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::E
 /// Runs the cases for one fork, or for all.
 pub fn run(evm: &mut Evm, path: &Path, only: Option<&Fork>) -> Findings {
     let mut file = Run { evm, path, only, findings: Findings::default() };
-    match Document::open(path).and_then(|document| document.decode::<BTreeMap<String, Test>>()) {
-        Ok(tests) => {
+    match Document::open(path).and_then(|document| tests(&document)) {
+        Ok(Distinct(tests)) => {
             for (name, test) in &tests {
                 let fault = file.test(name, test).err();
                 file.findings.faults.extend(fault);
@@ -52,6 +53,18 @@ pub fn run(evm: &mut Evm, path: &Path, only: Option<&Fork>) -> Findings {
         Err(fault) => file.findings.faults.push(fault),
     }
     file.findings
+}
+
+fn tests(document: &Document) -> Result<Distinct<String, Test>, Diagnostic> {
+    #[derive(Deserialize)]
+    struct Chain {
+        #[serde(rename = "blocks")]
+        _blocks: IgnoredAny,
+    }
+    document.decode().map_err(|error| match document.decode::<BTreeMap<String, Chain>>() {
+        Ok(_) => error.note("this file holds tests of whole blocks, and only state tests can be run"),
+        Err(_) => error,
+    })
 }
 
 struct Run<'r, 'e> {
@@ -98,7 +111,7 @@ impl<'e> Run<'_, 'e> {
     /// A fork that the definition lacks is a fault, unless another was asked for.
     fn cases<'t>(&mut self, name: &str, test: &'t Test) -> Vec<(&'e Fork, &'t Case)> {
         let mut chosen = Vec::new();
-        for (label, cases) in &test.post {
+        for (label, cases) in &test.post.0 {
             match self.evm.engine().fork(label) {
                 Ok(fork) if self.only.is_none_or(|only| only == fork) => {
                     chosen.extend(cases.iter().map(|case| (fork, case)));
@@ -115,7 +128,8 @@ impl<'e> Run<'_, 'e> {
 }
 
 fn mismatches(case: &Case, outcome: &Outcome) -> Vec<String> {
-    let verdict = match (&outcome.receipt, &case.expect_exception) {
+    let exception = case.expect_exception.as_ref().filter(|name| !name.is_empty());
+    let verdict = match (&outcome.receipt, exception) {
         (Ok(_), Some(expected)) => Some(format!("the transaction ran, but should be rejected: {expected}")),
         (Err(reason), None) => Some(format!("the transaction was rejected, but should run: {reason}")),
         _ => None,

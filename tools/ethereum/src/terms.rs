@@ -28,7 +28,7 @@ macro_rules! vocabulary {
 }
 
 vocabulary! {
-    transaction: "Transaction" "transaction" 13,
+    transaction: "Transaction" "transaction" 14,
     access: "Access" "access" 2,
     authorization: "Authorization" "authorization" 6,
     nobody: "MaybeAddress" "nobody" 0,
@@ -145,6 +145,7 @@ impl Vocabulary {
         });
         let fields = [
             usize::from(transaction.kind).into(),
+            int(&transaction.chain_id),
             self.address(&transaction.sender),
             int(&transaction.nonce),
             transaction.to.map_or(Value::constant(self.nobody), |to| self.address(&to)),

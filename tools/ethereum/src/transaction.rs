@@ -10,6 +10,8 @@ use crate::Quantity;
 pub struct Transaction {
     /// The number of its type, as in EIP-2718.
     pub kind: u8,
+    /// The chain that it is signed for, or 0 for none.
+    pub chain_id: Quantity,
     pub sender: Address,
     pub nonce: Quantity,
     /// `None` creates a contract.

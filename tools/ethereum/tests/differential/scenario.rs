@@ -203,6 +203,7 @@ fn transaction(dice: &mut Dice, accounts: &Accounts) -> Transaction {
     let most_blobs = dice.pick(&[4, 10]);
     Transaction {
         kind,
+        chain_id: CHAIN.into(),
         sender,
         nonce: dice.mostly(next, &[0, 1, 2, 3]).into(),
         to: (!creates).then_some(to),
