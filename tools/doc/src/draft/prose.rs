@@ -251,7 +251,13 @@ impl Reader<'_, '_, '_, '_> {
                 self.writer.diagnostics.push(error);
                 Vec::new()
             }
-            None => Vec::from_iter(Some(text.text).filter(|text| !text.trim().is_empty()).map(Block::Code)),
+            None => {
+                if ["output", "result"].contains(&tag) {
+                    let warning = Diagnostic::warning(format!("this `{tag}` block is not checked"));
+                    self.writer.diagnostics.push(warning.label(span, "it follows no `run` block"));
+                }
+                Vec::from_iter(Some(text.text).filter(|text| !text.trim().is_empty()).map(Block::Code))
+            }
         }
     }
 
