@@ -11,9 +11,11 @@ module TOKEN
 
   syntax Word ::= "balances"   [function, total]
                 | "allowances" [function, total]
+                | "supply"     [function, total]
                 | "unlimited"  [function, total]
   rule balances   => 0p256
   rule allowances => 1p256
+  rule supply     => 2p256
   rule unlimited  => -1p256
 
   syntax Word ::= held(storage: Map, Address)                       [function]

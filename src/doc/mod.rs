@@ -129,7 +129,8 @@ fn trust(grounds: &Grounds) -> Vec<String> {
         (count > 0).then(|| format!("{count} {noun}{}", if count > 1 { "s" } else { "" }))
     };
     let definedness = grounds.assumes_definedness.then(|| "that calls have values".to_owned());
-    [counted(grounds.lemmas, "lemma"), counted(grounds.trusted_claims, "trusted claim"), definedness]
+    let hashes = grounds.has_ideal_hashes.then(|| "ideal hashes".to_owned());
+[counted(grounds.lemmas, "lemma"), counted(grounds.trusted_rules, "trusted rule"), counted(grounds.trusted_claims, "trusted claim"), hashes, definedness]
         .into_iter()
         .flatten()
         .collect()

@@ -69,7 +69,7 @@ impl Algebra {
             return Term::from(polynomial.constant.is_zero());
         }
         if let Some(formula) =
-            self.by_cases(&polynomial, Algebra::is_zero).or_else(|| self.digests_meet(&polynomial))
+            self.by_cases(&polynomial, Algebra::is_zero).or_else(|| self.digests_meet(&polynomial)).or_else(|| self.is_own_remainder(&polynomial))
         {
             return formula;
         }
@@ -105,6 +105,15 @@ impl Algebra {
         });
         let (if_below, if_above) = (if_below?.into(), if_above?.into());
         Some(self.if_then_else(&self.less(number, &Term::int(above * modulus)), &if_below, &if_above))
+    }
+
+    /// Code finds out whether a number is in range by comparing it with its remainder.
+    fn is_own_remainder(&self, difference: &Polynomial) -> Option<Term> {
+        difference.monomials.iter().enumerate().find_map(|(index, (monomial, _))| {
+            let (number, modulus) = by_positive(monomial, Hook::IntEmod)?;
+            let rest = replaced(difference, index, number);
+            (rest.monomials.is_empty() && rest.constant.is_zero()).then(|| self.between(&Term::int(0), number, &Term::int(modulus - 1)))
+        })
     }
 
     /// A maximum is at least each of its arguments, and a minimum at most. That may settle the comparison.

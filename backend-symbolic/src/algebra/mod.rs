@@ -60,6 +60,11 @@ use crate::term::{Entries, Flags, Items, Name, Operator, Term};
 pub trait Oracle {
     fn decide(&self, formula: &Term) -> Option<bool>;
 
+    /// The same, for a question that is seldom settled, and so is worth no effort.
+    fn glance(&self, formula: &Term) -> Option<bool> {
+        self.decide(formula)
+    }
+
     /// Where an integer term certainly lies, if more is known of that than its form shows.
     fn bounds(&self, _number: &Term) -> Option<Bounds> {
         None

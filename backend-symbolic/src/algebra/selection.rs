@@ -46,7 +46,8 @@ impl Scope<'_> {
             Some((Hook::SetList2set, [list])) => self.is_in_list(key, list),
             _ => self.in_branches(part, |branch| self.has_key(branch, key)).unwrap_or_else(|| {
                 let hook = if self.is_set(part.sort()) { Hook::SetIn } else { Hook::MapInKeys };
-                self.settle(self.opaque(hook, SortId::BOOL, [key, part]))
+                let is_there = self.opaque(hook, SortId::BOOL, [key, part]);
+                self.oracle.glance(&is_there).map_or(is_there, Term::from)
             }),
         }
     }
@@ -69,6 +70,9 @@ impl Scope<'_> {
     /// A later case leaves out that the earlier ones fail, so an entry of an unknown map is the same term whichever
     /// updates lie over it.
     pub(super) fn lookup_or(&self, map: &Term, key: &Term, default: &Term) -> Term {
+        if let Some(choice) = self.in_branches(map, |branch| self.lookup_or(branch, key, default)) {
+            return choice;
+        }
         let mut cases = Vec::<(Term, Term)>::new();
         for Selection { condition, value, .. } in self.select(map, key) {
             let excluded = self.all(cases.iter().map(|(earlier, _)| self.not(earlier)));

@@ -16,8 +16,12 @@ impl Oracle for Knowledge<'_> {
     fn decide(&self, formula: &Term) -> Option<bool> {
         match &self.solver {
             Some(solver) => solver.borrow_mut().decide(self.condition, formula).certain(),
-            None => self.condition.quick(self.algebra, formula),
+            None => self.glance(formula),
         }
+    }
+
+    fn glance(&self, formula: &Term) -> Option<bool> {
+        self.condition.quick(self.algebra, formula)
     }
 
     fn bounds(&self, number: &Term) -> Option<Bounds> {

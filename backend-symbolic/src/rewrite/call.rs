@@ -5,6 +5,7 @@ use kcore::{Diagnostic, SymbolId, SymbolKind};
 
 use super::build::Terms;
 use super::limits::with_room;
+use super::merge::Merge;
 use super::walk::{Candidate, Found, Search};
 use super::{Halt, Halting, Limit, Rewriter};
 use crate::smt::is_scalar;
@@ -140,15 +141,21 @@ impl Rewriter<'_> {
             // A run assumes nothing, and the equation might drop an argument that has no value.
             return self.stay(symbol, arguments, None).map(Unfolded::Value);
         }
-        let mut found = Found::default();
+        let merge = if arguments.iter().all(Term::is_ground) { None } else { self.way_to_merge(symbol, arguments) };
+        self.unfold_or_merge(symbol, arguments, merge)
+    }
+
+    fn unfold_or_merge(&mut self, symbol: SymbolId, arguments: &[Term], merge: Option<Merge>) -> Halting<Unfolded> {
+        let mut found = Found::hasty(merge.is_some());
         self.walk(self.rules.program(symbol)?, arguments, Search::Equation, &mut found)?;
         if found.candidates.is_empty() {
             self.keep_obligations(&mut found, u32::MAX);
             return self.unmatched(symbol, arguments).map(Unfolded::Value);
         }
         let Some(chosen) = self.chosen(&found.candidates) else {
-            if let Some(value) = self.merged(symbol, arguments)? {
-                return Ok(Unfolded::Value(value));
+            if let Some(way) = merge {
+                let value = self.merged(symbol, arguments, way)?;
+                return value.map_or_else(|| self.unfold_or_merge(symbol, arguments, None), |value| Ok(Unfolded::Value(value)));
             }
             let undecided = found.candidates.iter().find(|candidate| !candidate.waits);
             let obstacle = undecided.map(|candidate| candidate.guard.clone());

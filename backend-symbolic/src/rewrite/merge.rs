@@ -1,7 +1,7 @@
 //! Evaluates a call whose equation the path condition does not decide, as one conditional term. A function that only
 //! works out a number then forks no proof, and the solver sees all of it.
 
-use kcore::{SortId, SymbolId, SymbolKind};
+use kcore::{SymbolId, SymbolKind};
 
 use super::build::Terms;
 use super::lemma::is_ready;
@@ -11,28 +11,37 @@ use crate::algebra::modest_choice;
 use crate::smt::is_scalar;
 use crate::term::Term;
 
+#[derive(Clone, Copy)]
+pub enum Merge<'t> {
+    /// The argument at this index is a choice between structures, and the call moves into its branches.
+    Branches(usize, &'t [Term; 3]),
+    /// The equations become the cases of a conditional term.
+    Equations,
+}
+
 impl Rewriter<'_> {
     /// `None` if the call is better left as it is: it may recurse, or lemmas are waiting for it.
-    pub(super) fn merged(&mut self, id: SymbolId, arguments: &[Term]) -> Halting<Option<Term>> {
+    pub(super) fn way_to_merge<'t>(&self, id: SymbolId, arguments: &'t [Term]) -> Option<Merge<'t>> {
         let (signature, rules) = (self.signature(), self.rules);
         let symbol = &signature.symbols[id];
-        let is_left =
-            symbol.kind == SymbolKind::Anywhere || symbol.hints.smt.is_some() || symbol.hints.injective;
-        if is_left || self.is_run() || rules.is_recursive(id) || rules.may_choose(id) || rules.is_in_lemma(id)
-        {
-            return Ok(None);
+        let is_left = symbol.kind == SymbolKind::Anywhere || symbol.hints.smt.is_some() || symbol.hints.injective;
+        if is_left || self.is_run() || rules.is_recursive(id) || rules.may_choose(id) || rules.is_in_lemma(id) {
+            return None;
         }
-        let has_shape = |sort: SortId| !is_scalar(signature, sort);
-        let mut choices = arguments.iter().enumerate().filter(|(_, argument)| has_shape(argument.sort()));
-        if let Some((index, choice)) =
-            choices.find_map(|(index, argument)| Some((index, modest_choice(argument)?)))
-        {
+        let choice = |(index, argument): (usize, &'t Term)| {
+            Some(Merge::Branches(index, modest_choice(argument).filter(|_| !is_scalar(signature, argument.sort()))?))
+        };
+        let gives_scalar = symbol.kind == SymbolKind::Function { total: true } && is_scalar(signature, symbol.sort);
+        arguments.iter().enumerate().find_map(choice).or(gives_scalar.then_some(Merge::Equations))
+    }
+
+    /// `None` if the equations turn out not to suit.
+    pub(super) fn merged(&mut self, id: SymbolId, arguments: &[Term], way: Merge) -> Halting<Option<Term>> {
+        if let Merge::Branches(index, choice) = way {
             return self.in_each_branch(id, arguments, index, choice).map(Some);
         }
-        if symbol.kind != (SymbolKind::Function { total: true }) || has_shape(symbol.sort) {
-            return Ok(None);
-        }
-        let mut found = Found::default();
+        let rules = self.rules;
+        let mut found = Found::hasty(true);
         self.walk(rules.program(id)?, arguments, Search::Every, &mut found)?;
         // The sort is stable, so the matches of one equation stay in the order of a run.
         found.candidates.sort_by_key(|candidate| candidate.action.rank);

@@ -165,3 +165,9 @@ fn ideal_digests_are_apart_and_no_more() {
     let other_hash = a.plain().big_endian(&a.hook(KryptoSha256raw, BYTES, [y])).unwrap();
     assert!(is_open(&digest(x), &other_hash));
 }
+
+#[test]
+fn a_number_is_its_own_remainder_only_in_range() {
+    let (a, [x]) = (&algebra(), &variables(["X"], INT));
+    assert_eq!(a.equal(&a.hook(IntAnd, INT, [x, &int(255)]), x), a.between(&int(0), x, &int(255)));
+}
