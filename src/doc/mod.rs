@@ -130,10 +130,16 @@ fn trust(grounds: &Grounds) -> Vec<String> {
     };
     let definedness = grounds.assumes_definedness.then(|| "that calls have values".to_owned());
     let hashes = grounds.has_ideal_hashes.then(|| "ideal hashes".to_owned());
-[counted(grounds.lemmas, "lemma"), counted(grounds.trusted_rules, "trusted rule"), counted(grounds.trusted_claims, "trusted claim"), hashes, definedness]
-        .into_iter()
-        .flatten()
-        .collect()
+    [
+        counted(grounds.lemmas, "lemma"),
+        counted(grounds.trusted_rules, "trusted rule"),
+        counted(grounds.trusted_claims, "trusted claim"),
+        hashes,
+        definedness,
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 fn add_coverage(corpus: &mut Corpus, path: &Path) -> Result<(), Report> {

@@ -13,8 +13,8 @@ use super::{Origin, Specification, Verdict, selection, session};
 pub struct Grounds {
     pub lemmas: usize,
     pub trusted_rules: usize,
-pub trusted_claims: usize,
-pub has_ideal_hashes: bool,
+    pub trusted_claims: usize,
+    pub has_ideal_hashes: bool,
     /// Whether it takes a function to have a value, or was made with `--assume-defined`.
     pub assumes_definedness: bool,
 }
@@ -58,8 +58,15 @@ impl Specification {
         let grounds = |claim: ClaimId| {
             let used = session::foundations(&attempts, claim);
             let is_lenient = used.claims.iter().chain([&claim]).any(|other| lenient.contains(other));
-            let trusted_rules = used.lemmas.iter().filter(|&&rule| self.theory().rules[rule].kind != RuleKind::Simplification).count();
-Grounds { lemmas: used.lemmas.len() - trusted_rules, trusted_rules, has_ideal_hashes: !used.ideal_hashes.is_empty(),
+            let trusted_rules = used
+                .lemmas
+                .iter()
+                .filter(|&&rule| self.theory().rules[rule].kind != RuleKind::Simplification)
+                .count();
+            Grounds {
+                lemmas: used.lemmas.len() - trusted_rules,
+                trusted_rules,
+                has_ideal_hashes: !used.ideal_hashes.is_empty(),
                 trusted_claims: used.claims.iter().filter(|&&other| claims[other].trusted).count(),
                 assumes_definedness: is_lenient || !used.assumed_defined.is_empty(),
             }

@@ -68,8 +68,10 @@ impl Algebra {
         if polynomial.monomials.is_empty() {
             return Term::from(polynomial.constant.is_zero());
         }
-        if let Some(formula) =
-            self.by_cases(&polynomial, Algebra::is_zero).or_else(|| self.digests_meet(&polynomial)).or_else(|| self.is_own_remainder(&polynomial))
+        if let Some(formula) = self
+            .by_cases(&polynomial, Algebra::is_zero)
+            .or_else(|| self.digests_meet(&polynomial))
+            .or_else(|| self.is_own_remainder(&polynomial))
         {
             return formula;
         }
@@ -112,7 +114,8 @@ impl Algebra {
         difference.monomials.iter().enumerate().find_map(|(index, (monomial, _))| {
             let (number, modulus) = by_positive(monomial, Hook::IntEmod)?;
             let rest = replaced(difference, index, number);
-            (rest.monomials.is_empty() && rest.constant.is_zero()).then(|| self.between(&Term::int(0), number, &Term::int(modulus - 1)))
+            (rest.monomials.is_empty() && rest.constant.is_zero())
+                .then(|| self.between(&Term::int(0), number, &Term::int(modulus - 1)))
         })
     }
 

@@ -17,7 +17,7 @@ use crate::rewrite::{Event, Halt, Halting, Limit, State, Step};
 use crate::term::Term;
 
 /// How many models are tried.
-const MODELS: usize = 3;
+const MODELS: usize = 4;
 /// How many steps the runs from one model may take, beyond twice those of the branch.
 const SPARE_STEPS: u64 = 200_000;
 
@@ -56,7 +56,7 @@ impl Prover<'_> {
         variables.sort();
         variables.dedup();
         let numbers: Vec<&Term> =
-            variables.iter().filter(|variable| variable.sort() == SortId::INT).collect();
+            variables.iter().filter(|variable| variable.sort() == SortId::INT || algebra.width(variable.sort()) > 0).collect();
         let mut path = self.without_frames(&goal.state);
         for _ in 0..MODELS {
             let Some(model) = self.model(&path, &variables) else { break };

@@ -141,11 +141,17 @@ impl Rewriter<'_> {
             // A run assumes nothing, and the equation might drop an argument that has no value.
             return self.stay(symbol, arguments, None).map(Unfolded::Value);
         }
-        let merge = if arguments.iter().all(Term::is_ground) { None } else { self.way_to_merge(symbol, arguments) };
+        let merge =
+            if arguments.iter().all(Term::is_ground) { None } else { self.way_to_merge(symbol, arguments) };
         self.unfold_or_merge(symbol, arguments, merge)
     }
 
-    fn unfold_or_merge(&mut self, symbol: SymbolId, arguments: &[Term], merge: Option<Merge>) -> Halting<Unfolded> {
+    fn unfold_or_merge(
+        &mut self,
+        symbol: SymbolId,
+        arguments: &[Term],
+        merge: Option<Merge>,
+    ) -> Halting<Unfolded> {
         let mut found = Found::hasty(merge.is_some());
         self.walk(self.rules.program(symbol)?, arguments, Search::Equation, &mut found)?;
         if found.candidates.is_empty() {
@@ -155,7 +161,10 @@ impl Rewriter<'_> {
         let Some(chosen) = self.chosen(&found.candidates) else {
             if let Some(way) = merge {
                 let value = self.merged(symbol, arguments, way)?;
-                return value.map_or_else(|| self.unfold_or_merge(symbol, arguments, None), |value| Ok(Unfolded::Value(value)));
+                return value.map_or_else(
+                    || self.unfold_or_merge(symbol, arguments, None),
+                    |value| Ok(Unfolded::Value(value)),
+                );
             }
             let undecided = found.candidates.iter().find(|candidate| !candidate.waits);
             let obstacle = undecided.map(|candidate| candidate.guard.clone());
@@ -285,6 +294,19 @@ impl Rewriter<'_> {
         Ok(result)
     }
 
+    /// Whether some equation plainly applies to a call that stays, and the call has been or will be probed.
+    fn is_covered(&mut self, call: &Term, symbol: SymbolId) -> Halting<bool> {
+        let (rules, equations) = (self.rules, self.rules.equations(symbol));
+        let is_specified = !equations.is_empty()
+            && !self.signature().symbols[symbol].hints.uninterpreted
+            && equations.iter().all(|&rule| rules.theory.rules[rule].ensures.is_none());
+        if !is_specified || self.assume_defined || self.is_run() || rules.is_recursive(symbol) {
+            return Ok(false);
+        }
+        let covered = self.has_equation(call)?;
+        Ok(self.quick(&covered) == Some(true))
+    }
+
     /// Leaves a call to the lemmas, or else as it is.
     fn stay(&mut self, symbol: SymbolId, arguments: &[Term], obstacle: Option<Term>) -> Halting<Term> {
         let call = self.algebra.call(symbol, arguments);
@@ -301,15 +323,11 @@ impl Rewriter<'_> {
         if result == call && self.is_partial(symbol) {
             let returns = self.algebra.returns(symbol, arguments);
             let domain = self.apply_lemmas(returns.clone())?;
-            if domain == returns {
-                self.doubt(symbol, arguments);
-            } else {
-                self.oblige(domain, symbol, arguments)?;
-            }
+            if domain != returns { self.oblige(domain, symbol, arguments)?; } else if !self.is_covered(&call, symbol)? { self.doubt(symbol, arguments); }
         }
-        // Nothing checks that the equations of a `total` function cover every case, and end.
+        // The attribute does not show that the equations of a `total` function cover every case, and end.
         let is_total = self.signature().symbols[symbol].kind == SymbolKind::Function { total: true };
-        if result == call && is_total && !self.rules.is_plainly_total(symbol) {
+        if result == call && is_total && !self.rules.is_plainly_total(symbol) && !self.is_covered(&call, symbol)? {
             self.doubt(symbol, arguments);
         }
         self.calls.obstacle = obstacle;

@@ -24,14 +24,20 @@ impl Rewriter<'_> {
     pub(super) fn way_to_merge<'t>(&self, id: SymbolId, arguments: &'t [Term]) -> Option<Merge<'t>> {
         let (signature, rules) = (self.signature(), self.rules);
         let symbol = &signature.symbols[id];
-        let is_left = symbol.kind == SymbolKind::Anywhere || symbol.hints.smt.is_some() || symbol.hints.injective;
-        if is_left || self.is_run() || rules.is_recursive(id) || rules.may_choose(id) || rules.is_in_lemma(id) {
+        let is_left =
+            symbol.kind == SymbolKind::Anywhere || symbol.hints.smt.is_some() || symbol.hints.injective;
+        if is_left || self.is_run() || rules.is_recursive(id) || rules.may_choose(id) || rules.is_in_lemma(id)
+        {
             return None;
         }
         let choice = |(index, argument): (usize, &'t Term)| {
-            Some(Merge::Branches(index, modest_choice(argument).filter(|_| !is_scalar(signature, argument.sort()))?))
+            Some(Merge::Branches(
+                index,
+                modest_choice(argument).filter(|_| !is_scalar(signature, argument.sort()))?,
+            ))
         };
-        let gives_scalar = symbol.kind == SymbolKind::Function { total: true } && is_scalar(signature, symbol.sort);
+        let gives_scalar =
+            symbol.kind == SymbolKind::Function { total: true } && is_scalar(signature, symbol.sort);
         arguments.iter().enumerate().find_map(choice).or(gives_scalar.then_some(Merge::Equations))
     }
 

@@ -310,7 +310,8 @@ impl<'p> Walk<'_, 'p> {
         let mut guard = Term::TRUE;
         if !self.guards.is_empty() || action.open_condition.is_some() {
             let open = rewriter.condition(action.open_condition.as_ref(), &values)?;
-            let is_settled = open.is_true() && (self.found.is_hasty || self.asked == self.guards.len() && self.asked > 0);
+            let is_settled =
+                open.is_true() && (self.found.is_hasty || self.asked == self.guards.len() && self.asked > 0);
             guard = rewriter.algebra.all(self.guards.iter().cloned().chain([open]));
             let base = self.base.as_ref().filter(|_| !self.guards.is_empty()).unwrap_or(&rewriter.path);
             match if is_settled { None } else { rewriter.solver.decide(base, &guard).certain() } {
