@@ -55,8 +55,10 @@ impl Prover<'_> {
         let mut variables: Vec<Term> = goal.state.values.iter().flat_map(Term::variables).collect();
         variables.sort();
         variables.dedup();
-        let numbers: Vec<&Term> =
-            variables.iter().filter(|variable| variable.sort() == SortId::INT || algebra.width(variable.sort()) > 0).collect();
+        let numbers: Vec<&Term> = variables
+            .iter()
+            .filter(|variable| variable.sort() == SortId::INT || algebra.width(variable.sort()) > 0)
+            .collect();
         let mut path = self.without_frames(&goal.state);
         for _ in 0..MODELS {
             let Some(model) = self.model(&path, &variables) else { break };

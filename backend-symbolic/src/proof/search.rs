@@ -235,9 +235,11 @@ impl<'a> Prover<'a> {
                 self.open(&goal.history, covered.into_iter().chain(remainder).collect(), Some(claim));
                 return Ok(());
             }
+            let assumed_defined = self.rewriter.assumed_defined.clone();
             let rule = match self.rewriter.step(&mut goal.state, goal.history.cases < MOST_CASES)? {
                 Step::Moved(rule) => rule,
                 Step::Branched(successors) if self.enters_frame(&goal.state, &successors) => {
+                    self.rewriter.assumed_defined = assumed_defined;
                     goal.demand = Demand::Arrive;
                     return self.conclude(goal);
                 }

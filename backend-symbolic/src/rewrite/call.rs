@@ -323,11 +323,19 @@ impl Rewriter<'_> {
         if result == call && self.is_partial(symbol) {
             let returns = self.algebra.returns(symbol, arguments);
             let domain = self.apply_lemmas(returns.clone())?;
-            if domain != returns { self.oblige(domain, symbol, arguments)?; } else if !self.is_covered(&call, symbol)? { self.doubt(symbol, arguments); }
+            if domain != returns {
+                self.oblige(domain, symbol, arguments)?;
+            } else if !self.is_covered(&call, symbol)? {
+                self.doubt(symbol, arguments);
+            }
         }
         // The attribute does not show that the equations of a `total` function cover every case, and end.
         let is_total = self.signature().symbols[symbol].kind == SymbolKind::Function { total: true };
-        if result == call && is_total && !self.rules.is_plainly_total(symbol) && !self.is_covered(&call, symbol)? {
+        if result == call
+            && is_total
+            && !self.rules.is_plainly_total(symbol)
+            && !self.is_covered(&call, symbol)?
+        {
             self.doubt(symbol, arguments);
         }
         self.calls.obstacle = obstacle;
