@@ -80,7 +80,10 @@ fn algebra() -> Algebra {
         span: kcore::Span { file: kcore::FileId(0), start: 0, end: 0 },
         hints: Default::default(),
     };
-    Algebra { catalogue: Rc::new(Catalogue::new(&signature, [&equation].into_iter())) }
+    Algebra {
+        catalogue: Rc::new(Catalogue::new(&signature, [&equation].into_iter())),
+        inhabitants: Rc::default(),
+    }
 }
 
 /// Short ways to write terms.

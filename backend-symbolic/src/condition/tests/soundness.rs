@@ -3,12 +3,13 @@
 
 use std::ops::Range;
 
-use kcore::{SortId, Value};
+use fastrand::Rng;
+use kcore::{Hook, SortId, Value};
 
 use super::generate::{Generator, NUMBERS, SORTS, Sample};
 use super::{Bench, function};
 use crate::algebra::Algebra;
-use crate::condition::{Decision, Limits, Satisfiability};
+use crate::condition::{Decision, Limits, PathCondition, Satisfiability};
 use crate::smt::{Answer, Assertion};
 use crate::term::{Operator, Term};
 
@@ -87,6 +88,65 @@ fn the_path_condition_alone_never_contradicts_an_assignment() {
         assert!(!backwards.is_false(), "seed {seed}:\n{}", case.show(&bench.algebra));
     }
     assert!(settled > seeds(2000).count() / 10, "only {settled} questions were settled");
+}
+
+/// No variable is pinned here, so what is settled comes from the bounds on other sums.
+#[test]
+fn bounds_on_sums_never_contradict_an_assignment() {
+    let (bench, mut settled) = (bench(), 0);
+    let algebra = &bench.algebra;
+    for seed in seeds(500) {
+        let mut random = Rng::with_seed(seed);
+        let variables = ["X", "Y", "Z"].map(|name| (Term::variable(name, SortId::INT), random.i64(-9..=9)));
+        let mut condition = PathCondition::default();
+        for _ in 0..12 {
+            let (mut sum, mut value) = (Term::int(0), 0);
+            for (variable, own) in &variables {
+                let times = random.choice([0, 0, 1, -1, 2]).unwrap();
+                (sum, value) =
+                    (algebra.add(&sum, &algebra.multiply(&Term::int(times), variable)), value + times * own);
+            }
+            let truth = match random.i64(-4..=4) {
+                0 => algebra.not(&algebra.equal(&sum, &Term::int(value + 1))),
+                slack => algebra.at_most(&sum, &Term::int(value + slack.abs() - 1)),
+            };
+            let answer = condition.quick(algebra, &truth);
+            assert_ne!(answer, Some(false), "seed {seed}: {truth:?} under {:?}", condition.conjuncts());
+            settled += usize::from(answer.is_some() && !truth.is_true());
+            condition.assume(algebra, &truth);
+        }
+    }
+    assert!(settled > seeds(500).count(), "only {settled} questions were settled");
+}
+
+/// Whatever values the inputs have, the real digests bear out what the solver is told of them.
+#[test]
+fn facts_about_digests_hold_of_real_ones() {
+    let (bench, mut stated) = (bench(), 0);
+    let algebra = &bench.algebra;
+    for seed in seeds(300) {
+        let mut generator = Generator::new(algebra, seed, SORTS);
+        let inputs = [0, 0, 1, 2].map(|depth| generator.sample("Bytes", depth));
+        let mut digests = Vec::new();
+        for Sample { term, value } in &inputs {
+            let hash = |input| bench.apply(Hook::KryptoKeccak256raw, SortId::BYTES, &[input]);
+            digests.extend([hash(term), hash(&algebra.value(value))]);
+        }
+        for fact in algebra.digest_facts(&digests) {
+            let mut interpret = |term: &Term, arguments: &[Value]| match term.operator() {
+                Operator::Call(symbol) => function(symbol, arguments),
+                _ => generator.assignment.get(term).cloned(),
+            };
+            assert_eq!(
+                algebra.evaluate(&fact, &mut interpret),
+                Some(true.into()),
+                "seed {seed}: {}",
+                algebra.show(&fact)
+            );
+            stated += 1;
+        }
+    }
+    assert!(stated > 3 * seeds(300).count(), "only {stated} facts were stated");
 }
 
 /// No case is unsatisfiable, and most become so when their last truth is denied.
