@@ -51,7 +51,7 @@ pub fn rule(choice: usize, text: &str) {
     let mut sources = language.sources.clone();
     let file = sources.push(source(text));
     // The search for an error's cause parses some hundred times, and would leave the parser few inputs.
-    let searches = text.bytes().map(usize::from).sum::<usize>() % 32 == 0;
+    let searches = text.bytes().map(usize::from).sum::<usize>().is_multiple_of(32);
     assert_placed(
         &sources,
         if searches { language.rules.parse(file, text).err() } else { language.rules.fault(file, text) },
