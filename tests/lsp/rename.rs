@@ -83,6 +83,27 @@ fn modules_of_either_backend_and_names_that_cells_generate_are_renamed() {
 }
 
 #[test]
+fn a_rename_follows_shared_files_and_spares_a_cell_of_the_same_name() {
+    let files = [
+        ("one.k", "module CORE imports INT syntax Thing ::= Int endmodule
+            module ONE imports CORE configuration <k> .K </k> <store> 0 </store> rule <store> 0 => 1 </store> endmodule"),
+        ("two.k", "requires \"one.k\" requires \"more.k\" module TWO-SYNTAX endmodule
+            module TWO imports CORE imports MORE configuration <k> .K </k> <store> 2 </store> rule <store> 2 => 3 </store> endmodule"),
+        ("more.k", "module MORE syntax Thing ::= \"other\" endmodule"),
+        ("far.k", "requires \"more.k\" module FAR imports MORE rule _:Thing => .K endmodule"),
+    ];
+    let mut editor = Editor::new(&files);
+    editor.rename("two.k", "<‸store>", "heap").unwrap();
+    assert_eq!(
+        [editor.text("one.k"), editor.text("two.k")],
+        [files[0].1, &files[1].1.replace("store", "heap")]
+    );
+    editor.rename("two.k", "<‸heap>", "store").unwrap();
+    editor.rename("one.k", "‸Thing", "Item").unwrap();
+    assert!(files.iter().all(|(name, text)| editor.text(name) == text.replace("Thing", "Item")));
+}
+
+#[test]
 fn the_user_hears_of_programs_and_prose() {
     let mut editor = Editor::new(&LANGUAGE);
     editor.rename(STEPS, "<k> ‸add", "put").unwrap();

@@ -162,6 +162,12 @@ impl<'i> Indexer<'i> {
     /// Tags are read without the grammar, so that cells are known while a configuration is being typed.
     fn cells(&mut self, body: Span) {
         let (text, mut open) = (self.text(body), Vec::<Span>::new());
+        let is_imported = self.definition.is_none_or(|definition| {
+            definition
+                .imported(definition.roots())
+                .iter()
+                .any(|&id| definition.modules[id].name == self.module)
+        });
         for word in lexemes::words_and_strings(text) {
             let (before, rest) = text.split_at(word.start);
             let length =
@@ -181,8 +187,10 @@ impl<'i> Indexer<'i> {
                     .min(span.end + u32::from(after.starts_with('>') && rest[length..].starts_with('>')));
                 let name = open[depth];
                 open.truncate(depth);
-                // The user's `<k>` is read after that of the default configuration.
-                self.index.declarations.shift_remove(&cell);
+                // A configuration that nothing imports, as the default one often is, may have the same names.
+                if is_imported {
+                    self.index.declarations.shift_remove(&cell);
+                }
                 self.declare(name, Span { start: name.start - 1, end, ..name }, cell.clone(), 0);
                 self.mention(span, cell).part = 1;
             }

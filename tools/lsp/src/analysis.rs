@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use kcore::Diagnostic;
 use kite_frontend::definition::Definition;
-use kite_frontend::index::Index;
+use kite_frontend::index::{Entity, Index, Mention};
 use kite_frontend::written::{Written, parse_imported};
 use kite_frontend::{Compilation, Options, Parsed, Tolerance, canonical, compile_terms};
 
@@ -83,6 +83,20 @@ impl Analysis {
 impl Reading {
     pub fn definition(&self) -> Option<&Definition> {
         self.written.parsed.definition.as_ref()
+    }
+
+    /// False for a cell in a module that does not import its configuration, and so means another of that name.
+    pub fn can_see(&self, mention: &Mention) -> bool {
+        let sees = || {
+            let cell = matches!(mention.entity, Entity::Cell(_)).then_some(&mention.entity)?;
+            let (definition, place) = (self.definition()?, mention.span);
+            let home = definition.find_module(&self.index.declarations.get(cell)?.module)?;
+            let (here, _) = definition.modules.iter().find(|(_, module)| {
+                module.span.file == place.file && module.span.range().contains(&(place.start as usize))
+            })?;
+            Some(definition.imported([here]).contains(&home))
+        };
+        sees().unwrap_or(true)
     }
 }
 

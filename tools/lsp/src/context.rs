@@ -33,13 +33,12 @@ pub fn subject(survey: &Survey, project: Option<&Subject>, file: &Path) -> Optio
     Some(subject)
 }
 
-/// Whether `file` is among those that `subject` reads from disk.
-pub fn loads(survey: &Survey, subject: &Subject, file: &Path) -> bool {
+/// The files that `subject` reads from disk.
+pub fn loaded(survey: &Survey, subject: &Subject) -> Vec<PathBuf> {
     let finder = Finder { survey, project: None, options: subject.options.clone() };
     let claims = subject.specification.iter().map(|specification| specification.file.as_path());
-    let mut roots =
-        claims.chain(subject.options.monitors.iter().map(Path::new)).chain([&*subject.definition]);
-    roots.any(|root| finder.closure(&canonical(root)).iter().any(|part| part == file))
+    let roots = claims.chain(subject.options.monitors.iter().map(Path::new)).chain([&*subject.definition]);
+    roots.flat_map(|root| finder.closure(&canonical(root))).collect()
 }
 
 /// The module that a file is expected to have.
@@ -64,7 +63,7 @@ impl Finder<'_> {
         if has_extension(file, "md") && !self.summary(file).has_code {
             return None;
         }
-        let has_file = |project: &&Subject| loads(self.survey, project, file);
+        let has_file = |project: &&Subject| loaded(self.survey, project).iter().any(|part| part == file);
         if let Some(project) = self.project.filter(has_file) {
             return Some(project.clone());
         }

@@ -32,9 +32,11 @@ pub struct Survey {
     pub files: BTreeSet<PathBuf>,
     /// Whether a folder was too large to be seen whole.
     pub is_partial: bool,
-    /// By path and Markdown selector.
-    summaries: RefCell<FxHashMap<(PathBuf, Option<String>), Rc<Summary>>>,
+    summaries: RefCell<Summaries>,
 }
+
+/// By path and Markdown selector.
+type Summaries = FxHashMap<(PathBuf, Option<String>), Rc<Summary>>;
 
 #[derive(Default)]
 pub struct Summary {

@@ -1,6 +1,6 @@
 //! The open documents, and the analyses that are still true of them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -94,10 +94,13 @@ impl Workspace {
             .retain(|subject, _| self.documents.values().any(|open| open.subject.as_ref() == Some(subject)));
     }
 
-    /// `first`, and the analyses of any other files that have one of `words` and are loaded along with `home`.
-    pub fn related(&mut self, first: &Rc<Analysis>, home: &Path, words: &[&str]) -> Vec<Rc<Analysis>> {
-        self.survey.refresh();
-        let mut related = vec![first.clone()];
+    /// Adds the analyses of any other files that have one of `words` and are loaded along with one of `shared`.
+    pub fn add_related(
+        &mut self,
+        related: &mut Vec<Rc<Analysis>>,
+        shared: &BTreeSet<PathBuf>,
+        words: &[&str],
+    ) {
         for file in self.survey.files.clone() {
             let has_word = |text: Arc<str>| words.iter().any(|word| text.contains(word));
             if related.iter().any(|analysis| analysis.files.find(&file).is_some())
@@ -105,10 +108,11 @@ impl Workspace {
             {
                 continue;
             }
-            let subject = self.subject(&file).filter(|subject| context::loads(&self.survey, subject, home));
+            let subject = self.subject(&file).filter(|subject| {
+                context::loaded(&self.survey, subject).iter().any(|part| shared.contains(part))
+            });
             related.extend(subject.map(|subject| self.analysis(subject)));
         }
-        related
     }
 
     pub fn uri(&self, path: &Path) -> Option<Uri> {

@@ -37,7 +37,7 @@ impl Edits {
         for reading in analyses.iter().map(|analysis| analysis.reading()) {
             let Some(entity) = pointed.entity_in(reading) else { continue };
             for (file, path) in reading.files.own() {
-                for mention in reading.index.in_file(file) {
+                for mention in reading.index.in_file(file).iter().filter(|mention| reading.can_see(mention)) {
                     let (span, text) = (mention.span, reading.index.text(mention.span));
                     if mention.is_guess {
                         // Its sentence may as well mean another thing of the same spelling.

@@ -6,6 +6,8 @@ pub mod hover;
 pub mod navigation;
 pub mod outline;
 
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -46,27 +48,43 @@ impl Pointed {
 
     /// The same thing in another analysis, whose spans are its own.
     pub fn entity_in(&self, other: &Reading) -> Option<Entity> {
-        let moved = |span: &Span| {
-            Some(Span { file: other.files.find(self.analysis.reading().files.path(span.file)?)?, ..*span })
-        };
+        let own = self.analysis.reading();
+        let moved = |span: &Span| Some(Span { file: other.files.find(own.files.path(span.file)?)?, ..*span });
+        let home =
+            |reading: &Reading| Some(reading.index.declarations.get(&self.mention.entity)?.module.clone());
         Some(match &self.mention.entity {
             Entity::Symbol(production) => Entity::Symbol(moved(production)?),
             Entity::Field(production, name) => Entity::Field(moved(production)?, name.clone()),
             Entity::Variable(sentence, name) => Entity::Variable(moved(sentence)?, name.clone()),
+            Entity::Cell(_) if home(own) != home(other) => return None,
             named => named.clone(),
         })
     }
 
-    /// Its analysis, and any others that can see it and have one of `words`.
+    /// Its analysis, and the others that have one of `words` and share a file that mentions it.
     pub fn analyses(&self, workspace: &mut Workspace, words: &[&str]) -> Vec<Rc<Analysis>> {
         let Reading { files, index, .. } = self.analysis.reading();
-        let home = index.declarations.get(&self.mention.entity).map(|declared| declared.name.file);
-        match home.filter(|&home| !files.is_built_in(home)).and_then(|home| files.path(home)) {
-            Some(home) if !matches!(self.mention.entity, Entity::Variable(..)) => {
-                workspace.related(&self.analysis, home, words)
-            }
-            _ => vec![self.analysis.clone()],
+        let mut analyses = vec![self.analysis.clone()];
+        let is_built_in =
+            index.declarations.get(&self.mention.entity).is_none_or(|it| files.is_built_in(it.name.file));
+        if is_built_in || matches!(self.mention.entity, Entity::Variable(..)) {
+            return analyses;
         }
+        workspace.survey.refresh();
+        let mut searched = 0;
+        while searched < analyses.len() {
+            let mut shared = BTreeSet::new();
+            for reading in analyses[searched..].iter().map(|analysis| analysis.reading()) {
+                let Some(entity) = self.entity_in(reading) else { continue };
+                let mentions = reading.index.of(&entity).filter(|mention| reading.can_see(mention));
+                shared.extend(
+                    mentions.filter_map(|mention| reading.files.path(mention.span.file)).map(Path::to_owned),
+                );
+            }
+            searched = analyses.len();
+            workspace.add_related(&mut analyses, &shared, words);
+        }
+        analyses
     }
 }
 

@@ -49,7 +49,10 @@ pub fn references(workspace: &mut Workspace, params: ReferenceParams) -> Option<
         let reading = analysis.reading();
         let Some(entity) = pointed.entity_in(reading) else { continue };
         let Some(declared) = reading.index.declarations.get(&entity) else { continue };
-        let firsts = reading.index.of(&entity).filter(|mention| mention.part == declared.part);
+        let firsts = reading
+            .index
+            .of(&entity)
+            .filter(|mention| mention.part == declared.part && reading.can_see(mention));
         let wanted =
             firsts.filter(|mention| params.context.include_declaration || mention.span != declared.name);
         let mut spans = wanted.map(|mention| mention.span).collect_vec();
