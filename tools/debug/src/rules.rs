@@ -30,7 +30,7 @@ pub fn find(theory: &Theory, sources: &Sources, name: &str) -> Result<Vec<RuleId
     Err(Diagnostic::error(format!("no rule is labelled `{name}`")).note(advice))
 }
 
-/// Those of [`find`] that are steps of the configuration.
+/// The step rules that a label or a `FILE:LINE` names.
 pub fn find_steps(theory: &Theory, sources: &Sources, name: &str) -> Result<Vec<RuleId>, Diagnostic> {
     let mut found = find(theory, sources, name)?;
     found.retain(|&rule| theory.rules[rule].kind == RuleKind::Step);
