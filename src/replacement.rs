@@ -1,7 +1,7 @@
 //! Writes a file so that a reader sees the old one or the whole of the new.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
 use kcore::Diagnostic;
@@ -21,6 +21,25 @@ impl Replacement {
         let is_special = path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file());
         let through = if is_special { File::create(path).map(Some) } else { draft(path).map(|_| None) };
         Ok(Replacement { path: path.to_owned(), through: through.map_err(|error| unwritable(path, error))? })
+    }
+
+    /// Like [`Replacement::begin`], for a report whose text starts with `opening`. It replaces only an earlier
+    /// report, so that a source file given here by mistake is not lost.
+    pub fn of_report(path: &Path, opening: &str) -> Result<Replacement, Diagnostic> {
+        let mut start = Vec::new();
+        if path.is_file() {
+            let read =
+                File::open(path).and_then(|file| file.take(opening.len() as u64).read_to_end(&mut start));
+            read.map_err(|error| unwritable(path, error))?;
+        }
+        if !opening.as_bytes().starts_with(&start) {
+            let message =
+                format!("`{}` is not an earlier report of this kind, so it is left alone", path.display());
+            return Err(
+                Diagnostic::error(message).note("this option names the file to write; give it a new one")
+            );
+        }
+        Replacement::begin(path)
     }
 
     /// Gives it the content that `write` writes, and puts it in place.

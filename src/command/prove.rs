@@ -128,8 +128,9 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let specification =
         Specification::load(&arguments.spec, &arguments.definition, &options, module, Cache::user())?;
     // Made first, so that a wrong path does not cost a long proof.
-    let junit = arguments.junit.as_deref().map(Replacement::begin).transpose()?;
-    let html = arguments.html.as_deref().map(Replacement::begin).transpose()?;
+    let junit = arguments.junit.as_deref().map(|path| Replacement::of_report(path, "<?xml")).transpose()?;
+    let html =
+        arguments.html.as_deref().map(|path| Replacement::of_report(path, "<!DOCTYPE html>")).transpose()?;
     let plan = arguments.plan();
     let progress = Progress::new(plan.limits.time);
     let success = if arguments.check_lemmas {

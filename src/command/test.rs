@@ -102,8 +102,8 @@ enum Only {
 pub fn execute(arguments: Arguments, project: Option<Project>) -> Result<ExitCode, Report> {
     let suite = arguments.suite(project.unwrap_or_default());
     let tracefile = arguments.lcov.clone().unwrap_or_else(|| suite.project.folder.join(TRACEFILE));
-    let lcov = arguments.coverage.then(|| Replacement::begin(&tracefile)).transpose()?;
-    let junit = arguments.junit.as_deref().map(Replacement::begin).transpose()?;
+    let lcov = arguments.coverage.then(|| Replacement::of_report(&tracefile, "TN:")).transpose()?;
+    let junit = arguments.junit.as_deref().map(|path| Replacement::of_report(path, "<?xml")).transpose()?;
 
     let results = suite.run(&Cache::user, &Progress::new(suite.plan.limits.time))?;
     output::conclude(arguments.json, &results, |out| results.write(out))?;

@@ -42,7 +42,7 @@ enum Fate {
     Open,
     /// It is the case of some state in which that cannot go on.
     Ended,
-    /// It stands for no state. A step whose `ensures` cannot hold leads here.
+    /// It stands for no state. A step whose `ensures` cannot hold, or whose result has no value, leads here.
     Impossible,
 }
 
@@ -121,7 +121,7 @@ impl<'r> Explorer<'r> {
                     Event::Stuck => stuck.push(state),
                     Event::Undefined(obligation) => {
                         self.warn(&state, self.rewriter.undefined(&obligation))?;
-                        steps.push((RuleId::NONE, self.intern(state, Fate::Ended)));
+                        steps.push((RuleId::NONE, self.impossible()));
                     }
                 }
             }
