@@ -1,0 +1,1 @@
+//! A JSON-RPC test node on the EVM definition.

@@ -1,0 +1,1 @@
+//! What compilers of contracts write: artifacts, ABIs, storage layouts and source maps.

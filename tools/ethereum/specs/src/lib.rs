@@ -1,0 +1,1 @@
+//! Specification languages for contracts.

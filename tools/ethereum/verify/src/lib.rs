@@ -1,0 +1,1 @@
+//! Proofs about contracts, on their bytecode.
