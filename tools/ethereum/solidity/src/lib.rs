@@ -1,1 +1,22 @@
 //! What compilers of contracts write: artifacts, ABIs, storage layouts and source maps.
+//!
+//! Opening a [`Project`] reads only the ABIs. Everything else is read when it is first asked for.
+
+mod artifact;
+mod contract;
+mod foundry;
+mod json;
+mod layout;
+mod link;
+mod project;
+mod source;
+mod source_map;
+mod standard_json;
+
+pub use artifact::{Immutable, Section};
+pub use contract::Contract;
+pub use layout::{Encoding, StorageLayout, StorageType, Variable};
+pub use link::{LIBRARY_DEPLOYER, Library};
+pub use project::Project;
+pub use source::{Location, SourceFile};
+pub use source_map::{Instruction, Jump, SourceMap, SourceRange};

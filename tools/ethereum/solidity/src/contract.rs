@@ -1,0 +1,82 @@
+//! A contract of a project: its interface, its code, and the source of each instruction.
+
+use std::fmt;
+use std::sync::Arc;
+
+use alloy_json_abi::JsonAbi;
+use alloy_primitives::Bytes;
+use kcore::Diagnostic;
+
+use crate::artifact::{Artifact, Immutable, Section};
+use crate::layout::StorageLayout;
+use crate::project::Build;
+use crate::source::Location;
+use crate::source_map::{SourceMap, SourceRange};
+
+#[derive(Clone)]
+pub struct Contract {
+    pub name: String,
+    /// Its source file, as the compiler names it: usually relative to the project's root.
+    pub path: String,
+    pub abi: JsonAbi,
+    pub(crate) build: Arc<Build>,
+    pub(crate) index: usize,
+}
+
+impl Contract {
+    pub(crate) fn artifact(&self) -> &Artifact {
+        &self.build.artifacts[self.index]
+    }
+
+    /// Linked, and without the constructor's arguments. It is empty for an interface or an abstract contract.
+    pub fn init_code(&self) -> Result<Bytes, Diagnostic> {
+        self.code(Section::Init)
+    }
+
+    /// Linked, with zeros for the immutables.
+    pub fn runtime_code(&self) -> Result<Bytes, Diagnostic> {
+        self.code(Section::Runtime)
+    }
+
+    pub fn code(&self, section: Section) -> Result<Bytes, Diagnostic> {
+        self.build.link(self.artifact(), section).map(Bytes::from)
+    }
+
+    pub fn immutables(&self) -> Result<&[Immutable], Diagnostic> {
+        Ok(&self.artifact().details()?.program(Section::Runtime).immutables)
+    }
+
+    /// `None` if the compiler was not asked for it.
+    pub fn storage_layout(&self) -> Option<&StorageLayout> {
+        self.artifact().details().ok()?.layout.as_ref()
+    }
+
+    pub fn source_map(&self, section: Section) -> Result<&SourceMap, Diagnostic> {
+        Ok(self.artifact().details()?.program(section).source_map())
+    }
+
+    /// `None` for code that the compiler made up, or whose source is not at hand.
+    pub fn location(&self, section: Section, pc: usize) -> Option<Location> {
+        self.locate(self.source_map(section).ok()?.at(pc)?.source?)
+    }
+
+    /// Finds a range of one of this contract's source maps, or of an AST from the same compilation.
+    pub fn locate(&self, range: SourceRange) -> Option<Location> {
+        let path = self.build.compilations[self.artifact().compilation].path(range.file)?;
+        Location::new(self.build.sources.file(path)?, range.bytes())
+    }
+}
+
+impl PartialEq for Contract {
+    fn eq(&self, other: &Contract) -> bool {
+        Arc::ptr_eq(&self.build, &other.build) && self.index == other.index
+    }
+}
+
+impl Eq for Contract {}
+
+impl fmt::Debug for Contract {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.path, self.name)
+    }
+}

@@ -1,0 +1,129 @@
+//! Reads the standard JSON output of solc or Vyper, alone or in a record that also holds the input.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use alloy_json_abi::JsonAbi;
+use kcore::Diagnostic;
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::artifact::{self, Artifact};
+use crate::json;
+use crate::layout::StorageLayout;
+use crate::project::{Build, Compilation, Project};
+use crate::source::{LineEnds, Sources};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Output {
+    errors: Vec<Message>,
+    sources: BTreeMap<String, Source>,
+    contracts: BTreeMap<String, BTreeMap<String, Compiled>>,
+    /// Only in a record, such as Hardhat's `build-info`.
+    input: Input,
+    output: Option<Box<Output>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Input {
+    sources: BTreeMap<String, Source>,
+    settings: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Source {
+    id: Option<u32>,
+    ast: Option<Box<RawValue>>,
+    content: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Message {
+    severity: String,
+    message: String,
+    formatted_message: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Compiled {
+    abi: JsonAbi,
+    evm: artifact::Output,
+    storage_layout: Option<StorageLayout>,
+    metadata: Value,
+}
+
+fn evm_version(settings: &Value) -> Option<String> {
+    settings["evmVersion"].as_str().map(str::to_owned)
+}
+
+impl Compiled {
+    fn fork(&self) -> Option<String> {
+        evm_version(&serde_json::from_str::<Value>(self.metadata.as_str()?).ok()?["settings"])
+    }
+}
+
+impl Output {
+    fn check(&self, file: &Path) -> Result<(), Diagnostic> {
+        let file = file.display();
+        if let Some(error) = self.errors.iter().find(|message| message.severity == "error") {
+            return Err(Diagnostic::error(format!("{file} is the output of a compilation that failed"))
+                .note(error.formatted_message.as_ref().unwrap_or(&error.message).trim_end())
+                .note("fix the source, and compile it again"));
+        }
+        if self.contracts.values().flat_map(BTreeMap::values).all(|compiled| compiled.evm.bytecode.is_none())
+        {
+            return Err(Diagnostic::error(format!("{file} has no compiled contracts")).note(
+                "give what `solc --standard-json` or `vyper --standard-json` prints, \
+                 with `abi`, `evm.bytecode` and `evm.deployedBytecode` in the `outputSelection`",
+            ));
+        }
+        Ok(())
+    }
+}
+
+impl Project {
+    /// Sources that the file does not hold are looked for from its folder upwards.
+    pub fn standard_json(file: &Path) -> Result<Project, Diagnostic> {
+        let mut record: Output = json::read(file)?;
+        let input = std::mem::take(&mut record.input);
+        let output = record.output.take().map_or(record, |output| *output);
+        output.check(file)?;
+
+        let folder = file.parent().unwrap_or(file);
+        let has_sources = |folder: &&Path| output.contracts.keys().any(|path| folder.join(path).is_file());
+        let root = folder.ancestors().find(has_sources).unwrap_or(folder);
+        let mut sources = Sources::new(root, LineEnds::Kept);
+        for (path, source) in input.sources {
+            source.content.into_iter().for_each(|text| sources.give(&path, text));
+        }
+        let (mut paths, mut asts) = (BTreeMap::new(), BTreeMap::new());
+        for (path, source) in output.sources {
+            paths.extend(source.id.map(|id| (id, path.clone())));
+            asts.extend(source.ast.map(|ast| (path, ast)));
+        }
+
+        let (mut fork, mut artifacts, mut abis) = (evm_version(&input.settings), Vec::new(), Vec::new());
+        for (path, contracts) in output.contracts {
+            for (name, compiled) in contracts {
+                fork = fork.or_else(|| compiled.fork());
+                let output = artifact::Output { storage_layout: compiled.storage_layout, ..compiled.evm };
+                artifacts.push(Artifact::new(name, path.clone(), 0, file.to_owned()).with(output));
+                abis.push(compiled.abi);
+            }
+        }
+        let compilations = vec![Compilation::Known(paths)];
+        Ok(Project::new(
+            root,
+            fork,
+            Build { artifacts, compilations, sources, asts, nonces: OnceLock::new() },
+            abis,
+        ))
+    }
+}
