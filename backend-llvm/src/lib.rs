@@ -16,5 +16,5 @@ mod translate;
 pub use error::Error;
 pub use interpreter::{Interpreter, Start};
 pub use kite_runtime::{Cause, CodeCache, Failure, Observation, Stop};
-pub use machine::{Configurations, Expander, Machine, Matcher, Obstacle, Snapshot};
+pub use machine::{CellSnapshot, Configurations, Expander, Machine, Matcher, Obstacle, Snapshot};
 pub use stage::{Stage, check, emit};

@@ -34,6 +34,20 @@ pub struct Snapshot {
     schedule: Schedule,
 }
 
+/// The content of one cell, which can be put back without being checked again.
+#[derive(Clone)]
+pub struct CellSnapshot {
+    theory: Arc<Theory>,
+    cell: CellId,
+    content: Value,
+}
+
+impl CellSnapshot {
+    pub fn content(&self) -> &Value {
+        &self.content
+    }
+}
+
 impl Machine {
     /// Gives a new machine the initial configuration.
     pub(crate) fn initialise(
@@ -153,6 +167,24 @@ impl Machine {
             .ok_or_else(|| self.not_addressable(cell))
     }
 
+    pub fn save_cell(&mut self, cell: CellId) -> Result<CellSnapshot, Error> {
+        Ok(CellSnapshot { theory: Arc::clone(self.interpreter.theory()), cell, content: self.cell(cell)? })
+    }
+
+    /// Puts back what any machine of this theory held in a cell. It costs little however large that is.
+    pub fn restore_cell(&mut self, saved: &CellSnapshot) -> Result<(), Error> {
+        self.check_origin(&saved.theory)?;
+        let (symbol, _) = self.leaf(saved.cell)?;
+        // SAFETY: a machine of this theory held it in this cell.
+        unsafe { self.state.set_cell(symbol, saved.content.clone()) }?;
+        Ok(())
+    }
+
+    fn check_origin(&self, theory: &Arc<Theory>) -> Result<(), Diagnostic> {
+        let is_own = Arc::ptr_eq(theory, self.interpreter.theory());
+        is_own.then_some(()).ok_or_else(|| Diagnostic::error("this snapshot is of another definition"))
+    }
+
     /// The constructor of a leaf cell, and the sort of its content.
     fn leaf(&self, cell: CellId) -> Result<(SymbolId, SortId), Error> {
         let theory = self.interpreter.theory();
@@ -173,9 +205,7 @@ impl Machine {
 
     /// Goes on from a snapshot of any machine of this theory, even after a failure.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
-        if !Arc::ptr_eq(&snapshot.theory, self.interpreter.theory()) {
-            return Err(Diagnostic::error("this snapshot is of another definition").into());
-        }
+        self.check_origin(&snapshot.theory)?;
         // SAFETY: a machine of this theory held the configuration, with that schedule.
         unsafe { self.state.resume(snapshot.configuration.clone(), snapshot.schedule.clone()) };
         Ok(())

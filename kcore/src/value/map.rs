@@ -56,9 +56,14 @@ impl Map {
 
     #[inline]
     pub fn get(&self, key: &Value) -> Option<&Value> {
+        self.get_below(0, key)
+    }
+
+    #[inline]
+    fn get_below(&self, mut depth: u32, key: &Value) -> Option<&Value> {
         let mut map = self;
         if map.branch().is_some() {
-            let (hash, mut depth) = (key.hash_code(), 0);
+            let hash = key.hash_code();
             while let Some(slots) = map.branch() {
                 map = slots[slot_for(hash, depth)].as_map();
                 depth += 1;
@@ -106,6 +111,42 @@ impl Map {
 
     pub fn keys(&self) -> impl Iterator<Item = &Value> {
         self.iter().map(|(key, _)| key)
+    }
+
+    /// Visits each key that the two maps do not bind to the very same object, with its value in each. What they
+    /// share is skipped, so comparing two versions of a map costs as much as what changed.
+    pub fn for_each_unshared<'m>(
+        &'m self,
+        other: &'m Map,
+        visit: &mut impl FnMut(&'m Value, Option<&'m Value>, Option<&'m Value>),
+    ) {
+        self.unshared_below(other, 0, visit);
+    }
+
+    fn unshared_below<'m>(
+        &'m self,
+        other: &'m Map,
+        depth: u32,
+        visit: &mut impl FnMut(&'m Value, Option<&'m Value>, Option<&'m Value>),
+    ) {
+        if self.0.raw() == other.0.raw() {
+            return;
+        }
+        if let Some((these, those)) = self.branch().zip(other.branch()) {
+            for (this, that) in these[1..].iter().zip(&those[1..]) {
+                this.as_map().unshared_below(that.as_map(), depth + 1, visit);
+            }
+            return;
+        }
+        for (key, this) in self.iter() {
+            let that = other.get_below(depth, key);
+            if that.is_none_or(|that| that.raw() != this.raw()) {
+                visit(key, Some(this), that);
+            }
+        }
+        for (key, that) in other.iter().filter(|(key, _)| self.get_below(depth, key).is_none()) {
+            visit(key, None, Some(that));
+        }
     }
 
     #[inline]

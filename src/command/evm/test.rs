@@ -1,4 +1,4 @@
-//! `kite evm test`: runs Ethereum's state tests, and reports the cases that fail.
+//! `kite evm test`: runs Ethereum's state tests and blockchain tests, and reports the cases that fail.
 
 use std::io::{self, Write};
 use std::num::NonZero;
@@ -21,17 +21,17 @@ const DIFFERENCES_SHOWN: usize = 20;
 
 const EXAMPLES: &str = "\
 Examples:
-  kite evm test GeneralStateTests
+  kite evm test GeneralStateTests BlockchainTests
   kite evm test add.json --fork Cancun --trace 2> add.jsonl
   kite evm test GeneralStateTests --definition my-evm/evm.md
 
 The exit status is 0 if every case passes, 1 if one fails, and 2 if a file is malformed.";
 
-/// Run state tests, and check their state roots, logs and rejections
+/// Run state tests and blockchain tests, and check their states, logs and rejections
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// Files of state tests, or folders in which to find them
+    /// Files of tests, or folders in which to find them
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -96,7 +96,7 @@ fn run(arguments: &Arguments, definition: &Definition) -> Result<Totals, Diagnos
     suite::run(&engine, &files, fork, mode, || bar.inc(1), report)?;
     if totals.passed + totals.failed + totals.malformed == 0 {
         let which = fork.map(|fork| format!(" for {}", fork.name)).unwrap_or_default();
-        return Err(Diagnostic::error(format!("there are no state tests{which} in these paths")));
+        return Err(Diagnostic::error(format!("there are no tests{which} in these paths")));
     }
     Ok(totals)
 }
@@ -116,9 +116,10 @@ fn show(findings: Findings, arguments: &Arguments, definition: &Definition) {
 }
 
 fn describe(failure: &Failure, out: &mut impl Write) -> io::Result<()> {
-    let Failure { file, test, fork, indexes: [data, gas, value], reasons, differences, .. } = failure;
+    let Failure { file, test, fork, indexes, reasons, differences, .. } = failure;
     let (file, test) = (file.display(), test.escape_debug());
-    writeln!(out, "failed: {file}: {test} on {fork} (data {data}, gas {gas}, value {value})")?;
+    let case = indexes.map(|[data, gas, value]| format!(" (data {data}, gas {gas}, value {value})"));
+    writeln!(out, "failed: {file}: {test} on {fork}{}", case.unwrap_or_default())?;
     reasons.iter().try_for_each(|reason| writeln!(out, "  {reason}"))?;
     for Difference { address, part, old, new } in differences.iter().take(DIFFERENCES_SHOWN) {
         writeln!(out, "  {address:#x}: {part} is {new}, not {old}")?;

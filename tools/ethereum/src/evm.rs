@@ -6,8 +6,10 @@ use std::sync::Arc;
 use alloy_primitives::Bytes;
 use kcore::builtin::World;
 use kcore::{CellId, Diagnostic, SortId, Theory, Value, print};
-use kite_llvm::{Interpreter, Machine, Snapshot};
+use kite_llvm::{CellSnapshot, Interpreter, Machine, Snapshot};
 
+use crate::chain::terms::ChainTerms;
+use crate::ledger::StateTrie;
 use crate::terms::{self, Vocabulary};
 use crate::trace::Tracer;
 use crate::{Accounts, Block, Fork, Log, Quantity, Transaction};
@@ -16,6 +18,8 @@ use crate::{Accounts, Block, Fork, Log, Quantity, Transaction};
 pub struct Engine {
     interpreter: Interpreter,
     vocabulary: Arc<Vocabulary>,
+    /// A definition need not have blocks, unless they are asked for.
+    chain_terms: Result<ChainTerms, Diagnostic>,
     forks: Vec<Fork>,
 }
 
@@ -25,6 +29,7 @@ pub struct Evm<'e> {
     machine: Machine,
     initial: Snapshot,
     tracer: Option<Tracer>,
+    pub(crate) trie: StateTrie,
 }
 
 /// A block and its accounts, loaded once for any number of requests.
@@ -60,7 +65,8 @@ pub struct Receipt {
 impl Engine {
     pub fn new(interpreter: Interpreter) -> Result<Engine, Diagnostic> {
         let vocabulary = Arc::new(Vocabulary::of(interpreter.theory())?);
-        Ok(Engine { forks: Fork::all(&interpreter.theory().signature), interpreter, vocabulary })
+        let chain_terms = ChainTerms::of(interpreter.theory(), vocabulary.clone());
+        Ok(Engine { forks: Fork::all(&interpreter.theory().signature), interpreter, vocabulary, chain_terms })
     }
 
     /// The fork of this name. The error lists them all.
@@ -76,14 +82,42 @@ impl Engine {
             Some(tracer) => World::sealed().observed_by(move |event| tracer.observe(event)),
             None => World::sealed(),
         };
+        Ok(Evm { tracer, ..self.start_in(world)? })
+    }
+
+    /// `observer` is given each term that a rule passes to `#trace`.
+    pub fn start_observed(&self, observer: impl FnMut(&Value) + 'static) -> Result<Evm<'_>, Diagnostic> {
+        self.start_in(World::sealed().observed_by(observer))
+    }
+
+    fn start_in(&self, world: World) -> Result<Evm<'_>, Diagnostic> {
         // Every request replaces this first one before a rule sees it.
         let placeholder = self.vocabulary.transaction(&Transaction::default());
         let mut machine = self.explain(self.interpreter.start(vec![placeholder], world))?;
-        Ok(Evm { engine: self, initial: self.explain(machine.snapshot())?, machine, tracer })
+        let initial = self.explain(machine.snapshot())?;
+        Ok(Evm { engine: self, initial, machine, tracer: None, trie: StateTrie::default() })
     }
 
-    fn theory(&self) -> &Arc<Theory> {
+    pub fn theory(&self) -> &Arc<Theory> {
         self.interpreter.theory()
+    }
+
+    pub fn vocabulary(&self) -> &Arc<Vocabulary> {
+        &self.vocabulary
+    }
+
+    pub(crate) fn chain_terms(&self) -> Result<&ChainTerms, Diagnostic> {
+        self.chain_terms.as_ref().map_err(Diagnostic::clone)
+    }
+
+    /// The definition's name for the reason, if this answer is a rejection.
+    pub(crate) fn rejection(&self, answer: &Value) -> Option<String> {
+        let reason = answer.fields().first().filter(|_| answer.head() == self.vocabulary.rejected)?;
+        Some(print::brief(&self.theory().signature, reason))
+    }
+
+    pub(crate) fn stuck(&self, k: &Value) -> Diagnostic {
+        Diagnostic::error(format!("no rule applies to `{}`", print::brief(&self.theory().signature, k)))
     }
 
     fn explain<T>(&self, result: Result<T, kite_llvm::Error>) -> Result<T, Diagnostic> {
@@ -99,31 +133,19 @@ impl<'e> Evm<'e> {
     /// The fork that the definition's configuration starts with.
     pub fn default_fork(&mut self) -> Result<&'e Fork, Diagnostic> {
         let engine = self.engine;
-        engine.explain(self.machine.restore(&self.initial))?;
+        self.reset()?;
         self.read(engine.vocabulary.fork, |fork| {
             engine.forks.iter().find(|known| known.symbol == fork.head())
         })
     }
 
     pub fn load(&mut self, block: &Block, accounts: &Accounts) -> Result<Scene, Diagnostic> {
-        let (vocabulary, machine) = (&self.engine.vocabulary, &mut self.machine);
-        let mut load = || {
-            machine.restore(&self.initial)?;
-            let entries = accounts.0.iter().map(|(address, account)| {
-                Ok((
-                    vocabulary.address(address),
-                    machine.evaluate(vocabulary.account(account), SortId::KITEM)?,
-                ))
-            });
-            let accounts = terms::map(entries.collect::<Result<Vec<_>, kite_llvm::Error>>()?);
-            for (cell, content) in
-                vocabulary.block(block).into_iter().chain([(vocabulary.accounts, accounts)])
-            {
-                machine.set_cell(cell, content)?;
-            }
-            machine.snapshot()
-        };
-        self.engine.explain(load()).map(Scene)
+        self.reset()?;
+        self.set_accounts(accounts)?;
+        for (cell, content) in self.engine.vocabulary.block(block) {
+            self.set_cell(cell, content)?;
+        }
+        self.engine.explain(self.machine.snapshot()).map(Scene)
     }
 
     /// An error is a fault of the definition, or a limit of Kite's, and the machine can go on after it.
@@ -134,21 +156,21 @@ impl<'e> Evm<'e> {
         request: Request,
         transaction: &Transaction,
     ) -> Result<Outcome, Diagnostic> {
-        let (vocabulary, machine) = (&*self.engine.vocabulary, &mut self.machine);
+        let (engine, vocabulary) = (self.engine, &*self.engine.vocabulary);
         let transaction = vocabulary.transaction(transaction);
         let request = match request {
             Request::Transact => transaction,
             Request::StateTest => Value::node(vocabulary.state_test, [transaction]),
             Request::Trial => Value::node(vocabulary.trial, [transaction]),
         };
-        let run = || {
-            machine.restore(&scene.0)?;
-            machine.set_cell(vocabulary.fork, Value::constant(fork.symbol))?;
-            machine.set_cell(vocabulary.k, Value::sequence([request]))?;
-            machine.run(None)
+        engine.explain(self.machine.restore(&scene.0))?;
+        self.set_cell(vocabulary.fork, Value::constant(fork.symbol))?;
+        let k = self.ask([request])?;
+        let receipt = match k.items().collect::<Vec<_>>()[..] {
+            [verdict] => engine.rejection(verdict).map(Err).or_else(|| self.read_verdict(verdict).map(Ok)),
+            _ => None,
         };
-        self.engine.explain(run())?;
-        let receipt = self.receipt()?;
+        let receipt = receipt.ok_or_else(|| engine.stuck(&k))?;
         Ok(Outcome {
             receipt,
             accounts: self.read(vocabulary.accounts, |term| vocabulary.read_accounts(term))?,
@@ -160,22 +182,58 @@ impl<'e> Evm<'e> {
         self.tracer.iter().try_for_each(|tracer| tracer.conclude(fork, outcome, passed))
     }
 
-    fn receipt(&mut self) -> Result<Result<Receipt, String>, Diagnostic> {
+    /// Goes back to the initial configuration.
+    pub(crate) fn reset(&mut self) -> Result<(), Diagnostic> {
+        self.engine.explain(self.machine.restore(&self.initial))
+    }
+
+    pub(crate) fn set_cell(&mut self, cell: CellId, content: Value) -> Result<(), Diagnostic> {
+        self.engine.explain(self.machine.set_cell(cell, content))
+    }
+
+    pub(crate) fn save_cell(&mut self, cell: CellId) -> Result<CellSnapshot, Diagnostic> {
+        self.engine.explain(self.machine.save_cell(cell))
+    }
+
+    pub(crate) fn restore_cell(&mut self, saved: &CellSnapshot) -> Result<(), Diagnostic> {
+        self.engine.explain(self.machine.restore_cell(saved))
+    }
+
+    pub(crate) fn set_accounts(&mut self, accounts: &Accounts) -> Result<(), Diagnostic> {
+        let (engine, vocabulary) = (self.engine, &self.engine.vocabulary);
+        let entries = accounts.0.iter().map(|(address, account)| {
+            Ok((
+                vocabulary.address(address),
+                self.machine.evaluate(vocabulary.account(account), SortId::KITEM)?,
+            ))
+        });
+        let entries: Vec<_> = engine.explain(entries.collect())?;
+        self.set_cell(vocabulary.accounts, terms::map(entries))
+    }
+
+    /// Puts these in `<k>`, lets the rules run, and gives what they leave there.
+    pub(crate) fn ask(
+        &mut self,
+        items: impl IntoIterator<Item = Value, IntoIter: DoubleEndedIterator>,
+    ) -> Result<Value, Diagnostic> {
+        let (engine, k) = (self.engine, self.engine.vocabulary.k);
+        self.set_cell(k, Value::sequence(items))?;
+        engine.explain(self.machine.run(None).and_then(|_| self.machine.cell(k)))
+    }
+
+    /// The receipt of the transaction that has just run, with this verdict.
+    pub(crate) fn read_verdict(&mut self, verdict: &Value) -> Option<Receipt> {
         let (vocabulary, signature) = (&*self.engine.vocabulary, &self.engine.theory().signature);
-        let k = self.engine.explain(self.machine.cell(vocabulary.k))?;
-        let stuck = || Diagnostic::error(format!("no rule applies to `{}`", print::brief(signature, &k)));
-        let [verdict] = k.items().collect::<Vec<_>>()[..] else { return Err(stuck()) };
         match verdict.fields() {
-            [reason] if verdict.head() == vocabulary.rejected => Ok(Err(print::brief(signature, reason))),
-            [status, output, gas_used] if verdict.head() == vocabulary.receipt => Ok(Ok(Receipt {
+            [status, output, gas_used] if verdict.head() == vocabulary.receipt => Some(Receipt {
                 status: print::brief(signature, status),
                 is_success: status.head() == vocabulary.success,
-                output: terms::read_bytes(output).ok_or_else(stuck)?,
-                gas_used: terms::read_quantity(gas_used).ok_or_else(stuck)?,
-                refund: self.read(vocabulary.refund, terms::read_quantity)?,
-                logs: self.read(vocabulary.logs, |term| vocabulary.read_logs(term))?,
-            })),
-            _ => Err(stuck()),
+                output: terms::read_bytes(output)?,
+                gas_used: terms::read_quantity(gas_used)?,
+                refund: self.read(vocabulary.refund, terms::read_quantity).ok()?,
+                logs: self.read(vocabulary.logs, |term| vocabulary.read_logs(term)).ok()?,
+            }),
+            _ => None,
         }
     }
 

@@ -27,6 +27,14 @@ impl Quantity {
     pub fn within_word(self) -> Result<Quantity, String> {
         (self <= U256::MAX.into()).then_some(self).ok_or_else(|| "it does not fit 256 bits".to_owned())
     }
+
+    pub(crate) fn saturated(&self) -> u64 {
+        u64::try_from(&self.0).unwrap_or(u64::MAX)
+    }
+
+    pub(crate) fn saturated_word(&self) -> U256 {
+        U256::saturating_from_limbs_slice(self.0.as_words())
+    }
 }
 
 impl FromStr for Quantity {

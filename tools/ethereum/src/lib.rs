@@ -3,21 +3,24 @@
 //! No rule of the protocol is here. An [`Evm`] writes a request into the definition's cells, lets the rules
 //! run, and reads the answer back.
 
+mod chain;
 mod evm;
-mod fixture;
 mod fork;
 mod json;
+mod ledger;
 mod state;
-mod state_test;
 pub mod suite;
-mod terms;
+pub mod terms;
 mod trace;
 mod transaction;
+mod trie;
 
 pub use alloy_primitives::{Address, B256, Bytes, U256};
+pub use chain::{Built, Chain, Draft, Fees, Inclusion, Judged, Proposal, Schedule, Tip, system_contracts};
 pub use evm::{Engine, Evm, Outcome, Receipt, Request, Scene};
 pub use fork::Fork;
 pub use json::Quantity;
+pub use ledger::{Amendment, Changes, Ledger};
 pub use state::{Account, Accounts, Difference, Log};
 pub use trace::TRACE_MODULE;
 pub use transaction::{Access, Authorization, Block, Transaction};

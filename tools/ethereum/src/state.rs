@@ -14,16 +14,34 @@ use crate::Quantity;
 use crate::json::{Distinct, Document, Slot};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(default)]
+#[serde(from = "WrittenAccount")]
 pub struct Account {
     pub nonce: Quantity,
-    #[serde(deserialize_with = "balance")]
     pub balance: Quantity,
-    #[serde(deserialize_with = "code")]
     pub code: Bytes,
     /// A slot that holds zero may be here or not.
-    #[serde(deserialize_with = "storage")]
     pub storage: BTreeMap<U256, U256>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an account")]
+struct WrittenAccount {
+    nonce: Quantity,
+    #[serde(deserialize_with = "balance")]
+    balance: Quantity,
+    #[serde(deserialize_with = "code")]
+    code: Bytes,
+    #[serde(deserialize_with = "storage")]
+    storage: BTreeMap<U256, U256>,
+    /// A genesis file may give the key of an account.
+    #[serde(rename = "secretKey", alias = "privateKey")]
+    _key: IgnoredAny,
+}
+
+impl From<WrittenAccount> for Account {
+    fn from(WrittenAccount { nonce, balance, code, storage, .. }: WrittenAccount) -> Account {
+        Account { nonce, balance, code, storage }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -73,10 +91,15 @@ impl Account {
     fn encoded(&self) -> Vec<u8> {
         let slots =
             self.filled_slots().map(|(key, value)| (key.to_be_bytes::<32>(), alloy_rlp::encode(value)));
-        let (nonce, balance) = (self.nonce.0.to_be_bytes(), self.balance.0.to_be_bytes());
-        let fields: [&[u8]; 4] = [&nonce, &balance, &trie_root(slots).0, &keccak256(&self.code).0];
-        list(&fields.each_ref().map(|field| field as &dyn Encodable))
+        encode_account(&self.nonce, &self.balance, trie_root(slots), keccak256(&self.code))
     }
+}
+
+/// An account as the state trie holds it.
+pub fn encode_account(nonce: &Quantity, balance: &Quantity, storage_root: B256, code_hash: B256) -> Vec<u8> {
+    let (nonce, balance) = (nonce.0.to_be_bytes(), balance.0.to_be_bytes());
+    let fields: [&[u8]; 4] = [&nonce, &balance, &storage_root.0, &code_hash.0];
+    list(&fields.each_ref().map(|field| field as &dyn Encodable))
 }
 
 impl Accounts {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use alloy_primitives::{Address, B256, Bytes, U256};
+use dashu_int::UBig;
 use kcore::value::{List, Map};
 use kcore::{CellId, Diagnostic, Signature, SymbolId, Theory, Value};
 
@@ -10,16 +11,16 @@ use crate::{Account, Accounts, Block, Log, Quantity, Transaction};
 
 /// Finds each symbol by its sort, name and number of arguments, and each cell by its name.
 macro_rules! vocabulary {
-    ($($symbol:ident: $sort:literal $name:literal $arity:literal,)* ; $($cell:ident: $cell_name:literal,)*) => {
-        pub struct Vocabulary {
+    ($name_of_all:ident: $($symbol:ident: $sort:literal $name:literal $arity:literal,)* ; $($cell:ident: $cell_name:literal,)*) => {
+        pub struct $name_of_all {
             $(pub $symbol: SymbolId,)*
             $(pub $cell: CellId,)*
         }
 
-        impl Vocabulary {
-            pub fn of(theory: &Theory) -> Result<Vocabulary, Diagnostic> {
-                Ok(Vocabulary {
-                    $($symbol: symbol(&theory.signature, $sort, $name, $arity)?,)*
+        impl $name_of_all {
+            pub fn of(theory: &Theory) -> Result<$name_of_all, Diagnostic> {
+                Ok($name_of_all {
+                    $($symbol: $crate::terms::symbol(&theory.signature, $sort, $name, $arity)?,)*
                     $($cell: cell(theory, $cell_name)?,)*
                 })
             }
@@ -27,7 +28,10 @@ macro_rules! vocabulary {
     };
 }
 
+pub(crate) use vocabulary;
+
 vocabulary! {
+    Vocabulary:
     transaction: "Transaction" "transaction" 14,
     access: "Access" "access" 2,
     authorization: "Authorization" "authorization" 6,
@@ -75,7 +79,7 @@ pub fn symbol(signature: &Signature, sort: &str, wanted: &str, arity: usize) -> 
         .ok_or_else(|| lacking(format!("`{wanted}` of sort {sort}, with {arity} arguments")))
 }
 
-fn cell(theory: &Theory, name: &str) -> Result<CellId, Diagnostic> {
+pub fn cell(theory: &Theory, name: &str) -> Result<CellId, Diagnostic> {
     let found = theory.configuration.cells.iter().find(|(_, cell)| cell.name == name);
     found.map(|(id, _)| id).ok_or_else(|| lacking(format!("`<{name}>` cell")))
 }
@@ -85,11 +89,11 @@ fn lacking(what: String) -> Diagnostic {
         .note("it must be a copy of the EVM, or have `requires \"evm.md\"` and `imports EVM`")
 }
 
-fn int(quantity: &Quantity) -> Value {
+pub fn int(quantity: &Quantity) -> Value {
     quantity.0.clone().into()
 }
 
-fn list<T>(items: impl IntoIterator<Item = T>, term: impl FnMut(T) -> Value) -> Value {
+pub fn list<T>(items: impl IntoIterator<Item = T>, term: impl FnMut(T) -> Value) -> Value {
     List::from_items(SymbolId::LIST, items.into_iter().map(term)).into()
 }
 
@@ -98,7 +102,7 @@ pub fn map(entries: impl IntoIterator<Item = (Value, Value)>) -> Value {
 }
 
 impl Vocabulary {
-    fn word(&self, word: &U256) -> Value {
+    pub fn word(&self, word: &U256) -> Value {
         Value::mint_from_limbs(self.word, 256, word.as_limbs())
     }
 
@@ -168,7 +172,7 @@ impl Vocabulary {
         (term.head() == self.word).then(|| U256::from_limbs_slice(term.mint_bits().as_words()))
     }
 
-    fn read_address(&self, term: &Value) -> Option<Address> {
+    pub fn read_address(&self, term: &Value) -> Option<Address> {
         let word =
             (term.head() == self.address).then(|| U256::from_limbs_slice(term.mint_bits().as_words()))?;
         Some(Address::from_word(word.into()))
@@ -203,6 +207,10 @@ impl Vocabulary {
 
 pub fn read_quantity(term: &Value) -> Option<Quantity> {
     term.as_int()?.as_ubig().cloned().map(Quantity)
+}
+
+pub fn read_number<N: TryFrom<UBig>>(term: &Value) -> Option<N> {
+    read_quantity(term)?.0.try_into().ok()
 }
 
 pub fn read_bytes(term: &Value) -> Option<Bytes> {

@@ -27,6 +27,42 @@ pub struct Transaction {
     pub authorizations: Vec<Authorization>,
 }
 
+impl Transaction {
+    pub fn of(transaction: &impl alloy_consensus::Transaction, sender: Address) -> Transaction {
+        let fee = |fee: u128| Quantity(fee.into());
+        let accesses = transaction.access_list().into_iter().flat_map(|list| &list.0);
+        let accesses = accesses.map(|access| Access {
+            address: access.address,
+            storage_keys: access.storage_keys.iter().map(|&key| key.into()).collect(),
+        });
+        let authorizations =
+            transaction.authorization_list().unwrap_or_default().iter().map(|signed| Authorization {
+                chain_id: signed.chain_id.into(),
+                address: signed.address,
+                nonce: signed.nonce.into(),
+                parity: u64::from(signed.y_parity()).into(),
+                r: signed.r(),
+                s: signed.s(),
+            });
+        Transaction {
+            kind: transaction.ty(),
+            chain_id: transaction.chain_id().unwrap_or_default().into(),
+            sender,
+            nonce: transaction.nonce().into(),
+            to: transaction.to(),
+            value: transaction.value().into(),
+            data: transaction.input().clone(),
+            gas_limit: transaction.gas_limit().into(),
+            max_fee: fee(transaction.max_fee_per_gas()),
+            max_tip: fee(transaction.priority_fee_or_price()),
+            access_list: accesses.collect(),
+            max_blob_fee: fee(transaction.max_fee_per_blob_gas().unwrap_or_default()),
+            blob_hashes: transaction.blob_versioned_hashes().unwrap_or_default().to_vec(),
+            authorizations: authorizations.collect(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Access {

@@ -1,70 +1,27 @@
 //! Runs the cases in one file of state tests, and judges each.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use kcore::Diagnostic;
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
 
-use crate::fixture::{Case, Fault, Indexes, Test};
-use crate::json::{self, Distinct, Document};
-use crate::{Difference, Evm, Fork, Log, Outcome, Request};
-
-/// What came of one file.
-#[derive(Default)]
-pub struct Findings {
-    pub passed: usize,
-    pub failures: Vec<Failure>,
-    /// What is wrong with the file itself.
-    pub faults: Vec<Diagnostic>,
-}
-
-#[derive(Serialize)]
-pub struct Failure {
-    #[serde(serialize_with = "lossy")]
-    pub file: PathBuf,
-    pub test: String,
-    pub fork: String,
-    /// Which `data`, `gasLimit` and `value` the case picks.
-    pub indexes: [usize; 3],
-    pub reasons: Vec<String>,
-    /// From the state that the file expects, if it gives one, to that which was reached.
-    pub differences: Vec<Difference>,
-    /// Why the rules gave no answer, if they did not.
-    #[serde(skip)]
-    pub error: Option<Diagnostic>,
-}
-
-fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(&path.display())
-}
+use super::state_fixture::{Case, Fault, Indexes, Test};
+use super::{Failure, Findings, exceptions};
+use crate::json::{self, Distinct};
+use crate::{Evm, Fork, Log, Outcome, Request};
 
 /// Runs the cases for one fork, or for all.
-pub fn run(evm: &mut Evm, path: &Path, only: Option<&Fork>) -> Findings {
+pub fn run(
+    evm: &mut Evm,
+    path: &Path,
+    Distinct(tests): &Distinct<String, Test>,
+    only: Option<&Fork>,
+) -> Findings {
     let mut file = Run { evm, path, only, findings: Findings::default() };
-    match Document::open(path).and_then(|document| tests(&document)) {
-        Ok(Distinct(tests)) => {
-            for (name, test) in &tests {
-                let fault = file.test(name, test).err();
-                file.findings.faults.extend(fault);
-            }
-        }
-        Err(fault) => file.findings.faults.push(fault),
+    for (name, test) in tests {
+        let fault = file.test(name, test).err();
+        file.findings.faults.extend(fault);
     }
     file.findings
-}
-
-fn tests(document: &Document) -> Result<Distinct<String, Test>, Diagnostic> {
-    #[derive(Deserialize)]
-    struct Chain {
-        #[serde(rename = "blocks")]
-        _blocks: IgnoredAny,
-    }
-    document.decode().map_err(|error| match document.decode::<BTreeMap<String, Chain>>() {
-        Ok(_) => error.note("this file holds tests of whole blocks, and only state tests can be run"),
-        Err(_) => error,
-    })
 }
 
 struct Run<'r, 'e> {
@@ -102,7 +59,7 @@ impl<'e> Run<'_, 'e> {
             let Indexes { data, gas, value } = case.indexes;
             let (file, test, fork) = (self.path.to_owned(), name.to_owned(), fork.name.clone());
             let failure =
-                Failure { file, test, fork, indexes: [data, gas, value], reasons, differences, error };
+                Failure { file, test, fork, indexes: Some([data, gas, value]), reasons, differences, error };
             self.findings.failures.push(failure);
         }
         Ok(())
@@ -128,12 +85,12 @@ impl<'e> Run<'_, 'e> {
 }
 
 fn mismatches(case: &Case, outcome: &Outcome) -> Vec<String> {
-    let exception = case.expect_exception.as_ref().filter(|name| !name.is_empty());
-    let verdict = match (&outcome.receipt, exception) {
-        (Ok(_), Some(expected)) => Some(format!("the transaction ran, but should be rejected: {expected}")),
-        (Err(reason), None) => Some(format!("the transaction was rejected, but should run: {reason}")),
-        _ => None,
-    };
+    let exception = case.expect_exception.as_deref().filter(|name| !name.is_empty());
+    let verdict = exceptions::mismatch(
+        "the transaction",
+        outcome.receipt.as_ref().err().map(String::as_str),
+        exception,
+    );
     let logs = Log::hash_all(outcome.receipt.as_ref().map_or(&[], |receipt| &receipt.logs));
     let hashes = [("state root", outcome.accounts.root(), case.hash), ("logs hash", logs, case.logs)];
     let wrong = hashes.into_iter().filter(|(_, found, expected)| found != expected);

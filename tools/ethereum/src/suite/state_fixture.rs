@@ -14,7 +14,7 @@ use crate::{Access, Accounts, Authorization, Block, Quantity, Transaction};
 const ANCESTORS: usize = 256;
 
 /// The price of blobs has hundreds of digits by then, and working it out takes time in proportion.
-const EXCESS_BLOB_GAS_LIMIT: u64 = 1 << 32;
+pub const EXCESS_BLOB_GAS_LIMIT: u64 = 1 << 32;
 
 #[derive(Deserialize)]
 pub struct Test {
@@ -65,9 +65,9 @@ struct Environment {
 }
 
 #[derive(Deserialize)]
-struct Config {
+pub struct Config {
     #[serde(alias = "chainId")]
-    chainid: Option<Quantity>,
+    pub chainid: Option<Quantity>,
 }
 
 #[derive(Deserialize)]

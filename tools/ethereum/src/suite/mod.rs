@@ -1,4 +1,9 @@
-//! Finds files of state tests, and runs them on several threads.
+//! Finds files of state tests and blockchain tests, and runs them on several threads.
+
+mod chain_test;
+mod exceptions;
+mod state_fixture;
+mod state_test;
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::Write;
@@ -10,9 +15,41 @@ use std::sync::mpsc;
 use std::thread;
 
 use kcore::Diagnostic;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 
-pub use crate::state_test::{Failure, Findings};
-use crate::{Engine, Fork, state_test};
+use crate::json::Document;
+use crate::{Difference, Engine, Evm, Fork};
+
+/// What came of one file.
+#[derive(Default)]
+pub struct Findings {
+    pub passed: usize,
+    pub failures: Vec<Failure>,
+    /// What is wrong with the file itself.
+    pub faults: Vec<Diagnostic>,
+}
+
+#[derive(Serialize)]
+pub struct Failure {
+    #[serde(serialize_with = "lossy")]
+    pub file: PathBuf,
+    pub test: String,
+    pub fork: String,
+    /// Which `data`, `gasLimit` and `value` a case of a state test picks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub indexes: Option<[usize; 3]>,
+    pub reasons: Vec<String>,
+    /// From the state that the file expects, if it gives one, to that which was reached.
+    pub differences: Vec<Difference>,
+    /// Why the rules gave no answer, if they did not.
+    #[serde(skip)]
+    pub error: Option<Diagnostic>,
+}
+
+fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
+}
 
 /// The files that are named, and the `.json` files in the folders that are, each once. Hidden entries of a
 /// folder are left out, since releases of fixtures keep their indexes in one.
@@ -43,6 +80,25 @@ fn is_wanted(path: &Path) -> bool {
         && (path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) || path.is_dir())
 }
 
+/// A file that does not read as state tests holds blockchain tests if one of its tests has blocks.
+fn run_file(evm: &mut Evm, path: &Path, only: Option<&Fork>) -> Result<Findings, Diagnostic> {
+    #[derive(Deserialize)]
+    struct Marks {
+        blocks: Option<IgnoredAny>,
+    }
+    let document = Document::open(path)?;
+    let has_blocks = || {
+        document
+            .decode::<BTreeMap<String, Marks>>()
+            .is_ok_and(|tests| tests.values().any(|test| test.blocks.is_some()))
+    };
+    match document.decode() {
+        Ok(tests) => Ok(state_test::run(evm, path, &tests, only)),
+        Err(_) if has_blocks() => Ok(chain_test::run(evm, path, &document.decode()?, only)),
+        Err(fault) => Err(fault),
+    }
+}
+
 pub enum Mode {
     Parallel {
         threads: NonZero<usize>,
@@ -67,7 +123,11 @@ pub fn run(
         loop {
             let index = next.fetch_add(1, Relaxed);
             let Some(file) = files.get(index) else { return Ok(()) };
-            deliver(index, state_test::run(&mut evm, file, only));
+            deliver(
+                index,
+                run_file(&mut evm, file, only)
+                    .unwrap_or_else(|fault| Findings { faults: vec![fault], ..Findings::default() }),
+            );
             finished();
         }
     };
