@@ -1,6 +1,7 @@
 //! The definition against revm, on generated programs and transactions, for every fork that revm has.
 //! `KITE_SEEDS=FROM..TO` tries other seeds.
 
+mod history;
 mod precompile;
 mod program;
 mod reference;
@@ -42,7 +43,11 @@ impl CodeCache for NoCache {
 }
 
 fn engine(path: &Path) -> Engine {
-    let compilation = compile(path, &Options::default(), None);
+    engine_with(path, &Options::default())
+}
+
+fn engine_with(path: &Path, options: &Options) -> Engine {
+    let compilation = compile(path, options, None);
     let compiled = compilation.compiled.unwrap_or_else(|| panic!("{:?}", compilation.diagnostics));
     Engine::new(Interpreter::new(compiled.theory, "evm", Arc::new(NoCache))).unwrap()
 }
