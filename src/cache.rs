@@ -5,7 +5,7 @@ use std::env;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Once;
+use std::sync::{Arc, Once};
 use std::time::{Duration, SystemTime};
 
 use blake3::{Hash, Hasher, OUT_LEN};
@@ -21,17 +21,17 @@ const USE_PRECISION: Duration = Duration::from_secs(3600);
 ///
 /// Any number of processes can share one. Entries belong to the executable that made them, and those
 /// unused for longest are dropped when the folder passes 1 GiB.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Cache {
     store: Option<Store>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Store {
     folder: PathBuf,
     build: Hash,
     capacity: u64,
-    trimmed: Once,
+    trimmed: Arc<Once>,
 }
 
 impl Cache {
@@ -43,7 +43,12 @@ impl Cache {
 
     /// A cache in `folder`, which is made when first needed.
     pub fn at(folder: impl Into<PathBuf>) -> Cache {
-        let store = |build| Store { folder: folder.into(), build, capacity: CAPACITY, trimmed: Once::new() };
+        let store = |build| Store {
+            folder: folder.into(),
+            build,
+            capacity: CAPACITY,
+            trimmed: Arc::new(Once::new()),
+        };
         Cache { store: build_identity().ok().map(store) }
     }
 

@@ -52,6 +52,7 @@ pub mod search;
 mod source;
 pub mod suite;
 mod symbolic;
+pub mod verify;
 mod workers;
 
 pub use cache::Cache;

@@ -15,13 +15,25 @@ pub fn map<'t, T: Sync, R: Send>(
     jobs: NonZeroUsize,
     work: impl Fn(&'t T) -> R + Sync,
 ) -> Result<Vec<R>, Diagnostic> {
+    map_with(items, jobs, |(), item| work(item))
+}
+
+/// The same, where each thread keeps something from one item to the next.
+pub fn map_with<'t, T: Sync, K: Default, R: Send>(
+    items: &'t [T],
+    jobs: NonZeroUsize,
+    work: impl Fn(&mut K, &'t T) -> R + Sync,
+) -> Result<Vec<R>, Diagnostic> {
     let next = AtomicUsize::new(0);
-    let take = || {
+    let take = |kept: &mut K| {
         let index = next.fetch_add(1, Ordering::Relaxed);
-        Some((index, work(items.get(index)?)))
+        Some((index, work(kept, items.get(index)?)))
     };
     let mut results = thread::scope(|scope| {
-        let worker = || std::iter::from_fn(take).collect::<Vec<_>>();
+        let worker = || {
+            let mut kept = K::default();
+            std::iter::from_fn(|| take(&mut kept)).collect::<Vec<_>>()
+        };
         let spawn = |_| thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, worker);
         let threads: Result<Vec<_>, _> = (0..jobs.get().min(items.len())).map(spawn).collect();
         let threads =

@@ -45,21 +45,27 @@ pub fn print(write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) -> Re
     written.map_err(unwritable)
 }
 
-/// Prints verdicts, as JSON or as `write` does. A reader that leaves early, as `head` does, must not change the exit
-/// status, which sums them up.
+/// Prints verdicts, as JSON or as `write` does.
 pub fn conclude(
     is_json: bool,
     report: &impl Serialize,
     write: impl FnOnce(&mut BufferedStandardStream) -> io::Result<()>,
 ) -> Result<(), Report> {
+    stream(|out| {
+        if !is_json {
+            return write(out);
+        }
+        serde_json::to_writer_pretty(&mut *out, report)?;
+        writeln!(out)
+    })
+}
+
+/// Prints some verdicts. A reader that leaves early, as `head` does, must not change the exit status, which sums
+/// them up.
+pub fn stream(write: impl FnOnce(&mut BufferedStandardStream) -> io::Result<()>) -> Result<(), Report> {
     let colour = if io::stdout().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
     let mut out = BufferedStandardStream::stdout(colour);
-    let written = if is_json {
-        serde_json::to_writer_pretty(&mut out, report).map_err(io::Error::from).and_then(|()| writeln!(out))
-    } else {
-        write(&mut out)
-    };
-    match written.and_then(|()| out.flush()) {
+    match write(&mut out).and_then(|()| out.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(unwritable(error)),
         _ => Ok(()),
     }

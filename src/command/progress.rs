@@ -37,6 +37,11 @@ impl Progress {
         catch_signals(&self.interrupted).map(|()| self)
     }
 
+    /// Takes the bars off the screen while `print` writes.
+    pub fn suspend<T>(&self, print: impl FnOnce() -> T) -> T {
+        self.bars.suspend(print)
+    }
+
     fn running(&self) -> MutexGuard<'_, HashMap<String, ProgressBar>> {
         self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -86,8 +86,16 @@ impl Scope<'_> {
                     && term.as_entries().is_none()
                     && term.as_items().is_none()
         };
+        // Padding that is too long to write out has a normal form all the same.
+        let has_form = |outcome: &Result<Term, Undefined>| {
+            matches!(
+                (hook, outcome),
+                (Hook::BytesPadRight | Hook::BytesPadLeft, Err(Undefined::TooManyBytes))
+            )
+        };
         if arguments.iter().all(is_scalar)
-            && let Some(outcome) = self.run_on_ground(hook, sort, arguments)
+            && let Some(outcome) =
+                self.run_on_ground(hook, sort, arguments).filter(|outcome| !has_form(outcome))
         {
             return match outcome {
                 Ok(term) => Partial { term, defined: Term::TRUE },

@@ -113,7 +113,7 @@ impl Scope<'_> {
     }
 
     /// The unsigned value of a byte string, if the definition has the symbols to say so.
-    pub(super) fn big_endian(&self, bytes: &Term) -> Option<Term> {
+    pub fn big_endian(&self, bytes: &Term) -> Option<Term> {
         let order = self.construct(self.catalogue.big_endian?, &[]);
         let unsigned = self.construct(self.catalogue.unsigned?, &[]);
         let whole = || self.compute(Hook::BytesBytes2int, SortId::INT, [bytes, &order, &unsigned]);

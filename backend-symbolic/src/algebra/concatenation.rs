@@ -39,7 +39,7 @@ impl Scope<'_> {
         items.into_iter().collect::<Items>().into_term(self.head_of(sort), sort)
     }
 
-    pub(super) fn concatenate<'t>(&self, sort: SortId, terms: impl IntoIterator<Item = &'t Term>) -> Term {
+    pub fn concatenate<'t>(&self, sort: SortId, terms: impl IntoIterator<Item = &'t Term>) -> Term {
         let mut joined = Vec::<Term>::new();
         terms.into_iter().for_each(|term| self.extend(&mut joined, term));
         match joined.len() {

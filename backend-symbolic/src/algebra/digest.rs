@@ -31,6 +31,12 @@ pub(super) struct Digests {
     known: RefCell<BTreeMap<(IBig, usize), (Hook, Term)>>,
 }
 
+impl Digests {
+    pub fn inherit(&self, earlier: &Digests) {
+        self.known.replace(earlier.known.borrow().clone());
+    }
+}
+
 /// A hash of some input, as a number.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Digest {

@@ -11,7 +11,7 @@ use crate::term::{Operator, Term};
 
 /// A symbolic index into at most this many known items is a chain of if-then-elses.
 const MOST_CASES: usize = 64;
-/// A list of at most this many copies is written out.
+/// A list or byte string of at most this many copies is written out.
 const MOST_COPIES: i64 = 1 << 20;
 
 /// A slice that stays as it is.
@@ -72,11 +72,14 @@ impl Scope<'_> {
     }
 
     /// `count` copies of a byte or an item.
-    pub(super) fn repeat(&self, sort: SortId, count: &Term, content: &Term) -> Term {
+    pub fn repeat(&self, sort: SortId, count: &Term, content: &Term) -> Term {
         match (self.domain(sort), count.as_small_int()) {
             (_, Some(0)) => self.empty(sort),
-            (Some(Domain::Bytes), _) => {
+            (Some(Domain::Bytes), Some(..=MOST_COPIES)) => {
                 self.compute(Hook::BytesPadRight, sort, [&self.empty(sort), count, content])
+            }
+            (Some(Domain::Bytes), _) => {
+                self.opaque(Hook::BytesPadRight, sort, [&self.empty(sort), count, content])
             }
             (_, Some(count @ 1..=MOST_COPIES)) => {
                 self.list(sort, std::iter::repeat_n(content.clone(), count as usize))

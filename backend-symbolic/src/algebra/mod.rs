@@ -115,6 +115,13 @@ impl Algebra {
         Algebra { catalogue, inhabitants: Rc::default() }
     }
 
+    /// Takes over the digests that another algebra has computed, and keeps clear of its fresh variables.
+    pub(crate) fn inherit(&self, earlier: &Algebra) {
+        let (own, other) = (&self.catalogue, &earlier.catalogue);
+        own.last_serial.set(own.last_serial.get().max(other.last_serial.get()));
+        own.digests.inherit(&other.digests);
+    }
+
     pub(crate) fn inhabitants(&self) -> &Inhabitants {
         self.inhabitants.get_or_init(|| Inhabitants::new(self.signature()))
     }

@@ -15,6 +15,13 @@ impl Prover<'_> {
     /// Closes a goal that no step leads on from, or splits it, or fails.
     pub(super) fn conclude(&mut self, goal: &mut Goal) -> Halting<()> {
         self.rewriter.enter(&goal.state.path);
+        if let (Demand::Arrive, Some(judge)) = (&goal.demand, &mut self.judge)
+            && judge.accepts(&mut self.rewriter, &goal.state)?
+        {
+            self.close(goal, End::Target);
+            return Ok(());
+        }
+        self.rewriter.enter(&goal.state.path);
         let mut state = goal.state.clone();
         self.rewriter.refresh(&mut state)?;
         let mut successors = Vec::new();

@@ -11,6 +11,7 @@ mod doubt;
 mod frame;
 mod goal;
 mod graph;
+mod judged;
 mod outcome;
 mod refute;
 mod report;
@@ -26,6 +27,7 @@ use kcore::{Claim, ClaimId, ClaimKind, Fingerprint, Rule, Table, Target};
 
 pub use checkpoint::Checkpoint;
 pub use graph::{End, Graph, Origin, Segment, SegmentId};
+pub use judged::{Judge, prove_from};
 pub use outcome::{Counterexample, Counts, Failure, Outcome, Reason, Used, Verdict};
 
 pub use crate::rewrite::Lemmas;

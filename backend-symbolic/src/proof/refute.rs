@@ -6,14 +6,12 @@ use std::mem;
 use std::rc::Rc;
 
 use kcore::replay::Replayed;
-use kcore::{ClaimKind, Id, SortId, SymbolId, Value};
+use kcore::{ClaimKind, Id, Value};
 use rustc_hash::FxHashSet;
 
-use super::goal::Goal;
+use super::goal::{Demand, Goal};
 use super::search::Prover;
-use crate::algebra::Substitution;
-use crate::condition::PathCondition;
-use crate::rewrite::{Event, Halt, Halting, Limit, State, Step};
+use crate::rewrite::{Event, Halt, Halting, Instances, Limit, State, Step};
 use crate::term::Term;
 
 /// How many models are tried.
@@ -43,6 +41,12 @@ type Miss = (im::Vector<Stretch>, bool);
 
 impl Prover<'_> {
     pub(super) fn counterexample(&mut self, goal: &Goal) -> Halting<Option<Witness>> {
+        if let Some(judge) = &mut self.judge {
+            let (end, steps) = (goal.state.term.clone(), goal.history.steps);
+            let is_refuted =
+                matches!(goal.demand, Demand::Arrive) && judge.refutes(&mut self.rewriter, &goal.state)?;
+            return Ok(is_refuted.then_some(Witness { values: Vec::new(), end, steps, error: None }));
+        }
         let lemmas = mem::take(&mut self.rewriter.lemmas);
         let assumed_defined = self.rewriter.assumed_defined.clone();
         let witness = self.try_models(goal);
@@ -51,50 +55,18 @@ impl Prover<'_> {
     }
 
     fn try_models(&mut self, goal: &Goal) -> Halting<Option<Witness>> {
-        let algebra = self.rewriter.algebra.clone();
-        let mut variables: Vec<Term> = goal.state.values.iter().flat_map(Term::variables).collect();
-        variables.sort();
-        variables.dedup();
-        let numbers: Vec<&Term> = variables
-            .iter()
-            .filter(|variable| variable.sort() == SortId::INT || algebra.width(variable.sort()) > 0)
-            .collect();
-        let mut path = self.without_frames(&goal.state);
+        let mut instances = Instances::new(self.without_frames(&goal.state), goal.state.values.to_vec());
         for _ in 0..MODELS {
-            let Some(model) = self.model(&path, &variables) else { break };
-            let instance = goal.state.values.iter().map(|value| self.rewriter.instantiate(value, &model));
-            let witness =
-                instance.collect::<Halting<Vec<_>>>().and_then(|values| self.try_instance(values, goal));
-            match witness {
+            let Some(values) = instances.next(&mut self.rewriter) else { break };
+            match values.and_then(|values| self.try_instance(values, goal)) {
                 Ok(Some(witness)) => return Ok(Some(witness)),
                 Err(halt @ Halt::Limit(Limit::Time | Limit::Memory | Limit::Interrupted)) => {
                     return Err(halt);
                 }
                 Ok(None) | Err(_) => {}
             }
-            let same = numbers.iter().map(|&number| algebra.equal(number, &model[number]));
-            path.assume(&algebra, &algebra.not(&algebra.all(same)));
         }
         Ok(None)
-    }
-
-    fn model(&mut self, path: &PathCondition, variables: &[Term]) -> Option<Substitution> {
-        let (rules, limits) = (self.rewriter.rules, self.rewriter.limits);
-        let mut evaluator = None;
-        let mut functions = |symbol: SymbolId, arguments: &[Value]| {
-            let evaluator =
-                evaluator.get_or_insert_with(|| crate::rewrite::Rewriter::evaluator(rules, &limits));
-            evaluator.value_of_call(symbol, arguments)
-        };
-        let values = self.rewriter.solver.model(path, variables, &mut functions)?;
-        self.rewriter.enter(&PathCondition::default());
-        Some(
-            variables
-                .iter()
-                .cloned()
-                .zip(values.iter().map(|value| self.rewriter.algebra.value(value)))
-                .collect(),
-        )
     }
 
     fn try_instance(&mut self, values: Vec<Term>, goal: &Goal) -> Halting<Option<Witness>> {

@@ -11,8 +11,8 @@ use super::frame::frames;
 use super::goal::{Demand, Goal, History};
 use super::target::Inside;
 use super::{
-    Checkpoint, Control, Counts, End, Failure, Graph, News, Observer, Origin, Outcome, Segment, Task, Used,
-    Verdict,
+    Checkpoint, Control, Counts, End, Failure, Graph, Judge, News, Observer, Origin, Outcome, Segment,
+    SegmentId, Task, Used, Verdict,
 };
 use crate::rewrite::{
     Doubt, Event, Halt, Halting, Lemmas, Limit, Purpose, Rewriter, Rules, State, Step, Successor,
@@ -38,6 +38,8 @@ pub struct Prover<'a> {
     pub(super) assumed: Vec<ClaimId>,
     pub(super) frames: Vec<VariableId>,
     pub(super) replay: Option<&'a mut dyn Replay>,
+    /// What stands in for the claim's targets, and for the search for a counterexample.
+    pub(super) judge: Option<&'a mut dyn Judge>,
     pub(super) observer: &'a mut dyn Observer,
     /// The next goal is the last.
     pub(super) agenda: Vec<Goal>,
@@ -73,7 +75,6 @@ impl<'a> Prover<'a> {
         let Task { claims, claim, assumed, options, .. } = *task;
         let claim = &claims[claim];
         let mut rewriter = Rewriter::new(rules, Purpose::Proof, lemmas, &options.limits);
-        rewriter.solver.stop_on(observer.interrupt());
         rewriter.assume_defined = options.assume_defined;
         rewriter.needs_successor = claim.kind == ClaimKind::OnePath && !options.assume_defined;
         // An all-path claim holds of a state that vanishes, which has no path at all.
@@ -82,12 +83,28 @@ impl<'a> Prover<'a> {
         let is_usable =
             |other: &Claim| can_use(claim, other) && !(may_vanish && other.kind == ClaimKind::AllPath);
         Prover {
+            assumed: assumed.iter().copied().filter(|&other| is_usable(&claims[other])).collect(),
+            replay: replay.map(|replay| replay as &mut dyn Replay),
+            ..Prover::with(rewriter, claims, claim, observer)
+        }
+    }
+
+    /// One that assumes no claim.
+    pub(super) fn with(
+        mut rewriter: Rewriter<'a>,
+        claims: &'a Table<ClaimId, Claim>,
+        claim: &'a Claim,
+        observer: &'a mut dyn Observer,
+    ) -> Prover<'a> {
+        rewriter.solver.stop_on(observer.interrupt());
+        Prover {
             rewriter,
             claims,
             claim,
-            assumed: assumed.iter().copied().filter(|&other| is_usable(&claims[other])).collect(),
+            assumed: Vec::new(),
             frames: frames(claim),
-            replay: replay.map(|replay| replay as &mut dyn Replay),
+            replay: None,
+            judge: None,
             observer,
             agenda: Vec::new(),
             deferred: Vec::new(),
@@ -103,9 +120,7 @@ impl<'a> Prover<'a> {
 
     pub fn prove(mut self, resume: Option<&Checkpoint>) -> Outcome {
         if resume.and_then(|checkpoint| self.resume(checkpoint)).is_none() {
-            let segment =
-                self.graph.push(Segment { parent: None, origin: Origin::Start, steps: 0, end: End::Open });
-            self.counts.branches = 1;
+            let segment = self.first_segment();
             let state = State::new(Term::EMPTY, self.rewriter.variables(&self.claim.variables));
             let mut goal = Goal::new(state, Demand::Reach, History::new(segment));
             match self.start(&mut goal) {
@@ -115,7 +130,17 @@ impl<'a> Prover<'a> {
                 Err(halt) => return self.halted(&goal, halt, None),
             }
         }
-        let mut chances = SECOND_CHANCES;
+        self.search()
+    }
+
+    pub(super) fn first_segment(&mut self) -> SegmentId {
+        self.counts.branches = 1;
+        self.graph.push(Segment { parent: None, origin: Origin::Start, steps: 0, end: End::Open })
+    }
+
+    /// Pursues the goals on the agenda. A judge hears of every path, since a later one may still refute the claim.
+    pub(super) fn search(mut self) -> Outcome {
+        let mut chances = if self.judge.is_some() { u32::MAX } else { SECOND_CHANCES };
         while let Some(mut goal) = self.next_goal() {
             if let Err(halt) = self.pursue(&mut goal) {
                 let is_local =

@@ -158,7 +158,7 @@ impl Rewriter<'_> {
 
     /// Applies any symbol to evaluated arguments.
     #[inline]
-    pub(super) fn apply(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<Term> {
+    pub fn apply(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<Term> {
         match self.signature().symbols[symbol].kind {
             SymbolKind::Constructor | SymbolKind::Head(_) => Ok(self.algebra.construct(symbol, arguments)),
             SymbolKind::Anywhere | SymbolKind::Function { .. } => self.call(symbol, arguments),

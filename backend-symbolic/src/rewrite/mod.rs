@@ -7,9 +7,11 @@
 mod build;
 mod call;
 mod cases;
+mod cells;
 mod explore;
 mod ground;
 mod guards;
+mod instances;
 mod left_side;
 mod lemma;
 mod limits;
@@ -35,6 +37,7 @@ use kcore::{Diagnostic, RuleId, Signature, SymbolId};
 pub use explore::{Answer, Answers, Explorer, Hindrance};
 pub use ground::Ground;
 pub(crate) use guards::{Alone, Guarded, patterns};
+pub use instances::Instances;
 pub use lemma::Lemmas;
 pub use limits::{Limit, Limits};
 pub(crate) use limits::{SMALL, size_operand};
@@ -53,14 +56,14 @@ use crate::term::Term;
 
 /// Why rewriting cannot go on.
 #[derive(Debug)]
-pub(crate) enum Halt {
+pub enum Halt {
     Limit(Limit),
     Refused(Box<Diagnostic>),
     /// Unfolding would never end. The call at this depth catches it, and stays as it is.
     Diverges(usize),
 }
 
-pub(crate) type Halting<T> = Result<T, Halt>;
+pub type Halting<T> = Result<T, Halt>;
 
 impl From<Diagnostic> for Halt {
     fn from(diagnostic: Diagnostic) -> Halt {
@@ -80,7 +83,7 @@ impl From<Halt> for Diagnostic {
 
 /// What must hold for a call that `rule` makes to have a value.
 #[derive(Clone, Debug)]
-pub(crate) struct Obligation {
+pub struct Obligation {
     pub condition: Term,
     pub symbol: SymbolId,
     pub arguments: Vec<Term>,
@@ -97,24 +100,25 @@ pub(crate) enum Purpose<'r> {
     Search(Standalone<'r>),
 }
 
-pub(crate) struct Rewriter<'r> {
+/// Builds, simplifies and steps terms, on one thread.
+pub struct Rewriter<'r> {
     pub rules: &'r Rules<'r>,
     pub algebra: Algebra,
     pub solver: Solver,
-    pub purpose: Purpose<'r>,
+    pub(crate) purpose: Purpose<'r>,
     /// Whether an obligation is assumed, in place of being shown.
     pub assume_defined: bool,
     /// Whether a state is stuck, and does not vanish, where no rule that applies can meet its `ensures`.
     pub needs_successor: bool,
     /// What is known at this moment: a state's path condition, and the hypotheses made since.
     pub path: PathCondition,
-    pub obligations: Vec<Obligation>,
+    pub(crate) obligations: Vec<Obligation>,
     pub assumed_defined: BTreeSet<SymbolId>,
     /// The first few calls of those functions, since it was last emptied.
-    pub doubts: Vec<Doubt>,
+    pub(crate) doubts: Vec<Doubt>,
     /// The hashes that are taken to be ideal, and have been applied to unknown bytes.
     pub ideal_hashes: BTreeSet<SymbolId>,
-    pub lemmas: lemma::Index,
+    pub(crate) lemmas: lemma::Index,
     /// While it is `Some`, the calls that are smaller than their values, by those values.
     pub abbreviations: Option<Substitution>,
     pub limits: Limits,
@@ -131,7 +135,20 @@ pub(crate) struct Rewriter<'r> {
 }
 
 impl<'r> Rewriter<'r> {
-    pub fn new(rules: &'r Rules<'r>, purpose: Purpose<'r>, lemmas: Lemmas, limits: &Limits) -> Rewriter<'r> {
+    /// One for a proof, with every lemma. If it is to go on from terms that another has made, `earlier` is that
+    /// one's algebra, which it leaves as it is.
+    pub fn for_proof(rules: &'r Rules<'r>, earlier: Option<&Algebra>, limits: &Limits) -> Rewriter<'r> {
+        let rewriter = Rewriter::new(rules, Purpose::Proof, Lemmas::All, limits);
+        earlier.inspect(|earlier| rewriter.algebra.inherit(earlier));
+        rewriter
+    }
+
+    pub(crate) fn new(
+        rules: &'r Rules<'r>,
+        purpose: Purpose<'r>,
+        lemmas: Lemmas,
+        limits: &Limits,
+    ) -> Rewriter<'r> {
         let deadline = limits.time.and_then(|time| Instant::now().checked_add(time));
         let algebra = Algebra::new(rules.theory);
         if matches!(purpose, Purpose::Proof) && lemmas == Lemmas::All {

@@ -100,7 +100,7 @@ impl<'r> Rewriter<'r> {
     }
 
     /// A value as a term, with the calls in it evaluated.
-    pub(super) fn evaluate_value(&mut self, value: &Value) -> Halting<Term> {
+    pub fn evaluate_value(&mut self, value: &Value) -> Halting<Term> {
         if matches!(self.signature().symbols[value.head()].kind, SymbolKind::Head(_)) {
             return Ok(self.algebra.value(value));
         }

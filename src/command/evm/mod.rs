@@ -2,6 +2,7 @@
 
 mod run;
 mod test;
+mod verify;
 
 use std::io::{BufWriter, Write};
 use std::mem::ManuallyDrop;
@@ -26,12 +27,14 @@ pub struct Arguments {
 enum Command {
     Run(run::Arguments),
     Test(test::Arguments),
+    Verify(verify::Arguments),
 }
 
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     match arguments.command {
         Command::Run(arguments) => run::execute(arguments),
         Command::Test(arguments) => test::execute(arguments),
+        Command::Verify(arguments) => verify::execute(arguments),
     }
 }
 

@@ -15,19 +15,19 @@ const OTHER_NAMES: [(&str, &str); 4] = [
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fork {
     pub name: String,
-    pub(crate) symbol: SymbolId,
+    pub symbol: SymbolId,
 }
 
 impl Fork {
     /// In the order of their declaration.
-    pub(crate) fn all(signature: &Signature) -> Vec<Fork> {
+    pub fn all(signature: &Signature) -> Vec<Fork> {
         let heads = signature.find_sort("Fork").into_iter().flat_map(|sort| signature.heads(sort));
         let constants = heads.filter(|&symbol| signature.symbols[symbol].arguments.is_empty());
         constants.map(|symbol| Fork { name: terms::name(signature, symbol).to_owned(), symbol }).collect()
     }
 
     /// Letter case does not matter.
-    pub(crate) fn find<'f>(forks: &'f [Fork], name: &str) -> Result<&'f Fork, Diagnostic> {
+    pub fn find<'f>(forks: &'f [Fork], name: &str) -> Result<&'f Fork, Diagnostic> {
         let other = OTHER_NAMES.iter().find(|(other, _)| other.eq_ignore_ascii_case(name));
         let usual = other.map_or(name, |(_, usual)| usual);
         forks.iter().find(|fork| fork.name.eq_ignore_ascii_case(usual)).ok_or_else(|| {

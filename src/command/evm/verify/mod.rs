@@ -1,0 +1,151 @@
+//! `kite evm verify`: proves a project's tests for all inputs.
+
+mod text;
+
+use std::io::Write;
+use std::num::NonZero;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::thread;
+use std::time::Instant;
+
+use clap::{Args, ValueEnum};
+use kite::verify::{self, Finding, Gas, Project, Settings, Verdict, Verification};
+use kite::{Cache, Diagnostic, Report};
+use regex::Regex;
+
+use crate::definition::{HEADING, ModuleArguments};
+use crate::output;
+use crate::progress::Progress;
+use crate::prove::LimitArguments;
+
+const EXAMPLES: &str = "\
+Examples:
+  kite evm verify
+  kite evm verify --root contracts --match 'Token.*transfer' --json
+
+The exit status is 0 if every test is proved, 1 if one is not, and 2 for bad input.";
+
+/// Prove a Foundry project's tests for every input
+#[derive(Args)]
+#[command(after_help = EXAMPLES, mut_arg("timeout", |it| it.default_value("60")),
+          mut_arg("max_steps", |it| it.default_value("1000000000")))]
+pub struct Arguments {
+    /// The folder with foundry.toml
+    #[arg(long, value_name = "FOLDER", default_value = ".")]
+    root: PathBuf,
+
+    /// Read a compiler's standard JSON output in place of a project
+    #[arg(long, value_name = "FILE", conflicts_with = "root")]
+    standard_json: Option<PathBuf>,
+
+    /// Verify only the tests whose `Contract.function` has a match of this
+    #[arg(long = "match", short = 'm', value_name = "REGEX")]
+    pattern: Option<Regex>,
+
+    /// The fork to run on [default: the one that the project is compiled for]
+    #[arg(long)]
+    fork: Option<String>,
+
+    /// Whether calls can run out of gas
+    #[arg(long, default_value = "abstract")]
+    gas: GasArgument,
+
+    /// The most items in an array of arrays, bytes or strings; other arguments have any length
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    max_length: u8,
+
+    /// How many tests to work on at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZero<usize>>,
+
+    /// Write each test's result as a line of JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    limits: LimitArguments,
+
+    /// An edited or extended copy of the definition
+    #[arg(long, short, value_name = "FILE", default_value = kite::EVM, help_heading = HEADING)]
+    definition: PathBuf,
+
+    #[command(flatten)]
+    modules: ModuleArguments,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum GasArgument {
+    /// Assume that none does
+    Abstract,
+    /// Charge as the fork does, from forge's limit
+    Exact,
+}
+
+pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
+    let (start, project) = (Instant::now(), arguments.project()?);
+    let tests = verify::tests(&project, arguments.pattern.as_ref());
+    if tests.is_empty() {
+        return Err(arguments.no_tests(&project).into());
+    }
+    let settings = arguments.settings();
+    let progress = Progress::new(settings.limits.time).stopping_on_signals()?;
+    let verification =
+        Verification::load(&arguments.definition, &arguments.modules.options(), settings, Cache::user())?;
+    let jobs = arguments.jobs.or(thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN);
+    let mut written = Ok(());
+    let report = |finding: &Finding| {
+        let write = || {
+            output::stream(|out| {
+                if arguments.json {
+                    writeln!(out, "{}", serde_json::to_string(finding)?)
+                } else {
+                    text::finding(finding, out)
+                }
+            })
+        };
+        if written.is_ok() {
+            written = progress.suspend(write);
+        }
+    };
+    let findings = verification.verify(&project, &tests, jobs, &progress, report)?;
+    drop(progress);
+    written?;
+    if !arguments.json {
+        output::stream(|out| text::summary(&findings, start.elapsed(), out))?;
+    }
+    Ok(u8::from(findings.iter().any(|finding| finding.verdict != Verdict::Proved)).into())
+}
+
+impl Arguments {
+    fn project(&self) -> Result<Project, Diagnostic> {
+        match &self.standard_json {
+            Some(file) => Project::standard_json(file),
+            None => Project::foundry_announcing(&self.root, || {
+                output::tell(|out| writeln!(out, "running `forge build`"))
+            }),
+        }
+    }
+
+    fn settings(&self) -> Settings {
+        let gas = match self.gas {
+            GasArgument::Abstract => Gas::Abstract,
+            GasArgument::Exact => Gas::Exact,
+        };
+        Settings {
+            gas,
+            fork: self.fork.clone(),
+            longest_nested: self.max_length.into(),
+            limits: self.limits.limits(),
+        }
+    }
+
+    fn no_tests(&self, project: &Project) -> Diagnostic {
+        match (&self.pattern, verify::tests(project, None).first()) {
+            (Some(pattern), Some(other)) => Diagnostic::error(format!("no test matches `{pattern}`"))
+                .note(format!("the pattern is tried on names such as `{}`", other.name)),
+            _ => Diagnostic::error("the project has no test to verify")
+                .note("a test is a public function named `check_*` or `prove_*`, or one named `test*` that has parameters"),
+        }
+    }
+}

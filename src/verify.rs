@@ -1,0 +1,105 @@
+//! Verifies the tests of a Solidity project: loads the EVM for proofs and for replays, and shares out the tests.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use kcore::Diagnostic;
+pub use kite_solidity::Project;
+use kite_symbolic::proof::{Checkpoint, Control, Counts, Observer};
+use kite_symbolic::rewrite::Rules;
+pub use kite_verify::{Assumption, Finding, Gas, Settings, Test, Verdict, tests};
+use kite_verify::{Replayer, Verifier};
+
+use crate::prove::Watcher;
+use crate::{Backend, Cache, Definition, Options, Report, workers};
+
+/// A definition of the EVM, with what tests need laid over it.
+pub struct Verification {
+    symbolic: Definition,
+    settings: Settings,
+    /// The same for compiled code, which is loaded once a test seems to fail.
+    concrete: (PathBuf, Options, Cache),
+    replayer: OnceLock<Result<Replayer, Diagnostic>>,
+}
+
+impl Verification {
+    /// `definition` is [`EVM`](crate::EVM), or an edited or extended copy.
+    pub fn load(
+        definition: &Path,
+        options: &Options,
+        settings: Settings,
+        cache: Cache,
+    ) -> Result<Verification, Report> {
+        let with = |backend, modules: &[&str]| {
+            let monitors =
+                modules.iter().map(|&module| module.to_owned()).chain(options.monitors.clone()).collect();
+            Options { backend, monitors, ..options.clone() }
+        };
+        let symbolic =
+            Definition::load(definition, &with(Backend::Symbolic, &settings.gas.modules()), cache.clone())?;
+        let concrete = (definition.to_owned(), with(Backend::Concrete, &[Replayer::MODULE]), cache);
+        Ok(Verification { symbolic, settings, concrete, replayer: OnceLock::new() })
+    }
+
+    /// Tells `report` of each finding as soon as those before it are there too, and returns them all.
+    pub fn verify(
+        &self,
+        project: &Project,
+        tests: &[Test],
+        jobs: NonZeroUsize,
+        watcher: &dyn Watcher,
+        report: impl FnMut(&Finding) + Send,
+    ) -> Result<Vec<Finding>, Report> {
+        let explain = |error| self.symbolic.report(error);
+        let rules = Rules::new(self.symbolic.theory()).map_err(explain)?;
+        let replayer = || self.replayer();
+        let verifier = Verifier::new(&rules, project, &self.settings, &replayer).map_err(explain)?;
+        watcher.planned(tests.len());
+        let queue = Mutex::new((0, BTreeMap::new(), report));
+        let numbered: Vec<_> = tests.iter().enumerate().collect();
+        Ok(workers::map_with(&numbered, jobs, |memory, &(number, test)| {
+            watcher.advanced(&test.name, &Counts::default());
+            let finding = verifier.verify(memory, test, &mut Follower { name: &test.name, watcher });
+            watcher.finished(&test.name);
+            let (next, waiting, report) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
+            waiting.insert(number, finding.clone());
+            while let Some(finding) = waiting.remove(next) {
+                report(&finding);
+                *next += 1;
+            }
+            finding
+        })?)
+    }
+
+    fn replayer(&self) -> Result<&Replayer, Diagnostic> {
+        let (path, options, cache) = &self.concrete;
+        let load = || {
+            let definition = Definition::load(path, options, cache.clone())
+                .map_err(|report| Diagnostic::error(report.to_string()))?;
+            Replayer::new(definition.interpreter().clone())
+        };
+        self.replayer.get_or_init(load).as_ref().map_err(Clone::clone)
+    }
+}
+
+/// Passes a proof's progress on.
+struct Follower<'a> {
+    name: &'a str,
+    watcher: &'a dyn Watcher,
+}
+
+impl Observer for Follower<'_> {
+    fn progress(&mut self, counts: &Counts) -> Control {
+        self.watcher.advanced(self.name, counts);
+        Control::Continue
+    }
+
+    fn save(&mut self, _: Checkpoint) {}
+
+    fn interrupt(&self) -> Option<Arc<AtomicBool>> {
+        self.watcher.interrupt()
+    }
+}

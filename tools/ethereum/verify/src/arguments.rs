@@ -1,0 +1,262 @@
+//! The input of a call with unknown arguments: every well-formed encoding, as a term and a condition.
+
+use alloy_dyn_abi::{DynSolType, Specifier};
+use alloy_json_abi::Function;
+use dashu_int::IBig;
+use itertools::Itertools;
+use kcore::{Hook, SortId, Value};
+use kite_symbolic::algebra::Algebra;
+use kite_symbolic::term::{Operator, Term};
+
+const WORD: usize = 32;
+/// No array or string has more than two to this power of bytes. Solidity cannot decode one of 2^64.
+pub const LENGTH_BITS: usize = 56;
+/// How many shapes the arguments of one call may have.
+const MOST_SHAPES: usize = 1024;
+/// How many words the arguments may have, not counting those in arrays of any length.
+const MOST_WORDS: usize = 1 << 14;
+
+/// An encoding, for all values of its variables that meet the condition.
+#[derive(Clone)]
+pub struct Encoding {
+    pub bytes: Term,
+    pub condition: Term,
+    pub arrays: Vec<Array>,
+}
+
+/// The items of an array of any length. That each is well formed takes a quantifier to say, so it is left out of
+/// the condition, and [said of those that were read](Array::facts).
+#[derive(Clone)]
+pub struct Array {
+    /// Unknown bytes, which start with the items.
+    source: Term,
+    size: Term,
+    /// The type of each word of an item.
+    words: Vec<DynSolType>,
+}
+
+pub struct Encoder<'a> {
+    pub algebra: &'a Algebra,
+    pub word: SortId,
+    /// The greatest length of an array whose items vary in size. Such an array has a shape for each length.
+    pub longest: usize,
+    /// Whether there was one.
+    pub is_bounded: bool,
+}
+
+impl Encoder<'_> {
+    /// One encoding for each shape.
+    pub fn call(&mut self, function: &Function) -> Result<Vec<Encoding>, String> {
+        let fields = function.inputs.iter().enumerate().map(|(index, input)| {
+            let name = if input.name.is_empty() { format!("argument{index}") } else { input.name.clone() };
+            Ok((name, input.resolve().map_err(|error| error.to_string())?))
+        });
+        let fields = fields.collect::<Result<Vec<_>, String>>()?;
+        if fields.iter().fold(0_usize, |words, (_, kind)| words.saturating_add(self.words(kind))) > MOST_WORDS
+        {
+            return Err(format!("its arguments have more than {MOST_WORDS} words"));
+        }
+        let selector = self.plain(self.algebra.value(&Value::bytes(function.selector().as_slice())));
+        Ok(self.tuple(&fields)?.iter().map(|arguments| self.joined([&selector, arguments])).collect())
+    }
+
+    fn words(&self, kind: &DynSolType) -> usize {
+        match kind {
+            DynSolType::FixedArray(item, length) => self.words(item).saturating_mul(*length),
+            DynSolType::Array(item) => self.words(item).saturating_mul(self.longest.max(1)),
+            DynSolType::Tuple(fields) => {
+                fields.iter().map(|field| self.words(field)).fold(0, usize::saturating_add)
+            }
+            _ => 1,
+        }
+    }
+
+    fn value(&mut self, name: &str, kind: &DynSolType) -> Result<Vec<Encoding>, String> {
+        let items = |item: &DynSolType, length| {
+            (0..length).map(|at| (format!("{name}[{at}]"), item.clone())).collect_vec()
+        };
+        match kind {
+            DynSolType::Bytes | DynSolType::String => Ok(vec![self.string(name)]),
+            DynSolType::FixedArray(item, length) => self.tuple(&items(item, *length)),
+            DynSolType::Array(item) if !item.is_dynamic() => Ok(vec![self.array(name, item)]),
+            DynSolType::Array(item) => {
+                self.is_bounded = true;
+                let mut shapes = Vec::new();
+                for length in 0..=self.longest {
+                    let count = self.plain(self.number(Term::int(length)));
+                    let contents = self.tuple(&items(item, length))?;
+                    shapes.extend(contents.iter().map(|content| self.joined([&count, content])));
+                }
+                Ok(shapes)
+            }
+            DynSolType::Tuple(fields) => {
+                let named =
+                    fields.iter().enumerate().map(|(at, field)| (format!("{name}.{at}"), field.clone()));
+                self.tuple(&named.collect_vec())
+            }
+            _ => Ok(vec![self.scalar(name, kind)]),
+        }
+    }
+
+    /// The heads of the fields, and then the tails of those whose sizes vary.
+    fn tuple(&mut self, fields: &[(String, DynSolType)]) -> Result<Vec<Encoding>, String> {
+        let choices: Vec<_> = fields.iter().map(|(name, kind)| self.value(name, kind)).try_collect()?;
+        if choices.iter().map(Vec::len).fold(1, usize::saturating_mul) > MOST_SHAPES {
+            return Err(format!("its nested arrays have more than {MOST_SHAPES} shapes; lower --max-length"));
+        }
+        let head = |kind: &DynSolType| if kind.is_dynamic() { WORD } else { WORD * kind.minimum_words() };
+        let heads: usize = fields.iter().map(|(_, kind)| head(kind)).sum();
+        let lay_out = |values: Vec<&Encoding>| {
+            let (mut offset, mut parts, mut tails) = (Term::int(heads), Vec::new(), Vec::new());
+            for (value, (_, kind)) in values.into_iter().zip(fields) {
+                if kind.is_dynamic() {
+                    parts.push(self.plain(self.number(offset.clone())));
+                    offset = self.algebra.add(&offset, &self.algebra.plain().size(&value.bytes));
+                    tails.push(value);
+                } else {
+                    parts.push(value.clone());
+                }
+            }
+            self.joined(parts.iter().chain(tails))
+        };
+        Ok(choices.iter().multi_cartesian_product().map(lay_out).collect())
+    }
+
+    fn scalar(&self, name: &str, kind: &DynSolType) -> Encoding {
+        let word = self.algebra.fresh(name, self.word);
+        let number = self.builtin(Hook::MintUvalue, SortId::INT, std::slice::from_ref(&word));
+        let (bytes, condition) = match left_aligned(kind) {
+            Some(size) => {
+                let shifted = self.algebra.multiply(&number, &two_to(8 * (WORD - size)));
+                (self.number(shifted), self.algebra.less(&number, &two_to(8 * size)))
+            }
+            None => (
+                self.builtin(Hook::MintMInt2bytes, SortId::BYTES, &[word]),
+                fits(self.algebra, &number, kind),
+            ),
+        };
+        Encoding { bytes, condition, arrays: Vec::new() }
+    }
+
+    fn string(&self, name: &str) -> Encoding {
+        let (length, content, _) = self.unknown_bytes(name, 1);
+        let algebra = self.algebra;
+        let rounded = algebra.add(&length, &Term::int(WORD - 1));
+        let words = self.builtin(Hook::IntEdiv, SortId::INT, &[rounded, Term::int(WORD)]);
+        let missing = algebra.subtract(&algebra.multiply(&words, &Term::int(WORD)), &length);
+        let nothing = algebra.value(&Value::bytes(&[]));
+        let padding = algebra.plain().repeat(nothing.sort(), &missing, &Term::int(0));
+        self.joined([&self.plain(self.number(length)), &content, &self.plain(padding)])
+    }
+
+    fn array(&self, name: &str, item: &DynSolType) -> Encoding {
+        let words = words_of(item);
+        let (length, mut content, source) = self.unknown_bytes(name, WORD * words.len());
+        content.arrays.push(Array { source, size: self.algebra.plain().size(&content.bytes), words });
+        self.joined([&self.plain(self.number(length)), &content])
+    }
+
+    /// A length, so many units of unknown bytes, and the variable that they are the start of. As a slice, they
+    /// have a size that is plain from their form.
+    fn unknown_bytes(&self, name: &str, unit: usize) -> (Term, Encoding, Term) {
+        let algebra = self.algebra;
+        let length = algebra.fresh(&format!("{name}.length"), self.word);
+        let length = self.builtin(Hook::MintUvalue, SortId::INT, &[length]);
+        let (source, size) =
+            (algebra.fresh(name, SortId::BYTES), algebra.multiply(&length, &Term::int(unit)));
+        let condition = algebra.and(
+            &algebra.at_most(&size, &two_to(LENGTH_BITS)),
+            &algebra.at_most(&size, &algebra.plain().size(&source)),
+        );
+        let bytes = self.builtin(Hook::BytesSubstr, SortId::BYTES, &[source.clone(), Term::int(0), size]);
+        (length, Encoding { bytes, condition, arrays: Vec::new() }, source)
+    }
+
+    fn number(&self, number: Term) -> Term {
+        let word = self.builtin(Hook::MintInteger, self.word, &[number]);
+        self.builtin(Hook::MintMInt2bytes, SortId::BYTES, &[word])
+    }
+
+    fn plain(&self, bytes: Term) -> Encoding {
+        Encoding { bytes, condition: Term::TRUE, arrays: Vec::new() }
+    }
+
+    fn joined<'e>(&self, parts: impl IntoIterator<Item = &'e Encoding>) -> Encoding {
+        let parts = parts.into_iter().collect_vec();
+        Encoding {
+            bytes: self.algebra.plain().concatenate(SortId::BYTES, parts.iter().map(|part| &part.bytes)),
+            condition: self.algebra.all(parts.iter().map(|part| part.condition.clone())),
+            arrays: parts.iter().flat_map(|part| part.arrays.clone()).collect(),
+        }
+    }
+
+    fn builtin(&self, hook: Hook, sort: SortId, arguments: &[Term]) -> Term {
+        self.algebra.plain().builtin(hook, sort, arguments).term
+    }
+}
+
+impl Array {
+    /// That each word which these formulas read from the array is well formed, if it is a word of an item.
+    pub fn facts(&self, algebra: &Algebra, formulas: &[Term]) -> Term {
+        let (scope, mut facts) = (algebra.plain(), Vec::new());
+        let stride = Term::int(WORD * self.words.len());
+        algebra.all(formulas.iter().cloned()).visit(|term| {
+            if let Some([source, start, end]) = term.operands(Operator::Builtin(Hook::BytesSubstr))
+                && *source == self.source
+                && algebra.subtract(end, start) == Term::int(WORD)
+                && let Some(number) = scope.big_endian(term)
+            {
+                let place = scope.builtin(Hook::IntEmod, SortId::INT, &[start.clone(), stride.clone()]).term;
+                let is_within =
+                    algebra.and(&algebra.at_most(&Term::int(0), start), &algebra.at_most(end, &self.size));
+                facts.extend(self.words.iter().enumerate().map(|(index, kind)| {
+                    let is_there = algebra.and(&is_within, &algebra.equal(&place, &Term::int(WORD * index)));
+                    algebra.implies(&is_there, &fits(algebra, &number, kind))
+                }));
+            }
+            !term.is_ground()
+        });
+        algebra.all(facts)
+    }
+}
+
+/// The type of each word of a type whose size is fixed.
+fn words_of(kind: &DynSolType) -> Vec<DynSolType> {
+    match kind {
+        DynSolType::FixedArray(item, length) => (0..*length).flat_map(|_| words_of(item)).collect(),
+        DynSolType::Tuple(fields) => fields.iter().flat_map(words_of).collect(),
+        _ => vec![kind.clone()],
+    }
+}
+
+/// The size of a type that stands at the left of its word.
+fn left_aligned(kind: &DynSolType) -> Option<usize> {
+    match kind {
+        DynSolType::FixedBytes(size) => Some(*size),
+        DynSolType::Function => Some(24),
+        _ => None,
+    }
+}
+
+/// Whether the word with this unsigned value is one of a type.
+fn fits(algebra: &Algebra, number: &Term, kind: &DynSolType) -> Term {
+    if let Some(size) = left_aligned(kind) {
+        let rest =
+            algebra.plain().builtin(Hook::IntEmod, SortId::INT, &[number.clone(), two_to(8 * (WORD - size))]);
+        return algebra.equal(&rest.term, &Term::int(0));
+    }
+    match kind {
+        DynSolType::Bool => algebra.less(number, &two_to(1)),
+        DynSolType::Address => algebra.less(number, &two_to(160)),
+        DynSolType::Uint(bits) => algebra.less(number, &two_to(*bits)),
+        DynSolType::Int(bits @ ..256) => {
+            let least = algebra.subtract(&two_to(256), &two_to(bits - 1));
+            algebra.or(&algebra.less(number, &two_to(bits - 1)), &algebra.at_most(&least, number))
+        }
+        _ => Term::TRUE,
+    }
+}
+
+fn two_to(power: usize) -> Term {
+    Term::int(IBig::ONE << power)
+}

@@ -1,0 +1,56 @@
+//! What verifying one test comes to, as plain data.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::{Assumption, Violation};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// It passes for every input.
+    Proved,
+    /// It failed when it was run on some input.
+    Violated,
+    /// It passes for every input within a bound on a loop or on a length.
+    Bounded,
+    Unknown,
+    /// No input reaches its end.
+    Vacuous,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub name: String,
+    pub verdict: Verdict,
+    pub seconds: f64,
+    /// Why it is bounded, unknown or vacuous.
+    pub reason: Option<String>,
+    pub violation: Option<Violation>,
+    pub assumptions: BTreeSet<Assumption>,
+    pub paths: u64,
+    pub steps: u64,
+    pub solver_queries: u64,
+}
+
+impl Finding {
+    pub fn new(name: &str, verdict: Verdict, reason: Option<String>) -> Finding {
+        let (violation, assumptions, paths, steps, solver_queries) = Default::default();
+        let name = name.to_owned();
+        Finding { name, verdict, seconds: 0.0, reason, violation, assumptions, paths, steps, solver_queries }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.pad(match self {
+            Verdict::Proved => "proved",
+            Verdict::Violated => "violated",
+            Verdict::Bounded => "bounded",
+            Verdict::Unknown => "unknown",
+            Verdict::Vacuous => "vacuous",
+        })
+    }
+}

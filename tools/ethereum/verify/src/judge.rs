@@ -1,0 +1,163 @@
+//! Judges the ways in which a test ends, and turns a bad one into an input that really fails.
+
+use alloy_primitives::Bytes;
+use kcore::Diagnostic;
+use kite_symbolic::proof::{Judge, Outcome, Reason};
+use kite_symbolic::rewrite::{Halt, Halting, Instances, Limit, Rewriter, State};
+use kite_symbolic::term::Term;
+
+use crate::arguments::Array;
+use crate::deployment::Deployment;
+use crate::names::{Ending, Names};
+use crate::verifier::Verifier;
+use crate::witness::Witness;
+use crate::{Kind, Test, Violation};
+
+/// How many models of one path are replayed.
+const MODELS: usize = 4;
+/// How much of a term a message shows.
+const LONGEST_TERM: usize = 200;
+
+/// The first of a state's values is the input of the test.
+pub struct TestJudge<'a, 'v> {
+    pub verifier: &'a Verifier<'v>,
+    pub test: &'a Test<'a>,
+    pub deployment: &'a Deployment,
+    pub arrays: Vec<Array>,
+    /// Whether some path may reach the end of the test.
+    pub has_returned: bool,
+    pub paths: u64,
+    pub violation: Option<Violation>,
+    /// Why the first path that is neither accepted nor refuted is so.
+    pub obstacle: Option<String>,
+}
+
+impl Kind {
+    pub(crate) fn is_failed_by(self, ending: Ending) -> bool {
+        ending == Ending::Violated || (ending == Ending::Reverted && self == Kind::Fuzz)
+    }
+}
+
+impl Judge for TestJudge<'_, '_> {
+    fn accepts(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool> {
+        let Some((ending, _)) = ending(rewriter, &self.verifier.names, state) else { return Ok(false) };
+        self.paths += 1;
+        if ending == Ending::Returned && !self.has_returned {
+            let state = self.well_formed(rewriter, state);
+            self.has_returned = rewriter.may_hold(&state.path);
+        }
+        if ending != Ending::Unsupported && !self.test.kind.is_failed_by(ending) {
+            return Ok(true);
+        }
+        let state = self.well_formed(rewriter, state);
+        Ok(!self.arrays.is_empty() && !rewriter.may_hold(&state.path))
+    }
+
+    fn refutes(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool> {
+        let names = &self.verifier.names;
+        let mut obstacle = format!("it {}", describe(rewriter, names, state));
+        if ending(rewriter, names, state).is_some_and(|(ending, _)| self.test.kind.is_failed_by(ending)) {
+            let lack = match self.find_violation(rewriter, state)? {
+                Ok(violation) => {
+                    self.violation = Some(violation);
+                    return Ok(true);
+                }
+                Err(lack) => lack,
+            };
+            obstacle = format!("on some path {obstacle}, but {lack}");
+        }
+        self.obstacle.get_or_insert(obstacle);
+        Ok(false)
+    }
+}
+
+impl TestJudge<'_, '_> {
+    fn well_formed(&self, rewriter: &mut Rewriter, state: &State) -> State {
+        let mut state = state.clone();
+        for array in &self.arrays {
+            let facts = array.facts(&rewriter.algebra, &state.path.conjuncts());
+            rewriter.restrict(&mut state, &facts);
+        }
+        state
+    }
+
+    /// The inner error says why there is none.
+    fn find_violation(&self, rewriter: &mut Rewriter, state: &State) -> Halting<Result<Violation, String>> {
+        let (names, state) = (&self.verifier.names, self.well_formed(rewriter, state));
+        let choices = rewriter.cell(&state.term, names.choices).cloned();
+        let mut instances =
+            Instances::new(state.path, state.values.iter().take(1).cloned().chain(choices).collect());
+        let mut lack = "the solver can neither rule that path out nor find an input that takes it".to_owned();
+        for _ in 0..MODELS {
+            let witness = match instances.next(rewriter) {
+                None => break,
+                Some(Err(halt @ Halt::Limit(Limit::Time | Limit::Memory | Limit::Interrupted))) => {
+                    return Err(halt);
+                }
+                Some(values) => values.ok().and_then(|values| witness(names, &values)),
+            };
+            let Some(witness) = witness else { continue };
+            match self.replay(witness) {
+                Ok(Some(violation)) => return Ok(Ok(violation)),
+                Ok(None) => {
+                    lack = "no input that was found for it fails with real gas and real hashes".to_owned()
+                }
+                Err(error) => lack = format!("it could not be replayed: {}", error.message),
+            }
+        }
+        Ok(Err(lack))
+    }
+
+    fn replay(&self, witness: Witness) -> Result<Option<Violation>, Diagnostic> {
+        (self.verifier.replayer)()?.replay(self.test, self.deployment, witness)
+    }
+}
+
+fn witness(names: &Names, values: &[Term]) -> Option<Witness> {
+    let [input, choices] = values else { return None };
+    Witness::read(names, &input.to_value()?, &choices.to_value()?)
+}
+
+/// How a request has ended, if it has, with the item that says so.
+pub fn ending<'s>(rewriter: &Rewriter, names: &Names, state: &'s State) -> Option<(Ending, &'s Term)> {
+    let [item, rest] = rewriter.cell(&state.term, names.evm.k)?.arguments() else { return None };
+    Some((names.ending(item.head()?)?, item)).filter(|_| *rest == Term::EMPTY)
+}
+
+/// What a path does in the end, as the predicate of a sentence.
+pub fn describe(rewriter: &Rewriter, names: &Names, state: &State) -> String {
+    let show = |term: &Term| format!("{:.LONGEST_TERM$}", rewriter.algebra.show(term));
+    let Some((ending, item)) = ending(rewriter, names, state) else {
+        let next = rewriter.cell(&state.term, names.evm.k).and_then(|k| k.arguments().first());
+        return format!(
+            "comes to `{}`, which is too little known to go on from",
+            next.map(show).unwrap_or_default()
+        );
+    };
+    let detail = item.arguments().first();
+    match (ending, detail.and_then(Term::as_literal).and_then(|value| value.as_bytes())) {
+        (Ending::Returned, _) => "returns".to_owned(),
+        (Ending::Discarded, _) => "makes a false assumption".to_owned(),
+        (Ending::Reverted, None | Some([])) => "reverts".to_owned(),
+        (Ending::Reverted, Some(output)) => {
+            format!("reverts with {:.LONGEST_TERM$}", Bytes::copy_from_slice(output).to_string())
+        }
+        (Ending::Violated, _) => "fails an assertion".to_owned(),
+        (Ending::Unsupported, _) => {
+            format!("calls a cheatcode that is not supported: {}", detail.map(show).unwrap_or_default())
+        }
+    }
+}
+
+/// Why the prover stopped short.
+pub fn unfinished(outcome: &Outcome) -> String {
+    match outcome.failure.as_ref().map(|failure| (failure, &failure.reason)) {
+        Some((_, Reason::Limit(limit))) => limit.to_string(),
+        Some((_, Reason::Unsupported(message))) => message.clone(),
+        Some((failure, Reason::Undefined { call, .. })) => {
+            let call = kcore::print::term(&failure.signature, call, &failure.variables);
+            format!("the definition's `{call:.LONGEST_TERM$}` may have no value")
+        }
+        _ => "no rule applies".to_owned(),
+    }
+}

@@ -1,0 +1,66 @@
+//! The names that the verifier shares with the definition.
+
+use alloy_primitives::Bytes;
+use kcore::{CellId, Diagnostic, SortId, SymbolId, Theory, Value};
+use kite_ethereum::terms::{self, Vocabulary};
+
+pub struct Names {
+    pub evm: Vocabulary,
+    pub word: SortId,
+    pub choices: CellId,
+    pub answers: CellId,
+    deploy_test: SymbolId,
+    call_test: SymbolId,
+    endings: [(SymbolId, Ending); 5],
+}
+
+/// How a request ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Returned,
+    /// For another reason than a failed assertion.
+    Reverted,
+    /// An assumption was false.
+    Discarded,
+    Violated,
+    /// It called a cheatcode that has no rule.
+    Unsupported,
+}
+
+impl Names {
+    pub fn of(theory: &Theory) -> Result<Names, Diagnostic> {
+        let (signature, evm) = (&theory.signature, Vocabulary::of(theory)?);
+        let ending = |name, arity| terms::symbol(signature, "Ending", name, arity);
+        Ok(Names {
+            word: signature.symbols[evm.word].sort,
+            evm,
+            choices: terms::cell(theory, "choices")?,
+            answers: terms::cell(theory, "answers")?,
+            deploy_test: terms::symbol(signature, "Request", "deployTest", 1)?,
+            call_test: terms::symbol(signature, "Request", "callTest", 1)?,
+            endings: [
+                (ending("returned", 1)?, Ending::Returned),
+                (ending("reverted", 1)?, Ending::Reverted),
+                (ending("discarded", 0)?, Ending::Discarded),
+                (ending("violated", 1)?, Ending::Violated),
+                (ending("unsupported", 1)?, Ending::Unsupported),
+            ],
+        })
+    }
+
+    pub fn ending(&self, head: SymbolId) -> Option<Ending> {
+        self.endings.iter().find(|(symbol, _)| *symbol == head).map(|(_, ending)| *ending)
+    }
+
+    pub fn deployment(&self, init_code: &Bytes) -> Value {
+        Value::node(self.deploy_test, [Value::bytes(init_code)])
+    }
+
+    pub fn call(&self, input: &[u8]) -> Value {
+        Value::node(self.call_test, [Value::bytes(input)])
+    }
+
+    pub fn call_symbol(&self) -> SymbolId {
+        self.call_test
+    }
+}

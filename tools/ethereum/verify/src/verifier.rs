@@ -1,0 +1,192 @@
+//! Takes one test to its verdict.
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use kcore::Diagnostic;
+use kite_solidity::{Contract, Project};
+use kite_symbolic::algebra::Algebra;
+use kite_symbolic::proof::{self, Observer, Outcome, Reason, Used};
+use kite_symbolic::rewrite::{Limit, Limits, Rewriter, Rules, State};
+
+use crate::arguments::{Encoder, Encoding};
+use crate::deployment::Deployment;
+use crate::fixture::{Fixture, requesting};
+use crate::judge::{TestJudge, unfinished};
+use crate::names::Names;
+use crate::{Assumption, Finding, Replayer, Test, Verdict};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gas {
+    Abstract,
+    Exact,
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub gas: Gas,
+    /// In place of the one that the project is compiled for.
+    pub fork: Option<String>,
+    /// The greatest length of an array whose items are themselves of any length.
+    pub longest_nested: usize,
+    /// For each test, and for each of the calls that set it up.
+    pub limits: Limits,
+}
+
+/// Threads share one, and each has a [`Memory`] of its own.
+pub struct Verifier<'a> {
+    pub(crate) rules: &'a Rules<'a>,
+    pub(crate) names: Names,
+    pub(crate) project: &'a Project,
+    pub(crate) settings: &'a Settings,
+    pub(crate) replayer: &'a (dyn Fn() -> Result<&'a Replayer, Diagnostic> + Sync),
+}
+
+/// What a thread keeps from one test to the next: the fixture of the last contract.
+#[derive(Default)]
+pub struct Memory(Option<(*const Contract, Rc<Result<Fixture, Diagnostic>>)>);
+
+impl Gas {
+    /// The files to lay over the definition for proofs.
+    pub fn modules(self) -> Vec<&'static str> {
+        let unmetered = (self == Gas::Abstract).then_some("evm/proofs/unmetered.md");
+        [Replayer::MODULE, "evm/proofs/unknowns.md"].into_iter().chain(unmetered).collect()
+    }
+}
+
+impl<'a> Verifier<'a> {
+    /// `rules` are those of the EVM with [`Gas::modules`]. `replayer` is called only once a test seems to fail.
+    pub fn new(
+        rules: &'a Rules<'a>,
+        project: &'a Project,
+        settings: &'a Settings,
+        replayer: &'a (dyn Fn() -> Result<&'a Replayer, Diagnostic> + Sync),
+    ) -> Result<Verifier<'a>, Diagnostic> {
+        Ok(Verifier { names: Names::of(rules.theory)?, rules, project, settings, replayer })
+    }
+
+    pub fn verify(&self, memory: &mut Memory, test: &Test, observer: &mut dyn Observer) -> Finding {
+        let start = Instant::now();
+        let fixture = self.fixture(memory, test.contract, observer);
+        let finding =
+            fixture.as_ref().as_ref().map_err(Clone::clone).and_then(|it| self.prove(it, test, observer));
+        let finding = finding.unwrap_or_else(|error| {
+            let reason = [error.message].into_iter().chain(error.notes).collect::<Vec<_>>().join("; ");
+            Finding::new(&test.name, Verdict::Unknown, Some(reason))
+        });
+        Finding { seconds: start.elapsed().as_secs_f64(), ..finding }
+    }
+
+    pub(crate) fn rewriter(&self, earlier: Option<&Algebra>) -> Rewriter<'a> {
+        Rewriter::for_proof(self.rules, earlier, &self.settings.limits)
+    }
+
+    fn fixture(
+        &self,
+        memory: &mut Memory,
+        contract: &Contract,
+        observer: &mut dyn Observer,
+    ) -> Rc<Result<Fixture, Diagnostic>> {
+        memory.0.take_if(|(last, _)| !std::ptr::eq(*last, contract));
+        let (_, fixture) = memory.0.get_or_insert_with(|| {
+            let deployment = Deployment::of(self.project, contract, self.settings.fork.as_deref());
+            (contract, Rc::new(deployment.and_then(|deployment| Fixture::new(self, deployment, observer))))
+        });
+        fixture.clone()
+    }
+
+    fn prove(
+        &self,
+        fixture: &Fixture,
+        test: &Test,
+        observer: &mut dyn Observer,
+    ) -> Result<Finding, Diagnostic> {
+        let mut rewriter = self.rewriter(Some(&fixture.algebra));
+        let longest = self.settings.longest_nested;
+        let mut encoder =
+            Encoder { algebra: &rewriter.algebra, word: self.names.word, longest, is_bounded: false };
+        let inputs = encoder.call(test.function).map_err(Diagnostic::error)?;
+        let is_bounded = encoder.is_bounded;
+        let mut starts = Vec::new();
+        for Encoding { bytes, condition, .. } in &inputs {
+            let request = rewriter.algebra.construct(self.names.call_symbol(), std::slice::from_ref(bytes));
+            for state in &fixture.states {
+                let mut start = State {
+                    values: Rc::new([bytes.clone()]),
+                    ..requesting(&rewriter, &self.names, state, &request)
+                };
+                rewriter.restrict(&mut start, condition);
+                starts.push(start);
+            }
+        }
+        let mut judge = TestJudge {
+            verifier: self,
+            test,
+            deployment: &fixture.deployment,
+            arrays: inputs.into_iter().flat_map(|input| input.arrays).collect(),
+            has_returned: false,
+            paths: 0,
+            violation: None,
+            obstacle: None,
+        };
+        let outcome = proof::prove_from(rewriter, starts, &mut judge, observer);
+        let (verdict, reason) = self.verdict(&outcome, &judge, is_bounded);
+        let is_trusting = matches!(verdict, Verdict::Proved | Verdict::Bounded | Verdict::Vacuous);
+        let assumptions =
+            [&fixture.used, &outcome.used].into_iter().flat_map(|used| self.assumptions(test, used));
+        Ok(Finding {
+            violation: judge.violation,
+            assumptions: assumptions.filter(|_| is_trusting).collect(),
+            paths: judge.paths,
+            steps: outcome.counts.steps,
+            solver_queries: outcome.counts.solver_queries,
+            ..Finding::new(&test.name, verdict, reason)
+        })
+    }
+
+    fn verdict(&self, outcome: &Outcome, judge: &TestJudge, is_bounded: bool) -> (Verdict, Option<String>) {
+        let (verdict, reason) =
+            match (outcome.verdict, outcome.failure.as_ref().map(|failure| &failure.reason)) {
+                _ if judge.violation.is_some() => return (Verdict::Violated, None),
+                (proof::Verdict::Proved, _) if is_bounded => {
+                    let longest = self.settings.longest_nested;
+                    (
+                        Verdict::Bounded,
+                        format!("an array of arrays, bytes or strings was given at most {longest} items"),
+                    )
+                }
+                (proof::Verdict::Proved, _) if judge.has_returned => return (Verdict::Proved, None),
+                (proof::Verdict::Proved | proof::Verdict::Vacuous, _) => (
+                    Verdict::Vacuous,
+                    "every input reverts or is discarded before the end of the test".to_owned(),
+                ),
+                (_, Some(Reason::Limit(Limit::Depth))) if judge.obstacle.is_none() => (
+                    Verdict::Bounded,
+                    format!("a loop was cut off after {} splits", self.settings.limits.depth),
+                ),
+                _ => (Verdict::Unknown, judge.obstacle.clone().unwrap_or_else(|| unfinished(outcome))),
+            };
+        (verdict, Some(reason))
+    }
+
+    fn assumptions(&self, test: &Test, used: &Used) -> Vec<Assumption> {
+        let has_lengths = test.function.signature().contains("[]")
+            || test
+                .function
+                .signature()
+                .split(['(', ')', ',', '['])
+                .any(|kind| ["bytes", "string"].contains(&kind));
+        let general = [
+            (self.settings.gas == Gas::Abstract, Assumption::AbstractGas),
+            (!used.ideal_hashes.is_empty(), Assumption::IdealHashes),
+            (has_lengths, Assumption::PayableLengths),
+        ];
+        let name = |&symbol| kite_ethereum::terms::name(&self.rules.theory.signature, symbol).to_owned();
+        let defined = used.assumed_defined.iter().map(name).map(Assumption::Defined);
+        general
+            .into_iter()
+            .filter_map(|(applies, assumption)| applies.then_some(assumption))
+            .chain(defined)
+            .collect()
+    }
+}
