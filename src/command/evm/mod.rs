@@ -1,5 +1,6 @@
 //! `kite evm`: the Ethereum tools, and the choice of the definition that they run on.
 
+mod node;
 mod run;
 mod test;
 mod verify;
@@ -27,6 +28,7 @@ pub struct Arguments {
 enum Command {
     Run(run::Arguments),
     Test(test::Arguments),
+    Node(Box<node::Arguments>),
     Verify(verify::Arguments),
 }
 
@@ -34,6 +36,7 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     match arguments.command {
         Command::Run(arguments) => run::execute(arguments),
         Command::Test(arguments) => test::execute(arguments),
+        Command::Node(arguments) => node::execute(*arguments),
         Command::Verify(arguments) => verify::execute(arguments),
     }
 }

@@ -24,5 +24,5 @@ pub use history::{Action, Call, HISTORY_MODULE, Historian, History};
 pub use json::Quantity;
 pub use ledger::{Amendment, Changes, Ledger};
 pub use state::{Account, Accounts, Difference, Log};
-pub use trace::TRACE_MODULE;
+pub use trace::{Step, Steps, TRACE_MODULE};
 pub use transaction::{Access, Authorization, Block, Transaction};

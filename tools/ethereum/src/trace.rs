@@ -7,7 +7,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use alloy_primitives::{B256, Bytes, U256};
-use dashu_int::IBig;
 use kcore::{Diagnostic, SymbolId, Theory, Value, print};
 use serde::Serialize;
 
@@ -22,30 +21,37 @@ pub const TRACE_MODULE: &str = "evm/trace.md";
 pub struct Tracer(Rc<RefCell<Lines>>);
 
 struct Lines {
+    steps: Steps,
+    out: Box<dyn Write>,
+    failure: Option<io::Error>,
+}
+
+/// Pairs the events at the two ends of each opcode.
+pub struct Steps {
     theory: Arc<Theory>,
     vocabulary: Arc<Vocabulary>,
     beginning: SymbolId,
     /// The event that began the opcode whose cost is not yet known. Nothing else is kept.
     begun: Option<Value>,
-    out: Box<dyn Write>,
-    failure: Option<io::Error>,
 }
 
+/// An opcode, and the frame as it found it.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Step {
-    pc: i64,
-    op: i64,
-    gas: String,
-    gas_cost: String,
-    mem_size: i64,
-    stack: Vec<U256>,
-    depth: i64,
-    return_data: Bytes,
-    refund: i64,
-    op_name: String,
+pub struct Step {
+    pub pc: i64,
+    pub op: i64,
+    pub gas: U256,
+    pub gas_cost: U256,
+    pub mem_size: i64,
+    /// Its top comes last.
+    pub stack: Vec<U256>,
+    pub depth: i64,
+    pub return_data: Bytes,
+    pub refund: i64,
+    pub op_name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<String>,
+    pub error: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -66,17 +72,13 @@ impl Tracer {
         vocabulary: Arc<Vocabulary>,
         out: Box<dyn Write>,
     ) -> Result<Tracer, Diagnostic> {
-        let beginning = terms::symbol(&theory.signature, "Event", "beginning", 9)?;
-        let lines = Lines { theory, vocabulary, beginning, begun: None, out, failure: None };
+        let lines = Lines { steps: Steps::new(theory, vocabulary)?, out, failure: None };
         Ok(Tracer(Rc::new(RefCell::new(lines))))
     }
 
     pub fn observe(&self, event: &Value) {
         let lines = &mut *self.0.borrow_mut();
-        if event.head() == lines.beginning {
-            lines.begun = Some(event.clone());
-        } else if let Some(step) = lines.begun.as_ref().and_then(|begun| lines.step(begun, event)) {
-            lines.begun = None;
+        if let Some(step) = lines.steps.hear(event) {
             lines.write(&step);
         }
     }
@@ -98,7 +100,23 @@ impl Tracer {
     }
 }
 
-impl Lines {
+impl Steps {
+    pub fn new(theory: Arc<Theory>, vocabulary: Arc<Vocabulary>) -> Result<Steps, Diagnostic> {
+        let beginning = terms::symbol(&theory.signature, "Event", "beginning", 9)?;
+        Ok(Steps { theory, vocabulary, beginning, begun: None })
+    }
+
+    /// The step that this event ends, if any.
+    pub fn hear(&mut self, event: &Value) -> Option<Step> {
+        if event.head() == self.beginning {
+            self.begun = Some(event.clone());
+            return None;
+        }
+        let step = self.step(self.begun.as_ref()?, event)?;
+        self.begun = None;
+        Some(step)
+    }
+
     /// `None` if these are not the two ends of an opcode, as when a user's rule traces a term of its own.
     fn step(&self, begun: &Value, ended: &Value) -> Option<Step> {
         let signature = &self.theory.signature;
@@ -115,12 +133,12 @@ impl Lines {
         let mut stack: Vec<U256> = words.collect();
         stack.reverse();
         let numbers = opcode.fields().iter().map(|number| print::brief(signature, number));
-        let gas: &IBig = &*gas.as_int()?;
+        let [gas, left] = [gas, left].map(|gas| terms::read_quantity(gas).map(|gas| gas.saturated_word()));
         Some(Step {
             pc: pc.as_small_int()?,
             op: byte.as_small_int()?,
-            gas: format!("{gas:#x}"),
-            gas_cost: format!("{:#x}", gas - &*left.as_int()?),
+            gas: gas?,
+            gas_cost: gas?.saturating_sub(left?),
             mem_size: memory_size.as_small_int()?,
             stack,
             depth: depth.as_small_int()?,
@@ -130,7 +148,9 @@ impl Lines {
             error: failure,
         })
     }
+}
 
+impl Lines {
     fn write(&mut self, line: &impl Serialize) {
         if self.failure.is_none() {
             let written = serde_json::to_writer(&mut self.out, line).map_err(io::Error::from);
