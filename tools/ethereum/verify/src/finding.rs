@@ -28,6 +28,8 @@ pub struct Finding {
     pub seconds: f64,
     /// Why it is bounded, unknown or vacuous.
     pub reason: Option<String>,
+    /// The condition of the path on which the proof gave up, if it did.
+    pub path_condition: Vec<String>,
     pub violation: Option<Violation>,
     pub assumptions: BTreeSet<Assumption>,
     pub paths: u64,
@@ -37,9 +39,9 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(name: &str, verdict: Verdict, reason: Option<String>) -> Finding {
-        let (violation, assumptions, paths, steps, solver_queries) = Default::default();
+        let (path_condition, violation, assumptions, paths, steps, solver_queries) = Default::default();
         let name = name.to_owned();
-        Finding { name, verdict, seconds: 0.0, reason, violation, assumptions, paths, steps, solver_queries }
+        Finding { name, verdict, seconds: 0.0, reason, path_condition, violation, assumptions, paths, steps, solver_queries }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use alloy_primitives::Bytes;
 use kcore::Diagnostic;
-use kite_symbolic::proof::{Judge, Outcome, Reason};
+use kite_symbolic::proof::{Failure, Judge, Outcome, Reason};
 use kite_symbolic::rewrite::{Halt, Halting, Instances, Limit, Rewriter, State};
 use kite_symbolic::term::Term;
 
@@ -17,6 +17,7 @@ use crate::{Kind, Test, Violation};
 const MODELS: usize = 4;
 /// How much of a term a message shows.
 const LONGEST_TERM: usize = 200;
+const LONGEST_CONJUNCT: usize = 4000;
 
 /// The first of a state's values is the input of the test.
 pub struct TestJudge<'a, 'v> {
@@ -147,6 +148,11 @@ pub fn describe(rewriter: &Rewriter, names: &Names, state: &State) -> String {
             format!("calls a cheatcode that is not supported: {}", detail.map(show).unwrap_or_default())
         }
     }
+}
+
+pub fn path_condition(failure: &Failure) -> impl Iterator<Item = String> {
+    let show = |conjunct| kcore::print::term(&failure.signature, conjunct, &failure.variables);
+    failure.path_condition.iter().map(move |conjunct| format!("{:.LONGEST_CONJUNCT$}", show(conjunct)))
 }
 
 /// Why the prover stopped short.

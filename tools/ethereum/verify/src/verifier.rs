@@ -12,7 +12,7 @@ use kite_symbolic::rewrite::{Limit, Limits, Rewriter, Rules, State};
 use crate::arguments::{Encoder, Encoding};
 use crate::deployment::Deployment;
 use crate::fixture::{Fixture, requesting};
-use crate::judge::{TestJudge, unfinished};
+use crate::judge::{TestJudge, path_condition, unfinished};
 use crate::names::Names;
 use crate::{Assumption, Finding, Replayer, Test, Verdict};
 
@@ -135,6 +135,7 @@ impl<'a> Verifier<'a> {
         let assumptions =
             [&fixture.used, &outcome.used].into_iter().flat_map(|used| self.assumptions(test, used));
         Ok(Finding {
+            path_condition: outcome.failure.iter().filter(|_| verdict == Verdict::Unknown).flat_map(path_condition).collect(),
             violation: judge.violation,
             assumptions: assumptions.filter(|_| is_trusting).collect(),
             paths: judge.paths,
