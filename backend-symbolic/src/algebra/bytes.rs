@@ -54,7 +54,10 @@ impl Scope<'_> {
     /// The copies of `byte` that make `bytes` at least this long.
     pub(super) fn padding(&self, bytes: &Term, length: &Term, byte: &Term) -> Term {
         let size = self.size(bytes);
-        let missing = self.subtract(&self.extremum(Hook::IntMax, &size, length), &size);
+        // A negative length is outside the domain.
+        let longer =
+            if parts(bytes).is_empty() { length.clone() } else { self.extremum(Hook::IntMax, &size, length) };
+        let missing = self.subtract(&longer, &size);
         self.repeat(bytes.sort(), &missing, byte)
     }
 
@@ -104,7 +107,8 @@ impl Scope<'_> {
         let unsigned = self.construct(self.catalogue.unsigned?, &[]);
         let other =
             |part: &Term| Some(self.compute(Hook::BytesBytes2int, SortId::INT, [part, order, &unsigned]));
-        let number = self.magnitude(bytes, endianness, other)?;
+        let number = (self.magnitude(bytes, endianness, other))
+            .or_else(|| self.short_number(bytes).filter(|_| endianness == Endianness::Big))?;
         match is_signed {
             true if number.operator() == Operator::Builtin(Hook::BytesBytes2int) => None,
             true => Some(self.signed(&number, self.bit_size(bytes)?)),

@@ -75,6 +75,13 @@ impl Algebra {
         {
             return formula;
         }
+        match self.displaced_digests_meet(&polynomial) {
+            Some(demand) => self.and(&demand, &self.plain_equation(polynomial)),
+            None => self.plain_equation(polynomial),
+        }
+    }
+
+    fn plain_equation(&self, polynomial: Polynomial) -> Term {
         let divisor = if polynomial.starts_negative() { -polynomial.content() } else { polynomial.content() };
         let Some(mut polynomial) = polynomial.divided_exactly(&divisor) else { return Term::FALSE };
         let value = -mem::take(&mut polynomial.constant);

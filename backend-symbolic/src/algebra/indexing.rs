@@ -23,10 +23,10 @@ pub(super) struct Window<'t> {
 
 /// A write that stays as it is.
 pub(super) struct Layer<'t> {
-    base: &'t Term,
-    start: &'t Term,
-    end: Term,
-    source: Term,
+    pub base: &'t Term,
+    pub start: &'t Term,
+    pub end: Term,
+    pub source: Term,
 }
 
 impl Layer<'_> {
@@ -62,7 +62,7 @@ impl Scope<'_> {
         Some(Window { base, start: start.clone(), end })
     }
 
-    fn layer<'t>(&self, term: &'t Term) -> Option<Layer<'t>> {
+    pub(super) fn layer<'t>(&self, term: &'t Term) -> Option<Layer<'t>> {
         let (base, (hook, [_, start, source])) = (Layer::base(term)?, application(term)?) else {
             return None;
         };
@@ -116,7 +116,8 @@ impl Scope<'_> {
             return self.slice(window.base, &self.add(&window.start, start), &self.add(&window.start, end));
         }
         match (term.operands(Operator::Concat), repetition(term)) {
-            (Some(parts), _) => self.slice_of_parts(sort, parts, start, end),
+            (Some(parts), _) => (self.slice_of_parts(sort, parts, start, end))
+                .unwrap_or_else(|[some, from, to]| self.opaque_slice(&some, &from, &to)),
             (_, Some((_, content))) => self.repeat(sort, &self.subtract(end, start), content),
             _ => self.opaque_slice(term, start, end),
         }
@@ -130,7 +131,10 @@ impl Scope<'_> {
 
     fn opaque_slice(&self, term: &Term, start: &Term, end: &Term) -> Term {
         match self.domain(term.sort()) {
-            Some(Domain::Bytes) => self.compute(Hook::BytesSubstr, term.sort(), [term, start, end]),
+            Some(Domain::Bytes) => (self.sole_byte(term).filter(|_| !start.is_ground() || !end.is_ground()))
+                .map(|byte| self.repeat(term.sort(), &self.subtract(end, start), &byte))
+                .or_else(|| self.slice_by_cases(term, start, end))
+                .unwrap_or_else(|| self.compute(Hook::BytesSubstr, term.sort(), [term, start, end])),
             Some(Domain::String) => self.compute(Hook::StringSubstr, term.sort(), [term, start, end]),
             _ => self.opaque(
                 Hook::ListRange,
@@ -142,8 +146,13 @@ impl Scope<'_> {
 
     /// A slice that is known to meet the write, if it is also known which ends of the write it covers.
     fn slice_of_layer(&self, layer: &Layer, start: &Term, end: &Term) -> Option<Term> {
-        let starts_within = self.settle(self.at_most(layer.start, start)).as_bool()?;
-        let ends_within = self.settle(self.at_most(end, &layer.end)).as_bool()?;
+        // Where the two are equal, either answer will do.
+        let order = |one, other| {
+            self.settle(self.at_most(one, other))
+                .as_bool()
+                .or_else(|| self.is_at_most(other, one).then_some(false))
+        };
+        let (starts_within, ends_within) = (order(layer.start, start)?, order(end, &layer.end)?);
         let (from, to) =
             (if starts_within { start } else { layer.start }, if ends_within { end } else { &layer.end });
         (starts_within == ends_within || self.is_at_most(from, to)).then(|| {
@@ -157,7 +166,7 @@ impl Scope<'_> {
     }
 
     /// Where each part starts, and then where the last ends.
-    fn offsets(&self, parts: &[Term]) -> Vec<Term> {
+    pub(super) fn offsets(&self, parts: &[Term]) -> Vec<Term> {
         let mut offsets = vec![Term::int(0)];
         for (index, part) in parts.iter().enumerate() {
             offsets.push(self.add(&offsets[index], &self.size(part)));
@@ -165,7 +174,14 @@ impl Scope<'_> {
         offsets
     }
 
-    fn slice_of_parts(&self, sort: SortId, parts: &[Term], start: &Term, end: &Term) -> Term {
+    /// If it is not known in which parts it starts and ends, the error has those that it may reach, and its ends in them.
+    fn slice_of_parts(
+        &self,
+        sort: SortId,
+        parts: &[Term],
+        start: &Term,
+        end: &Term,
+    ) -> Result<Term, [Term; 3]> {
         let offsets = self.offsets(parts);
         let first = (1..parts.len()).rfind(|&index| self.is_at_most(&offsets[index], start)).unwrap_or(0);
         let last = (first..parts.len() - 1)
@@ -173,15 +189,15 @@ impl Scope<'_> {
             .unwrap_or(parts.len() - 1);
         let (from, to) = (self.subtract(start, &offsets[first]), self.subtract(end, &offsets[first]));
         if first == last {
-            return self.slice(&parts[first], &from, &to);
+            return Ok(self.slice(&parts[first], &from, &to));
         }
         let starts_in_first = position(&from) == Some(0) || self.is_at_most(start, &offsets[first + 1]);
         if !starts_in_first || !(*end == offsets[last + 1] || self.is_at_most(&offsets[last], end)) {
-            return self.opaque_slice(&self.node(Operator::Concat, sort, &parts[first..=last]), &from, &to);
+            return Err([self.node(Operator::Concat, sort, &parts[first..=last]), from, to]);
         }
         let front = self.slice(&parts[first], &from, &self.size(&parts[first]));
         let back = self.slice(&parts[last], &Term::int(0), &self.subtract(end, &offsets[last]));
-        self.concatenate(sort, [&front].into_iter().chain(&parts[first + 1..last]).chain([&back]))
+        Ok(self.concatenate(sort, [&front].into_iter().chain(&parts[first + 1..last]).chain([&back])))
     }
 
     /// A list or byte string with `source` written over it from `start` on.
@@ -202,20 +218,12 @@ impl Scope<'_> {
             term = hidden.base;
         }
         let is_list = self.domain(sort) == Some(Domain::List);
-        if position(start).is_some() && Layer::base(term).is_none() {
-            let (front, back) =
-                (self.slice(term, &Term::int(0), start), self.slice(term, &end, &self.size(term)));
-            // A cut is clean if it falls between parts, or at a known place in one, or in unknown bytes.
-            let is_clean = |edge: &Term| {
-                let is_plain = |base: &Term| {
-                    !is_explicit(base) && base.operator() != Operator::Concat && Layer::base(base).is_none()
-                };
-                parts(term).contains(edge)
-                    || self.window(edge).is_none_or(|window| !is_list && is_plain(window.base))
-            };
-            if parts(&front).last().into_iter().chain(parts(&back).first()).all(is_clean) {
-                return self.concatenate(sort, [&front, source, &back]);
-            }
+        if (position(start).is_some() || !is_list)
+            && Layer::base(term).is_none()
+            && let Some(back) = self.clean_slice(term, &end, &self.size(term))
+            && let Some(front) = self.clean_slice(term, &Term::int(0), start)
+        {
+            return self.concatenate(sort, [&front, source, &back]);
         }
         match source.as_items().filter(|items| items.len() == 1).and_then(|items| items.get(0)) {
             Some(item) => self.opaque(Hook::ListUpdate, sort, [term, start, item]),
@@ -225,6 +233,24 @@ impl Scope<'_> {
                 [term, start, source],
             ),
         }
+    }
+
+    /// A slice whose ends fall between parts, or at a known place in one, or in unknown bytes.
+    fn clean_slice(&self, term: &Term, start: &Term, end: &Term) -> Option<Term> {
+        let slice = match term.operands(Operator::Concat) {
+            Some(parts) if start != end => self.slice_of_parts(term.sort(), parts, start, end).ok()?,
+            _ => self.slice(term, start, end),
+        };
+        let is_plain = |base: &Term| {
+            term.sort() == SortId::BYTES
+                && !is_explicit(base)
+                && base.operator() != Operator::Concat
+                && Layer::base(base).is_none()
+        };
+        let is_clean = |edge: &Term| {
+            parts(term).contains(edge) || self.window(edge).is_none_or(|window| is_plain(window.base))
+        };
+        parts(&slice).first().into_iter().chain(parts(&slice).last()).all(is_clean).then_some(slice)
     }
 
     /// The item or byte at an index that is not negative.

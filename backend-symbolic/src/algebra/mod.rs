@@ -26,6 +26,7 @@ mod keyed;
 mod logic;
 mod matcher;
 mod polynomial;
+mod reading;
 mod selection;
 mod sequence;
 mod sorts;
@@ -43,6 +44,7 @@ use kcore::{Domain, Hook, Literal, Signature, SortId, SymbolId, SymbolKind, Theo
 pub use archive::Archive;
 
 use catalogue::Catalogue;
+pub use digest::{Origin, Preimages};
 pub use export::{Export, printing_signature};
 pub use interval::Bounds;
 pub use matcher::matched_roots;

@@ -10,7 +10,7 @@ use kcore::Diagnostic;
 use crate::artifact::{Artifact, Immutable, Section};
 use crate::layout::StorageLayout;
 use crate::project::Build;
-use crate::source::Location;
+use crate::source::{Location, SourceFile};
 use crate::source_map::{SourceMap, SourceRange};
 
 #[derive(Clone)]
@@ -44,6 +44,12 @@ impl Contract {
 
     pub fn immutables(&self) -> Result<&[Immutable], Diagnostic> {
         Ok(&self.artifact().details()?.program(Section::Runtime).immutables)
+    }
+
+    /// The files that were compiled together with it, as far as they are at hand.
+    pub fn sources_of_build(&self) -> Vec<Arc<SourceFile>> {
+        let paths = self.build.compilations[self.artifact().compilation].paths().values();
+        paths.filter_map(|path| self.build.sources.file(path)).collect()
     }
 
     /// `None` if the compiler was not asked for it.

@@ -48,17 +48,20 @@ pub(crate) enum Compilation {
 
 impl Compilation {
     pub fn path(&self, id: u32) -> Option<&str> {
+        self.paths().get(&id).map(String::as_str)
+    }
+
+    pub fn paths(&self) -> &BTreeMap<u32, String> {
         #[derive(Deserialize)]
         struct BuildInfo {
             source_id_to_path: BTreeMap<u32, String>,
         }
-        let paths = match self {
+        match self {
             Compilation::Known(paths) => paths,
             Compilation::Recorded(file, paths) => paths.get_or_init(|| {
                 json::read(file).map(|info: BuildInfo| info.source_id_to_path).unwrap_or_default()
             }),
-        };
-        paths.get(&id).map(String::as_str)
+        }
     }
 }
 

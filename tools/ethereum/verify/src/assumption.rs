@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use kcore::Diagnostic;
+use kite_symbolic::algebra::Algebra;
 use serde::{Serialize, Serializer};
 
 use crate::arguments::LENGTH_BITS;
@@ -10,9 +12,24 @@ use crate::arguments::LENGTH_BITS;
 pub enum Assumption {
     AbstractGas,
     IdealHashes,
+    /// A constant that a source spells out, in hexadecimal.
+    Uninverted(String),
     PayableLengths,
     /// A function of the definition, whose calls on unknown arguments were left as they are.
     Defined(String),
+}
+
+impl Assumption {
+    /// What a proof on this algebra has assumed of constants. It is an error if the proof itself shows that false.
+    pub(crate) fn uninverted(algebra: &Algebra) -> Result<Vec<Assumption>, Diagnostic> {
+        let numbers = algebra.uninverted().map_err(|number| {
+            Diagnostic::error(format!(
+                "it compares a hash with {number:#x}, and only later shows what that is the hash of"
+            ))
+            .note("compute that hash in `setUp`")
+        })?;
+        Ok(numbers.iter().map(|number| Assumption::Uninverted(format!("{number:#066x}"))).collect())
+    }
 }
 
 impl fmt::Display for Assumption {
@@ -21,8 +38,9 @@ impl fmt::Display for Assumption {
             Assumption::AbstractGas => write!(out, "no call runs out of gas"),
             Assumption::IdealHashes => write!(
                 out,
-                "the hashes of different inputs are at least 2^64 apart, and as far from 0 (an array index can still reach any slot)"
+                "the hashes of different inputs are at least 2^64 apart, and far from 0 (an array index can still reach any slot)"
             ),
+            Assumption::Uninverted(number) => write!(out, "nobody knows an input whose hash is {number}"),
             Assumption::PayableLengths => write!(out, "no argument has more than 2^{LENGTH_BITS} bytes"),
             Assumption::Defined(function) => write!(out, "the definition's `{function}` has a value"),
         }

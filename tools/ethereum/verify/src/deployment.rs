@@ -1,17 +1,21 @@
 //! What it takes to bring a test contract to the state in which its tests start, on either backend.
 
+use std::rc::Rc;
+
 use alloy_primitives::Bytes;
 use kcore::{CellId, Diagnostic, Signature, Value};
 use kite_ethereum::{Account, Accounts, Fork, terms};
 use kite_solidity::{Contract, Project};
 
 use crate::names::Names;
+use crate::preimages::Constants;
 
 pub struct Deployment {
     fork: Option<String>,
     libraries: Accounts,
     init_code: Bytes,
     set_up: Option<Bytes>,
+    pub constants: Rc<Constants>,
 }
 
 impl Deployment {
@@ -23,6 +27,7 @@ impl Deployment {
         Ok(Deployment {
             fork: fork.or(project.fork.as_deref()).map(str::to_owned),
             libraries: Accounts(libraries.map(|library| (library.address, account(library.code))).collect()),
+            constants: Rc::new(Constants::new(contract, contract.init_code()?)),
             init_code: contract.init_code()?,
             set_up: set_up.map(|function| function.selector().into()),
         })

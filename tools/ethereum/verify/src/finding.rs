@@ -41,7 +41,18 @@ impl Finding {
     pub fn new(name: &str, verdict: Verdict, reason: Option<String>) -> Finding {
         let (path_condition, violation, assumptions, paths, steps, solver_queries) = Default::default();
         let name = name.to_owned();
-        Finding { name, verdict, seconds: 0.0, reason, path_condition, violation, assumptions, paths, steps, solver_queries }
+        Finding {
+            name,
+            verdict,
+            seconds: 0.0,
+            reason,
+            path_condition,
+            violation,
+            assumptions,
+            paths,
+            steps,
+            solver_queries,
+        }
     }
 }
 

@@ -38,6 +38,7 @@ impl Fixture {
         observer: &mut dyn Observer,
     ) -> Result<Fixture, Diagnostic> {
         let (names, mut rewriter) = (&verifier.names, verifier.rewriter(None));
+        rewriter.algebra.consult(deployment.constants.clone());
         let states = vec![first_state(&mut rewriter, names, &deployment)?];
         let mut fixture = Fixture { deployment, states, algebra: rewriter.algebra, used: Used::default() };
         for (what, request) in fixture.deployment.requests(names) {

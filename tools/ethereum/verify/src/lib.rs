@@ -10,6 +10,7 @@ mod finding;
 mod fixture;
 mod judge;
 mod names;
+mod preimages;
 mod replay;
 mod suite;
 mod verifier;

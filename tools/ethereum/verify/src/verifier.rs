@@ -129,13 +129,22 @@ impl<'a> Verifier<'a> {
             violation: None,
             obstacle: None,
         };
+        let algebra = rewriter.algebra.clone();
         let outcome = proof::prove_from(rewriter, starts, &mut judge, observer);
         let (verdict, reason) = self.verdict(&outcome, &judge, is_bounded);
         let is_trusting = matches!(verdict, Verdict::Proved | Verdict::Bounded | Verdict::Vacuous);
-        let assumptions =
-            [&fixture.used, &outcome.used].into_iter().flat_map(|used| self.assumptions(test, used));
+        let uninverted = if is_trusting { Assumption::uninverted(&algebra)? } else { Vec::new() };
+        let assumptions = [&fixture.used, &outcome.used]
+            .into_iter()
+            .flat_map(|used| self.assumptions(test, used))
+            .chain(uninverted);
         Ok(Finding {
-            path_condition: outcome.failure.iter().filter(|_| verdict == Verdict::Unknown).flat_map(path_condition).collect(),
+            path_condition: outcome
+                .failure
+                .iter()
+                .filter(|_| verdict == Verdict::Unknown)
+                .flat_map(path_condition)
+                .collect(),
             violation: judge.violation,
             assumptions: assumptions.filter(|_| is_trusting).collect(),
             paths: judge.paths,
