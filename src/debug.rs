@@ -17,7 +17,7 @@
 pub use kite_debug::{Debugger, Pattern, Reply, Text, Vocabulary};
 use kite_debug::{Recording, Tape};
 
-use crate::{Definition, Report, RuleId, Source};
+use crate::{Definition, Diagnostic, Report, RuleId, Source};
 
 impl Definition {
     /// A debugger at the start of a run, which has the `variables` of [`Definition::start`]. The run can read
@@ -35,11 +35,15 @@ impl Definition {
 
     /// The pattern of [`Definition::load_with_pattern`], as a breakpoint takes it.
     pub fn pattern(&self) -> Result<Pattern, Report> {
-        Ok(Pattern { query: self.query()?.clone(), theory: self.compiled().theory.clone() })
+        let fault = self.compiled().stream_faults.when_real();
+        let fault_in_run = fault.map(|fault| {
+            Diagnostic::error(&fault.message).note("`output` shows what the program has written")
+        });
+        Ok(Pattern { query: self.query()?.clone(), fault_in_run, theory: self.compiled().theory.clone() })
     }
 
-    /// The steps with a label, or those at a place written `FILE:LINE` or `LINE`.
+    /// The steps and equations with a label, or those at a place written `FILE:LINE` or `LINE`.
     pub fn rules_named(&self, name: &str) -> Result<Vec<RuleId>, Report> {
-        Ok(kite_debug::find_steps(self.theory(), self.sources(), name)?)
+        Ok(kite_debug::find_executable(self.theory(), self.sources(), name)?)
     }
 }

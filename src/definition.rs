@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use kcore::print::Printer;
 use kcore::{Diagnostic, FileId, Query, Rule, RuleKind, Sources};
-use kite_frontend::{Compiled, Io};
+use kite_frontend::{Compiled, Expansion, Io};
 use kite_llvm::{CodeCache, Error, Interpreter, Machine, Start};
 
 use crate::load::{Loaded, load};
@@ -114,9 +114,19 @@ impl Definition {
     /// # Ok::<(), kite::Report>(())
     /// ```
     pub fn parse(&self, program: Source, sort: Option<&str>) -> Result<Value, Report> {
+        self.read(program, sort, Expansion::Nothing)
+    }
+
+    /// Like [`Definition::parse`], with the macros expanded as they are for a run.
+    pub fn parse_and_expand(&self, program: Source, sort: Option<&str>) -> Result<Value, Report> {
+        self.read(program, sort, Expansion::Macros)
+    }
+
+    fn read(&self, program: Source, sort: Option<&str>, expansion: Expansion) -> Result<Value, Report> {
         let mut sources = self.loaded.sources.clone();
         let file = sources.push(program.0);
-        let term = self.loaded.compiled.programs.parse(&self.theory().signature, &sources, file, sort);
+        let term =
+            self.loaded.compiled.programs.parse(&self.theory().signature, &sources, file, sort, expansion);
         term.map_err(|error| Report { diagnostics: vec![error], sources })
     }
 

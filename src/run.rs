@@ -1,6 +1,6 @@
 //! One execution of a program, and the cells of its configuration.
 
-use kcore::{CellId, Diagnostic, Multiplicity, RuleId, Table};
+use kcore::{CellId, Diagnostic, Multiplicity, RuleId, RuleKind, Table};
 use kite_explore::ltl::{self, Formula, Monitored};
 use kite_llvm::{Error, Machine};
 
@@ -21,11 +21,13 @@ use crate::{Definition, Explanation, Profile, Question, Report, Stop, Theory, Va
 pub struct Run<'d> {
     definition: &'d Definition,
     machine: Machine,
+    /// The call without a value that has ended the run.
+    failed_call: Option<Value>,
 }
 
 impl<'d> Run<'d> {
     pub(crate) fn new(definition: &'d Definition, machine: Machine) -> Run<'d> {
-        Run { definition, machine }
+        Run { definition, machine, failed_call: None }
     }
 
     /// Applies rules until none applies. An error, such as a division by zero, ends the run for good.
@@ -75,7 +77,8 @@ impl<'d> Run<'d> {
         self.attempt(|machine| machine.matches(query))
     }
 
-    /// Why no rule applies to the configuration, or why some rule does not.
+    /// Why no rule applies to the configuration, or why some rule does not. After an error, only the equations
+    /// for the call that failed can be asked about.
     ///
     /// ```
     /// # use kite::{Cache, Definition, Options, Source, World};
@@ -86,9 +89,18 @@ impl<'d> Run<'d> {
     /// # Ok::<(), kite::Report>(())
     /// ```
     pub fn why(&mut self, question: Question) -> Result<Explanation, Report> {
-        let (definition, configuration) = (self.definition, self.configuration()?);
-        kite_debug::explain_run(definition.theory(), definition.sources(), &configuration, question)
-            .map_err(|error| definition.report(error))
+        let (definition, theory) = (self.definition, self.definition.theory());
+        let explain = |subject: &Value, question: Question| {
+            kite_debug::explain_run(theory, definition.sources(), subject, question)
+                .map_err(|error| definition.report(error))
+        };
+        match (&self.failed_call, question) {
+            (Some(call), Question::Rules(asked)) => {
+                let is_its_own = |&rule: &RuleId| theory.rules[rule].kind == RuleKind::Equation(call.head());
+                explain(call, Question::Rules(&asked.iter().copied().filter(is_its_own).collect::<Vec<_>>()))
+            }
+            _ => explain(&self.configuration()?, question),
+        }
     }
 
     /// What each rule has cost so far, even after an error, if the run is [measured](Definition::start_measured).
@@ -135,7 +147,12 @@ impl<'d> Run<'d> {
     }
 
     fn attempt<T>(&mut self, action: impl FnOnce(&mut Machine) -> Result<T, Error>) -> Result<T, Report> {
-        action(&mut self.machine).map_err(|error| self.definition.failure(error))
+        action(&mut self.machine).map_err(|error| {
+            if let Error::Failed(failure) = &error {
+                self.failed_call = Some(failure.call.clone());
+            }
+            self.definition.failure(error)
+        })
     }
 }
 

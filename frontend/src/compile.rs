@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::definition::{Definition, Scope, Term};
 use crate::load::{Spec, parse_input, parse_with_spec};
-use crate::lower::{self, Lowered, MODE, PROGRAM, Programs, TEXT, TermFunction};
+use crate::lower::{self, Lowered, MODE, PROGRAM, Programs, StreamFaults, TEXT, TermFunction, Unknowns};
 use crate::{Backend, Input, Options, Parsed, check, lint, parse_pattern, recovery};
 
 /// Room for the recursion on the most deeply nested rule that the parser accepts.
@@ -35,6 +35,8 @@ pub struct Compiled {
     pub programs: Programs,
     /// What is probably not meant, though it is allowed.
     pub lints: Vec<Diagnostic>,
+    /// Those of the pattern and the propositions.
+    pub stream_faults: StreamFaults,
     /// Why it cannot be run, if it cannot.
     obstacles: Vec<Diagnostic>,
 }
@@ -96,7 +98,13 @@ pub fn compile_open(
     let Some(compiled) = &plain.compiled else { return plain };
     let is_open = |(name, text): &(&str, SourceFile)| {
         let file = plain.sources.push(text.clone());
-        let value = compiled.programs.argument(&compiled.theory.signature, &plain.sources, name, file);
+        let value = compiled.programs.argument(
+            &compiled.theory.signature,
+            &plain.sources,
+            name,
+            file,
+            Unknowns::Allowed,
+        );
         value.is_some_and(|value| value.is_err())
     };
     let (open, closed): (Vec<_>, Vec<_>) = given.iter().cloned().partition(is_open);
@@ -150,8 +158,18 @@ fn compile_here(parsed: Parsed, options: &Options, extras: Extras) -> Compilatio
     });
     let compiled =
         lowered.filter(|_| !diagnostics.iter().any(Diagnostic::is_error)).map(|(lowered, lints)| {
-            let Lowered { theory, query, propositions, claims, start, terms, programs, obstacles, warnings } =
-                lowered;
+            let Lowered {
+                theory,
+                query,
+                propositions,
+                claims,
+                start,
+                terms,
+                programs,
+                obstacles,
+                stream_faults,
+                warnings,
+            } = lowered;
             diagnostics.extend(warnings);
             diagnostics.extend(
                 obstacles.iter().map(|error| Diagnostic { severity: Severity::Warning, ..error.clone() }),
@@ -165,6 +183,7 @@ fn compile_here(parsed: Parsed, options: &Options, extras: Extras) -> Compilatio
                 terms,
                 programs,
                 lints,
+                stream_faults,
                 obstacles,
             }
         });
@@ -234,7 +253,7 @@ impl Compiled {
         given: &[(&str, FileId)],
         io: Io,
     ) -> Result<Vec<Value>, Vec<Diagnostic>> {
-        self.values(sources, given, io, &|_| false)
+        self.values(sources, given, io, Unknowns::Refused, &|_| false)
     }
 
     /// The unevaluated configuration in `file`, if that is the KAST JSON of a whole one.
@@ -247,7 +266,8 @@ impl Compiled {
             .transpose()
             .map_err(|error| vec![error])?;
         let whole = term.filter(|term| term.head() == top);
-        if whole.is_some() && !self.obstacles.is_empty() { Err(self.obstacles.clone()) } else { Ok(whole) }
+        let errors = self.obstacles.iter().chain(self.stream_faults.when_buffered()).cloned().collect_vec();
+        if whole.is_some() && !errors.is_empty() { Err(errors) } else { Ok(whole) }
     }
 
     /// Gives the first state the values of the configuration variables that are not open.
@@ -259,9 +279,13 @@ impl Compiled {
         is_open: impl Fn(&str) -> bool,
     ) -> Result<(), Vec<Diagnostic>> {
         let names = self.theory.configuration.variables.iter().map(|variable| variable.name.as_str());
-        let values = self.values(sources, given, io, &is_open)?;
+        let values = self.values(sources, given, io, Unknowns::Allowed, &is_open)?;
         let values: Vec<_> = names.filter(|name| !is_open(name)).zip(values).collect();
-        let complete = |start| lower::complete(start, &self.theory.signature, &values);
+        let signature = &self.theory.signature;
+        let complete = |start: &mut OpenState| {
+            lower::complete(start, &self.programs, signature, &values)?;
+            self.query.iter_mut().try_for_each(|query| lower::share(query, start, signature))
+        };
         self.start.iter_mut().try_for_each(complete).map_err(|error| vec![error])
     }
 
@@ -270,6 +294,7 @@ impl Compiled {
         sources: &Sources,
         given: &[(&str, FileId)],
         io: Io,
+        unknowns: Unknowns,
         is_open: &dyn Fn(&str) -> bool,
     ) -> Result<Vec<Value>, Vec<Diagnostic>> {
         let Theory { signature, configuration, .. } = &*self.theory;
@@ -282,6 +307,12 @@ impl Compiled {
                 if known.is_empty() { "it has no variables".into() } else { format!("it has {known}") };
             errors.push(Diagnostic::error(format!("the configuration has no variable `${name}`")).note(note));
         }
+        let mode = given.iter().rfind(|(name, _)| *name == MODE);
+        let is_real = mode.map_or(matches!(io, Io::Real), |&(_, file)| &*sources[file].text != "off");
+        errors.extend(
+            if is_real { self.stream_faults.when_real() } else { self.stream_faults.when_buffered() }
+                .cloned(),
+        );
         let mut arguments = Vec::new();
         for name in configuration
             .variables
@@ -290,7 +321,11 @@ impl Compiled {
             .filter(|name| !is_open(name))
         {
             let file = given.iter().rfind(|(other, _)| *other == name).map(|&(_, file)| file);
-            match (file.and_then(|file| self.programs.argument(signature, sources, name, file)), name, io) {
+            match (
+                file.and_then(|file| self.programs.argument(signature, sources, name, file, unknowns)),
+                name,
+                io,
+            ) {
                 (Some(Ok(value)), ..) => arguments.push(value),
                 (Some(Err(error)), ..) => errors.push(error),
                 (None, MODE | TEXT, _) if let Some(file) = file => {

@@ -100,8 +100,9 @@ pub(crate) fn parse_tolerating(
 ) -> Parsed {
     let parse = || {
         let mut files = files::read(path, spec.map(|spec| spec.path), options, tolerance);
-        let definition = resolve(&mut files, path, spec, options);
-        let Files { sources, code, root, inputs, mut diagnostics, .. } = files;
+        let definition = resolve(&mut files, path, spec, options).filter(|_| files.cut_faults.is_empty());
+        let Files { sources, code, root, inputs, mut diagnostics, cut_faults, .. } = files;
+        diagnostics.extend(cut_faults);
         diagnostics.sort_by_key(|diagnostic| diagnostic.labels.first().map(|label| label.span));
         diagnostics.dedup();
         Parsed { sources, code, root, inputs, diagnostics, definition }
@@ -173,15 +174,21 @@ fn resolve(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Options
     let is_lenient = files.tolerance == Tolerance::Lenient;
     (!files.must_stop()).then_some(())?;
     let graph = declare::graph(files, path, spec, options)?;
-    let diagnostics = &mut files.diagnostics;
+    let (earlier, diagnostics) = (files.diagnostics.len(), &mut files.diagnostics);
     let mut definition = declare::syntax(&graph, files.notation, diagnostics);
     definition.prose = std::mem::take(&mut files.prose);
     diagnostics.extend(declare::undeclared_sorts(&definition, CellSorts::Pending));
+    if !files.cut_faults.is_empty() && is_clean(&diagnostics[earlier..]).is_none() {
+        // A priority, for one, may name a production that has been cut out.
+        diagnostics.truncate(earlier);
+        return None;
+    }
     let conflicts =
         definition.roots().dedup().flat_map(|root| declare::conflicts(&definition, root)).collect_vec();
     let doubts = conflicts.is_empty().then(|| Doubts::of_syntax(&mut definition, &graph, diagnostics));
     diagnostics.extend(conflicts);
     let mut doubts = doubts?.or_else(|| is_lenient.then(Doubts::default))?;
+    doubts.add_words(&files.cut_words);
     let mut faults = Vec::new();
     parse_configurations(&mut definition, &graph, options, &mut faults);
     let has_cells = is_clean(&faults).is_some();

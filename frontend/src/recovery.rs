@@ -75,6 +75,10 @@ impl Doubts {
         self.0.extend(["</", "Cell"].map(String::from));
     }
 
+    pub fn add_words(&mut self, words: &[String]) {
+        self.0.extend_from_slice(words);
+    }
+
     pub fn touch(&self, text: &str) -> bool {
         self.0.iter().any(|word| text.contains(word.as_str()))
     }

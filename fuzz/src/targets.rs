@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 
 use kcore::{Diagnostic, SourceFile, Sources};
 use kite_frontend::definition::Definition;
-use kite_frontend::{Compiled, Io, Options, PROGRAM, RuleParser, compile, outline_faults, parse_definition};
+use kite_frontend::{
+    Compiled, Expansion, Io, Options, PROGRAM, RuleParser, compile, outline_faults, parse_definition,
+};
 
 /// A definition of the project, whose rules and programs are fuzzed.
 struct Language {
@@ -68,7 +70,10 @@ pub fn program(choice: usize, text: &str) {
         match compiled.theory.configuration.variables.iter().any(|variable| variable.name == PROGRAM) {
             true => compiled.arguments(&sources, &[(PROGRAM, file)], Io::Real).err().unwrap_or_default(),
             false => Vec::from_iter(
-                compiled.programs.parse(&compiled.theory.signature, &sources, file, None).err(),
+                compiled
+                    .programs
+                    .parse(&compiled.theory.signature, &sources, file, None, Expansion::Nothing)
+                    .err(),
             ),
         },
     );

@@ -26,9 +26,20 @@ pub struct Arguments {
     #[arg(long, value_name = "STAGE")]
     emit: Option<Emit>,
 
+    /// Which warnings to report
+    #[arg(long, short, value_name = "WHICH", default_value = "all")]
+    warnings: Warnings,
+
     /// Write the errors and warnings to standard output, as a JSON array
     #[arg(long, conflicts_with = "emit")]
     json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Warnings {
+    #[value(alias = "normal")]
+    All,
+    None,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -68,5 +79,9 @@ fn check(arguments: &Arguments) -> Result<Report, Report> {
         };
         output::print(|out| out.write_all(text.as_bytes()))?;
     }
-    Ok(if arguments.emit.is_some() { definition.warnings() } else { definition.lint() })
+    Ok(match (arguments.warnings, arguments.emit) {
+        (Warnings::None, _) => Report { diagnostics: Vec::new(), ..definition.warnings() },
+        (Warnings::All, Some(_)) => definition.warnings(),
+        (Warnings::All, None) => definition.lint(),
+    })
 }

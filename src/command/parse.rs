@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use kite::{Options, Report, Source};
+use kite::{Definition, Options, Report, Source};
 
 use crate::definition::DefinitionArguments;
 use crate::output::Output;
@@ -39,6 +39,10 @@ pub struct Arguments {
     #[arg(long, short)]
     module: Option<String>,
 
+    /// Expand the macros, as a run does
+    #[arg(long)]
+    expand_macros: bool,
+
     /// How to print the term
     #[arg(long, short, value_name = "FORMAT", default_value = "pretty")]
     output: Output,
@@ -52,7 +56,8 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let options = arguments.definition.options();
     let options = Options { syntax_module: arguments.module.or(options.syntax_module), ..options };
     let definition = arguments.definition.load(&options, None)?;
-    let term = ManuallyDrop::new(definition.parse(program, arguments.sort.as_deref())?);
+    let parse = if arguments.expand_macros { Definition::parse_and_expand } else { Definition::parse };
+    let term = ManuallyDrop::new(parse(&definition, program, arguments.sort.as_deref())?);
     arguments.output.print(|format, out| definition.write(&term, format, out))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -120,6 +120,9 @@ fn run(arguments: &Arguments) -> Result<Option<u8>, Report> {
     if let Some(profile) = run.profile() {
         output::tell(|out| write!(out, "{profile}"));
     }
+    if let (Err(_), Some(rules)) = (&stop, &asked) {
+        output::remark(&run.why(Question::Rules(rules)).unwrap_or_default().text(""));
+    }
     let stop = stop?;
     if arguments.pattern.is_some() {
         let matches = run.matches()?;

@@ -10,6 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use kcore::{Diagnostic, FileId, Id, Sources, Span};
 use kite_frontend::{EVM, STANDARD};
 
+pub(crate) use tables::EXPECTED;
 pub use tables::{Claims, Output, Program};
 
 use crate::{Options, Report, Source};

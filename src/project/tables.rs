@@ -18,7 +18,7 @@ const MATCHING: MatchOptions =
     MatchOptions { case_sensitive: true, require_literal_separator: true, require_literal_leading_dot: true };
 
 /// What is added to the name of a program for its expected output, and for its standard input.
-const EXPECTED: &str = "out";
+pub const EXPECTED: &str = "out";
 const INPUT: &str = "in";
 
 #[derive(Clone, Deserialize)]

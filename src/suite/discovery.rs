@@ -6,19 +6,21 @@ use itertools::Itertools;
 use walkdir::{DirEntry, WalkDir};
 
 use super::{Kind, Suite, program};
-use crate::project::{Claims, MANIFEST, Program, is_definition};
+use crate::project::{Claims, EXPECTED, MANIFEST, Program, is_definition};
 use crate::{Diagnostic, Report};
 
 pub enum Test {
     Program(PathBuf, Program),
     Claims(PathBuf, Claims),
+    /// An expected output whose program has been renamed or removed.
+    Orphan(PathBuf),
 }
 
 impl Test {
     pub fn program(&self) -> Option<&Program> {
         match self {
             Test::Program(_, program) => Some(program),
-            Test::Claims(..) => None,
+            Test::Claims(..) | Test::Orphan(_) => None,
         }
     }
 }
@@ -42,6 +44,11 @@ pub fn find(suite: &Suite) -> Result<Vec<Test>, Report> {
             }
             continue;
         }
+        if is_orphan(&file) {
+            let is_wanted = suite.only != Some(Kind::Claims) && suite.selects(&file.display().to_string());
+            programs.extend(is_wanted.then_some(Test::Orphan(file)));
+            continue;
+        }
         let is_named = named.contains(&file);
         let own = project.programs(&file, is_named && !is_definition(&file));
         if is_named && own.is_empty() {
@@ -56,6 +63,15 @@ pub fn find(suite: &Suite) -> Result<Vec<Test>, Report> {
     }
     programs.extend(claims);
     Ok(programs)
+}
+
+/// Whether it is named like `sum.imp.out` or `sum.imp.NAME.out`, with no `sum.imp` beside it.
+fn is_orphan(file: &Path) -> bool {
+    let program = file.with_extension("");
+    file.extension().is_some_and(|extension| extension == EXPECTED)
+        && program.extension().is_some()
+        && !program.exists()
+        && !program.with_extension("").is_file()
 }
 
 /// The files at or below `path`, but for those that are hidden or belong to another project.

@@ -95,6 +95,7 @@ impl Suite {
                 (vec![case], counts.map(|counts| (definition, counts)))
             }
             Test::Claims(file, claims) => (claims::test(self, &plan, file, claims, cache(), watcher), None),
+            Test::Orphan(file) => (vec![program::orphan(file)], None),
         })?;
 
         let mut coverage = self.measures_coverage.then(|| Coverage::of(definitions.values()));

@@ -59,6 +59,12 @@ pub fn test(
     (Case { name, file, outcome, remark, details, seconds }, counts)
 }
 
+/// The failure of an expected output whose program is gone.
+pub fn orphan(file: &Path) -> Case {
+    let (name, remark) = (file.display().to_string(), Some("there is no program for it".into()));
+    Case { file: name.clone(), name, outcome: Outcome::Failed, remark, details: String::new(), seconds: 0.0 }
+}
+
 struct Runner<'t> {
     suite: &'t Suite,
     definition: &'t Definition,
@@ -78,6 +84,15 @@ impl Runner<'_> {
         } else {
             self.definition.start(variables, world)
         };
+        if let Err(report) = &started
+            && self.suite.blesses
+            && self.suite.project.programs(file, false).is_empty()
+        {
+            let reason = report.diagnostics.first().map_or("", |error| &error.message);
+            let expected = self.program.expected.display();
+            let message = format!("it is no program: {reason}; to expect that, create {expected} first");
+            return Err(Diagnostic::error(message).into());
+        }
         let ended = started.and_then(|mut run| {
             let stop = self.advance(&mut run);
             *counts = run.counts();
@@ -139,7 +154,10 @@ impl Runner<'_> {
         if expected.as_ref() == Some(&actual) {
             return Ok((Outcome::Passed, None, String::new()));
         }
-        let (outcome, remark) = if self.suite.blesses {
+        let (outcome, remark) = if self.suite.blesses && path.symlink_metadata().is_ok_and(|it| !it.is_file())
+        {
+            (Outcome::Failed, format!("{} is not a plain file, so it is left alone", path.display()))
+        } else if self.suite.blesses {
             Replacement::begin(path)?.finish(|out| out.write_all(&printed.text))?;
             (Outcome::Blessed, format!("wrote {}", path.display()))
         } else if expected.is_some() {

@@ -5,5 +5,4 @@ module MALFORMED-CELLS
     <k> $PGM:K </k>
     <hollow> .Bag </hollow>
     <status exit=""> .K </status>
-    <bags> <bag multiplicity="*"> 0 </bag> </bags>
 endmodule

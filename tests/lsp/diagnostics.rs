@@ -56,7 +56,7 @@ fn places_are_right_with_any_line_ending_mark_or_alphabet() {
             editor.text("part.k").contains("| \"ß\" end") && editor.text("whole.md").contains("=> ß\r\n")
         );
         editor.write("part.k", &part.replace("| \"b\"", "| \"b\" 7"));
-        assert_starts(&editor.diagnostics(), &["part.k:1 7"]);
+        assert_starts(&editor.diagnostics(), &["part.k:1 7", "whole.md:7 ß"]);
         editor.close("part.k");
         assert_starts(&editor.diagnostics(), &["whole.md:7 ß"]);
     }

@@ -4,6 +4,8 @@ module UNUSED-SYNTAX
   // Programs can write a `Type` as data, so it needs no rules.
   syntax Type ::= "int" | "bool"
   syntax Stmt ::= "declare" Type | "print" Int | "halt"
+  // Neither a macro nor a rewrite inside a term makes it more than data.
+  syntax Type ::= "word" [macro] | "byte" | "wide"
 endmodule
 
 module UNUSED
@@ -19,6 +21,9 @@ module UNUSED
   rule print Value => .K
 
   rule choose(True, A, _) => A
+
+  rule word => wide
+  rule declare (byte => wide)
 endmodule
 
 module UNUSED-LEMMAS [symbolic]

@@ -39,7 +39,7 @@ impl Algebra {
         self.catalogue.contents.get(&collection).copied().unwrap_or(SortId::KITEM)
     }
 
-    pub(super) fn table(&self, sort: SortId, entries: Entries) -> Term {
+    pub(crate) fn table(&self, sort: SortId, entries: Entries) -> Term {
         entries.into_term(self.head_of(sort), sort)
     }
 

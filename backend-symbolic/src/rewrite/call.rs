@@ -284,6 +284,9 @@ impl Rewriter<'_> {
         if symbol.kind == SymbolKind::Anywhere {
             return Ok(self.algebra.construct(id, arguments));
         }
+        if let Some(function) = symbol.hints.unification {
+            return self.unification(id, function, arguments);
+        }
         let is_unspecified = symbol.hints.uninterpreted || self.rules.equations(id).is_empty();
         let result = self.stay(id, arguments, None)?;
         let is_stuck = result == self.algebra.call(id, arguments);

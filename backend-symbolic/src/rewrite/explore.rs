@@ -198,9 +198,9 @@ impl<'r> Explorer<'r> {
     fn instances(&mut self, state: &State, query: &Query) -> Halting<Vec<(Vec<Term>, State)>> {
         let rewriter = &mut self.rewriter;
         rewriter.enter(&state.path);
-        let (side, unbound) = ((&query.pattern, query.requires.as_ref()), vec![None; query.variables.len()]);
+        let (side, inputs) = ((&query.pattern, query.requires.as_ref()), state.inputs(query));
         let mut instances = Vec::new();
-        let (ways, are_all) = rewriter.matches(side, &query.variables, &unbound, &state.term)?;
+        let (ways, are_all) = rewriter.matches(side, &query.variables, &inputs, &state.term)?;
         if !are_all {
             return Err(Diagnostic::error("the pattern matches a state in too many ways to list").into());
         }

@@ -24,6 +24,7 @@ mod run;
 mod state;
 mod step;
 mod totality;
+mod unification;
 mod walk;
 
 use std::collections::BTreeSet;

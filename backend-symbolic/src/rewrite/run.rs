@@ -195,9 +195,9 @@ impl<'r> Rewriter<'r> {
 
     pub(super) fn answers(&mut self, state: &State, query: &Query) -> Halting<Vec<Vec<Term>>> {
         self.enter(&state.path);
-        let (side, unbound) = ((&query.pattern, query.requires.as_ref()), vec![None; query.variables.len()]);
+        let (side, inputs) = ((&query.pattern, query.requires.as_ref()), state.inputs(query));
         let mut answers = Vec::new();
-        for found in self.matches(side, &query.variables, &unbound, &state.term)?.0 {
+        for found in self.matches(side, &query.variables, &inputs, &state.term)?.0 {
             let answer =
                 query.reported.iter().map(|variable| found.values[variable.index()].clone()).collect();
             if self.entails(&found.condition) && !answers.contains(&answer) {

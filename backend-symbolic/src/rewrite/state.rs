@@ -5,7 +5,7 @@ use std::mem;
 use std::rc::Rc;
 
 use dashu_int::IBig;
-use kcore::{SortId, SymbolId, SymbolKind};
+use kcore::{Id, SortId, SymbolId, SymbolKind};
 use rustc_hash::FxHashMap;
 
 use super::limits::with_room;
@@ -42,6 +42,15 @@ struct Pass {
 impl State {
     pub fn new(term: Term, values: Rc<[Term]>) -> State {
         State { term, path: PathCondition::default(), unsettled: im::Vector::new(), values, version: 0 }
+    }
+
+    /// What the variables that `query` shares with the input stand for here.
+    pub(super) fn inputs(&self, query: &kcore::Query) -> super::Bindings {
+        let mut bindings = vec![None; query.variables.len()];
+        for (own, input) in &query.inputs {
+            bindings[own.index()] = Some(self.values[input.index()].clone());
+        }
+        bindings
     }
 }
 
@@ -205,7 +214,7 @@ impl Rewriter<'_> {
         youngest.map(|(variable, value)| (variable.clone(), value))
     }
 
-    fn fresh_like(&self, variable: &Term, sort: SortId) -> Term {
+    pub(super) fn fresh_like(&self, variable: &Term, sort: SortId) -> Term {
         self.algebra.fresh(variable.as_variable().map_or("_", |name| &name.text), sort)
     }
 

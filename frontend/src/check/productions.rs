@@ -3,7 +3,7 @@
 use kcore::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
-use crate::definition::{CollectionKind, Definition, Key, Multiplicity, Production, Role, Scope, SortId};
+use crate::definition::{Definition, Key, Production, Role, Scope, SortId};
 
 pub(super) fn check(definition: &Definition, scope: &Scope) -> Vec<Diagnostic> {
     let declarations = scope.modules.iter().flat_map(|&module| &definition.modules[module].sorts);
@@ -133,19 +133,12 @@ impl Checker<'_> {
     fn cell(&self, production: &Production) -> Option<Diagnostic> {
         let Role::Cell(cell) = production.role else { return None };
         let cell = &self.definition.cells[cell];
-        let kind = match cell.multiplicity {
-            Multiplicity::Many(collection) => Some(collection.kind),
-            _ => None,
-        };
-        let message = match kind {
-            Some(CollectionKind::Bag) => {
-                "a repeated cell needs `type=\"Map\"`, `type=\"Set\"` or `type=\"List\"`"
-            }
-            _ if production.arguments().next().is_none() => "a cell needs some content: for none, write `.K`",
-            _ if cell.attributes.has(Key::Exit) && !production.arguments().eq([SortId::INT]) => {
-                "the `exit` cell must hold an `Int`"
-            }
-            _ => return None,
+        let message = if production.arguments().next().is_none() {
+            "a cell needs some content: for none, write `.K`"
+        } else if cell.attributes.has(Key::Exit) && !production.arguments().eq([SortId::INT]) {
+            "the `exit` cell must hold an `Int`"
+        } else {
+            return None;
         };
         Some(Diagnostic::error(message).at(cell.span))
     }

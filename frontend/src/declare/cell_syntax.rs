@@ -229,9 +229,10 @@ impl Generator<'_> {
         let (id, origin, kind_name) = (self.id, self.origin, format!("{kind:?}"));
         let name = format!("{}{kind_name}", self.sort_name);
         let sort = self.named_sort(&name);
-        let hook = |operation: &str| format!("{}.{operation}", kind_name.to_uppercase());
+        let kept_as = if kind == CollectionKind::Bag { "Set" } else { &kind_name };
+        let hook = |operation: &str| format!("{}.{operation}", kept_as.to_uppercase());
         let attributes =
-            attributes::generated(&[(Key::Hook, &hook(&kind_name)), (Key::CellCollection, "")], origin.span);
+            attributes::generated(&[(Key::Hook, &hook(kept_as)), (Key::CellCollection, "")], origin.span);
         self.definition.modules[origin.module].sorts.push(SortDeclaration {
             sort,
             attributes,

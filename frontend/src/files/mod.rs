@@ -13,7 +13,7 @@ use std::sync::Arc;
 use kcore::{Diagnostic, FileId, SourceFile, Sources, Span, Table};
 use rustc_hash::FxHashSet;
 
-use crate::outer::{self, Entry, ast};
+use crate::outer::{self, Entry, Salvage, ast};
 use crate::{Input, Options, Tolerance};
 pub use embedded::{EVM, STANDARD, built_in_with, standard_file_with};
 use selector::Selector;
@@ -36,6 +36,10 @@ pub struct Files {
     pub monitors: Vec<FileId>,
     pub notation: Option<FileId>,
     pub diagnostics: Vec<Diagnostic>,
+    /// The faults in outer syntax that have been cut out of their files, and so do not stop the loading.
+    pub cut_faults: Vec<Diagnostic>,
+    /// The terminals of what was cut out.
+    pub cut_words: Vec<String>,
     pub tolerance: Tolerance,
 }
 
@@ -95,7 +99,7 @@ impl Reader<'_> {
         let code = self.code(file, &location);
         self.files.code.push(code.clone());
         let entries = match self.files.tolerance {
-            Tolerance::Strict => outer::parse(file, &code, &mut self.files.diagnostics),
+            Tolerance::Strict => self.parse(file, &code),
             Tolerance::Lenient => outer::parse_leniently(file, &code),
         };
         for entry in entries {
@@ -105,6 +109,22 @@ impl Reader<'_> {
             }
         }
         Some(file)
+    }
+
+    fn parse(&mut self, file: FileId, code: &str) -> Vec<Entry> {
+        let mut faults = Vec::new();
+        let entries = outer::parse(file, code, &mut faults);
+        match (!faults.is_empty()).then(|| outer::salvage(file, code, &mut faults)).flatten() {
+            Some(Salvage { entries, words }) => {
+                self.files.cut_faults.extend(faults);
+                self.files.cut_words.extend(words);
+                entries
+            }
+            None => {
+                self.files.diagnostics.extend(faults);
+                entries
+            }
+        }
     }
 
     fn open(&mut self, location: &Location) -> Result<FileId, Diagnostic> {
@@ -161,7 +181,7 @@ impl Reader<'_> {
         if let Some(standard) = standard {
             return self.visit(Location::Standard(standard), at);
         }
-        if ["ffi.md", "unification.k"].contains(&name) {
+        if name == "ffi.md" {
             let error = Diagnostic::error(format!("Kite does not have K's standard file `{name}`"));
             self.files.diagnostics.push(at.into_iter().fold(error, Diagnostic::at));
             return None;

@@ -5,7 +5,9 @@ use kcore::{Diagnostic, FileId, Span};
 use rustc_hash::FxHashSet;
 
 use super::{Subject, terms};
-use crate::definition::{Content, Key, Production, ProductionId, Role, Term, TermKind};
+use crate::definition::{
+    Content, Key, Production, ProductionId, Role, Sentence, SentenceKind, SortId, Term, TermKind,
+};
 use crate::recovery::keyword;
 
 /// With one of these, a production says that it is unused, or has a use or a name outside the rules.
@@ -24,11 +26,10 @@ const EXCUSES: [Key; 10] = [
 
 pub(super) fn check(subject: &Subject) -> Vec<Diagnostic> {
     let Subject { definition, scope, .. } = subject;
-    let (mentioned, rewritten) = uses(subject);
+    let (mentioned, executed) = (mentioned(subject), executed(subject));
     let in_programs = definition.imported([definition.syntax_module]);
     let is_result =
         |sort| definition.sorts.find("KResult").is_some_and(|result| scope.is_subsort(sort, result));
-    let is_executed = |sort| rewritten.iter().any(|&other| definition.productions[other].sort == sort);
     let unread = unread_text(subject);
     let check = |&id: &ProductionId| {
         let production: &Production = &definition.productions[id];
@@ -43,7 +44,7 @@ pub(super) fn check(subject: &Subject) -> Vec<Diagnostic> {
         }
         let is_defined = attributes.has(Key::Function) || attributes.is_macro();
         let consequence = match in_programs.contains(&production.module) && !is_defined {
-            true if is_result(production.sort) || !is_executed(production.sort) => return None,
+            true if is_result(production.sort) || !executed.contains(&production.sort) => return None,
             true => "it has no rule, unlike others of its sort",
             false => "no rule, context or configuration mentions it",
         };
@@ -54,8 +55,8 @@ pub(super) fn check(subject: &Subject) -> Vec<Diagnostic> {
     scope.productions.iter().filter_map(check).collect()
 }
 
-/// The productions that any term applies, and the constructors at the front of the left side of a rewrite.
-fn uses(subject: &Subject) -> (FxHashSet<ProductionId>, Vec<ProductionId>) {
+/// The productions that any term applies.
+fn mentioned(subject: &Subject) -> FxHashSet<ProductionId> {
     let productions = &subject.definition.productions;
     let mut all = subject.sentences().flat_map(terms).collect_vec();
     for cell in subject.definition.cells.values() {
@@ -63,27 +64,40 @@ fn uses(subject: &Subject) -> (FxHashSet<ProductionId>, Vec<ProductionId>) {
             initial.walk(&mut |term| all.push(term));
         }
     }
-    let (mut mentioned, mut rewritten) = (FxHashSet::default(), Vec::new());
-    for term in all {
-        match &term.kind {
-            TermKind::Apply { production, .. } => {
-                _ = mentioned.insert(match productions[*production].role {
-                    Role::Field { record, .. } => record,
-                    _ => *production,
-                })
+    let applied = |term: &Term| {
+        let TermKind::Apply { production, .. } = term.kind else { return None };
+        Some(if let Role::Field { record, .. } = productions[production].role { record } else { production })
+    };
+    all.into_iter().filter_map(applied).collect()
+}
+
+/// The sorts of the constructors that steps take from the front of the computation. Macros, equations and rewrites
+/// inside a term or in other cells only work on data.
+fn executed(subject: &Subject) -> FxHashSet<SortId> {
+    let (definition, mut computations) = (subject.definition, Vec::new());
+    let is_step = |sentence: &&Sentence| {
+        sentence.kind == SentenceKind::Rule
+            && ![Key::Anywhere, Key::Simplification].iter().any(|&key| sentence.attributes.has(key))
+    };
+    for sentence in subject.sentences().filter(is_step) {
+        computations.push(&sentence.body);
+        sentence.body.walk(&mut |term| match &term.kind {
+            TermKind::Cell { cell, content, .. } if definition.cells[*cell].attributes.has(Key::Maincell) => {
+                computations.push(content)
             }
-            TermKind::Rewrite(left, _) => rewritten.extend(front(left)),
             _ => {}
-        }
+        });
     }
-    rewritten.retain(|&id| !productions[id].attributes.has(Key::Function));
-    (mentioned, rewritten.into_iter().unique_by(|&id| productions[id].sort).collect())
+    let fronts = computations.into_iter().filter_map(front).map(|id| &definition.productions[id]);
+    let constructors = fronts.filter(|it| !it.attributes.has(Key::Function) && !it.attributes.is_macro());
+    constructors.map(|production| production.sort).collect()
 }
 
 fn front(term: &Term) -> Option<ProductionId> {
     match &term.kind {
         TermKind::Apply { production, .. } => Some(*production),
         TermKind::Sequence(items) => front(items.first()?),
+        TermKind::Rewrite(left, _) => front(left),
         _ => None,
     }
 }

@@ -1,6 +1,6 @@
 //! The attributes that speak to the prover.
 
-use kcore::{Diagnostic, RuleHints, Smt, SymbolHints, Term, VariableId};
+use kcore::{Diagnostic, RuleHints, Smt, SymbolHints, Term, Unification, VariableId};
 
 use super::Lowering;
 use super::draft::{Draft, Head, Node, Outcome, Variables};
@@ -10,6 +10,7 @@ pub fn symbol_hints(attributes: &Attributes) -> SymbolHints {
     let text = |key| attributes.argument(key).map(str::to_owned);
     SymbolHints {
         logic: None,
+        unification: attributes.argument(Key::Hook).and_then(Unification::from_hook),
         smt: text(Key::SmtHook).map(Smt::Interpreted).or(text(Key::Smtlib).map(Smt::Uninterpreted)),
         injective: attributes.has(Key::Injective),
         uninterpreted: attributes.has(Key::NoEvaluators),

@@ -1,6 +1,6 @@
 //! Wraps each term of a program whose sort is marked `locations` in `#location`, with its place in the file.
 
-use kcore::{Signature, SortId, SourceFile, Span, SymbolId, Value};
+use kcore::{Diagnostic, Signature, SortId, SourceFile, Span, SymbolId, Value};
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
@@ -19,11 +19,15 @@ impl Lowering<'_> {
                 && production.parameters == 1
                 && production.arguments().count() == 6
         };
-        let Some(&wrapper) = scope.productions.iter().find(is_wrapper) else { return Wrappers::default() };
         let declarations = scope.modules.iter().flat_map(|&module| &definition.modules[module].sorts);
         let marked = declarations.filter_map(|declaration| {
             Some((declaration.sort, declaration.attributes.get(Key::Locations)?.span))
         });
+        let Some(&wrapper) = scope.productions.iter().find(is_wrapper) else {
+            let warning = Diagnostic::warning("`locations` has no effect").note("add `imports K-LOCATIONS`");
+            self.diagnostics.extend(marked.map(|(_, span)| warning.clone().at(span)));
+            return Wrappers::default();
+        };
         marked.map(|(sort, span)| (self.sort(sort), self.symbol(wrapper, &[sort], span))).collect()
     }
 }

@@ -33,6 +33,7 @@ mod propositions;
 mod readers;
 mod rules;
 mod sorts;
+mod stream_queries;
 mod streams;
 mod strictness;
 mod support;
@@ -49,8 +50,10 @@ use kcore::{
 };
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-pub(crate) use open::complete;
-pub use programs::{PROGRAM, Programs};
+pub(crate) use open::{complete, share};
+pub(crate) use programs::Unknowns;
+pub use programs::{Expansion, PROGRAM, Programs};
+pub use stream_queries::StreamFaults;
 pub use streams::{MODE, TEXT};
 pub use terms::TermFunction;
 
@@ -76,6 +79,7 @@ pub(crate) struct Lowered {
     pub programs: Programs,
     /// Why the theory cannot be run, if it cannot.
     pub obstacles: Vec<Diagnostic>,
+    pub stream_faults: StreamFaults,
     pub warnings: Vec<Diagnostic>,
 }
 
@@ -136,6 +140,8 @@ pub(crate) fn lower(
     lowering.declare_program_instances();
     let drafts = lowering.draft_rules(faulty);
     lowering.declare_initial_contents();
+    let texts = pattern.into_iter().chain(propositions.iter().map(|(_, text)| text));
+    let query_spans: Vec<_> = texts.map(|text| text.span).collect();
     let pattern = pattern.map(|pattern| lowering.translate(pattern));
     let terms = terms.iter().filter_map(|term| {
         let function = lowering.define_term(term);
@@ -164,7 +170,10 @@ pub(crate) fn lower(
     let mut rules = lowering.pass_configuration(rules, query.iter_mut().chain(&mut propositions));
     let start = rules.pop_if(|_| has_start).map(open::open_state);
     let claims = lowering.assemble_claims(&claims, rules.split_off(count));
+    let streams = lowering.streams.clone();
     let mut lowered = Lowered { claims, start, propositions, terms, ..lowering.conclude(rules, query)? };
+    let queries = lowered.query.iter().chain(&lowered.propositions).zip(query_spans);
+    lowered.stream_faults = StreamFaults::find(&lowered.theory, &streams, queries);
     fingerprints::assign(&lowered.theory, extent, &mut lowered.claims);
     Ok(lowered)
 }
@@ -309,6 +318,7 @@ impl<'d> Lowering<'d> {
             terms: Vec::new(),
             programs,
             obstacles,
+            stream_faults: StreamFaults::default(),
             warnings: self.diagnostics,
         })
     }

@@ -1,12 +1,12 @@
 //! The first state of a symbolic run, from configuration variables whose values are written like rules.
 
-use kcore::{Diagnostic, OpenState, Rule, Signature, SortId, Term, Value, VariableId};
+use kcore::{Diagnostic, OpenState, Query, Rule, Signature, SortId, Term, Value, Variable, VariableId};
 
-use super::Lowering;
 use super::claims::replace;
 use super::draft::{Draft, Head, Node, Outcome, Variables, declare};
 use super::readers::Finished;
 use super::translate::{Position, Translator};
+use super::{Lowering, Programs};
 use crate::definition::{self, Sentence};
 
 impl Lowering<'_> {
@@ -63,16 +63,18 @@ pub fn open_state(Rule { left, requires, variables, .. }: Rule) -> OpenState {
     OpenState { term: left, requires, variables }
 }
 
-/// Puts the values of the other configuration variables into `state`, each in place of its `$NAME`.
-pub fn complete(state: &mut OpenState, signature: &Signature, values: &[(&str, Value)]) -> Outcome {
+/// Puts the values of the other configuration variables into `state`, each in place of its `$NAME`. The unknowns
+/// that their programs write become variables of the state.
+pub fn complete(
+    state: &mut OpenState,
+    programs: &Programs,
+    signature: &Signature,
+    values: &[(&str, Value)],
+) -> Outcome {
+    let mut writer = Writer { programs, signature, variables: &mut state.variables };
     let mut terms = Vec::new();
     for (name, value) in values {
-        let too_deep = || {
-            let limit = definition::Term::DEPTH_LIMIT;
-            Diagnostic::error(format!("beside symbolic input, `${name}` can be nested at most {limit} deep"))
-        };
-        let term = written(signature, value, definition::Term::DEPTH_LIMIT).ok_or_else(too_deep)?;
-        terms.push((format!("${name}"), term));
+        terms.push((format!("${name}"), writer.term(name, value, definition::Term::DEPTH_LIMIT)?));
     }
     let mut value = |id: VariableId| {
         let given = terms.iter().find(|(name, _)| *name == state.variables[id].name);
@@ -82,11 +84,60 @@ pub fn complete(state: &mut OpenState, signature: &Signature, values: &[(&str, V
     Ok(())
 }
 
-/// An unevaluated value as a term, if it is at most `depth` deep.
-fn written(signature: &Signature, value: &Value, depth: usize) -> Option<Term> {
-    if let Some(literal) = value.to_literal(signature) {
-        return Some(Term::Literal(literal));
+/// Makes each variable of `query` that is named like one of the first state stand for that one.
+pub fn share(query: &mut Query, state: &OpenState, signature: &Signature) -> Outcome {
+    for own in std::mem::take(&mut query.reported) {
+        let Variable { name, sort } = &query.variables[own];
+        match state.variables.iter().find(|(_, input)| input.name == *name) {
+            None => query.reported.push(own),
+            Some((id, input)) if signature.is_subsort(input.sort, *sort) => query.inputs.push((own, id)),
+            Some((_, input)) => {
+                let [given, wanted] = [input.sort, *sort].map(|sort| &signature.sorts[sort].name);
+                let message =
+                    format!("`{name}` has the sort `{given}` in the input, but `{wanted}` in the pattern");
+                let advice =
+                    format!("write `{name}:{given}` for the same variable, or rename it for another");
+                return Err(Diagnostic::error(message).note(advice));
+            }
+        }
     }
-    let arguments = value.fields().iter().map(|field| written(signature, field, depth.checked_sub(1)?));
-    Some(Term::Apply(value.head(), arguments.collect::<Option<_>>()?))
+    Ok(())
+}
+
+/// Turns unevaluated values into terms.
+struct Writer<'w> {
+    programs: &'w Programs,
+    signature: &'w Signature,
+    variables: &'w mut Variables,
+}
+
+impl Writer<'_> {
+    /// `value` is a part of the configuration variable `input`, and may be at most `depth` deep.
+    fn term(&mut self, input: &str, value: &Value, depth: usize) -> Outcome<Term> {
+        if let Some(literal) = value.to_literal(self.signature) {
+            return Ok(Term::Literal(literal));
+        }
+        if let Some(name) = self.programs.unknown(value) {
+            return self.variable(name, self.signature.symbols[value.head()].sort).map(Term::Variable);
+        }
+        let depth = depth.checked_sub(1).ok_or_else(|| {
+            let limit = definition::Term::DEPTH_LIMIT;
+            Diagnostic::error(format!("with symbolic input, `${input}` can be nested at most {limit} deep"))
+        })?;
+        let arguments = value.fields().iter().map(|field| self.term(input, field, depth));
+        Ok(Term::Apply(value.head(), arguments.collect::<Outcome<_>>()?))
+    }
+
+    fn variable(&mut self, name: &str, sort: SortId) -> Outcome<VariableId> {
+        match self.variables.iter().find(|(_, known)| known.name == name && name != "_") {
+            None => {}
+            Some((id, known)) if known.sort == sort => return Ok(id),
+            Some((_, known)) => {
+                let [one, other] = [known.sort, sort].map(|sort| &self.signature.sorts[sort].name);
+                let message = format!("`{name}` has both the sorts `{one}` and `{other}` in the input");
+                return Err(Diagnostic::error(message));
+            }
+        }
+        Ok(self.variables.push(Variable { name: name.to_owned(), sort }))
+    }
 }

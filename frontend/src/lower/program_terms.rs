@@ -11,6 +11,8 @@ const FUEL: (usize, usize) = (64, 1 << 20);
 /// What one program is built with, innermost term first.
 pub struct Builder<'b> {
     pub terms: InProgram<'b>,
+    /// The symbols for unknowns, if the program may have none.
+    pub refused: &'b [SymbolId],
     macros: &'b Macros,
     fuel: usize,
 }
@@ -18,7 +20,7 @@ pub struct Builder<'b> {
 impl<'b> Builder<'b> {
     /// For a text of `length` bytes.
     pub fn new(signature: &'b Signature, macros: &'b Macros, length: usize) -> Self {
-        Builder { terms: InProgram(signature), macros, fuel: FUEL.0 * length + FUEL.1 }
+        Builder { terms: InProgram(signature), refused: &[], macros, fuel: FUEL.0 * length + FUEL.1 }
     }
 
     /// Expands the root of a term whose arguments are expanded.

@@ -11,7 +11,7 @@ use super::macros::{Macros, Terms, fits};
 use super::program_terms::{Builder, InProgram};
 use super::symbols::is_operator;
 use super::{Lowering, MODE, TEXT, kast, literals};
-use crate::definition::{self, Key, ModuleId, ProductionId, Role, SortShape};
+use crate::definition::{self, Definition, Key, ModuleId, Production, ProductionId, Role, SortShape};
 use crate::{Program, ProgramNode, ProgramParser};
 
 /// The configuration variable that holds the program.
@@ -30,6 +30,22 @@ pub struct Programs {
     macros: Macros,
     aliases: Macros,
     locations: Wrappers,
+    /// The symbols that make an unknown of a token.
+    unknowns: Vec<SymbolId>,
+}
+
+/// What is expanded in a term that is only parsed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expansion {
+    Nothing,
+    Macros,
+}
+
+/// Whether a text may write unknowns.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Unknowns {
+    Allowed,
+    Refused,
 }
 
 impl Lowering<'_> {
@@ -92,7 +108,22 @@ impl Lowering<'_> {
         let parsers =
             modules.into_iter().map(|module| ProgramParser::new(self.definition, module)).try_collect()?;
         let (macros, aliases) = (std::mem::take(&mut self.macros), std::mem::take(&mut self.aliases));
-        Ok(Programs { parsers, variables, sorts: self.sorts.clone(), symbols, macros, aliases, locations })
+        let (sorts, unknowns) = (self.sorts.clone(), self.casts_of_variables());
+        Ok(Programs { parsers, variables, sorts, symbols, macros, aliases, locations, unknowns })
+    }
+
+    /// Those of productions like `Term ::= #KVariable [klabel(#SemanticCastToTerm)]`.
+    fn casts_of_variables(&self) -> Vec<SymbolId> {
+        let Definition { productions, sorts, .. } = self.definition;
+        let is_cast = |production: &Production| {
+            production.arguments().map(|sort| sorts[sort].name.as_str()).eq(["#KVariable"])
+                && production
+                    .attributes
+                    .argument(Key::Klabel)
+                    .and_then(|it| it.strip_prefix("#SemanticCastTo"))
+                    == Some(&sorts[production.sort].name)
+        };
+        self.instances.iter().filter(|((id, _), _)| is_cast(&productions[*id])).map(|(_, id)| *id).collect()
     }
 
     /// The module whose grammar parses `variable`, which a cell can name: `parser="VARIABLE, MODULE"`.
@@ -115,13 +146,13 @@ impl Lowering<'_> {
 
 impl Programs {
     /// Parses `file` with the syntax module, as a term of the sort with this name or else of `$PGM`'s.
-    /// Macros stay as they are written.
     pub fn parse(
         &self,
         signature: &Signature,
         sources: &Sources,
         file: FileId,
         sort: Option<&str>,
+        expansion: Expansion,
     ) -> Outcome<Value> {
         let parser = &self.parsers[0];
         let sort = match sort {
@@ -131,7 +162,8 @@ impl Programs {
             None => self.variables.get(PROGRAM).map_or(definition::SortId::K, |&(_, sort)| sort),
         };
         let (text, none) = (&sources[file].text, Macros::default());
-        self.read(&mut Builder::new(signature, &none, text.len()), parser, sort, None, file, text)
+        let macros = if expansion == Expansion::Macros { &self.macros } else { &none };
+        self.read(&mut Builder::new(signature, macros, text.len()), parser, sort, None, file, text)
     }
 
     /// The value of the configuration variable `name`, with its macros expanded.
@@ -141,13 +173,22 @@ impl Programs {
         sources: &Sources,
         name: &str,
         file: FileId,
+        unknowns: Unknowns,
     ) -> Option<Outcome<Value>> {
         let (&(parser, sort), source) = (self.variables.get(name)?, &sources[file]);
         let mut builder = Builder::new(signature, &self.macros, source.text.len());
+        if unknowns == Unknowns::Refused {
+            builder.refused = &self.unknowns;
+        }
         let locator = Locator::new(&self.locations, source);
         let value =
             self.read(&mut builder, &self.parsers[parser], sort, locator.as_ref(), file, &source.text);
         Some(value.map(|value| builder.terms.place(value, self.sort(sort))))
+    }
+
+    /// The name of the unknown that `value` is, if it is one.
+    pub(super) fn unknown<'v>(&self, value: &'v Value) -> Option<&'v str> {
+        self.unknowns.contains(&value.head()).then(|| value.fields().first()?.token_text())?
     }
 
     /// The term in `file`, if that is KAST JSON that mentions the symbol `top`.
@@ -223,6 +264,11 @@ impl Programs {
                         self.instance(signature, production, sort, &done[start..]).ok_or_else(|| {
                             error("a program cannot mention cells, or call a function that reads them".into())
                         })?;
+                    if builder.refused.contains(&symbol) {
+                        let message =
+                            format!("`{}` is an unknown, which native code cannot hold", &text[span.range()]);
+                        return Err(error(message).note("use `--backend symbolic`"));
+                    }
                     locate(&mut done[start..], &signature.symbols[symbol].arguments);
                     builder.terms.apply(symbol, done.drain(start..).map(|(term, _)| term))
                 }

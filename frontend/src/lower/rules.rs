@@ -21,6 +21,7 @@ impl Lowering<'_> {
             if kind != RuleKind::Simplification {
                 self.resolve_list_updates(&mut sides);
                 check::patterns(&self.signature, &sides, kind)?;
+                self.check_bags(&sides, kind)?;
             }
             check::bindings(&self.signature, &sides, kind, self.backend)?;
             let reader = if kind == RuleKind::Step { self.connect_streams(&mut sides)? } else { None };
@@ -193,6 +194,7 @@ impl Lowering<'_> {
                 .note("name the cells to look at, as in `<k> Value:Int </k>`"));
         };
         let named = variables.iter().filter(|(_, variable)| !variable.name.starts_with(['_', '#']));
-        Ok(Query { reported: named.map(|(id, _)| id).collect(), pattern: left, requires, variables })
+        let reported = named.map(|(id, _)| id).collect();
+        Ok(Query { reported, pattern: left, requires, variables, inputs: Vec::new() })
     }
 }

@@ -86,11 +86,16 @@ impl Lowering<'_> {
         if let (Some(hook), SymbolKind::Function { .. }) =
             (production.attributes.argument(Key::Hook), self.signature.symbols[symbol].kind)
         {
-            let error = Diagnostic::error(format!("Kite cannot run the hook `{hook}`"));
-            self.lacking.insert(
-                symbol,
-                error.note("a function with a hook that Kite lacks can be given rules instead"),
-            );
+            let error = if self.signature.symbols[symbol].hints.unification.is_some() {
+                Diagnostic::error(format!(
+                    "the hook `{hook}` works on unknowns, which native code does not have"
+                ))
+                .note("use `--backend symbolic`")
+            } else {
+                Diagnostic::error(format!("Kite cannot run the hook `{hook}`"))
+                    .note("a function with a hook that Kite lacks can be given rules instead")
+            };
+            self.lacking.insert(symbol, error);
         }
         self.declare_cell_operator(symbol, production.role);
         self.forward_instance(id, parameters, symbol);

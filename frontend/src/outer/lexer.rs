@@ -13,7 +13,7 @@ use crate::escapes::unquote;
 use crate::parser::quote;
 
 /// After this many faults, the file is taken not to be K.
-const FAULT_LIMIT: usize = 20;
+pub const FAULT_LIMIT: usize = 20;
 
 #[derive(Clone, Debug, Logos)]
 pub enum Token<'s> {

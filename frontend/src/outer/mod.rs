@@ -4,6 +4,7 @@ pub mod ast;
 mod cursor;
 mod lexer;
 mod misplaced;
+mod salvage;
 
 use std::convert::Infallible;
 
@@ -12,6 +13,7 @@ use lalrpop_util::{ErrorRecovery, ParseError, lalrpop_mod};
 
 pub use cursor::string_length;
 pub use misplaced::{keyword_like, misspelt_keyword};
+pub use salvage::{Salvage, salvage};
 
 lalrpop_mod!(grammar, "/outer/grammar.rs");
 

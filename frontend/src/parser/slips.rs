@@ -22,10 +22,25 @@ impl<Action> Parser<Action> {
     pub fn explain(&self, start: Start, text: &str, span: Span, error: Diagnostic) -> Diagnostic {
         let judge = |text: &str| self.trial(start, text, span).err().unwrap_or(Reach::Sound);
         let found = self.faulty(text, span, &error, judge).and_then(|faulty| {
-            faulty
-                .search(self.misspellings(&faulty).into_iter().chain(self.punctuation(start, &faulty)), judge)
+            let repairs = self.signed_number(&faulty).into_iter().chain(self.misspellings(&faulty));
+            faulty.search(repairs.chain(self.punctuation(start, &faulty)), judge)
         });
         found.map_or(error, Found::cause)
+    }
+
+    /// Parts the sign from the number at the fault, where it is an operator, as in `1+1`.
+    pub fn signed_number(&self, faulty: &Faulty) -> Option<Repair> {
+        let (word, lexeme) = (faulty.word(faulty.fault), faulty.lexemes.get(faulty.fault)?);
+        let (sign, digits) = word.split_at_checked(1)?;
+        let is_number =
+            lexeme.kind == LexemeKind::Token && digits.starts_with(|it: char| it.is_ascii_digit());
+        (is_number && ["+", "-"].contains(&sign) && self.terminals().contains(sign)).then(|| Repair {
+            edits: vec![(lexeme.range.clone(), format!("{sign} {digits}"))],
+            cause: (faulty
+                .blame(&lexeme.range, format!("{} is read as one number, with its sign", quote(word))))
+            .note(format!("for the operator, put a space after it: `{sign} {digits}`")),
+            evidence: Evidence::Step,
+        })
     }
 
     /// For the words at and before the fault, the terminals that they resemble, the likeliest first.

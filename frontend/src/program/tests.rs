@@ -120,7 +120,10 @@ fn a_printed_term_parses_back() {
         let sources = [SourceFile { name: "program".to_owned(), text: bracketed.as_str().into() }]
             .into_iter()
             .collect();
-        let value = compiled.programs.parse(signature, &sources, FileId(0), Some("Exp")).unwrap();
+        let value = compiled
+            .programs
+            .parse(signature, &sources, FileId(0), Some("Exp"), crate::Expansion::Nothing)
+            .unwrap();
         let mut printed = Vec::new();
         Printer::new(signature).write(&value, Format::Pretty, &mut printed).unwrap();
         prop_assert_eq!(

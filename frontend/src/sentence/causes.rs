@@ -126,6 +126,7 @@ impl SentenceParser<'_> {
         let is_read = faulty.reach == Reach::Read;
         let mut repairs = if is_read { Vec::new() } else { self.foreign_notation(faulty) };
         repairs.extend(self.undotted_record(faulty));
+        repairs.extend(self.grammar.parser.signed_number(faulty).filter(|_| !is_read));
         repairs.extend(self.unsorted_operators(faulty).into_iter().take(OPERATOR_REPAIRS));
         if !is_read && self.purpose != Purpose::Configurations {
             repairs.extend(self.lower_case_variables(faulty));

@@ -70,7 +70,12 @@ impl<'d> SentenceParser<'d> {
     /// The error for a use of a production that an imported module keeps to itself.
     pub(super) fn private_syntax(&self, faulty: &Faulty) -> Option<Diagnostic> {
         let is_seen = |clue: &Clue| self.grammar.scope.modules.contains(&clue.home);
-        let clue = self.clues(faulty).into_iter().find(|clue| clue.is_new && is_seen(clue))?;
+        // A word passes for a label, so the parser may stop only at what follows it.
+        let previous = faulty.fault.checked_sub(1).map(|index| &faulty.lexemes[index].range);
+        let is_at_fault =
+            |clue: &Clue| clue.range.contains(&faulty.offset()) || Some(&clue.range) == previous;
+        let clue =
+            self.clues(faulty).into_iter().find(|clue| clue.is_new && is_seen(clue) && is_at_fault(clue))?;
         let (production, module) = (clue.production?, &self.definition.modules[clue.home].name);
         let message = format!("{} is private to `{module}`", quote(&faulty.text[clue.range.clone()]));
         let advice = if production.attributes.has(Key::Private) {
@@ -78,10 +83,8 @@ impl<'d> SentenceParser<'d> {
         } else {
             "mark it `[public]`"
         };
-        clue.range.contains(&faulty.offset()).then(|| {
-            let error = faulty.blame(&clue.range, message).label(production.span, "it is declared here");
-            error.note(format!("{advice} to use it in other modules"))
-        })
+        let error = faulty.blame(&clue.range, message).label(production.span, "it is declared here");
+        Some(error.note(format!("{advice} to use it in other modules")))
     }
 
     /// The strongest first.

@@ -23,6 +23,35 @@ pub enum Logic {
     Bottom,
 }
 
+/// A function of the standard module `UNIFICATION`. It speaks of the unknowns in a term and not of their values, so
+/// only a symbolic run or search can evaluate it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Unification {
+    Unifiable,
+    Variables,
+    VariablesMap,
+    RenameVariables,
+    Freeze,
+    MetaVariables,
+    Thaw,
+}
+
+impl Unification {
+    /// The function that `hook(name)` means.
+    pub fn from_hook(name: &str) -> Option<Unification> {
+        Some(match name.strip_prefix("UNIFICATION.")? {
+            "unifiable" => Unification::Unifiable,
+            "variables" => Unification::Variables,
+            "variablesMap" => Unification::VariablesMap,
+            "renameVariables" => Unification::RenameVariables,
+            "freezeVariables" => Unification::Freeze,
+            "metaVariables" => Unification::MetaVariables,
+            "rename" => Unification::Thaw,
+            _ => return None,
+        })
+    }
+}
+
 /// How a symbol is put to the SMT solver.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Smt {
@@ -35,6 +64,7 @@ pub enum Smt {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SymbolHints {
     pub logic: Option<Logic>,
+    pub unification: Option<Unification>,
     pub smt: Option<Smt>,
     /// Equal results come from equal arguments.
     pub injective: bool,

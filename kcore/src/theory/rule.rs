@@ -72,4 +72,6 @@ pub struct Query {
     pub variables: Table<VariableId, Variable>,
     /// The variables whose values make up an answer.
     pub reported: Vec<VariableId>,
+    /// Those that stand for a variable of a symbolic run's [first state](super::OpenState), each with that one.
+    pub inputs: Vec<(VariableId, VariableId)>,
 }

@@ -3,7 +3,7 @@
 module QUIET
   imports DOMAINS
 
-  syntax Exp ::= Int | Bool | Pair | "finish" | "twice" | "skip" | forgotten(Int)
+  syntax Exp ::= Int | Bool | Id | Pair | "name" | "finish" | "twice" | "skip" | forgotten(Int)
   syntax Pair ::= pair(Exp, Exp) [strict, hybrid]
   syntax KItem ::= done(Int) | "frame"
   syntax KResult ::= Int | Bool
@@ -11,6 +11,7 @@ module QUIET
   configuration <k> $PGM:Exp </k>
 
   rule finish => done(0)
+  rule name => #token("known", "Id")
   rule twice => 1 ~> true
   rule done(N) ~> frame => N
 endmodule

@@ -18,7 +18,7 @@ mod why;
 
 pub use debugger::{Debugger, Pattern, Recording, Reply, Tape, Vocabulary};
 pub use proof::{Page, Proof, Recorder, Summary};
-pub use rules::find_steps;
+pub use rules::find_executable;
 pub use spelling::Speller;
 pub use text::{Text, Tone};
 pub use why::{Account, Explanation, Miss, Question, diagnose, explain, explain_run};

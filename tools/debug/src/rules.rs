@@ -30,6 +30,16 @@ pub fn find(theory: &Theory, sources: &Sources, name: &str) -> Result<Vec<RuleId
     Err(Diagnostic::error(format!("no rule is labelled `{name}`")).note(advice))
 }
 
+/// The steps and equations that a label or a `FILE:LINE` names.
+pub fn find_executable(theory: &Theory, sources: &Sources, name: &str) -> Result<Vec<RuleId>, Diagnostic> {
+    let mut found = find(theory, sources, name)?;
+    found.retain(|&rule| theory.rules[rule].kind != RuleKind::Simplification);
+    if found.is_empty() {
+        return Err(Diagnostic::error(format!("`{name}` is a lemma, which no run applies")));
+    }
+    Ok(found)
+}
+
 /// The step rules that a label or a `FILE:LINE` names.
 pub fn find_steps(theory: &Theory, sources: &Sources, name: &str) -> Result<Vec<RuleId>, Diagnostic> {
     let mut found = find(theory, sources, name)?;

@@ -189,8 +189,8 @@ impl Lowering<'_> {
         let (sort, span) = (self.sort(declared.sort), self.cells[cell].span);
         let domain = match declared.kind {
             CollectionKind::Map => Domain::Map,
-            CollectionKind::Set => Domain::Set,
-            CollectionKind::List | CollectionKind::Bag => Domain::List,
+            CollectionKind::Set | CollectionKind::Bag => Domain::Set,
+            CollectionKind::List => Domain::List,
         };
         self.cells.by_sort.insert(sort, cell);
         let [unit, element, concat] =

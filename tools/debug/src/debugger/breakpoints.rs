@@ -57,9 +57,9 @@ impl<'t> Breakpoints<'t> {
         self.arm();
     }
 
-    /// Looks at the present state, and returns the first breakpoint that finds news there since it last looked.
-    pub fn look(&mut self, execution: &mut dyn Execution) -> Outcome<Option<u64>> {
-        let mut hit = None;
+    /// Looks at the present state, and returns the breakpoints that find news there since they last looked.
+    pub fn look(&mut self, execution: &mut dyn Execution) -> Outcome<Vec<u64>> {
+        let mut hits = Vec::new();
         for (&number, Breakpoint { trigger, seen, .. }) in &mut self.numbered {
             let sight = match trigger {
                 Trigger::Rules(rules) => {
@@ -75,10 +75,10 @@ impl<'t> Breakpoints<'t> {
                 (Sight::Answers(old), Sight::Answers(new)) => new.iter().any(|answer| !old.contains(answer)),
                 (old, new) => old != new,
             };
-            hit = hit.or(is_news.then_some(number));
+            hits.extend(is_news.then_some(number));
             *seen = sight;
         }
-        Ok(hit)
+        Ok(hits)
     }
 
     fn arm(&mut self) {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use itertools::Itertools;
-use kcore::{CellId, Diagnostic, RuleKind, Sources, Theory};
+use kcore::{CellId, Diagnostic, Sources, Theory};
 use kite_symbolic::proof::Origin;
 use rustc_hash::FxHashSet;
 
@@ -129,7 +129,13 @@ impl<'a> Debugger<'a> {
         let text = match verb {
             Verb::Quit => return Ok(Reply::Quit),
             Verb::Break if argument.contains(char::is_whitespace) || argument.contains("</") => {
-                let query = read_pattern(argument)?.over(&self.theory.signature)?;
+                let mut pattern = read_pattern(argument)?;
+                if let Some(fault) =
+                    pattern.fault_in_run.take().filter(|_| self.subject.kind() != Kind::Proof)
+                {
+                    return Err(fault.into());
+                }
+                let query = pattern.over(&self.theory.signature)?;
                 self.subject.execution().answers(&query)?;
                 self.add_breakpoint(format!("a new match of {argument}"), Trigger::Match(query))
             }
@@ -165,8 +171,8 @@ impl<'a> Debugger<'a> {
             (Verb::Rule, _) => Ok(self.listing(&rules::find(self.theory, self.sources, argument)?)),
             (Verb::Why, _) if argument.is_empty() => Ok(self.explain(Question::Next)?.text("")),
             (Verb::Why, _) => {
-                let steps = rules::find_steps(self.theory, self.sources, argument)?;
-                Ok(self.explain(Question::Rules(&steps))?.text(""))
+                let asked = rules::find_executable(self.theory, self.sources, argument)?;
+                Ok(self.explain(Question::Rules(&asked))?.text(""))
             }
             (Verb::Trace, _) => self.trace(number(argument, Some(10))?),
             (Verb::Output, _) => {
@@ -214,25 +220,19 @@ impl<'a> Debugger<'a> {
     }
 
     fn break_on(&mut self, name: &str) -> Outcome<Text> {
-        let found = rules::find(self.theory, self.sources, name);
-        if name.starts_with('<') || (found.is_err() && self.find_cell(name).is_ok()) {
+        let is_rule = rules::find(self.theory, self.sources, name).is_ok();
+        if name.starts_with('<') || (!is_rule && self.find_cell(name).is_ok()) {
             let cell = self.find_cell(name)?;
             let description = format!("a change of <{}>", self.theory.configuration.cells[cell].name);
             return Ok(self.add_breakpoint(description, Trigger::Change(cell, Route::to(self.theory, cell))));
         }
-        let mut found = found?;
-        if self.subject.kind() == Kind::Proof {
-            found = rules::find_steps(self.theory, self.sources, name)?;
-        }
-        found.retain(|&rule| self.theory.rules[rule].kind != RuleKind::Simplification);
+        let find =
+            if self.subject.kind() == Kind::Proof { rules::find_steps } else { rules::find_executable };
+        let found = find(self.theory, self.sources, name)?;
         let titles =
             found.iter().map(|&rule| source::title(self.theory, self.sources, &self.theory.rules[rule]));
-        match titles.unique().join(" or ") {
-            none if none.is_empty() => {
-                Err(Diagnostic::error(format!("`{name}` is a lemma, which no run applies")))
-            }
-            description => Ok(self.add_breakpoint(description, Trigger::Rules(found))),
-        }
+        let description = titles.unique().join(" or ");
+        Ok(self.add_breakpoint(description, Trigger::Rules(found)))
     }
 
     fn add_breakpoint(&mut self, description: String, trigger: Trigger) -> Text {

@@ -37,7 +37,7 @@ impl Debugger<'_> {
     pub(super) fn arrival(&mut self, halt: Halt, written: usize) -> Outcome<Text> {
         let mut text = self.output(written, OUTPUT_LINES).unwrap_or_default();
         match halt {
-            Halt::Breakpoint(number) => text.append(0, self.breakpoint(number)),
+            Halt::Breakpoints(hits) => hits.into_iter().for_each(|hit| text.append(0, self.breakpoint(hit))),
             Halt::Interrupted => _ = text.line(0).add(Tone::Doubtful, "interrupted"),
             Halt::Arrived | Halt::Ended => {}
         }

@@ -8,6 +8,8 @@ use super::execution::Outcome;
 
 pub struct Pattern {
     pub query: Query,
+    /// Why it can be asked only of a proof, if that is so.
+    pub fault_in_run: Option<Diagnostic>,
     /// The definition, loaded again along with the pattern.
     pub theory: Arc<Theory>,
 }

@@ -13,12 +13,12 @@ use super::execution::{Execution, Outcome, Progress};
 const FIRST_SPAN: u64 = 64;
 
 /// Why a journey is over.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(PartialEq, Eq)]
 pub enum Halt {
     Arrived,
     Ended,
     Interrupted,
-    Breakpoint(u64),
+    Breakpoints(Vec<u64>),
 }
 
 pub struct Traveller<'t> {
@@ -72,8 +72,9 @@ impl<'t> Traveller<'t> {
             {
                 return Ok(Halt::Ended);
             }
-            if let Some(number) = self.breakpoints.look(execution)? {
-                return Ok(Halt::Breakpoint(number));
+            let hits = self.breakpoints.look(execution)?;
+            if !hits.is_empty() {
+                return Ok(Halt::Breakpoints(hits));
             }
         }
         Ok(Halt::Arrived)
@@ -87,8 +88,8 @@ impl<'t> Traveller<'t> {
             let mut halt = self.seek(execution, lower)?;
             while halt != Halt::Interrupted && execution.position() < upper {
                 halt = self.forward(execution, upper)?;
-                if let Halt::Breakpoint(_) = halt {
-                    last = Some((execution.position(), halt));
+                if let Halt::Breakpoints(hits) = &halt {
+                    last = Some((execution.position(), Halt::Breakpoints(hits.clone())));
                 }
             }
             if let Some((step, halt)) = (halt == Halt::Interrupted).then_some((upper, halt)).or(last) {

@@ -1,6 +1,6 @@
 //! Matches a rule against a state without giving up: it notes each fault, and goes on with the rest.
 
-use kcore::{CellId, Domain, Hook, Id, Rule, SortId, SymbolId, SymbolKind, Term as Pattern, VariableId};
+use kcore::{CellId, Domain, Hook, Id, Rule, SymbolId, SymbolKind, Term as Pattern, VariableId};
 use kite_symbolic::rewrite::{Part, Probe};
 use kite_symbolic::term::Term;
 
@@ -89,7 +89,17 @@ struct Unordered<'r> {
 #[derive(Clone, Copy)]
 pub struct Aim<'a> {
     pub cell: &'a Term,
+    /// The nearest cell around it that has a key, which tells it from equal cells in other threads.
+    pub owner: Option<&'a Term>,
     pub pattern: &'a Pattern,
+}
+
+impl Aim<'_> {
+    fn is_written_in(&self, element: &[Pattern]) -> bool {
+        let mut found = false;
+        element.iter().for_each(|part| part.walk(&mut |inner| found |= std::ptr::eq(inner, self.pattern)));
+        found
+    }
 }
 
 pub struct Fitter<'a, 'r> {
@@ -275,6 +285,10 @@ impl<'r> Fitter<'_, 'r> {
             }
             return true;
         }
+        if self.lay_over_aim(fit, &mut collection) {
+            fit.unordered.push(collection);
+            return true;
+        }
         if let Some(index) = collection.elements.iter().position(|element| fit.is_closed(&element[0])) {
             let element = collection.elements.remove(index);
             self.look_up(fit, element, collection);
@@ -290,9 +304,6 @@ impl<'r> Fitter<'_, 'r> {
         }
         // The last is tried first.
         choices.reverse();
-        if let Some(aim) = self.aim.filter(|_| self.holds_cells(subject.sort())) {
-            choices.sort_by_cached_key(|it| it.key.contains(aim.cell) || it.value.contains(aim.cell));
-        }
         for choice in choices.drain(choices.len().saturating_sub(MOST_WAYS)..) {
             let mut fork = fit.clone();
             let rest = self.probe.without(&subject, &choice.key);
@@ -304,8 +315,27 @@ impl<'r> Fitter<'_, 'r> {
         false
     }
 
-    fn holds_cells(&self, collection: SortId) -> bool {
-        self.probe.theory().configuration.repeated_cell(collection).is_some()
+    /// Takes out the repeated cell that is aimed at, if the collection has it and the rule's pattern for it. That comes
+    /// before all else, so that a wrong key or a missing partner is a fault of a rule that is still laid over the front.
+    fn lay_over_aim(&mut self, fit: &mut Fit<'r>, collection: &mut Unordered<'r>) -> bool {
+        let Some(aim) = self.aim else { return false };
+        let Some(index) = collection.elements.iter().position(|element| aim.is_written_in(element)) else {
+            return false;
+        };
+        let is_map = collection.elements[index].len() == 2;
+        let entries = self.probe.algebra().plain().each(&collection.subject).0;
+        let cells = entries.into_iter().map(|it| (it.key.clone(), if is_map { it.value } else { it.key }));
+        let holders = cells.filter(|(_, cell)| cell.contains(aim.cell));
+        let Some((key, cell)) =
+            holders.max_by_key(|(_, cell)| aim.owner.is_some_and(|owner| cell.contains(owner)))
+        else {
+            return false;
+        };
+        // A key is the content of the cell's first child, where a fault is better worded.
+        let element = collection.elements.remove(index);
+        fit.pending.extend(element.last().map(|pattern| (pattern, cell, collection.site)));
+        collection.subject = self.probe.without(&collection.subject, &key);
+        true
     }
 
     /// A missing key leaves the other entries unmatched, so that one slip is one fault.

@@ -71,10 +71,8 @@ pub fn holds_work(theory: &Theory, computation: &Part) -> bool {
         is_data(signature, item)
             || results.is_some_and(|sort| signature.is_subsort(item.sort(signature), sort))
     };
-    let is_forgotten = |head: SymbolId| {
-        !signature.symbols[head].arguments.is_empty()
-            && results.is_some_and(|sort| signature.heads(sort).next().is_some())
-            && !theory.rules.values().any(|rule| mentions(rule, head))
+    let is_forgotten = |item: &Part| {
+        results.is_some_and(|sort| signature.heads(sort).next().is_some()) && is_unmentioned(theory, item)
     };
     let is_alone = computation.items().nth(1).is_none();
     let is_awaited = |item: &Part| {
@@ -86,7 +84,7 @@ pub fn holds_work(theory: &Theory, computation: &Part) -> bool {
         let front = Front { item, next: None };
         front.rules(theory).any(|(_, pattern)| !is_alone || items(pattern).count() == 1)
             || is_awaited(&front.item)
-            || front.item.head().is_some_and(is_forgotten)
+            || is_forgotten(&front.item)
     })
 }
 
@@ -123,10 +121,25 @@ fn has_root(signature: &Signature, pattern: &Term, item: &Part) -> bool {
     }
 }
 
-fn mentions(rule: &Rule, symbol: SymbolId) -> bool {
-    let mut found = false;
-    for side in [&rule.left, &rule.right] {
-        side.walk(&mut |term| found |= matches!(term, Term::Apply(other, _) if *other == symbol));
+/// Whether it is an operation, or a token such as an identifier, that no rule writes out.
+fn is_unmentioned(theory: &Theory, item: &Part) -> bool {
+    let Some(head) = item.head() else { return false };
+    let (symbol, mut found) = (&theory.signature.symbols[head], false);
+    let token = match item {
+        _ if symbol.kind != SymbolKind::Head(Domain::Token) => None,
+        Part::Ground(value) => Some(value),
+        Part::Symbolic(term) => term.as_literal(),
+    };
+    if token.is_none() && symbol.arguments.is_empty() {
+        return false;
     }
-    found
+    let token = token.and_then(|token| token.to_literal(&theory.signature));
+    for side in theory.rules.values().flat_map(|rule| [&rule.left, &rule.right]) {
+        side.walk(&mut |term| match term {
+            Term::Apply(other, _) => found |= *other == head,
+            Term::Literal(literal) => found |= token.as_ref() == Some(literal),
+            _ => {}
+        });
+    }
+    !found
 }

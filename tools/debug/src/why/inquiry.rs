@@ -9,8 +9,8 @@ use kite_symbolic::term::Term;
 
 use super::fit::{Aim, Fault, Fit, Fitter};
 use super::front::{Bearing, Front, is_data, patterns};
-use super::{Account, Miss, unfinished};
-use crate::part::Part;
+use super::{Account, Miss, calls, unfinished};
+use crate::part::{Instance, Part};
 use crate::rules;
 use crate::spelling::Speller;
 use crate::text::counted;
@@ -18,6 +18,7 @@ use crate::text::counted;
 const MOST_COMPUTATIONS: usize = 3;
 const MOST_RULES: usize = 3;
 const MOST_FAULTS: usize = 3;
+const MOST_CALLS: usize = 3;
 
 pub struct Inquiry<'a, 'r> {
     pub theory: &'r Theory,
@@ -30,10 +31,10 @@ pub struct Inquiry<'a, 'r> {
 impl<'r> Inquiry<'_, 'r> {
     pub fn stuck(&mut self) -> Vec<Account> {
         let cells = unfinished(self.theory, &Part::Symbolic(self.state.clone()));
-        let named =
-            cells.into_iter().map(|(cell, owner)| (owner.map(|owner| self.speller.tag(&owner)), cell));
-        let mut cells = named.sorted_by(|one, other| one.0.cmp(&other.0));
-        let blocked = cells.by_ref().filter_map(|(owner, cell)| self.blockage(&cell, owner));
+        let mut cells = cells
+            .into_iter()
+            .sorted_by_cached_key(|(_, owner)| owner.as_ref().map(|it| self.speller.tag(it)));
+        let blocked = cells.by_ref().filter_map(|(cell, owner)| self.blockage(&cell, owner.as_ref()));
         let mut accounts = blocked.take(MOST_COMPUTATIONS).collect_vec();
         if cells.len() > 0 {
             let summary = format!("work is left in {} too", counted(cells.len(), "other cell"));
@@ -64,12 +65,39 @@ impl<'r> Inquiry<'_, 'r> {
         vec![Account { summary: summary.into(), misses: fits.iter().map(|fit| self.miss(fit)).collect() }]
     }
 
-    /// One account for each sentence, since a `strict` production stands for several rules.
+    /// One account for each sentence, since a `strict` production stands for several rules. An equation is asked
+    /// about only if its sentence has no step, whose helper it would be.
     pub fn rules(&mut self, asked: &[RuleId]) -> Vec<Account> {
         let rules = &self.theory.rules;
-        let fits = asked.iter().filter_map(|&id| self.fit(&rules[id], None)).collect_vec();
+        let (steps, mut equations): (Vec<_>, Vec<_>) =
+            asked.iter().map(|&id| &rules[id]).partition(|rule| rule.kind == RuleKind::Step);
+        equations.retain(|equation| steps.iter().all(|step| step.span != equation.span));
+        let fits = steps.into_iter().filter_map(|step| self.fit(step, None)).collect_vec();
         let nearest = fits.into_iter().sorted_by_key(Fit::distance).unique_by(|fit| fit.rule.span);
-        nearest.collect_vec().iter().map(|fit| self.verdict(fit)).collect()
+        let mut accounts =
+            nearest.collect_vec().iter().map(|fit| self.verdict(fit, self.state)).collect_vec();
+        for equation in equations.into_iter().unique_by(|equation| equation.span) {
+            accounts.extend(self.equation(equation));
+        }
+        accounts
+    }
+
+    /// One account for each of the first few calls of its function.
+    fn equation(&mut self, rule: &'r Rule) -> Vec<Account> {
+        let mut calls = calls::made_in(self.probe, self.state);
+        calls.retain(|call| call.head().map(RuleKind::Equation) == Some(rule.kind));
+        let mut accounts = Vec::new();
+        for call in calls.iter().take(MOST_CALLS) {
+            let fit = Fitter { probe: self.probe, aim: None }.nearest(rule, call);
+            accounts.extend(fit.map(|fit| self.verdict(&fit, call)));
+        }
+        if accounts.is_empty() {
+            let summary =
+                "this equation is not tried, since no rule that matches here calls its function".into();
+            let miss = Miss { sentence: Some(rules::sentence(self.sources, rule)), causes: Vec::new() };
+            accounts.push(Account { summary, misses: vec![miss] });
+        }
+        accounts
     }
 
     /// Of those that the author wrote, and not those behind a cast or a lambda.
@@ -82,24 +110,34 @@ impl<'r> Inquiry<'_, 'r> {
         self.ranked(fits).iter().map(|fit| self.miss(fit)).collect()
     }
 
-    fn verdict(&mut self, fit: &Fit<'r>) -> Account {
-        let mut misses = vec![self.miss(fit)];
-        let summary = if fit.findings.iter().any(|finding| finding.is_certain) {
-            "this rule does not apply"
-        } else if !fit.findings.is_empty() {
-            "this rule may not apply"
+    /// `subject` is the state for a step, and a call for an equation.
+    fn verdict(&mut self, fit: &Fit<'r>, subject: &Term) -> Account {
+        let (rule, mut misses) = (fit.rule, vec![self.miss(fit)]);
+        let (noun, call) = if rule.kind == RuleKind::Step {
+            ("rule", None)
         } else {
-            let earlier = self.steps().filter(|other| other.priority < fit.rule.priority);
-            let rival =
-                earlier.filter_map(|rule| self.fit(rule, None)).find(|other| other.findings.is_empty());
+            ("equation", Some(self.quote(subject)))
+        };
+        let [object, target] =
+            [" ", " to "].map(|link| call.iter().map(|call| format!("{link}{call}")).join(""));
+        let summary = if fit.findings.iter().any(|finding| finding.is_certain) {
+            format!("this {noun} does not apply{target}")
+        } else if !fit.findings.is_empty() {
+            format!("this {noun} may not apply{target}")
+        } else {
+            let (peers, mut fitter) = (self.theory.rules.values(), Fitter { probe: self.probe, aim: None });
+            let earlier = peers.filter(|other| other.kind == rule.kind && other.priority < rule.priority);
+            let rival = earlier
+                .filter_map(|rule| fitter.nearest(rule, subject))
+                .find(|other| other.findings.is_empty());
             misses.extend(rival.map(|rival| self.miss(&rival)));
             if misses.len() > 1 {
-                "the first rule matches, but the second has priority"
+                format!("the first {noun} matches{object}, but the second has priority")
             } else {
-                "this rule applies"
+                format!("this {noun} applies{target}")
             }
         };
-        Account { summary: summary.into(), misses }
+        Account { summary, misses }
     }
 
     fn steps(&self) -> impl Iterator<Item = &'r Rule> + use<'r> {
@@ -111,16 +149,20 @@ impl<'r> Inquiry<'_, 'r> {
     }
 
     /// `None` if the cell is not blocked after all.
-    fn blockage(&mut self, cell: &Part, owner: Option<String>) -> Option<Account> {
+    fn blockage(&mut self, cell: &Part, owner: Option<&Instance>) -> Option<Account> {
         let (theory, front) = (self.theory, Front::of(&cell.field(0)?)?);
         let (Part::Symbolic(cell), Part::Symbolic(item)) = (cell, &front.item) else { return None };
         if front.next.is_none() && self.is_result(item) {
             return None;
         }
+        let whole =
+            owner.and_then(|owner| if let Part::Symbolic(whole) = &owner.whole { Some(whole) } else { None });
         let (mut fits, mut waiting, mut is_strict) = (Vec::new(), Vec::new(), false);
         for (rule, pattern) in patterns(theory) {
             let Some(bearing) = front.bearing(&theory.signature, rule, pattern) else { continue };
-            let Some(fit) = self.fit(rule, Some(Aim { cell, pattern })) else { continue };
+            // In a list of threads, the rule's pattern may be for another place than this one's.
+            let aimed = self.fit(rule, Some(Aim { cell, owner: whole, pattern }));
+            let Some(fit) = aimed.or_else(|| self.fit(rule, None)) else { continue };
             if fit.findings.is_empty() {
                 return None;
             } else if rules::is_heating(theory, rule) && (self.tests_result(&fit) || fit.distance()[0] > 0) {
@@ -137,7 +179,7 @@ impl<'r> Inquiry<'_, 'r> {
         let lack = (fits.is_empty() && !is_value).then(|| self.lack(&front, item));
         let nearest = self.ranked(if fits.is_empty() { waiting } else { fits });
         let misses = lack.into_iter().chain(nearest.iter().map(|fit| self.miss(fit))).collect();
-        let owner = owner.map_or(String::new(), |owner| format!(" in {owner}"));
+        let owner = owner.map_or(String::new(), |owner| format!(" in {}", self.speller.tag(owner)));
         Some(Account { summary: format!("no rule applies to {}{owner}", self.quote(item)), misses })
     }
 

@@ -2,8 +2,9 @@
 //! configuration is a term without unknowns.
 //!
 //! `front` picks the rules that are written for the item at the front of the computation, `fit` finds what each
-//! of them lacks, `inquiry` ranks them, and `wording` says so.
+//! of them lacks, `inquiry` ranks them, and `wording` says so. `calls` finds what an equation may be asked about.
 
+mod calls;
 mod fit;
 mod front;
 mod inquiry;
@@ -31,7 +32,7 @@ pub enum Question<'q> {
     Stuck,
     /// Which rules apply or come nearest, even with no work left.
     Next,
-    /// Whether these rules apply.
+    /// Whether these rules apply: a step to the state, and an equation to the calls that are made there.
     Rules(&'q [RuleId]),
 }
 

@@ -1,0 +1,3 @@
+module UNWRAPPED-LOCATIONS
+  syntax Exp [locations]
+endmodule

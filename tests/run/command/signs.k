@@ -1,0 +1,5 @@
+module SIGNS
+  imports INT-SYNTAX
+
+  syntax Exp ::= Int | Exp "+" Exp
+endmodule
