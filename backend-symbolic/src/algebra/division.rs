@@ -69,6 +69,9 @@ impl Scope<'_> {
 
     /// The quotient by a positive number, rounded down.
     pub(super) fn floor(&self, number: &Term, divisor: &IBig) -> Term {
+        if let Some(byte) = self.first_byte(number, divisor) {
+            return byte;
+        }
         let (whole, rest) = split(Polynomial::of(number), divisor);
         let (rest, divisor) = self.without_low_digits(rest, divisor);
         let fraction = self.block(&rest, &divisor).map(Term::int).unwrap_or_else(|| {

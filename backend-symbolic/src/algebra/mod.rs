@@ -25,6 +25,7 @@ mod interval;
 mod keyed;
 mod logic;
 mod matcher;
+mod overlap;
 mod polynomial;
 mod reading;
 mod selection;
@@ -54,6 +55,7 @@ pub use substitute::Substitution;
 pub(crate) use definedness::is_total;
 pub(crate) use digest::digest_size;
 pub(crate) use logic::modest_choice;
+pub(crate) use overlap::Excerpt;
 
 use crate::condition::Inhabitants;
 use crate::term::{Entries, Flags, Items, Name, Operator, Term};

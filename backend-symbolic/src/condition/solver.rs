@@ -253,7 +253,8 @@ impl Solver {
 
     /// Asks Z3. A model gives values to `variables`.
     pub(super) fn check(&mut self, query: &[Assertion], variables: &[Term]) -> Answer {
-        let facts = self.algebra.digest_facts(query.iter().filter_map(Assertion::mentioned));
+        let mut facts = self.algebra.digest_facts(query.iter().filter_map(Assertion::mentioned));
+        facts.extend(self.algebra.overlap_facts(query.iter().filter_map(Assertion::formula).chain(&facts)));
         let query: Vec<_> = query.iter().cloned().chain(facts.into_iter().map(Assertion::Fact)).collect();
         self.session().map_or(Answer::Unknown, |session| session.check(&query, variables))
     }

@@ -9,7 +9,7 @@ use kcore::{Domain, Hook, Signature, SortId, SymbolId, SymbolKind, Value};
 use z3::Model;
 use z3::ast::{Ast, Dynamic, Int};
 
-use super::encode::Encoded;
+use super::encode::{Encoded, Reading};
 use super::universe::{Kind, Shape, Universe, count, integer, read_numeral, size};
 use crate::algebra::Algebra;
 use crate::term::Term;
@@ -115,7 +115,11 @@ impl<'d> Decoder<'d> {
             }),
             Domain::Bytes => {
                 let bytes = self.codes(domain, atom)?.map(|code| code.and_then(|code| code.try_into().ok()));
-                Some(Value::bytes(&bytes.map(Option::unwrap_or_default).collect::<Vec<u8>>()))
+                let mut bytes: Vec<u8> = bytes.map(Option::unwrap_or_default).collect();
+                for reading in self.parts.iter().flat_map(|part| &part.readings) {
+                    self.write_back(reading, atom, &mut bytes);
+                }
+                Some(Value::bytes(&bytes))
             }
             Domain::String => {
                 let characters = self.codes(domain, atom)?.map(|code| char::from_u32(code?.try_into().ok()?));
@@ -129,6 +133,19 @@ impl<'d> Decoder<'d> {
             }
             Domain::Map | Domain::Set => self.map(head, domain, atom, depth),
         }
+    }
+
+    /// Puts a number where it is read from, if that is in these bytes.
+    fn write_back(&self, reading: &Reading, atom: &Dynamic, bytes: &mut [u8]) -> Option<()> {
+        self.model.eval(&reading.source, true).filter(|source| source == atom)?;
+        let place = bytes.get_mut(self.index(&reading.start)?..)?.get_mut(..reading.size)?;
+        let digits = self.number(&reading.value)?.unsigned_abs().to_le_bytes();
+        place
+            .iter_mut()
+            .rev()
+            .enumerate()
+            .for_each(|(at, byte)| *byte = digits.get(at).copied().unwrap_or(0));
+        Some(())
     }
 
     fn codes(&self, domain: Domain, sequence: &Dynamic) -> Option<impl Iterator<Item = Option<usize>>> {

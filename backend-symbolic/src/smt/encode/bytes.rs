@@ -8,8 +8,8 @@ use z3::ast::{Ast, Bool, Dynamic, Int};
 
 use super::integer::{signed, two_to};
 use super::sequence::{Definition, choose};
-use super::{Encoder, below, grow, is_value};
-use crate::algebra::digest_size;
+use super::{Encoder, Reading, below, grow, is_value};
+use crate::algebra::{Excerpt, digest_size};
 use crate::smt::universe::{Universe, count, integer, measure, numeral, size};
 use crate::term::{Operator, Term};
 
@@ -41,6 +41,9 @@ fn modulus(length: usize) -> Int {
 impl Encoder<'_> {
     pub(super) fn bytes_builtin(&mut self, term: &Term, hook: Hook) -> Option<Dynamic> {
         Some(match (hook, term.arguments()) {
+            (Hook::BytesBytes2int, _) if let Some(excerpt) = self.algebra.excerpt_in(term) => {
+                self.reading(&excerpt).into()
+            }
             (Hook::BytesBytes2int, [bytes, order, signedness]) => {
                 let (order, is_signed) = (self.order(order)?, self.is_named(signedness, "signedBytes")?);
                 let value = self.value(bytes, order);
@@ -91,6 +94,27 @@ impl Encoder<'_> {
             }
             _ => return None,
         })
+    }
+
+    fn reading(&mut self, excerpt: &Excerpt) -> Int {
+        let (source, start, size) = (self.boxed(&excerpt.source), self.number(&excerpt.start), excerpt.size);
+        if size == 1 {
+            return integer(&self.read(Domain::Bytes, &source, &start));
+        }
+        let value = measure("excerpt", &[&source, &start, &count(size)]);
+        self.fact(below(&value, &modulus(size)));
+        if self.enclosing.is_empty() {
+            self.readings.push(Reading { source, start, size, value: value.clone() });
+        }
+        value
+    }
+
+    /// Where a slice that is an excerpt is defined, its value is what is read there.
+    pub(super) fn relate_to_reading(&mut self, term: &Term, slice: &Dynamic, is_defined: &Bool) {
+        if let Some(excerpt) = self.algebra.excerpt(term) {
+            let value = self.reading(&excerpt);
+            self.fact(is_defined.implies(unsigned(slice, Order::Big).eq(value)));
+        }
     }
 
     /// Whether a constant has this label. `None` for any other term.

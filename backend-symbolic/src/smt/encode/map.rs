@@ -39,6 +39,7 @@ impl Encoded {
         });
         let bounds = Some(bounds.collect_vec()).filter(|bounds| !bounds.is_empty())?;
         Some(Encoded {
+            readings: Vec::new(),
             formula: Bool::and(&bounds),
             keys: Vec::new(),
             counted: Vec::new(),

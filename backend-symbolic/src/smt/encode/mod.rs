@@ -30,9 +30,19 @@ pub(super) struct Encoded {
     pub formula: Bool,
     /// What maps and sets are asked for.
     pub keys: Vec<Dynamic>,
+    /// The numbers that it reads from unknown bytes.
+    pub readings: Vec<Reading>,
     /// The maps and sets whose size is asked for.
     counted: Vec<Dynamic>,
     pub traits: Traits,
+}
+
+/// The big-endian value of so many bytes.
+pub(super) struct Reading {
+    pub source: Dynamic,
+    pub start: Int,
+    pub size: usize,
+    pub value: Int,
 }
 
 #[derive(Default)]
@@ -63,6 +73,7 @@ pub(super) struct Encoder<'e> {
     /// Outermost first. The outermost frame binds nothing.
     enclosing: Vec<Frame>,
     keys: Vec<Dynamic>,
+    readings: Vec<Reading>,
     counted: Vec<Dynamic>,
     traits: Traits,
 }
@@ -74,8 +85,18 @@ pub(super) fn grow<T>(level: impl FnOnce() -> T) -> T {
 
 impl<'e> Encoder<'e> {
     pub fn new(algebra: &'e Algebra, universe: &'e mut Universe) -> Encoder<'e> {
-        let (frame, enclosing, keys, counted, traits) = Default::default();
-        Encoder { algebra, signature: algebra.signature(), universe, frame, enclosing, keys, counted, traits }
+        let (frame, enclosing, keys, readings, counted, traits) = Default::default();
+        Encoder {
+            algebra,
+            signature: algebra.signature(),
+            universe,
+            frame,
+            enclosing,
+            keys,
+            readings,
+            counted,
+            traits,
+        }
     }
 
     pub fn assertion(mut self, assertion: &Assertion) -> Encoded {
@@ -93,7 +114,13 @@ impl<'e> Encoder<'e> {
         };
         self.fact(formula);
         let formula = Bool::and(&self.frame.facts.into_iter().unique().collect_vec());
-        Encoded { formula, keys: self.keys, counted: self.counted, traits: self.traits }
+        Encoded {
+            formula,
+            keys: self.keys,
+            readings: self.readings,
+            counted: self.counted,
+            traits: self.traits,
+        }
     }
 
     fn fact(&mut self, fact: Bool) {

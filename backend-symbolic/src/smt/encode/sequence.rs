@@ -152,7 +152,10 @@ impl Encoder<'_> {
         let (domain, whole) = (self.signature.domain(term.sort())?, self.boxed(whole));
         let is_defined = start.ge(0) & start.le(end) & end.le(size(&whole));
         let item = |universe: &Universe, index: &Int| universe.item(domain, &whole, &(start + index));
-        self.define(term, Definition { is_defined, size: end - start, item })
+        let slice =
+            self.define(term, Definition { is_defined: is_defined.clone(), size: end - start, item })?;
+        self.relate_to_reading(term, &slice, &is_defined);
+        Some(slice)
     }
 
     fn overwrite(

@@ -1,12 +1,14 @@
 //! The input of a call with unknown arguments: every well-formed encoding, as a term and a condition.
 
-use alloy_dyn_abi::{DynSolType, Specifier};
 use alloy_json_abi::Function;
 use dashu_int::IBig;
 use itertools::Itertools;
 use kcore::{Hook, SortId, Value};
+use kite_solidity::Contract;
 use kite_symbolic::algebra::Algebra;
 use kite_symbolic::term::{Operator, Term};
+
+use crate::abi::{Range, Type};
 
 const WORD: usize = 32;
 /// No array or string has more than two to this power of bytes. Solidity cannot decode one of 2^64.
@@ -31,13 +33,15 @@ pub struct Array {
     /// Unknown bytes, which start with the items.
     source: Term,
     size: Term,
-    /// The type of each word of an item.
-    words: Vec<DynSolType>,
+    /// That of each word of an item.
+    words: Vec<Range>,
 }
 
 pub struct Encoder<'a> {
     pub algebra: &'a Algebra,
     pub word: SortId,
+    /// The contract in whose sources to find how many members each enum has. With none, an enum is any `uint8`.
+    pub declarations: Option<&'a Contract>,
     /// The greatest length of an array whose items vary in size. Such an array has a shape for each length.
     pub longest: usize,
     /// Whether there was one.
@@ -47,69 +51,50 @@ pub struct Encoder<'a> {
 impl Encoder<'_> {
     /// One encoding for each shape.
     pub fn call(&mut self, function: &Function) -> Result<Vec<Encoding>, String> {
-        let fields = function.inputs.iter().enumerate().map(|(index, input)| {
-            let name = if input.name.is_empty() { format!("argument{index}") } else { input.name.clone() };
-            Ok((name, input.resolve().map_err(|error| error.to_string())?))
-        });
-        let fields = fields.collect::<Result<Vec<_>, String>>()?;
-        if fields.iter().fold(0_usize, |words, (_, kind)| words.saturating_add(self.words(kind))) > MOST_WORDS
-        {
+        let fields = Type::fields(&function.inputs, self.declarations)?;
+        let words = fields.iter().map(|(_, kind)| kind.size(self.longest.max(1)));
+        if words.fold(0, usize::saturating_add) > MOST_WORDS {
             return Err(format!("its arguments have more than {MOST_WORDS} words"));
         }
         let selector = self.plain(self.algebra.value(&Value::bytes(function.selector().as_slice())));
+        let fields = fields.iter().map(|(name, kind)| (name.clone(), kind)).collect_vec();
         Ok(self.tuple(&fields)?.iter().map(|arguments| self.joined([&selector, arguments])).collect())
     }
 
-    fn words(&self, kind: &DynSolType) -> usize {
+    fn value(&mut self, name: &str, kind: &Type) -> Result<Vec<Encoding>, String> {
+        let items = |item, length| (0..length).map(|at| (format!("{name}[{at}]"), item)).collect_vec();
         match kind {
-            DynSolType::FixedArray(item, length) => self.words(item).saturating_mul(*length),
-            DynSolType::Array(item) => self.words(item).saturating_mul(self.longest.max(1)),
-            DynSolType::Tuple(fields) => {
-                fields.iter().map(|field| self.words(field)).fold(0, usize::saturating_add)
-            }
-            _ => 1,
-        }
-    }
-
-    fn value(&mut self, name: &str, kind: &DynSolType) -> Result<Vec<Encoding>, String> {
-        let items = |item: &DynSolType, length| {
-            (0..length).map(|at| (format!("{name}[{at}]"), item.clone())).collect_vec()
-        };
-        match kind {
-            DynSolType::Bytes | DynSolType::String => Ok(vec![self.string(name)]),
-            DynSolType::FixedArray(item, length) => self.tuple(&items(item, *length)),
-            DynSolType::Array(item) if !item.is_dynamic() => Ok(vec![self.array(name, item)]),
-            DynSolType::Array(item) => {
+            Type::Word(range) => Ok(vec![self.scalar(name, range)]),
+            Type::Bytes => Ok(vec![self.string(name)]),
+            Type::FixedArray(item, length) => self.tuple(&items(&**item, *length)),
+            Type::Array(item) if let Some(words) = item.words() => Ok(vec![self.array(name, words)]),
+            Type::Array(item) => {
                 self.is_bounded = true;
                 let mut shapes = Vec::new();
                 for length in 0..=self.longest {
                     let count = self.plain(self.number(Term::int(length)));
-                    let contents = self.tuple(&items(item, length))?;
+                    let contents = self.tuple(&items(&**item, length))?;
                     shapes.extend(contents.iter().map(|content| self.joined([&count, content])));
                 }
                 Ok(shapes)
             }
-            DynSolType::Tuple(fields) => {
-                let named =
-                    fields.iter().enumerate().map(|(at, field)| (format!("{name}.{at}"), field.clone()));
-                self.tuple(&named.collect_vec())
-            }
-            _ => Ok(vec![self.scalar(name, kind)]),
+            Type::Tuple(fields) => self
+                .tuple(&fields.iter().map(|(field, kind)| (format!("{name}.{field}"), kind)).collect_vec()),
         }
     }
 
     /// The heads of the fields, and then the tails of those whose sizes vary.
-    fn tuple(&mut self, fields: &[(String, DynSolType)]) -> Result<Vec<Encoding>, String> {
+    fn tuple(&mut self, fields: &[(String, &Type)]) -> Result<Vec<Encoding>, String> {
         let choices: Vec<_> = fields.iter().map(|(name, kind)| self.value(name, kind)).try_collect()?;
         if choices.iter().map(Vec::len).fold(1, usize::saturating_mul) > MOST_SHAPES {
             return Err(format!("its nested arrays have more than {MOST_SHAPES} shapes; lower --max-length"));
         }
-        let head = |kind: &DynSolType| if kind.is_dynamic() { WORD } else { WORD * kind.minimum_words() };
-        let heads: usize = fields.iter().map(|(_, kind)| head(kind)).sum();
+        let heads: usize =
+            fields.iter().map(|(_, kind)| WORD * kind.words().map_or(1, |words| words.len())).sum();
         let lay_out = |values: Vec<&Encoding>| {
             let (mut offset, mut parts, mut tails) = (Term::int(heads), Vec::new(), Vec::new());
             for (value, (_, kind)) in values.into_iter().zip(fields) {
-                if kind.is_dynamic() {
+                if kind.words().is_none() {
                     parts.push(self.plain(self.number(offset.clone())));
                     offset = self.algebra.add(&offset, &self.algebra.plain().size(&value.bytes));
                     tails.push(value);
@@ -122,17 +107,17 @@ impl Encoder<'_> {
         Ok(choices.iter().multi_cartesian_product().map(lay_out).collect())
     }
 
-    fn scalar(&self, name: &str, kind: &DynSolType) -> Encoding {
+    fn scalar(&self, name: &str, range: &Range) -> Encoding {
         let word = self.algebra.fresh(name, self.word);
         let number = self.builtin(Hook::MintUvalue, SortId::INT, std::slice::from_ref(&word));
-        let (bytes, condition) = match left_aligned(kind) {
-            Some(size) => {
-                let shifted = self.algebra.multiply(&number, &two_to(8 * (WORD - size)));
-                (self.number(shifted), self.algebra.less(&number, &two_to(8 * size)))
+        let (bytes, condition) = match *range {
+            Range::Left { bytes } => {
+                let shifted = self.algebra.multiply(&number, &two_to(8 * (WORD - bytes)));
+                (self.number(shifted), self.algebra.less(&number, &two_to(8 * bytes)))
             }
-            None => (
+            _ => (
                 self.builtin(Hook::MintMInt2bytes, SortId::BYTES, &[word]),
-                fits(self.algebra, &number, kind),
+                fits(self.algebra, &number, range),
             ),
         };
         Encoding { bytes, condition, arrays: Vec::new() }
@@ -149,8 +134,7 @@ impl Encoder<'_> {
         self.joined([&self.plain(self.number(length)), &content, &self.plain(padding)])
     }
 
-    fn array(&self, name: &str, item: &DynSolType) -> Encoding {
-        let words = words_of(item);
+    fn array(&self, name: &str, words: Vec<Range>) -> Encoding {
         let (length, mut content, source) = self.unknown_bytes(name, WORD * words.len());
         content.arrays.push(Array { source, size: self.algebra.plain().size(&content.bytes), words });
         self.joined([&self.plain(self.number(length)), &content])
@@ -220,40 +204,23 @@ impl Array {
     }
 }
 
-/// The type of each word of a type whose size is fixed.
-fn words_of(kind: &DynSolType) -> Vec<DynSolType> {
-    match kind {
-        DynSolType::FixedArray(item, length) => (0..*length).flat_map(|_| words_of(item)).collect(),
-        DynSolType::Tuple(fields) => fields.iter().flat_map(words_of).collect(),
-        _ => vec![kind.clone()],
-    }
-}
-
-/// The size of a type that stands at the left of its word.
-fn left_aligned(kind: &DynSolType) -> Option<usize> {
-    match kind {
-        DynSolType::FixedBytes(size) => Some(*size),
-        DynSolType::Function => Some(24),
-        _ => None,
-    }
-}
-
-/// Whether the word with this unsigned value is one of a type.
-fn fits(algebra: &Algebra, number: &Term, kind: &DynSolType) -> Term {
-    if let Some(size) = left_aligned(kind) {
-        let rest =
-            algebra.plain().builtin(Hook::IntEmod, SortId::INT, &[number.clone(), two_to(8 * (WORD - size))]);
-        return algebra.equal(&rest.term, &Term::int(0));
-    }
-    match kind {
-        DynSolType::Bool => algebra.less(number, &two_to(1)),
-        DynSolType::Address => algebra.less(number, &two_to(160)),
-        DynSolType::Uint(bits) => algebra.less(number, &two_to(*bits)),
-        DynSolType::Int(bits @ ..256) => {
-            let least = algebra.subtract(&two_to(256), &two_to(bits - 1));
+/// Whether the word with this unsigned value is in a range.
+fn fits(algebra: &Algebra, number: &Term, range: &Range) -> Term {
+    match *range {
+        Range::Unsigned { bits } => algebra.less(number, &two_to(bits)),
+        Range::Enum { members } => algebra.less(number, &Term::int(members)),
+        Range::Signed { bits } => {
+            let least = algebra.subtract(&two_to(8 * WORD), &two_to(bits - 1));
             algebra.or(&algebra.less(number, &two_to(bits - 1)), &algebra.at_most(&least, number))
         }
-        _ => Term::TRUE,
+        Range::Left { bytes } => {
+            let rest = algebra.plain().builtin(
+                Hook::IntEmod,
+                SortId::INT,
+                &[number.clone(), two_to(8 * (WORD - bytes))],
+            );
+            algebra.equal(&rest.term, &Term::int(0))
+        }
     }
 }
 

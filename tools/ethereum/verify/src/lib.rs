@@ -3,6 +3,7 @@
 //! A test becomes a claim for the general prover: from the state that `setUp` leaves, no call of the test ends in
 //! a failure. What a call does, cheatcodes included, is up to the definition.
 
+mod abi;
 mod arguments;
 mod assumption;
 mod deployment;

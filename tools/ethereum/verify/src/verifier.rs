@@ -14,7 +14,7 @@ use crate::deployment::Deployment;
 use crate::fixture::{Fixture, requesting};
 use crate::judge::{TestJudge, path_condition, unfinished};
 use crate::names::Names;
-use crate::{Assumption, Finding, Replayer, Test, Verdict};
+use crate::{Assumption, Finding, Kind, Replayer, Test, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gas {
@@ -103,8 +103,15 @@ impl<'a> Verifier<'a> {
     ) -> Result<Finding, Diagnostic> {
         let mut rewriter = self.rewriter(Some(&fixture.algebra));
         let longest = self.settings.longest_nested;
-        let mut encoder =
-            Encoder { algebra: &rewriter.algebra, word: self.names.word, longest, is_bounded: false };
+        // Elsewhere the decoder's revert discards a number that is no member.
+        let declarations = (test.kind == Kind::Fuzz).then_some(test.contract);
+        let mut encoder = Encoder {
+            algebra: &rewriter.algebra,
+            word: self.names.word,
+            declarations,
+            longest,
+            is_bounded: false,
+        };
         let inputs = encoder.call(test.function).map_err(Diagnostic::error)?;
         let is_bounded = encoder.is_bounded;
         let mut starts = Vec::new();
