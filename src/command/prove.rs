@@ -48,6 +48,14 @@ pub struct Arguments {
     #[arg(long)]
     assume_defined: bool,
 
+    /// Infer invariants for the loops whose rounds this rule starts (repeatable)
+    #[arg(long = "loop-head", value_name = "LABEL", value_delimiter = ',')]
+    loop_heads: Vec<String>,
+
+    /// A cell that tells one loop from another, as the main cell does (repeatable)
+    #[arg(long = "loop-cell", value_name = "CELL", value_delimiter = ',', requires = "loop_heads")]
+    loop_cells: Vec<String>,
+
     /// Save proofs in this folder, skip those that are finished there, and resume the others
     #[arg(long, value_name = "FOLDER")]
     save: Option<PathBuf>,
@@ -161,6 +169,8 @@ impl Arguments {
         Plan {
             claims: self.claims.clone(),
             assume_defined: self.assume_defined,
+            loop_heads: self.loop_heads.clone(),
+            loop_cells: self.loop_cells.clone(),
             limits: self.limits.limits(),
             jobs: self.jobs.unwrap_or(default.jobs),
             save: self.save.clone(),

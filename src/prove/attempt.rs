@@ -6,12 +6,14 @@ use std::time::{Duration, Instant};
 
 use kcore::ClaimId;
 use kite_debug::Recorder;
-use kite_symbolic::proof::{self, Checkpoint, Control, Counts, News, Observer, Options, Task, Used};
+use kite_symbolic::proof::{
+    self, Checkpoint, Control, Counts, Invariant, Loops, News, Observer, Options, Task, Used,
+};
 use kite_symbolic::rewrite::Rules;
 
 use super::replay::Replayer;
 use super::saved::{Folder, Saved, Slot};
-use super::{Failure, Limits, Origin, Plan, Specification, Verdict, Watcher, explain};
+use super::{Failure, Limits, Origin, Plan, Specification, Verdict, Watcher, explain, loops};
 
 /// An unfinished proof is saved this often, or less if that would take over a tenth of the time.
 const SAVE_PERIOD: Duration = Duration::from_secs(1);
@@ -29,6 +31,7 @@ pub struct Attempt {
     /// [`Verdict::Proved`] here still rests on the claims that were used.
     pub verdict: Verdict,
     pub used: Used,
+    pub invariants: Vec<Invariant>,
     pub counts: Counts,
     pub failure: Option<Failure>,
     pub origin: Origin,
@@ -44,7 +47,15 @@ impl Prover<'_> {
             Some(Saved::Proved(used, counts)) => {
                 watcher.finished(name);
                 let (origin, time) = (Origin::Saved, start.elapsed());
-                return Attempt { verdict: Verdict::Proved, used, counts, failure: None, origin, time };
+                return Attempt {
+                    verdict: Verdict::Proved,
+                    used,
+                    invariants: Vec::new(),
+                    counts,
+                    failure: None,
+                    origin,
+                    time,
+                };
             }
             Some(Saved::Unfinished(checkpoint)) => Some(checkpoint),
             None => None,
@@ -61,7 +72,9 @@ impl Prover<'_> {
             recorder: Recorder::default(),
         };
         let claims = specification.claims();
-        let task = Task { claims, claim, assumed, options: &options, resume: checkpoint.as_ref() };
+        let cut_points = loops::cut_points(specification.theory(), plan).ok().flatten();
+        let loops = cut_points.as_ref().map(|points| points as &dyn Loops);
+        let task = Task { claims, claim, assumed, options: &options, resume: checkpoint.as_ref(), loops };
         let outcome = proof::prove(rules, task, &mut replayer, &mut follower);
         if let Some(slot) = &slot {
             slot.write_outcome(&outcome);
@@ -72,6 +85,7 @@ impl Prover<'_> {
             failure: explain::failure(specification, &outcome)
                 .map(|failure| explain::with_why(self, &outcome, follower.recorder.failed(), failure)),
             used: outcome.used,
+            invariants: outcome.loops.invariants.into_iter().collect(),
             counts: outcome.counts,
             origin: if checkpoint.is_some() { Origin::Resumed } else { Origin::Fresh },
             time: start.elapsed(),

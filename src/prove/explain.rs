@@ -33,6 +33,7 @@ pub fn report(
         verdict,
         origin: attempt.origin,
         trust: trust(specification, foundations),
+        invariants: attempt.invariants.clone(),
         failure,
         counts: attempt.counts,
         seconds: attempt.time.as_secs_f64(),

@@ -6,6 +6,7 @@ mod explain;
 mod format;
 mod junit;
 mod lemmas;
+mod loops;
 mod recall;
 mod replay;
 mod results;
@@ -26,7 +27,7 @@ use kite_llvm::Interpreter;
 use kite_symbolic::rewrite::Rules;
 
 pub use kcore::place::{Place, Sentence};
-pub use kite_symbolic::proof::Counts;
+pub use kite_symbolic::proof::{Counts, Invariant};
 pub use kite_symbolic::rewrite::Limits;
 pub use lemmas::{LemmaCase, LemmaReport, LemmaVerdict, Lemmas};
 pub(crate) use recall::Grounds;
@@ -70,6 +71,10 @@ pub struct Plan {
     /// Whether a path on which a builtin has no value, or a claim whose precondition cannot hold, counts as
     /// proved, as it does in K.
     pub assume_defined: bool,
+    /// The labels of the rules that give the heads of loops, whose invariants are then inferred.
+    pub loop_heads: Vec<String>,
+    /// The cells that tell one head from another, beside the main one.
+    pub loop_cells: Vec<String>,
     /// For each claim.
     pub limits: Limits,
     /// How many claims to work on at once.
@@ -83,6 +88,8 @@ impl Default for Plan {
         Plan {
             claims: Vec::new(),
             assume_defined: false,
+            loop_heads: Vec::new(),
+            loop_cells: Vec::new(),
             limits: Limits::default(),
             jobs: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             save: None,
@@ -128,6 +135,7 @@ impl Specification {
 
     /// Gives each claim that the plan selects a verdict. An error means that the plan is wrong.
     pub fn prove(&self, plan: &Plan, watcher: &dyn Watcher) -> Result<Proofs, Report> {
+        loops::cut_points(self.theory(), plan).map_err(|error| self.report(error))?;
         session::prove(self, plan, watcher).map_err(|error| self.report(error))
     }
 

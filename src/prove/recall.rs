@@ -46,7 +46,15 @@ impl Specification {
             });
             let verdict = if proof.is_some() { Verdict::Proved } else { Verdict::Unknown };
             let (used, counts) = proof.unwrap_or_default();
-            Attempt { verdict, used, counts, failure: None, origin: Origin::Saved, time: Duration::ZERO }
+            Attempt {
+                verdict,
+                used,
+                invariants: Vec::new(),
+                counts,
+                failure: None,
+                origin: Origin::Saved,
+                time: Duration::ZERO,
+            }
         };
         let attempts = claims
             .ids()

@@ -7,7 +7,7 @@ use kcore::ClaimId;
 use kite_symbolic::proof;
 use serde::{Deserialize, Serialize};
 
-use super::{Counts, Place, Sentence};
+use super::{Counts, Invariant, Place, Sentence};
 use crate::{Diagnostic, Explanation};
 
 /// The verdicts on a set of claims. It displays as the report that `kite prove` prints.
@@ -43,6 +43,9 @@ pub struct ClaimReport {
     pub origin: Origin,
     /// What the proof took on trust, itself or through the proofs of other claims.
     pub trust: Trust,
+    /// Those that were inferred for loops, unless the proof was saved earlier.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub invariants: Vec<Invariant>,
     /// Why it is not proved.
     pub failure: Option<Failure>,
     /// The size of the proof.

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use kite_debug::{Debugger, Page, Proof, Recorder, Summary, Tone};
-use kite_symbolic::proof::{self, Checkpoint, Control, Counts, News, Observer, Options, Task};
+use kite_symbolic::proof::{self, Checkpoint, Control, Counts, Loops, News, Observer, Options, Task};
 use kite_symbolic::rewrite::{Probe, Rules};
 
 use super::replay::Replayer;
-use super::{ClaimReport, Plan, Proofs, Specification, Verdict, Watcher};
+use super::{ClaimReport, Plan, Proofs, Specification, Verdict, Watcher, loops};
 use crate::Report;
 
 impl Specification {
@@ -53,7 +53,9 @@ impl Specification {
     ) -> Proof<'r> {
         let (claims, claim) = (self.claims(), report.id);
         let options = Options { assume_defined: plan.assume_defined, limits: plan.limits };
-        let task = Task { claims, claim, assumed: &report.used, options: &options, resume: None };
+        let cut_points = loops::cut_points(self.theory(), plan).ok().flatten();
+        let loops = cut_points.as_ref().map(|points| points as &dyn Loops);
+        let task = Task { claims, claim, assumed: &report.used, options: &options, resume: None, loops };
         let mut listener =
             Listener { name: &report.name, watcher, recorder: Recorder::of_every_step(self.theory()) };
         let outcome = proof::prove(rules, task, &mut Replayer(self), &mut listener);

@@ -68,6 +68,8 @@ impl ClaimReport {
         headline(out, colour, self.verdict, format_args!("{} ({}){origin}", self.name, self.place))?;
         let mut rows = Rows::default();
         self.failure.iter().for_each(|failure| failure.describe(&mut rows));
+        let invariants = self.invariants.iter().join("\n");
+        rows.add("invariants", invariants.lines());
         rows.add("lemmas", &self.trust.lemmas);
         rows.add("trusted claims", &self.trust.claims);
         rows.add("trusted rules", &self.trust.rules);

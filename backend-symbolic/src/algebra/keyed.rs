@@ -81,7 +81,7 @@ impl Algebra {
 
 impl Scope<'_> {
     /// Of sets, or of maps that share no key.
-    pub(super) fn union<'t>(&self, sort: SortId, collections: impl IntoIterator<Item = &'t Term>) -> Term {
+    pub(crate) fn union<'t>(&self, sort: SortId, collections: impl IntoIterator<Item = &'t Term>) -> Term {
         let (mut known, mut others) = (Entries::default(), Vec::new());
         for (entries, parts) in collections.into_iter().map(split) {
             if let Some(entries) = entries {
@@ -200,6 +200,13 @@ impl Scope<'_> {
         }
         if let Some((base, earlier)) = removal(part) {
             return self.remove_all(base, &self.plain().union(keys.sort(), [earlier, keys]));
+        }
+        if part
+            .operands(Operator::If)
+            .is_some_and(|choice| choice[1..].iter().all(|it| it.as_entries().is_some()))
+            && let Some(choice) = self.in_branches(part, |branch| self.remove_all(branch, keys))
+        {
+            return choice;
         }
         let unnamed = split(keys).1;
         if !unnamed.is_empty() && unnamed.contains(&self.keys(keys.sort(), part)) {

@@ -34,9 +34,9 @@ enum SavedDemand {
 }
 
 impl Prover<'_> {
-    /// `None` once a branch has failed or a choice may have to be undone, since neither is saved.
+    /// `None` once a branch has failed or while a choice or a hypothesis may have to be undone.
     pub(super) fn checkpoint(&self, current: Option<&Goal>) -> Option<Checkpoint> {
-        if self.failure.is_some() || !self.choices.is_empty() {
+        if self.failure.is_some() || !self.choices.is_empty() || self.induction.is_under_way() {
             return None;
         }
         let (mut terms, mut goals) = (Vec::new(), Vec::new());

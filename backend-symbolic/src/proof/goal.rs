@@ -6,6 +6,7 @@ use kcore::{ClaimId, RuleId};
 use serde::{Deserialize, Serialize};
 
 use super::SegmentId;
+use super::loops::Trail;
 use crate::rewrite::{Obligation, State};
 use crate::term::Term;
 
@@ -55,12 +56,23 @@ pub struct History {
     pub cases: u32,
     /// Whether some other branch took another rule from the same state, and so may meet this one.
     pub may_merge: bool,
+    #[serde(skip)]
+    pub heads: Trail,
 }
 
 impl History {
     pub fn new(segment: SegmentId) -> History {
         let trail = [RuleId::NONE; TRAIL];
-        History { segment, steps: 0, trail, depth: 0, covers: Vec::new(), cases: 0, may_merge: false }
+        History {
+            segment,
+            steps: 0,
+            trail,
+            depth: 0,
+            covers: Vec::new(),
+            cases: 0,
+            may_merge: false,
+            heads: Trail::default(),
+        }
     }
 
     #[inline]
@@ -69,6 +81,13 @@ impl History {
         self.steps += 1;
         self.covers.clear();
         self.cases = 0;
+    }
+
+    /// The rule that gave the state, if nothing has happened to it since.
+    #[inline]
+    pub fn just_applied(&self) -> Option<RuleId> {
+        let last = self.steps.checked_sub(1).filter(|_| self.covers.is_empty() && self.cases == 0)?;
+        Some(self.trail[last as usize % TRAIL])
     }
 
     /// The latest last.

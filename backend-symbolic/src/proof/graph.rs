@@ -26,6 +26,8 @@ pub enum Origin {
     Cover(ClaimId),
     /// The same state under a further condition.
     Case,
+    /// A state of the parent at the head of a loop, generalised to every later visit.
+    Invariant,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,8 +5,9 @@
 use kcore::{Claim, ClaimKind, FileId, Fingerprint, Span, SymbolId, Table};
 
 use super::goal::History;
+use super::loops::Induction;
 use super::search::Prover;
-use super::{Observer, Outcome, Verdict};
+use super::{Loops, Observer, Outcome, Verdict};
 use crate::rewrite::{Event, Halting, Rewriter, State, Successor};
 
 pub trait Judge {
@@ -15,13 +16,20 @@ pub trait Judge {
 
     /// Whether a real run has been found that ends badly, given a state that was not accepted. That ends the proof.
     fn refutes(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool>;
+
+    /// The same for a state that no run may reach, since it has come from too weak an invariant of a loop.
+    fn refutes_near(&mut self, _rewriter: &mut Rewriter, _state: &State) -> Halting<bool> {
+        Ok(false)
+    }
 }
 
-/// The states are made with `rewriter`, whose limits apply.
+/// The states are made with `rewriter`, whose limits apply. With `loops`, the judge is also shown states that stand
+/// for more than runs reach, and some from hypotheses that are then given up.
 pub fn prove_from<'r>(
     rewriter: Rewriter<'r>,
     starts: Vec<State>,
     judge: &mut dyn Judge,
+    loops: Option<&dyn Loops>,
     observer: &mut dyn Observer,
 ) -> Outcome {
     let claim = Claim {
@@ -42,6 +50,7 @@ pub fn prove_from<'r>(
     let claims = Table::default();
     let mut prover = Prover::with(rewriter, &claims, &claim, observer);
     prover.judge = Some(judge);
+    prover.induction = Induction::new(loops);
     let possible = starts.into_iter().filter(|state| prover.rewriter.may_hold(&state.path));
     let cases: Vec<_> = possible.map(|state| Successor { event: Event::Case, state }).collect();
     if cases.is_empty() {

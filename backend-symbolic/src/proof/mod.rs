@@ -12,6 +12,7 @@ mod frame;
 mod goal;
 mod graph;
 mod judged;
+mod loops;
 mod outcome;
 mod refute;
 mod report;
@@ -28,6 +29,7 @@ use kcore::{Claim, ClaimId, ClaimKind, Fingerprint, Rule, Table, Target};
 pub use checkpoint::Checkpoint;
 pub use graph::{End, Graph, Origin, Segment, SegmentId};
 pub use judged::{Judge, prove_from};
+pub use loops::{CutPoints, Invariant, LoopReport, Loops, Suggestion};
 pub use outcome::{Counterexample, Counts, Failure, Outcome, Reason, Used, Verdict};
 
 pub use crate::rewrite::Lemmas;
@@ -52,6 +54,8 @@ pub struct Task<'a> {
     pub options: &'a Options,
     /// It must come from the same task on the same theory.
     pub resume: Option<&'a Checkpoint>,
+    /// Where to look for the invariants of loops, if an all-path claim is to be proved by induction over them.
+    pub loops: Option<&'a dyn Loops>,
 }
 
 /// Hears from a proof every few steps, on the thread that proves.
@@ -153,7 +157,7 @@ pub fn equal_under(rules: &Rules, rule: &Rule, lemmas: Lemmas, limits: &Limits) 
         fingerprint: Fingerprint::default(),
     });
     let options = &Options { assume_defined: true, limits: *limits };
-    let task = Task { claims: &claims, claim, assumed: &[], options, resume: None };
+    let task = Task { claims: &claims, claim, assumed: &[], options, resume: None, loops: None };
     let outcome = Prover::new(rules, &task, lemmas, None, &mut ()).prove(None);
     match (outcome.verdict, outcome.failure.and_then(|failure| failure.counterexample)) {
         (Verdict::Proved, _) => Equality::Valid,

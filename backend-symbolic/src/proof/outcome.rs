@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use kcore::{ClaimId, RuleId, Signature, SymbolId, Table, Term, Variable, VariableId};
 use serde::{Deserialize, Serialize};
 
-use super::{Checkpoint, Graph};
+use super::{Checkpoint, Graph, LoopReport};
 use crate::rewrite::Limit;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
     pub verdict: Verdict,
     pub used: Used,
+    pub loops: LoopReport,
     pub counts: Counts,
     /// The branch that decided the verdict, unless that is `Proved` or `Vacuous`.
     pub failure: Option<Failure>,

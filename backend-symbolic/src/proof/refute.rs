@@ -9,9 +9,10 @@ use kcore::replay::Replayed;
 use kcore::{ClaimKind, Id, Value};
 use rustc_hash::FxHashSet;
 
+use super::Judge;
 use super::goal::{Demand, Goal};
 use super::search::Prover;
-use crate::rewrite::{Event, Halt, Halting, Instances, Limit, State, Step};
+use crate::rewrite::{Event, Halt, Halting, Instances, Limit, Rewriter, State, Step};
 use crate::term::Term;
 
 /// How many models are tried.
@@ -41,10 +42,26 @@ type Miss = (im::Vector<Stretch>, bool);
 
 impl Prover<'_> {
     pub(super) fn counterexample(&mut self, goal: &Goal) -> Halting<Option<Witness>> {
+        if self.induction.is_under_way() {
+            return Ok(None);
+        }
+        self.witness(goal, |judge, rewriter, state| judge.refutes(rewriter, state))
+    }
+
+    /// One from a model of a state that only a hypothesis about a loop has led to.
+    pub(super) fn counterexample_near(&mut self, goal: &Goal) -> Halting<Option<Witness>> {
+        self.witness(goal, |judge, rewriter, state| judge.refutes_near(rewriter, state))
+    }
+
+    fn witness(
+        &mut self,
+        goal: &Goal,
+        refutes: fn(&mut dyn Judge, &mut Rewriter, &State) -> Halting<bool>,
+    ) -> Halting<Option<Witness>> {
         if let Some(judge) = &mut self.judge {
             let (end, steps) = (goal.state.term.clone(), goal.history.steps);
-            let is_refuted =
-                matches!(goal.demand, Demand::Arrive) && judge.refutes(&mut self.rewriter, &goal.state)?;
+            let is_refuted = matches!(goal.demand, Demand::Arrive)
+                && refutes(&mut **judge, &mut self.rewriter, &goal.state)?;
             return Ok(is_refuted.then_some(Witness { values: Vec::new(), end, steps, error: None }));
         }
         let lemmas = mem::take(&mut self.rewriter.lemmas);

@@ -37,10 +37,26 @@ impl Prover<'_> {
         let (used, counts) = (self.used(), self.counts());
         let (verdict, failure) =
             self.failure.map_or((verdict, None), |(verdict, failure)| (verdict, Some(failure)));
-        Outcome { verdict, used, counts, failure, graph: self.graph, checkpoint }
+        Outcome {
+            verdict,
+            used,
+            loops: self.induction.report,
+            counts,
+            failure,
+            graph: self.graph,
+            checkpoint,
+        }
     }
 
     pub(super) fn halted(mut self, goal: &Goal, halt: Halt, checkpoint: Option<Checkpoint>) -> Outcome {
+        // A path that was cut off says less of the proof than what has now ended it.
+        self.failure.take_if(|(verdict, _)| *verdict == Verdict::Bounded(Limit::Depth));
+        let verdict = self.note_halt(goal, halt);
+        self.outcome(verdict, checkpoint)
+    }
+
+    /// Records that `goal` is left open, unless another has failed.
+    pub(super) fn note_halt(&mut self, goal: &Goal, halt: Halt) -> Verdict {
         let bounded = |limit| (Verdict::Bounded(limit), Reason::Limit(limit));
         let (verdict, reason) = match halt {
             Halt::Limit(limit) => bounded(limit),
@@ -52,7 +68,7 @@ impl Prover<'_> {
             self.failure =
                 Some((verdict, self.describe(goal, (0, &goal.state.values), &[], None, Some(reason))));
         }
-        self.outcome(verdict, checkpoint)
+        verdict
     }
 
     /// Records that `goal` cannot be closed, unless another choice of rule may do without it.
@@ -60,7 +76,9 @@ impl Prover<'_> {
         if witness.is_none() && self.rewriter.solver.is_interrupted() {
             return Err(Halt::Limit(Limit::Interrupted));
         }
-        if witness.is_none() && (self.backtrack() || self.failure.is_some()) {
+        if witness.is_none()
+            && (self.induction.takes_blame(goal) || self.backtrack() || self.failure.is_some())
+        {
             return Ok(());
         }
         // Running out of time makes the solver give up, which is no fault of the claim.

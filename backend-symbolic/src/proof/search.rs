@@ -9,6 +9,7 @@ use rustc_hash::FxHashSet;
 use super::cover::{Cover, can_use};
 use super::frame::frames;
 use super::goal::{Demand, Goal, History};
+use super::loops::Induction;
 use super::target::Inside;
 use super::{
     Checkpoint, Control, Counts, End, Failure, Graph, Judge, News, Observer, Origin, Outcome, Segment,
@@ -46,6 +47,7 @@ pub struct Prover<'a> {
     /// Goals that wait until the agenda is empty.
     pub(super) deferred: Vec<Goal>,
     pub(super) choices: Vec<Choice>,
+    pub(super) induction: Induction<'a>,
     /// Calls that were taken to have values, each with a goal in which it was made.
     pub(super) doubts: Vec<(Goal, Doubt)>,
     /// States that a step has produced, with their versions.
@@ -85,6 +87,7 @@ impl<'a> Prover<'a> {
         Prover {
             assumed: assumed.iter().copied().filter(|&other| is_usable(&claims[other])).collect(),
             replay: replay.map(|replay| replay as &mut dyn Replay),
+            induction: Induction::new(task.loops.filter(|_| claim.kind == ClaimKind::AllPath)),
             ..Prover::with(rewriter, claims, claim, observer)
         }
     }
@@ -109,6 +112,7 @@ impl<'a> Prover<'a> {
             agenda: Vec::new(),
             deferred: Vec::new(),
             choices: Vec::new(),
+            induction: Induction::default(),
             doubts: Vec::new(),
             visited: FxHashSet::default(),
             graph: Graph::default(),
@@ -145,7 +149,9 @@ impl<'a> Prover<'a> {
             if let Err(halt) = self.pursue(&mut goal) {
                 let is_local =
                     matches!(halt, Halt::Limit(Limit::Depth | Limit::Recursion) | Halt::Refused(_));
-                if !is_local || !self.backtrack() {
+                if self.judge.is_some() && matches!(halt, Halt::Limit(Limit::Depth)) {
+                    self.note_halt(&goal, halt);
+                } else if !is_local || !self.backtrack() {
                     let checkpoint = self.checkpoint(Some(&goal));
                     return self.halted(&goal, halt, checkpoint);
                 }
@@ -194,7 +200,7 @@ impl<'a> Prover<'a> {
         Ok(true)
     }
 
-    fn next_goal(&mut self) -> Option<Goal> {
+    pub(super) fn next_goal(&mut self) -> Option<Goal> {
         while self.choices.last().is_some_and(|choice| self.agenda.len() <= choice.agenda) {
             self.choices.pop();
         }
@@ -218,7 +224,7 @@ impl<'a> Prover<'a> {
     }
 
     /// If it halts, `goal` is still to be closed, and nothing that follows from it is on the agenda.
-    fn pursue(&mut self, goal: &mut Goal) -> Halting<()> {
+    pub(super) fn pursue(&mut self, goal: &mut Goal) -> Halting<()> {
         self.check_in(goal)?;
         match goal.demand {
             Demand::Reach => self.advance(goal),
@@ -253,6 +259,9 @@ impl<'a> Prover<'a> {
         loop {
             if self.is_near_target(&goal.state.term, &bindings) && self.set_aside_arrived(goal)? {
                 self.close(goal, End::Target);
+                return Ok(());
+            }
+            if self.at_head(goal)? {
                 return Ok(());
             }
             if let Some(Cover { claim, covered, remainder }) = self.cover(goal)? {
@@ -325,6 +334,7 @@ impl<'a> Prover<'a> {
         {
             opened.unshown.clone_from(&goal.unshown);
         }
+        self.induction.order(&mut self.agenda[start..]);
         Ok(())
     }
 

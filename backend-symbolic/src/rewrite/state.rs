@@ -25,6 +25,8 @@ pub struct State {
     pub unsettled: im::Vector<Term>,
     /// What the variables of the claim, or of a run's input, have been narrowed to.
     pub values: Rc<[Term]>,
+    /// Each substitution that has narrowed it, oldest first.
+    pub narrowings: im::Vector<Rc<Substitution>>,
     /// States of one version differ in `term` at most.
     pub version: u64,
 }
@@ -41,7 +43,8 @@ struct Pass {
 
 impl State {
     pub fn new(term: Term, values: Rc<[Term]>) -> State {
-        State { term, path: PathCondition::default(), unsettled: im::Vector::new(), values, version: 0 }
+        let (path, unsettled, narrowings) = Default::default();
+        State { term, path, unsettled, values, narrowings, version: 0 }
     }
 
     /// What the variables that `query` shares with the input stand for here.
@@ -146,6 +149,7 @@ impl Rewriter<'_> {
             obligation.arguments = obligation.arguments.iter().map(substitute).collect();
         }
         let changed = self.algebra.all(changed);
+        state.narrowings.push_back(Rc::new(substitution));
         // A conjunct that has become `true` gives no further round, and yet others may now go on.
         if changed.is_true() { self.retry(state) } else { Ok(changed) }
     }

@@ -152,6 +152,7 @@ impl<'r> Proof<'r> {
             Origin::Rule(rule) => source::title(theory, sources, &theory.rules[rule]),
             Origin::Cover(claim) => format!("by the claim {}", self.claims[claim].name),
             Origin::Case => "a case of the same state".into(),
+            Origin::Invariant => "any round of the loop".into(),
         }
     }
 

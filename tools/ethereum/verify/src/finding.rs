@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use kite_symbolic::proof::Invariant;
 use serde::Serialize;
 
 use crate::{Assumption, Violation};
@@ -32,6 +33,8 @@ pub struct Finding {
     pub path_condition: Vec<String>,
     pub violation: Option<Violation>,
     pub assumptions: BTreeSet<Assumption>,
+    /// Those of the loops that were proved by induction.
+    pub invariants: BTreeSet<Invariant>,
     pub paths: u64,
     pub steps: u64,
     pub solver_queries: u64,
@@ -49,6 +52,7 @@ impl Finding {
             path_condition,
             violation,
             assumptions,
+            invariants: BTreeSet::new(),
             paths,
             steps,
             solver_queries,

@@ -60,7 +60,7 @@ impl Fixture {
         let starts = self.states.iter().map(|state| requesting(&rewriter, names, state, &request)).collect();
         self.algebra = rewriter.algebra.clone();
         let mut collector = Collector { names, returned: Vec::new(), failure: None, obstacle: None };
-        let outcome = proof::prove_from(rewriter, starts, &mut collector, observer);
+        let outcome = proof::prove_from(rewriter, starts, &mut collector, None, observer);
         if outcome.verdict != Verdict::Proved {
             let reason = collector.obstacle.unwrap_or_else(|| unfinished(&outcome));
             return Err(Diagnostic::error(format!("{what} does not finish: {reason}")));

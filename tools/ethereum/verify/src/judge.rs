@@ -70,6 +70,13 @@ impl Judge for TestJudge<'_, '_> {
         self.obstacle.get_or_insert(obstacle);
         Ok(false)
     }
+
+    fn refutes_near(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool> {
+        let obstacle = self.obstacle.clone();
+        let is_refuted = self.refutes(rewriter, state);
+        self.obstacle = obstacle;
+        is_refuted
+    }
 }
 
 impl TestJudge<'_, '_> {

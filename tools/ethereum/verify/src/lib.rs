@@ -10,6 +10,7 @@ mod deployment;
 mod finding;
 mod fixture;
 mod judge;
+mod loops;
 mod names;
 mod preimages;
 mod replay;

@@ -7,12 +7,13 @@ use kcore::Diagnostic;
 use kite_solidity::{Contract, Project};
 use kite_symbolic::algebra::Algebra;
 use kite_symbolic::proof::{self, Observer, Outcome, Reason, Used};
-use kite_symbolic::rewrite::{Limit, Limits, Rewriter, Rules, State};
+use kite_symbolic::rewrite::{Limits, Rewriter, Rules, State};
 
 use crate::arguments::{Encoder, Encoding};
 use crate::deployment::Deployment;
 use crate::fixture::{Fixture, requesting};
 use crate::judge::{TestJudge, path_condition, unfinished};
+use crate::loops::{CodeLoops, bound};
 use crate::names::Names;
 use crate::{Assumption, Finding, Kind, Replayer, Test, Verdict};
 
@@ -137,7 +138,8 @@ impl<'a> Verifier<'a> {
             obstacle: None,
         };
         let algebra = rewriter.algebra.clone();
-        let outcome = proof::prove_from(rewriter, starts, &mut judge, observer);
+        let loops = CodeLoops::new(self)?;
+        let outcome = proof::prove_from(rewriter, starts, &mut judge, Some(&loops), observer);
         let (verdict, reason) = self.verdict(&outcome, &judge, is_bounded);
         let is_trusting = matches!(verdict, Verdict::Proved | Verdict::Bounded | Verdict::Vacuous);
         let uninverted = if is_trusting { Assumption::uninverted(&algebra)? } else { Vec::new() };
@@ -154,6 +156,7 @@ impl<'a> Verifier<'a> {
                 .collect(),
             violation: judge.violation,
             assumptions: assumptions.filter(|_| is_trusting).collect(),
+            invariants: outcome.loops.invariants.iter().filter(|_| is_trusting).cloned().collect(),
             paths: judge.paths,
             steps: outcome.counts.steps,
             solver_queries: outcome.counts.solver_queries,
@@ -177,10 +180,12 @@ impl<'a> Verifier<'a> {
                     Verdict::Vacuous,
                     "every input reverts or is discarded before the end of the test".to_owned(),
                 ),
-                (_, Some(Reason::Limit(Limit::Depth))) if judge.obstacle.is_none() => (
-                    Verdict::Bounded,
-                    format!("a loop was cut off after {} splits", self.settings.limits.depth),
-                ),
+                (_, Some(Reason::Limit(limit)))
+                    if judge.obstacle.is_none()
+                        && let Some(bound) = bound(&outcome.loops, *limit) =>
+                {
+                    (Verdict::Bounded, bound)
+                }
                 _ => (Verdict::Unknown, judge.obstacle.clone().unwrap_or_else(|| unfinished(outcome))),
             };
         (verdict, Some(reason))

@@ -1,0 +1,214 @@
+//! One attempt at induction: a search from each hypothesis in turn, with an agenda of its own.
+
+use std::mem;
+use std::rc::Rc;
+use std::time::Instant;
+
+use super::guard::Guard;
+use super::hypothesis::Hypothesis;
+use super::inference::{Finding, Inference, describe};
+use super::refine::Setback;
+use super::trail::{Turn, Visit};
+use super::{Invariant, Loops};
+use crate::algebra::Substitution;
+use crate::proof::goal::{Demand, Goal, History};
+use crate::proof::search::Prover;
+use crate::proof::{End, News, Origin, Segment, SegmentId};
+use crate::rewrite::{Halt, Halting, Limit, State};
+
+/// How many hypotheses one attempt tries, and how many an attempt and all those inside it do.
+const MOST_HYPOTHESES: usize = 24;
+const MOST_SEARCHES: u32 = 400;
+/// How many branches the body of a loop may have.
+const MOST_BRANCHES: u64 = 4096;
+/// A path that has not come back after so many steps more than a few known rounds take has probably left the loop.
+const SPARE_STEPS: u64 = 20_000;
+
+/// A loop that has been unrolled far enough.
+pub struct Request {
+    /// That of the last visit.
+    pub history: History,
+    /// Of its head in the trail.
+    pub position: usize,
+    pub visits: Vec<Rc<Visit>>,
+    pub guards: Vec<Guard>,
+    /// The way that stays in the loop, at the split that seems to decide that.
+    pub stay: Option<Turn>,
+    /// Whether unrolling it seems never to end.
+    pub is_open: bool,
+}
+
+/// What the search from a hypothesis has come across.
+#[derive(Default)]
+pub struct Cut {
+    pub arrivals: Vec<State>,
+    pub setback: Option<Failed>,
+}
+
+/// With the goal that could not be closed, if that is the reason.
+pub struct Failed(pub Option<Goal>);
+
+pub enum Attempt {
+    /// Every path from this segment's end is dealt with.
+    Proved(SegmentId),
+    Failed(Failed),
+    /// A loop around this one is to be tried first.
+    Postponed,
+}
+
+enum Search {
+    Closed,
+    Broken,
+    Failed(Failed),
+    Postponed,
+}
+
+impl Prover<'_> {
+    pub(super) fn attempt(&mut self, loops: &dyn Loops, request: &Request) -> Halting<Attempt> {
+        if self.induction.cuts.is_empty() {
+            // The other half of the time is for unrolling, which may yet find a counterexample.
+            let time = self.rewriter.remaining_limits().time;
+            self.induction.deadline = time.and_then(|time| Instant::now().checked_add(time / 2));
+            self.induction.searches = 0;
+        }
+        let (entry, mut inference) = self.first_inference(request);
+        for _ in 0..MOST_HYPOTHESES {
+            self.induction.searches += 1;
+            let Some(hypothesis) = inference.hypothesis(&mut self.rewriter) else { break };
+            let (start, solved) = hypothesis.state(&mut self.rewriter, &entry.state);
+            let goal = self.general_goal(request, entry, start.clone());
+            let mut body =
+                Body { request, inference: &mut inference, hypothesis: &hypothesis, solved: &solved };
+            match self.search_from(goal, &mut body)? {
+                Search::Closed => {
+                    let place = loops.describe(&self.rewriter, &entry.state.term);
+                    let conditions = describe(loops, &self.rewriter.algebra, &hypothesis);
+                    self.induction.report.invariants.insert(Invariant { place, conditions });
+                    return Ok(Attempt::Proved(entry.segment));
+                }
+                Search::Broken => {}
+                Search::Failed(Failed(Some(goal))) => {
+                    let setback = Setback {
+                        hypothesis: &hypothesis,
+                        solved: &solved,
+                        start: &start,
+                        failed: &goal.state,
+                    };
+                    if !inference.refine(&mut self.rewriter, loops, &setback) {
+                        return Ok(Attempt::Failed(Failed(Some(goal))));
+                    }
+                }
+                Search::Failed(_) => break,
+                Search::Postponed => return Ok(Attempt::Postponed),
+            }
+        }
+        Ok(Attempt::Failed(Failed(None)))
+    }
+
+    /// The first round often gives a map the keys that it then keeps, and is then better left unrolled.
+    fn first_inference<'v>(&mut self, request: &'v Request) -> (&'v Visit, Inference) {
+        let (visits, rewriter) = (&request.visits, &mut self.rewriter);
+        let states: Vec<&State> = visits.iter().take(4).map(|visit| &visit.state).collect();
+        let whole = Inference::new(rewriter, &states, request.guards.clone());
+        let losses = whole.losses(rewriter);
+        if losses > 0 && visits[1].scope == visits[0].scope {
+            let guards = request.guards.iter().map(|guard| guard.later(&rewriter.algebra)).collect();
+            let peeled = Inference::new(rewriter, &states[1..], guards);
+            if peeled.losses(rewriter) < losses {
+                return (&visits[1], peeled);
+            }
+        }
+        (&visits[0], whole)
+    }
+
+    fn general_goal(&mut self, request: &Request, entry: &Visit, state: State) -> Goal {
+        let segment =
+            Segment { parent: Some(entry.segment), origin: Origin::Invariant, steps: 0, end: End::Open };
+        let mut history = request.history.clone();
+        (history.segment, history.depth) = (self.graph.push(segment), entry.splits);
+        history.heads.return_to(request.position).cut = Some(self.induction.cuts.len());
+        self.observer.hear(News::Reached(history.segment, Origin::Invariant, &state));
+        Goal::new(state, Demand::Reach, history)
+    }
+
+    /// Unless it closes every path, it leaves the proof as it was.
+    fn search_from(&mut self, goal: Goal, body: &mut Body) -> Halting<Search> {
+        let outer = (mem::replace(&mut self.agenda, vec![goal]), mem::take(&mut self.deferred));
+        let arrivals: Vec<usize> = self.induction.cuts.iter().map(|cut| cut.arrivals.len()).collect();
+        let report = self.induction.report.clone();
+        self.induction.cuts.push(Cut::default());
+        let search = stacker::maybe_grow(1 << 21, 1 << 24, || self.explore(body));
+        self.induction.cuts.pop();
+        (self.agenda, self.deferred) = outer;
+        if !matches!(search, Ok(Search::Closed)) {
+            self.induction
+                .cuts
+                .iter_mut()
+                .zip(arrivals)
+                .for_each(|(cut, count)| cut.arrivals.truncate(count));
+            self.induction.report = report;
+        }
+        match search {
+            Err(Halt::Limit(Limit::Depth | Limit::Recursion) | Halt::Refused(_) | Halt::Diverges(_)) => {
+                Ok(Search::Failed(Failed(None)))
+            }
+            other => other,
+        }
+    }
+
+    /// The paths that seem to leave the loop wait until the others have kept the hypothesis.
+    fn explore(&mut self, body: &mut Body) -> Halting<Search> {
+        let (mut waiting, branches) = (Some(Vec::new()), self.counts.branches);
+        loop {
+            let is_spent = self.induction.searches > MOST_SEARCHES
+                || self.induction.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+                || waiting.is_some() && self.counts.branches > branches + MOST_BRANCHES;
+            if self.induction.request.is_some() {
+                return Ok(Search::Postponed);
+            } else if is_spent {
+                return Ok(Search::Failed(Failed(None)));
+            }
+            let has_failed = waiting.is_none() && self.innermost_cut().setback.is_some();
+            match (if has_failed { None } else { self.next_goal() }, &mut waiting) {
+                (Some(goal), Some(waiting)) if body.seems_left_by(&goal) => waiting.push(goal),
+                (Some(mut goal), _) => {
+                    self.pursue(&mut goal)?;
+                    self.keep_doubts(&goal);
+                }
+                (None, _) => {
+                    let Cut { arrivals, setback } = mem::take(self.innermost_cut());
+                    let finding =
+                        body.inference.absorb(&mut self.rewriter, body.hypothesis, body.solved, arrivals);
+                    match (finding, setback, waiting.take()) {
+                        (Finding::Broken, ..) => return Ok(Search::Broken),
+                        (Finding::Hopeless, ..) => return Ok(Search::Failed(Failed(None))),
+                        (Finding::Kept, Some(failed), _) => return Ok(Search::Failed(failed)),
+                        (Finding::Kept, None, Some(rest)) => self.agenda = rest,
+                        (Finding::Kept, None, None) => return Ok(Search::Closed),
+                    }
+                }
+            }
+        }
+    }
+
+    fn innermost_cut(&mut self) -> &mut Cut {
+        self.induction.cuts.last_mut().expect("a search from a hypothesis has a cut")
+    }
+}
+
+struct Body<'b> {
+    request: &'b Request,
+    inference: &'b mut Inference,
+    hypothesis: &'b Hypothesis,
+    solved: &'b Substitution,
+}
+
+impl Body<'_> {
+    fn seems_left_by(&self, goal: &Goal) -> bool {
+        let Request { history, visits, stay, .. } = self.request;
+        let turns = goal.history.heads.last_turn().zip(*stay);
+        !matches!(goal.demand, Demand::Reach)
+            || turns.is_some_and(|(turn, stay)| turn.place == stay.place && turn.rule != stay.rule)
+            || goal.history.steps > history.steps + 2 * (history.steps - visits[0].steps) + SPARE_STEPS
+    }
+}
