@@ -99,6 +99,10 @@ impl Observer for Follower<'_> {
 
     fn save(&mut self, _: Checkpoint) {}
 
+    fn needs_every_state(&self) -> bool {
+        false
+    }
+
     fn interrupt(&self) -> Option<Arc<AtomicBool>> {
         self.watcher.interrupt()
     }

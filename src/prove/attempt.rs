@@ -118,6 +118,10 @@ impl Observer for Follower<'_> {
         self.watcher.interrupt()
     }
 
+    fn needs_every_state(&self) -> bool {
+        false
+    }
+
     fn hear(&mut self, news: News) {
         self.recorder.hear(news);
     }

@@ -72,6 +72,11 @@ pub trait Observer {
 
     /// Is told of every state, for a debugger's sake.
     fn hear(&mut self, _news: News) {}
+
+    /// Otherwise steps are fused, and it does not hear of the states that they pass over.
+    fn needs_every_state(&self) -> bool {
+        true
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -98,6 +103,10 @@ impl Observer for () {
     }
 
     fn save(&mut self, _: Checkpoint) {}
+
+    fn needs_every_state(&self) -> bool {
+        false
+    }
 }
 
 /// Tries to prove one claim, on this thread. If that fails after using claims that it neither names nor

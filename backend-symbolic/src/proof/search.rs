@@ -16,7 +16,7 @@ use super::{
     SegmentId, Task, Used, Verdict,
 };
 use crate::rewrite::{
-    Doubt, Event, Halt, Halting, Lemmas, Limit, Purpose, Rewriter, Rules, State, Step, Successor,
+    Doubt, Event, Fusion, Halt, Halting, Lemmas, Limit, Purpose, Rewriter, Rules, State, Step, Successor,
 };
 use crate::term::Term;
 
@@ -42,6 +42,7 @@ pub struct Prover<'a> {
     /// What stands in for the claim's targets, and for the search for a counterexample.
     pub(super) judge: Option<&'a mut dyn Judge>,
     pub(super) observer: &'a mut dyn Observer,
+    fusion: Option<Fusion<'a>>,
     /// The next goal is the last.
     pub(super) agenda: Vec<Goal>,
     /// Goals that wait until the agenda is empty.
@@ -108,6 +109,7 @@ impl<'a> Prover<'a> {
             frames: frames(claim),
             replay: None,
             judge: None,
+            fusion: None,
             observer,
             agenda: Vec::new(),
             deferred: Vec::new(),
@@ -144,6 +146,9 @@ impl<'a> Prover<'a> {
 
     /// Pursues the goals on the agenda. A judge hears of every path, since a later one may still refute the claim.
     pub(super) fn search(mut self) -> Outcome {
+        let sides = self.claim.targets.iter().map(|target| &target.right);
+        let stops = sides.chain(self.assumed.iter().map(|&claim| &self.claims[claim].left));
+        self.fusion = (!self.observer.needs_every_state()).then(|| Fusion::new(stops.collect()));
         let mut chances = if self.judge.is_some() { u32::MAX } else { SECOND_CHANCES };
         while let Some(mut goal) = self.next_goal() {
             if let Err(halt) = self.pursue(&mut goal) {
@@ -269,21 +274,23 @@ impl<'a> Prover<'a> {
                 self.open(&goal.history, covered.into_iter().chain(remainder).collect(), Some(claim));
                 return Ok(());
             }
-            let assumed_defined = self.rewriter.assumed_defined.clone();
-            let rule = match self.rewriter.step(&mut goal.state, goal.history.cases < MOST_CASES)? {
-                Step::Moved(rule) => rule,
-                Step::Branched(successors) if self.enters_frame(&goal.state, &successors) => {
-                    self.rewriter.assumed_defined = assumed_defined;
-                    goal.demand = Demand::Arrive;
-                    return self.conclude(goal);
+            let fusion = self.fusion.as_mut().filter(|_| !goal.history.may_merge);
+            let fused =
+                fusion.map(|fusion| fusion.advance(&mut self.rewriter, &mut goal.state)).transpose()?;
+            if let Some(rules) = fused.flatten() {
+                self.note_steps(goal, &rules);
+            } else {
+                let assumed_defined = self.rewriter.assumed_defined.clone();
+                match self.rewriter.step(&mut goal.state, goal.history.cases < MOST_CASES)? {
+                    Step::Moved(rule) => self.note_steps(goal, &[rule]),
+                    Step::Branched(successors) if self.enters_frame(&goal.state, &successors) => {
+                        self.rewriter.assumed_defined = assumed_defined;
+                        goal.demand = Demand::Arrive;
+                        return self.conclude(goal);
+                    }
+                    Step::Branched(successors) => return self.branch(goal, successors),
                 }
-                Step::Branched(successors) => return self.branch(goal, successors),
-            };
-            goal.history.record(rule);
-            self.observer.hear(News::Reached(goal.history.segment, Origin::Rule(rule), &goal.state));
-            goal.unshown.clear();
-            self.graph[goal.history.segment].steps += 1;
-            self.counts.steps += 1;
+            }
             steps += 1;
             if goal.state.term == landmark || (goal.history.may_merge && !self.visit(&goal.state)) {
                 self.close(goal, End::Empty);
@@ -296,6 +303,16 @@ impl<'a> Prover<'a> {
                 self.check_in(goal)?;
             }
         }
+    }
+
+    fn note_steps(&mut self, goal: &mut Goal, rules: &[RuleId]) {
+        rules.iter().for_each(|&rule| goal.history.record(rule));
+        if let Some(&last) = rules.last() {
+            self.observer.hear(News::Reached(goal.history.segment, Origin::Rule(last), &goal.state));
+        }
+        goal.unshown.clear();
+        self.graph[goal.history.segment].steps += rules.len() as u64;
+        self.counts.steps += rules.len() as u64;
     }
 
     /// Takes away the part of the state that is in the target, and says whether that is all of it.

@@ -1,7 +1,7 @@
 //! Evaluates the terms of rules and claims, innermost first, and builtins as lazily as compiled code does.
 
 use kcore::builtin::{Standalone, World};
-use kcore::{Diagnostic, Domain, Hook, Id, Logic, SortId, SymbolId, SymbolKind, VariableId};
+use kcore::{Diagnostic, Domain, Hook, Id, Logic, SortId, Symbol, SymbolId, SymbolKind, VariableId};
 use smallvec::SmallVec;
 
 use super::rules::only_item;
@@ -24,6 +24,14 @@ impl Environment for [Term] {
     fn value(&self, _: &Rewriter, variable: VariableId) -> Term {
         self[variable.index()].clone()
     }
+}
+
+/// Whether applying it is no more than evaluating all its arguments first.
+pub fn is_strict(symbol: &Symbol) -> bool {
+    use Hook::*;
+    let is_lazy =
+        matches!(symbol.hook(), Some(KequalIte | BoolAnd | BoolAndThen | BoolOr | BoolOrElse | BoolImplies));
+    !is_lazy && symbol.hints.logic.is_none()
 }
 
 impl Rewriter<'_> {

@@ -48,6 +48,11 @@ struct Lemma {
 }
 
 impl Index {
+    /// Whether some lemma is about anything but a call.
+    pub fn has_laws(&self) -> bool {
+        self.by_root.keys().any(|root| !matches!(root, Operator::Call(_)))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.by_root.is_empty()
     }

@@ -9,6 +9,7 @@ mod call;
 mod cases;
 mod cells;
 mod explore;
+mod fusion;
 mod ground;
 mod guards;
 mod instances;
@@ -36,6 +37,7 @@ use kcore::builtin::Standalone;
 use kcore::{Diagnostic, RuleId, Signature, SymbolId};
 
 pub use explore::{Answer, Answers, Explorer, Hindrance};
+pub(crate) use fusion::Fusion;
 pub use ground::Ground;
 pub(crate) use guards::{Alone, Guarded, patterns};
 pub use instances::Instances;

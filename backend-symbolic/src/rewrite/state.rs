@@ -89,7 +89,7 @@ impl Rewriter<'_> {
         }
         self.restrict(state, &news);
         self.path.clone_from(&state.path);
-        let mut pass = Pass { is_thorough: !self.lemmas.is_empty(), ..Pass::default() };
+        let mut pass = Pass { is_thorough: self.lemmas.has_laws(), ..Pass::default() };
         state.term = self.again(&state.term, &mut pass)?;
         Ok(())
     }
