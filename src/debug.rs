@@ -14,10 +14,23 @@
 //! # Ok::<(), kite::Report>(())
 //! ```
 
+use kcore::builtin::World;
 pub use kite_debug::{Debugger, Pattern, Reply, Text, Vocabulary};
 use kite_debug::{Recording, Tape};
+use kite_ethereum::Engine;
+use kite_llvm::Machine;
+use kite_verify::BytecodeGuide;
 
+use crate::verify::Project;
 use crate::{Definition, Diagnostic, Report, RuleId, Source};
+
+/// With the commands that move by opcodes, if its definition is an EVM.
+pub fn knowing_opcodes(debugger: Debugger) -> Debugger {
+    match BytecodeGuide::new(debugger.theory(), None) {
+        Ok(guide) => debugger.guided_by(guide),
+        Err(_) => debugger,
+    }
+}
 
 impl Definition {
     /// A debugger at the start of a run, which has the `variables` of [`Definition::start`]. The run can read
@@ -31,6 +44,19 @@ impl Definition {
         let machine = self.start(variables, tape.world())?.into_machine();
         let recording = Recording::new(self.compiled().theory.clone(), machine, tape);
         Ok(Debugger::of_run(self.theory(), self.sources(), recording.map_err(|error| self.report(error))?))
+    }
+
+    /// A debugger that knows opcodes, and the lines of `project`, on an EVM that `start` has given a request.
+    pub fn debug_bytecode<'a>(
+        &'a self,
+        project: Option<&'a Project>,
+        start: impl FnOnce(&Engine, World) -> Result<Machine, Report>,
+    ) -> Result<Debugger<'a>, Report> {
+        let (tape, report) = (Tape::new(Vec::new()), |error: Diagnostic| self.report(error));
+        let machine = start(&Engine::new(self.interpreter().clone()).map_err(report)?, tape.world())?;
+        let recording = Recording::new(self.compiled().theory.clone(), machine, tape).map_err(report)?;
+        let guide = BytecodeGuide::new(self.theory(), project).map_err(report)?;
+        Ok(Debugger::of_run(self.theory(), self.sources(), recording).guided_by(guide))
     }
 
     /// The pattern of [`Definition::load_with_pattern`], as a breakpoint takes it.

@@ -1,5 +1,7 @@
 //! Verifies the tests of a Solidity project: loads the EVM for proofs and for replays, and shares out the tests.
 
+mod debug;
+
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -10,15 +12,17 @@ use kcore::Diagnostic;
 pub use kite_solidity::Project;
 use kite_symbolic::proof::{Checkpoint, Control, Counts, Observer};
 use kite_symbolic::rewrite::Rules;
-pub use kite_verify::{Assumption, Finding, Gas, Settings, Test, Verdict, tests};
+pub use kite_verify::{Assumption, Finding, Gas, Settings, Test, TestFile, Verdict, tests};
 use kite_verify::{Replayer, Verifier};
 
+pub use self::debug::Subject;
 use crate::prove::Watcher;
 use crate::{Backend, Cache, Definition, Options, Report, workers};
 
 /// A definition of the EVM, with what tests need laid over it.
 pub struct Verification {
     symbolic: Definition,
+    symbolic_options: Options,
     settings: Settings,
     /// The same for compiled code, which is loaded once a test seems to fail.
     concrete: (PathBuf, Options, Cache),
@@ -38,10 +42,10 @@ impl Verification {
                 modules.iter().map(|&module| module.to_owned()).chain(options.monitors.clone()).collect();
             Options { backend, monitors, ..options.clone() }
         };
-        let symbolic =
-            Definition::load(definition, &with(Backend::Symbolic, &settings.gas.modules()), cache.clone())?;
-        let concrete = (definition.to_owned(), with(Backend::Concrete, &[Replayer::MODULE]), cache);
-        Ok(Verification { symbolic, settings, concrete, replayer: OnceLock::new() })
+        let symbolic_options = with(Backend::Symbolic, &settings.gas.modules());
+        let symbolic = Definition::load(definition, &symbolic_options, cache.clone())?;
+        let concrete = (definition.to_owned(), with(Backend::Concrete, &Replayer::MODULES), cache);
+        Ok(Verification { symbolic, symbolic_options, settings, concrete, replayer: OnceLock::new() })
     }
 
     /// Tells `report` of each finding as soon as those before it are there too, and returns them all.

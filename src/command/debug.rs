@@ -19,6 +19,7 @@ use signal_hook::consts::SIGINT;
 use signal_hook::flag;
 
 use crate::definition::ModuleArguments;
+use crate::evm;
 use crate::input::InputArguments;
 use crate::output;
 use crate::progress::Progress;
@@ -28,6 +29,7 @@ const EXAMPLES: &str = "\
 Examples:
   kite debug imp.k sum.imp
   kite debug sum-spec.k --definition imp.k --claim loop
+  kite debug test --match check_transfer
   printf 'break <vars>\\ncontinue\\nshow\\n' | kite debug imp.k sum.imp
 
 `help` at the prompt lists the commands. Unless standard input is a terminal, it is a script of
@@ -38,10 +40,14 @@ const PROOF: &str = "Debugging a proof";
 
 /// Step through a run or a proof, forwards and backwards
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, args_conflicts_with_subcommands = true, disable_help_subcommand = true)]
 pub struct Arguments {
+    #[command(subcommand)]
+    ethereum: Option<evm::debug::Command>,
+
     /// A K definition, to debug a run; or with --definition, a file of claims, to debug a proof
-    file: PathBuf,
+    #[arg(required = true)]
+    file: Option<PathBuf>,
 
     #[command(flatten)]
     start: InputArguments,
@@ -73,10 +79,14 @@ pub struct Arguments {
     modules: ModuleArguments,
 }
 
-pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
+pub fn execute(mut arguments: Arguments) -> Result<ExitCode, Report> {
+    if let Some(command) = arguments.ethereum.take() {
+        return evm::debug::execute(command);
+    }
+    let file = arguments.file.as_ref().expect("clap requires it without a subcommand");
     let backend = if arguments.definition.is_some() { Backend::Symbolic } else { Backend::Concrete };
     let options = Options { backend, ..arguments.modules.options() };
-    let path = arguments.definition.as_ref().unwrap_or(&arguments.file);
+    let path = arguments.definition.as_ref().unwrap_or(file);
     let read_pattern =
         |text: &str| Definition::load_with_pattern(path, &options, Some(text), Cache::none())?.pattern();
     if arguments.definition.is_none() {
@@ -89,7 +99,7 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
         converse(definition.debug(arguments.start.variables()?, input(&arguments)?)?, &read_pattern)
     } else {
         let module = arguments.spec_module.as_deref();
-        let specification = Specification::load(&arguments.file, path, &options, module, Cache::user())?;
+        let specification = Specification::load(file, path, &options, module, Cache::user())?;
         let (limits, assume_defined) = (arguments.limits.limits(), arguments.assume_defined);
         let plan = Plan {
             claims: Vec::from_iter(arguments.claim.clone()),
@@ -103,8 +113,9 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
         });
         let report =
             asked.min_by_key(|report| report.verdict == Verdict::Proved).expect("a plan selects a claim");
-        specification
-            .debug(&plan, report, Progress::new(limits.time), |debugger| converse(debugger, &read_pattern))
+        specification.debug(&plan, report, Progress::new(limits.time), |debugger| {
+            converse(kite::debug::knowing_opcodes(debugger), &read_pattern)
+        })
     }
 }
 
@@ -113,9 +124,9 @@ fn input(arguments: &Arguments) -> Result<Vec<u8>, Diagnostic> {
     fs::read(path).map_err(|error| Diagnostic::error(format!("cannot read `{}`: {error}", path.display())))
 }
 
-type PatternReader<'a> = &'a dyn Fn(&str) -> Result<Pattern, Report>;
+pub type PatternReader<'a> = &'a dyn Fn(&str) -> Result<Pattern, Report>;
 
-fn converse(debugger: Debugger, read_pattern: PatternReader) -> Result<ExitCode, Report> {
+pub fn converse(debugger: Debugger, read_pattern: PatternReader) -> Result<ExitCode, Report> {
     if io::stdin().is_terminal() {
         prompt(debugger, read_pattern)
     } else {

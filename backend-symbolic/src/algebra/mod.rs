@@ -120,7 +120,7 @@ impl Algebra {
     }
 
     /// Takes over the digests that another algebra has computed, and keeps clear of its fresh variables.
-    pub(crate) fn inherit(&self, earlier: &Algebra) {
+    pub fn inherit(&self, earlier: &Algebra) {
         let (own, other) = (&self.catalogue, &earlier.catalogue);
         own.last_serial.set(own.last_serial.get().max(other.last_serial.get()));
         own.digests.inherit(&other.digests);

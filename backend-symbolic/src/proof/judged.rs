@@ -23,17 +23,10 @@ pub trait Judge {
     }
 }
 
-/// The states are made with `rewriter`, whose limits apply. With `loops`, the judge is also shown states that stand
-/// for more than runs reach, and some from hypotheses that are then given up.
-pub fn prove_from<'r>(
-    rewriter: Rewriter<'r>,
-    starts: Vec<State>,
-    judge: &mut dyn Judge,
-    loops: Option<&dyn Loops>,
-    observer: &mut dyn Observer,
-) -> Outcome {
-    let claim = Claim {
-        name: String::new(),
+/// What stands for the claim of such a proof: it has no variables and no targets.
+pub fn judged_claim(name: &str) -> Claim {
+    Claim {
+        name: name.to_owned(),
         label: None,
         span: Span { file: FileId(0), start: 0, end: 0 },
         kind: ClaimKind::AllPath,
@@ -46,7 +39,19 @@ pub fn prove_from<'r>(
         variables: Table::default(),
         existentials: Vec::new(),
         fingerprint: Fingerprint::default(),
-    };
+    }
+}
+
+/// The states are made with `rewriter`, whose limits apply. With `loops`, the judge is also shown states that stand
+/// for more than runs reach, and some from hypotheses that are then given up.
+pub fn prove_from<'r>(
+    rewriter: Rewriter<'r>,
+    starts: Vec<State>,
+    judge: &mut dyn Judge,
+    loops: Option<&dyn Loops>,
+    observer: &mut dyn Observer,
+) -> Outcome {
+    let claim = judged_claim("");
     let claims = Table::default();
     let mut prover = Prover::with(rewriter, &claims, &claim, observer);
     prover.judge = Some(judge);

@@ -28,7 +28,7 @@ use kcore::{Claim, ClaimId, ClaimKind, Fingerprint, Rule, Table, Target};
 
 pub use checkpoint::Checkpoint;
 pub use graph::{End, Graph, Origin, Segment, SegmentId};
-pub use judged::{Judge, prove_from};
+pub use judged::{Judge, judged_claim, prove_from};
 pub use loops::{CutPoints, Invariant, LoopReport, Loops, Suggestion};
 pub use outcome::{Counterexample, Counts, Failure, Outcome, Reason, Used, Verdict};
 

@@ -1,5 +1,6 @@
 //! `kite evm`: the Ethereum tools, and the choice of the definition that they run on.
 
+pub mod debug;
 mod node;
 mod run;
 mod test;

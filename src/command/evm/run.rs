@@ -5,11 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
+use kcore::builtin::World;
 use kite::{Definition, Diagnostic, Report};
 use kite_ethereum::{
-    Account, Accounts, Address, Block, Bytes, Difference, Engine, Log, Quantity, Receipt, Request,
-    Transaction,
+    Account, Accounts, Address, Block, Bytes, Difference, Engine, Evm, Fork, Log, Quantity, Receipt, Request,
+    Scene, Transaction,
 };
+use kite_llvm::Machine;
 use serde_json::json;
 
 use super::EvmArguments;
@@ -64,7 +66,7 @@ pub struct Arguments {
     json: bool,
 
     #[command(flatten)]
-    evm: EvmArguments,
+    pub(super) evm: EvmArguments,
 }
 
 fn word(text: &str) -> Result<Quantity, String> {
@@ -77,14 +79,7 @@ fn address(text: &str) -> Result<Address, &'static str> {
 
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let accounts = prestate(&arguments)?;
-    let call = Transaction {
-        sender: arguments.caller,
-        to: Some(arguments.address),
-        value: arguments.value.clone(),
-        data: arguments.input.as_deref().map(hexadecimal).transpose()?.unwrap_or_default(),
-        gas_limit: arguments.gas.clone(),
-        ..Transaction::default()
-    };
+    let call = arguments.call()?;
     let definition = arguments.evm.load()?;
     let (receipt, changes) =
         run(&arguments, &definition, &accounts, &call).map_err(|error| definition.report(error))?;
@@ -92,6 +87,33 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
         if arguments.json { encode(&receipt, &changes, out) } else { describe(&receipt, &changes, out) }
     })?;
     Ok(u8::from(!receipt.is_success).into())
+}
+
+impl Arguments {
+    fn call(&self) -> Result<Transaction, Report> {
+        Ok(Transaction {
+            sender: self.caller,
+            to: Some(self.address),
+            value: self.value.clone(),
+            data: self.input.as_deref().map(hexadecimal).transpose()?.unwrap_or_default(),
+            gas_limit: self.gas.clone(),
+            ..Transaction::default()
+        })
+    }
+
+    fn scene<'e>(&self, evm: &mut Evm<'e>, accounts: &Accounts) -> Result<(Scene, &'e Fork), Diagnostic> {
+        let named = self.fork.as_deref().map(|name| evm.engine().fork(name)).transpose()?;
+        let fork = named.map_or_else(|| evm.default_fork(), Ok)?;
+        let block = Block { chain_id: 1.into(), gas_limit: self.gas.clone(), ..Block::default() };
+        Ok((evm.load(&block, accounts)?, fork))
+    }
+
+    /// One that is about to make the call.
+    pub(super) fn machine(&self, engine: &Engine, world: World) -> Result<Machine, Report> {
+        let mut evm = engine.start_in(world)?;
+        let (scene, fork) = self.scene(&mut evm, &prestate(self)?)?;
+        Ok(evm.into_machine(&scene, fork, Request::Trial, &self.call()?)?)
+    }
 }
 
 fn prestate(arguments: &Arguments) -> Result<Accounts, Report> {
@@ -137,11 +159,8 @@ fn run(
     call: &Transaction,
 ) -> Result<(Receipt, Vec<Difference>), Diagnostic> {
     let engine = Engine::new(definition.interpreter().clone())?;
-    let named = arguments.fork.as_deref().map(|name| engine.fork(name)).transpose()?;
     let mut evm = engine.start(arguments.evm.trace())?;
-    let fork = named.map_or_else(|| evm.default_fork(), Ok)?;
-    let block = Block { chain_id: 1.into(), gas_limit: call.gas_limit.clone(), ..Block::default() };
-    let scene = evm.load(&block, accounts)?;
+    let (scene, fork) = arguments.scene(&mut evm, accounts)?;
     let outcome = evm.run(&scene, fork, Request::Trial, call)?;
     evm.conclude_trace(fork, &outcome, outcome.receipt.as_ref().is_ok_and(|receipt| receipt.is_success))?;
     let receipt =

@@ -33,7 +33,8 @@ pub fn parse(kite: Command) -> Result<(ArgMatches, Option<Project>), Report> {
         return Ok((kite.get_matches_from(words), None));
     };
     let mut line = Line { command, given, settled: BTreeSet::new(), added: Vec::new(), words: Vec::new() };
-    let project = if line.argument(DEFINITION).is_some() { Project::find(line.folder())? } else { None };
+    let takes_settings = line.argument(DEFINITION).is_some() && given.subcommand().is_none();
+    let project = if takes_settings { Project::find(line.folder())? } else { None };
     if let Some(project) = &project {
         check::settings(&kite, project)?;
         line.complete(project);

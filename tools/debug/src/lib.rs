@@ -16,7 +16,10 @@ mod text;
 mod view;
 mod why;
 
-pub use debugger::{Debugger, Pattern, Recording, Reply, Tape, Vocabulary};
+pub use debugger::{
+    Debugger, Guide, Instruction, Pattern, Recording, Reply, SourceLine, Tape, Transfer, Vocabulary,
+};
+pub use part::{Part, Route};
 pub use proof::{Page, Proof, Recorder, Summary};
 pub use rules::find_executable;
 pub use spelling::Speller;

@@ -47,6 +47,14 @@ impl Part {
         }
     }
 
+    /// `None` if it has an unknown.
+    pub fn value(&self) -> Option<Value> {
+        match self {
+            Part::Ground(value) => Some(value.clone()),
+            Part::Symbolic(term) => term.to_value(),
+        }
+    }
+
     /// An argument of a constructor.
     pub fn field(&self, index: usize) -> Option<Part> {
         match self {
@@ -71,7 +79,7 @@ impl Part {
     }
 
     /// `None` unless it is a map, a set or a list.
-    pub fn members(&self, signature: &Signature) -> Option<Vec<Member>> {
+    pub(crate) fn members(&self, signature: &Signature) -> Option<Vec<Member>> {
         let ground = |value: &Value| Part::Ground(value.clone());
         match self {
             Part::Ground(value) => Some(match value.view(signature) {
@@ -159,8 +167,13 @@ impl Route {
         Route(positions)
     }
 
+    /// What the first cell that it leads to holds.
+    pub fn content(&self, theory: &Theory, top: &Part) -> Option<Part> {
+        self.follow(theory, top).first()?.0.content(theory)
+    }
+
     /// Every cell that it leads to, each with the nearest cell around it that has a key.
-    pub fn follow(&self, theory: &Theory, top: &Part) -> Vec<(Instance, Option<Instance>)> {
+    pub(crate) fn follow(&self, theory: &Theory, top: &Part) -> Vec<(Instance, Option<Instance>)> {
         let mut found = vec![(Instance::top(theory, top.clone()), None)];
         for &position in &self.0 {
             let below = |(parent, owner): (Instance, Option<Instance>)| {

@@ -90,7 +90,7 @@ impl Engine {
         self.start_in(World::sealed().observed_by(observer))
     }
 
-    fn start_in(&self, world: World) -> Result<Evm<'_>, Diagnostic> {
+    pub fn start_in(&self, world: World) -> Result<Evm<'_>, Diagnostic> {
         // Every request replaces this first one before a rule sees it.
         let placeholder = self.vocabulary.transaction(&Transaction::default());
         let mut machine = self.explain(self.interpreter.start(vec![placeholder], world))?;
@@ -157,14 +157,7 @@ impl<'e> Evm<'e> {
         transaction: &Transaction,
     ) -> Result<Outcome, Diagnostic> {
         let (engine, vocabulary) = (self.engine, &*self.engine.vocabulary);
-        let transaction = vocabulary.transaction(transaction);
-        let request = match request {
-            Request::Transact => transaction,
-            Request::StateTest => Value::node(vocabulary.state_test, [transaction]),
-            Request::Trial => Value::node(vocabulary.trial, [transaction]),
-        };
-        engine.explain(self.machine.restore(&scene.0))?;
-        self.set_cell(vocabulary.fork, Value::constant(fork.symbol))?;
+        let request = self.stage(scene, fork, request, transaction)?;
         let k = self.ask([request])?;
         let receipt = match k.items().collect::<Vec<_>>()[..] {
             [verdict] => engine.rejection(verdict).map(Err).or_else(|| self.read_verdict(verdict).map(Ok)),
@@ -174,6 +167,38 @@ impl<'e> Evm<'e> {
         Ok(Outcome {
             receipt,
             accounts: self.read(vocabulary.accounts, |term| vocabulary.read_accounts(term))?,
+        })
+    }
+
+    /// The machine as it is before the first step of [`Evm::run`], for a debugger to take on.
+    pub fn into_machine(
+        mut self,
+        scene: &Scene,
+        fork: &Fork,
+        request: Request,
+        transaction: &Transaction,
+    ) -> Result<Machine, Diagnostic> {
+        let request = self.stage(scene, fork, request, transaction)?;
+        self.set_cell(self.engine.vocabulary.k, Value::sequence([request]))?;
+        Ok(self.machine)
+    }
+
+    /// Sets the scene, and gives the term of the request.
+    fn stage(
+        &mut self,
+        scene: &Scene,
+        fork: &Fork,
+        request: Request,
+        transaction: &Transaction,
+    ) -> Result<Value, Diagnostic> {
+        let (engine, vocabulary) = (self.engine, &*self.engine.vocabulary);
+        engine.explain(self.machine.restore(&scene.0))?;
+        self.set_cell(vocabulary.fork, Value::constant(fork.symbol))?;
+        let transaction = vocabulary.transaction(transaction);
+        Ok(match request {
+            Request::Transact => transaction,
+            Request::StateTest => Value::node(vocabulary.state_test, [transaction]),
+            Request::Trial => Value::node(vocabulary.trial, [transaction]),
         })
     }
 

@@ -14,6 +14,9 @@ use crate::terms::{self, Vocabulary};
 /// The file to lay over a definition, after any others, for a [`Historian`] to hear of its runs.
 pub const HISTORY_MODULE: &str = "evm/history.md";
 
+/// How many instructions one history has at most.
+const LONGEST: usize = 1 << 25;
+
 #[derive(Clone, Debug, Default)]
 pub struct History {
     /// In the order in which they begin. Those that were undone are among them.
@@ -48,7 +51,7 @@ pub struct Call {
     /// For a creation that succeeds, the new code.
     pub output: Bytes,
     pub code: Bytes,
-    /// The program counter of each instruction that it began.
+    /// The program counter of each instruction that it began, within the history's limit.
     pub path: Vec<u32>,
     /// Each with the number of instructions that had been begun.
     pub actions: Vec<(usize, Action)>,
@@ -79,6 +82,7 @@ struct Notes {
     vocabulary: Vocabulary,
     stepped: SymbolId,
     history: History,
+    length: usize,
     /// The calls that have not ended, from the outermost.
     open: Vec<(usize, Stage)>,
     opcode: SymbolId,
@@ -103,6 +107,7 @@ impl Historian {
             stepped: terms::symbol(&theory.signature, "Deed", "stepped", 2)?,
             theory: theory.clone(),
             history: History::default(),
+            length: 0,
             open: Vec::new(),
             opcode: SymbolId::EMPTY,
             borrowed: None,
@@ -118,6 +123,7 @@ impl Historian {
     /// What has happened since the last time.
     pub fn take(&self) -> History {
         let notes = &mut *self.0.borrow_mut();
+        notes.length = 0;
         notes.open.clear();
         notes.codes.clear();
         std::mem::take(&mut notes.history)
@@ -136,7 +142,10 @@ impl Notes {
     fn hear(&mut self, event: &Value) -> Option<()> {
         if let ([opcode, pc], true) = (event.fields(), event.head() == self.stepped) {
             (self.opcode, self.borrowed) = (opcode.head(), None);
-            self.running()?.path.push(pc.as_small_int()?.try_into().ok()?);
+            self.length += 1;
+            if self.length <= LONGEST {
+                self.running()?.path.push(pc.as_small_int()?.try_into().ok()?);
+            }
             return Some(());
         }
         let (theory, words) = (self.theory.clone(), &self.vocabulary);
@@ -153,7 +162,7 @@ impl Notes {
             ("stored", [slot, old, new]) => {
                 self.act(Action::Store { slot: word(slot)?, old: word(old)?, new: word(new)? })?;
             }
-            ("logged", [source, topics, data]) => {
+            ("emitted", [source, topics, data]) => {
                 let topics = topics.as_list().iter().map(|topic| word(topic).map(B256::from));
                 let (topics, data) = (topics.collect::<Option<_>>()?, terms::read_bytes(data)?);
                 self.act(Action::Log(Log { address: address(source)?, topics, data }))?;

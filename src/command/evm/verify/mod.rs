@@ -1,5 +1,6 @@
 //! `kite evm verify`: proves a project's tests for all inputs.
 
+mod emit;
 mod text;
 
 use std::io::Write;
@@ -14,6 +15,7 @@ use kite::verify::{self, Finding, Gas, Project, Settings, Verdict, Verification}
 use kite::{Cache, Diagnostic, Report};
 use regex::Regex;
 
+use self::emit::EmitArguments;
 use crate::definition::{HEADING, ModuleArguments};
 use crate::output;
 use crate::progress::Progress;
@@ -41,7 +43,7 @@ pub struct Arguments {
 
     /// Verify only the tests whose `Contract.function` has a match of this
     #[arg(long = "match", short = 'm', value_name = "REGEX")]
-    pattern: Option<Regex>,
+    pub(super) pattern: Option<Regex>,
 
     /// The fork to run on [default: the one that the project is compiled for]
     #[arg(long)]
@@ -62,6 +64,9 @@ pub struct Arguments {
     /// Write each test's result as a line of JSON
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    emit: EmitArguments,
 
     #[command(flatten)]
     limits: LimitArguments,
@@ -88,10 +93,8 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     if tests.is_empty() {
         return Err(arguments.no_tests(&project).into());
     }
-    let settings = arguments.settings();
-    let progress = Progress::new(settings.limits.time).stopping_on_signals()?;
-    let verification =
-        Verification::load(&arguments.definition, &arguments.modules.options(), settings, Cache::user())?;
+    let progress = Progress::new(arguments.limits.limits().time).stopping_on_signals()?;
+    let verification = arguments.load()?;
     let jobs = arguments.jobs.or(thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN);
     let mut written = Ok(());
     let report = |finding: &Finding| {
@@ -114,17 +117,22 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     if !arguments.json {
         output::stream(|out| text::summary(&findings, start.elapsed(), out))?;
     }
+    arguments.emit.write(&project, &tests, &findings)?;
     Ok(u8::from(findings.iter().any(|finding| finding.verdict != Verdict::Proved)).into())
 }
 
 impl Arguments {
-    fn project(&self) -> Result<Project, Diagnostic> {
+    pub(super) fn project(&self) -> Result<Project, Diagnostic> {
         match &self.standard_json {
             Some(file) => Project::standard_json(file),
             None => Project::foundry_announcing(&self.root, || {
                 output::tell(|out| writeln!(out, "running `forge build`"))
             }),
         }
+    }
+
+    pub(super) fn load(&self) -> Result<Verification, Report> {
+        Verification::load(&self.definition, &self.modules.options(), self.settings(), Cache::user())
     }
 
     fn settings(&self) -> Settings {
@@ -136,11 +144,12 @@ impl Arguments {
             gas,
             fork: self.fork.clone(),
             longest_nested: self.max_length.into(),
+            samples_paths: self.emit.all_paths,
             limits: self.limits.limits(),
         }
     }
 
-    fn no_tests(&self, project: &Project) -> Diagnostic {
+    pub(super) fn no_tests(&self, project: &Project) -> Diagnostic {
         match (&self.pattern, verify::tests(project, None).first()) {
             (Some(pattern), Some(other)) => Diagnostic::error(format!("no test matches `{pattern}`"))
                 .note(format!("the pattern is tried on names such as `{}`", other.name)),

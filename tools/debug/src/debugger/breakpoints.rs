@@ -7,6 +7,7 @@ use kcore::{CellId, Hook, Multiplicity, Query, RuleId, RuleKind, SortId, Term, T
 use kite_llvm::Observation;
 
 use super::execution::{Execution, Outcome};
+use super::guide::SourceLine;
 use crate::part::{Part, Route};
 
 pub enum Trigger {
@@ -16,6 +17,8 @@ pub enum Trigger {
     Change(CellId, Route),
     /// The configuration matches in a way that it did not before.
     Match(Query),
+    /// The program comes to this line of its own source, which its itinerary tells.
+    Line(SourceLine),
 }
 
 pub struct Breakpoint {
@@ -57,6 +60,15 @@ impl<'t> Breakpoints<'t> {
         self.arm();
     }
 
+    /// Those on lines, by number.
+    pub fn lines(&self) -> Vec<(u64, SourceLine)> {
+        let line = |(&number, breakpoint): (&u64, &Breakpoint)| match &breakpoint.trigger {
+            Trigger::Line(line) => Some((number, line.clone())),
+            _ => None,
+        };
+        self.numbered.iter().filter_map(line).collect()
+    }
+
     /// Looks at the present state, and returns the breakpoints that find news there since they last looked.
     pub fn look(&mut self, execution: &mut dyn Execution) -> Outcome<Vec<u64>> {
         let mut hits = Vec::new();
@@ -70,6 +82,7 @@ impl<'t> Breakpoints<'t> {
                     Sight::Cells(cells.into_iter().map(|(cell, _)| cell.whole).collect())
                 }
                 Trigger::Match(query) => Sight::Answers(execution.answers(query)?),
+                Trigger::Line(_) => continue,
             };
             let is_news = match (&*seen, &sight) {
                 (Sight::Answers(old), Sight::Answers(new)) => new.iter().any(|answer| !old.contains(answer)),
@@ -93,6 +106,7 @@ impl<'t> Breakpoints<'t> {
                 }
                 Trigger::Change(cell, _) => vec![*cell],
                 Trigger::Match(query) => cells_read(theory, query),
+                Trigger::Line(_) => continue,
             };
             for family in cells.into_iter().map(|cell| Family::of(theory, cell)) {
                 for (id, rule) in theory.rules.iter().filter(|(_, rule)| rule.kind == RuleKind::Step) {

@@ -3,6 +3,9 @@
 mod breakpoints;
 mod command;
 mod execution;
+mod guide;
+mod guided;
+mod itinerary;
 mod narration;
 mod pattern;
 mod recording;
@@ -19,6 +22,7 @@ use kite_symbolic::proof::Origin;
 use rustc_hash::FxHashSet;
 
 pub use command::Vocabulary;
+pub use guide::{Guide, Instruction, SourceLine, Transfer};
 pub use pattern::Pattern;
 pub use recording::Recording;
 pub use tape::Tape;
@@ -31,8 +35,9 @@ use crate::text::{Text, Tone};
 use crate::view::source;
 use crate::why::Question;
 use breakpoints::Trigger;
-use command::{Kind, Verb, number};
+use command::{Kind, Mode, Verb, number};
 use execution::{Execution, Outcome};
+use itinerary::Itinerary;
 use travel::{Halt, Traveller};
 use walk::Walk;
 
@@ -44,6 +49,7 @@ pub struct Debugger<'a> {
     speller: Speller<'a>,
     subject: Subject<'a>,
     traveller: Traveller<'a>,
+    itinerary: Option<Itinerary<'a>>,
     folded: FxHashSet<CellId>,
     /// The latest command, if an empty line repeats it.
     repeated: Option<String>,
@@ -99,14 +105,23 @@ impl<'a> Debugger<'a> {
             speller,
             subject,
             traveller,
+            itinerary: None,
             folded: FxHashSet::default(),
             repeated: None,
             width: WIDTH,
         }
     }
 
+    pub fn theory(&self) -> &'a Theory {
+        self.theory
+    }
+
     pub fn vocabulary(&self) -> Vocabulary {
-        Vocabulary::new(self.theory, self.subject.kind())
+        Vocabulary::new(self.theory, self.mode())
+    }
+
+    fn mode(&self) -> Mode {
+        Mode { kind: self.subject.kind(), is_guided: self.itinerary.is_some() }
     }
 
     /// Setting this flag ends the move that is under way, which clears it.
@@ -125,7 +140,7 @@ impl<'a> Debugger<'a> {
         if line.trim().is_empty() {
             return Ok(Reply::Text(Text::default()));
         }
-        let (verb, argument) = command::parse(line, self.subject.kind())?;
+        let (verb, argument) = command::parse(line, self.mode())?;
         let text = match verb {
             Verb::Quit => return Ok(Reply::Quit),
             Verb::Break if argument.contains(char::is_whitespace) || argument.contains("</") => {
@@ -147,15 +162,31 @@ impl<'a> Debugger<'a> {
 
     fn perform(&mut self, verb: Verb, argument: &str) -> Outcome<Text> {
         match (verb, &mut self.subject) {
-            (Verb::Step | Verb::Next | Verb::Back | Verb::Continue | Verb::Reverse | Verb::Goto, _) => {
+            (
+                Verb::Step
+                | Verb::Next
+                | Verb::Back
+                | Verb::Continue
+                | Verb::Reverse
+                | Verb::Goto
+                | Verb::Instruction
+                | Verb::Line
+                | Verb::Over
+                | Verb::Out,
+                _,
+            ) => {
                 let (start, written) = (self.subject.execution().position(), self.written());
                 match self.travel(verb, argument)? {
                     Halt::Ended if self.subject.execution().position() == start => self.ending(),
+                    halt if verb.needs_guide() || self.is_on_line(&halt) => {
+                        self.arrival_in_source(halt, start)
+                    }
                     halt => self.arrival(halt, written),
                 }
             }
+            (Verb::Where, _) => self.backtrace(),
             (Verb::Break, _) if argument.is_empty() => Ok(self.breakpoints()),
-            (Verb::Break, _) => self.break_on(argument),
+            (Verb::Break, _) => self.break_on_line(argument).unwrap_or_else(|| self.break_on(argument)),
             (Verb::Delete, _) => self.delete(argument),
             (Verb::Show, _) => self.show(&self.find_cells(argument)?),
             (Verb::Fold, _) => {
@@ -181,12 +212,11 @@ impl<'a> Debugger<'a> {
             (Verb::Branches, Subject::Proof(walk)) => Ok(walk.outline(&self.speller, self.sources)),
             (Verb::Branch, Subject::Proof(walk)) => {
                 walk.choose(number(argument, None)?)?;
+                self.itinerary.iter_mut().for_each(Itinerary::forget);
                 self.arrival(Halt::Arrived, 0)
             }
             (Verb::Path, _) => Ok(self.path_condition()?.unwrap_or(Text::of(Tone::Plain, "true"))),
-            (Verb::Help | Verb::Quit | Verb::Branches | Verb::Branch, _) => {
-                Ok(command::help(self.subject.kind()))
-            }
+            (Verb::Help | Verb::Quit | Verb::Branches | Verb::Branch, _) => Ok(command::help(self.mode())),
         }
     }
 
@@ -194,27 +224,30 @@ impl<'a> Debugger<'a> {
         let (traveller, execution) = (&mut self.traveller, self.subject.execution());
         let (position, count) = (execution.position(), || number(argument, Some(1)));
         match (verb, argument) {
-            (Verb::Step, _) => traveller.forward(execution, position.saturating_add(count()?)),
-            (Verb::Back, _) => traveller.backward(execution, position.saturating_sub(count()?)),
-            (Verb::Continue, _) => traveller.forward(execution, u64::MAX),
-            (Verb::Reverse, _) => traveller.backward(execution, 0),
+            (Verb::Step, _) => self.approach(position.saturating_add(count()?)),
+            (Verb::Back, _) => self.approach(position.saturating_sub(count()?)),
+            (Verb::Continue, _) => self.approach(u64::MAX),
+            (Verb::Reverse, _) => self.approach(0),
             (Verb::Goto, "start") => traveller.seek(execution, 0),
             (Verb::Goto, "end") => traveller.seek(execution, u64::MAX),
             (Verb::Goto, _) => traveller.seek(execution, number(argument, None)?),
+            _ if verb.needs_guide() => self.stride(verb, argument),
             _ => self.next(count()?),
         }
     }
 
     fn next(&mut self, mut count: u64) -> Outcome<Halt> {
-        let (theory, execution) = (self.theory, self.subject.execution());
+        let theory = self.theory;
         while count > 0 {
-            let limit = execution.position() + 1;
-            let halt = self.traveller.forward(execution, limit)?;
+            let limit = self.subject.execution().position() + 1;
+            let halt = self.approach(limit)?;
             if halt != Halt::Arrived {
                 return Ok(halt);
             }
             let is_structural = |rule| rules::is_structural(theory, &theory.rules[rule]);
-            count -= u64::from(!matches!(execution.last_move(), Origin::Rule(rule) if is_structural(rule)));
+            count -= u64::from(
+                !matches!(self.subject.execution().last_move(), Origin::Rule(rule) if is_structural(rule)),
+            );
         }
         Ok(Halt::Arrived)
     }

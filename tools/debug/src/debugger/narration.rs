@@ -5,6 +5,7 @@ use kcore::place::Place;
 use kcore::{CellId, RuleId};
 use kite_symbolic::proof::Origin;
 
+use super::command::Verb;
 use super::execution::Outcome;
 use super::travel::Halt;
 use super::{Debugger, Subject};
@@ -29,18 +30,19 @@ impl Debugger<'_> {
             text.line(0).add(summary.tone, &summary.verdict).add(Tone::Strong, format!(" {name}"));
             text.append(0, walk.outline(&self.speller, self.sources));
         }
-        text.append(0, self.latest_step(RULE_LINES)?.clipped(self.width));
+        if self.itinerary.is_some() {
+            let halt = self.stride(Verb::Instruction, "")?;
+            text.append(0, self.arrival_in_source(halt, 0)?);
+        } else {
+            text.append(0, self.latest_step(RULE_LINES)?.clipped(self.width));
+        }
         Ok(text)
     }
 
     /// `written` is how much the program had written before the move.
     pub(super) fn arrival(&mut self, halt: Halt, written: usize) -> Outcome<Text> {
         let mut text = self.output(written, OUTPUT_LINES).unwrap_or_default();
-        match halt {
-            Halt::Breakpoints(hits) => hits.into_iter().for_each(|hit| text.append(0, self.breakpoint(hit))),
-            Halt::Interrupted => _ = text.line(0).add(Tone::Doubtful, "interrupted"),
-            Halt::Arrived | Halt::Ended => {}
-        }
+        text.append(0, self.cause(halt));
         text.append(0, self.latest_step(RULE_LINES)?);
         let mut text = text.clipped(self.width);
         if self.subject.execution().is_at_end() {
@@ -49,8 +51,32 @@ impl Debugger<'_> {
         Ok(text)
     }
 
+    /// The same in the program's own terms, if the move from `start` has led to one of its instructions.
+    pub(super) fn arrival_in_source(&mut self, halt: Halt, start: u64) -> Outcome<Text> {
+        let Some(instruction) = self.instruction()? else { return self.arrival(halt, usize::MAX) };
+        let mut text = self.cause(halt);
+        text.append(0, instruction);
+        text.append(0, self.assumed_since(start)?);
+        Ok(text.clipped(self.width))
+    }
+
+    fn cause(&self, halt: Halt) -> Text {
+        let mut text = Text::default();
+        match halt {
+            Halt::Breakpoints(hits) => hits.into_iter().for_each(|hit| text.append(0, self.breakpoint(hit))),
+            Halt::Interrupted => _ = text.line(0).add(Tone::Doubtful, "interrupted"),
+            Halt::Arrived | Halt::Ended => {}
+        }
+        text
+    }
+
+    pub(super) fn is_on_line(&self, halt: &Halt) -> bool {
+        let lines = self.traveller.breakpoints.lines();
+        matches!(halt, Halt::Breakpoints(hits) if lines.iter().any(|(number, _)| hits.contains(number)))
+    }
+
     /// Goes to a step that has been reached before, which nothing interrupts.
-    fn return_to(&mut self, step: u64) -> Outcome<()> {
+    pub(super) fn return_to(&mut self, step: u64) -> Outcome<()> {
         while self.traveller.seek(self.subject.execution(), step)? == Halt::Interrupted {}
         Ok(())
     }
@@ -59,7 +85,7 @@ impl Debugger<'_> {
     pub(super) fn latest_step(&mut self, lines: usize) -> Outcome<Text> {
         let (position, mut text) = (self.subject.execution().position(), Text::default());
         if position == 0 {
-            self.heading(&mut text, Origin::Start);
+            self.heading(&mut text, &self.describe(Origin::Start));
             text.append(1, self.show(&[])?);
             text.append(1, self.path_condition()?.unwrap_or_default());
             return Ok(text);
@@ -71,7 +97,7 @@ impl Debugger<'_> {
         let (origin, after) =
             (self.subject.execution().last_move(), self.subject.execution().configuration()?);
 
-        self.heading(&mut text, origin);
+        self.heading(&mut text, &self.describe(origin));
         let span = match (origin, &self.subject) {
             (Origin::Rule(rule), _) => Some(self.theory.rules[rule].span),
             (Origin::Cover(claim), Subject::Proof(walk)) => Some(walk.proof.claims[claim].span),
@@ -92,12 +118,12 @@ impl Debugger<'_> {
         Ok(text)
     }
 
-    fn heading(&mut self, text: &mut Text, origin: Origin) {
+    pub(super) fn heading(&mut self, text: &mut Text, title: &str) {
         let line = text.line(0).add(Tone::Strong, format!("step {}", self.subject.execution().position()));
         if let Subject::Proof(walk) = &self.subject {
             line.add(Tone::Strong, format!(", branch {}", walk.branch().number()));
         }
-        line.add(Tone::Plain, format!(": {}", self.describe(origin)));
+        line.add(Tone::Plain, format!(": {title}"));
     }
 
     fn describe(&self, origin: Origin) -> String {

@@ -37,7 +37,7 @@ impl<'t> Traveller<'t> {
         }
     }
 
-    fn is_interrupted(&self) -> bool {
+    pub fn is_interrupted(&self) -> bool {
         self.interrupt.swap(false, Ordering::Relaxed)
     }
 

@@ -66,6 +66,11 @@ impl Contract {
         self.locate(self.source_map(section).ok()?.at(pc)?.source?)
     }
 
+    /// The compiler also numbers the files that it makes up.
+    pub(crate) fn has_source(&self, file: u32) -> bool {
+        self.build.compilations[self.artifact().compilation].path(file).is_some()
+    }
+
     /// Finds a range of one of this contract's source maps, or of an AST from the same compilation.
     pub fn locate(&self, range: SourceRange) -> Option<Location> {
         let path = self.build.compilations[self.artifact().compilation].path(range.file)?;

@@ -9,8 +9,10 @@ mod json;
 mod layout;
 mod link;
 mod project;
+mod slots;
 mod source;
 mod source_map;
+mod stack;
 mod standard_json;
 
 pub use artifact::{Immutable, Section};
@@ -18,5 +20,7 @@ pub use contract::Contract;
 pub use layout::{Encoding, StorageLayout, StorageType, Variable};
 pub use link::{LIBRARY_DEPLOYER, Library};
 pub use project::Project;
+pub use slots::{Access, Field, SlotNames};
 pub use source::{Location, SourceFile};
 pub use source_map::{Instruction, Jump, SourceMap, SourceRange};
+pub use stack::SourceStack;

@@ -54,6 +54,14 @@ impl Location {
         &self.file.text[self.bytes.clone()]
     }
 
+    /// Whether it is a whole contract or function. The compiler gives such a place to code that no statement asks for.
+    pub fn is_definition(&self) -> bool {
+        const OPENINGS: [&str; 8] =
+            ["contract", "abstract", "library", "function", "modifier", "constructor", "fallback", "receive"];
+        let word = self.text().split(|letter: char| !letter.is_alphanumeric() && letter != '_').next();
+        self.text().ends_with('}') && word.is_some_and(|word| OPENINGS.contains(&word))
+    }
+
     /// The whole of its first line, without the indentation.
     pub fn line_text(&self) -> &str {
         self.file.line(self.line).trim()

@@ -6,7 +6,7 @@ use std::fmt;
 use kite_symbolic::proof::Invariant;
 use serde::Serialize;
 
-use crate::{Assumption, Violation};
+use crate::{Assumption, Case, Violation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -32,6 +32,9 @@ pub struct Finding {
     /// The condition of the path on which the proof gave up, if it did.
     pub path_condition: Vec<String>,
     pub violation: Option<Violation>,
+    /// A run along each path that does not fail, if [those are asked for](crate::Settings::samples_paths).
+    #[serde(skip)]
+    pub samples: Vec<Case>,
     pub assumptions: BTreeSet<Assumption>,
     /// Those of the loops that were proved by induction.
     pub invariants: BTreeSet<Invariant>,
@@ -42,7 +45,8 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(name: &str, verdict: Verdict, reason: Option<String>) -> Finding {
-        let (path_condition, violation, assumptions, paths, steps, solver_queries) = Default::default();
+        let (path_condition, violation, samples, assumptions, paths, steps, solver_queries) =
+            Default::default();
         let name = name.to_owned();
         Finding {
             name,
@@ -51,6 +55,7 @@ impl Finding {
             reason,
             path_condition,
             violation,
+            samples,
             assumptions,
             invariants: BTreeSet::new(),
             paths,

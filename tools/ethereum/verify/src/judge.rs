@@ -11,10 +11,12 @@ use crate::deployment::Deployment;
 use crate::names::{Ending, Names};
 use crate::verifier::Verifier;
 use crate::witness::Witness;
-use crate::{Kind, Test, Violation};
+use crate::{Case, Kind, Replayer, Test, Violation};
 
 /// How many models of one path are replayed.
 const MODELS: usize = 4;
+/// How many paths of one test get a sample.
+const MOST_SAMPLES: usize = 256;
 /// How much of a term a message shows.
 const LONGEST_TERM: usize = 200;
 const LONGEST_CONJUNCT: usize = 4000;
@@ -29,6 +31,8 @@ pub struct TestJudge<'a, 'v> {
     pub has_returned: bool,
     pub paths: u64,
     pub violation: Option<Violation>,
+    /// Each with a hash of the instructions that it runs.
+    pub samples: Vec<(u64, Case)>,
     /// Why the first path that is neither accepted nor refuted is so.
     pub obstacle: Option<String>,
 }
@@ -47,6 +51,9 @@ impl Judge for TestJudge<'_, '_> {
             let state = self.well_formed(rewriter, state);
             self.has_returned = rewriter.may_hold(&state.path);
         }
+        if self.verifier.settings.samples_paths && self.sample(rewriter, state, ending)? {
+            return Ok(true);
+        }
         if ending != Ending::Unsupported && !self.test.kind.is_failed_by(ending) {
             return Ok(true);
         }
@@ -58,13 +65,14 @@ impl Judge for TestJudge<'_, '_> {
         let names = &self.verifier.names;
         let mut obstacle = format!("it {}", describe(rewriter, names, state));
         if ending(rewriter, names, state).is_some_and(|(ending, _)| self.test.kind.is_failed_by(ending)) {
-            let lack = match self.find_violation(rewriter, state)? {
-                Ok(violation) => {
-                    self.violation = Some(violation);
-                    return Ok(true);
-                }
-                Err(lack) => lack,
-            };
+            let lack =
+                match self.find_run(rewriter, state, |replayer, witness| self.replay(replayer, witness))? {
+                    Ok(violation) => {
+                        self.violation = Some(violation);
+                        return Ok(true);
+                    }
+                    Err(lack) => lack,
+                };
             obstacle = format!("on some path {obstacle}, but {lack}");
         }
         self.obstacle.get_or_insert(obstacle);
@@ -89,8 +97,33 @@ impl TestJudge<'_, '_> {
         state
     }
 
-    /// The inner error says why there is none.
-    fn find_violation(&self, rewriter: &mut Rewriter, state: &State) -> Halting<Result<Violation, String>> {
+    /// Looks for a run that ends as this path does, and says whether that settles the path.
+    fn sample(&mut self, rewriter: &mut Rewriter, state: &State, ending: Ending) -> Halting<bool> {
+        if self.violation.is_none() && self.test.kind.is_failed_by(ending) {
+            self.violation =
+                self.find_run(rewriter, state, |replayer, witness| self.replay(replayer, witness))?.ok();
+            return Ok(self.violation.is_some());
+        }
+        if !matches!(ending, Ending::Discarded | Ending::Unsupported) && self.samples.len() < MOST_SAMPLES {
+            let alike = |replayer: &Replayer, witness| {
+                Ok(replayer.run(self.deployment, witness)?.filter(|run| run.kind == ending))
+            };
+            if let Ok(run) = self.find_run(rewriter, state, alike)?
+                && self.samples.iter().all(|(route, _)| *route != run.route())
+            {
+                self.samples.push((run.route(), run.case(self.verifier.project, self.test)));
+            }
+        }
+        Ok(self.violation.is_some())
+    }
+
+    /// Tries the models of a path in turn. The inner error says why none will do.
+    fn find_run<T>(
+        &self,
+        rewriter: &mut Rewriter,
+        state: &State,
+        replay: impl Fn(&Replayer, Witness) -> Result<Option<T>, Diagnostic>,
+    ) -> Halting<Result<T, String>> {
         let (names, state) = (&self.verifier.names, self.well_formed(rewriter, state));
         let choices = rewriter.cell(&state.term, names.choices).cloned();
         let mut instances =
@@ -105,8 +138,8 @@ impl TestJudge<'_, '_> {
                 Some(values) => values.ok().and_then(|values| witness(names, &values)),
             };
             let Some(witness) = witness else { continue };
-            match self.replay(witness) {
-                Ok(Some(violation)) => return Ok(Ok(violation)),
+            match (self.verifier.replayer)().and_then(|replayer| replay(replayer, witness)) {
+                Ok(Some(found)) => return Ok(Ok(found)),
                 Ok(None) => {
                     lack = "no input that was found for it fails with real gas and real hashes".to_owned()
                 }
@@ -116,8 +149,8 @@ impl TestJudge<'_, '_> {
         Ok(Err(lack))
     }
 
-    fn replay(&self, witness: Witness) -> Result<Option<Violation>, Diagnostic> {
-        (self.verifier.replayer)()?.replay(self.test, self.deployment, witness)
+    fn replay(&self, replayer: &Replayer, witness: Witness) -> Result<Option<Violation>, Diagnostic> {
+        replayer.replay(self.verifier.project, self.test, self.deployment, witness)
     }
 }
 

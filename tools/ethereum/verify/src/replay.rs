@@ -1,17 +1,19 @@
-//! Runs a test on compiled code, with real gas and real hashes, to see whether it fails for some values.
+//! Runs a test on compiled code, with real gas and real hashes, to see what it does for some values.
 
-use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
-use alloy_dyn_abi::JsonAbiExt;
 use kcore::builtin::World;
 use kcore::value::List;
-use kcore::{Diagnostic, SortId, SymbolId, Value, print};
+use kcore::{Diagnostic, SortId, SymbolId, Value};
+use kite_ethereum::{HISTORY_MODULE, Historian, History};
 use kite_llvm::{Interpreter, Machine};
-use serde::Serialize;
+use kite_solidity::Project;
 
 use crate::Test;
 use crate::deployment::Deployment;
+use crate::emit::Case;
 use crate::names::{Ending, Names};
+use crate::report::{Dictionary, Violation};
 use crate::witness::Witness;
 
 pub struct Replayer {
@@ -19,18 +21,39 @@ pub struct Replayer {
     names: Names,
 }
 
-/// A run in which a test fails.
-#[derive(Clone, Debug, Serialize)]
-pub struct Violation {
+/// All that a test did for one witness.
+pub(crate) struct Run {
     pub witness: Witness,
-    pub arguments: Vec<(String, String)>,
-    /// The definition's word for how it failed.
-    pub ending: String,
+    /// The constructor, and `setUp`.
+    pub preparation: Vec<History>,
+    /// The last is the test itself.
+    pub transactions: Vec<History>,
+    pub ending: Value,
+    pub kind: Ending,
+}
+
+impl Run {
+    pub fn histories(&self) -> impl Iterator<Item = &History> {
+        self.preparation.iter().chain(&self.transactions)
+    }
+
+    /// The same for two runs just if they take the same instructions.
+    pub fn route(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.histories().flat_map(|history| &history.calls).for_each(|call| call.path.hash(&mut hasher));
+        hasher.finish()
+    }
+
+    pub fn case(&self, project: &Project, test: &Test) -> Case {
+        Case::new(&Dictionary::new(project, self), test, self)
+    }
 }
 
 impl Replayer {
-    /// The file to lay over the definition.
+    /// The file that defines tests, to lay over the definition.
     pub const MODULE: &str = "evm/foundry/foundry.md";
+    /// What a replay needs laid over it, in order.
+    pub const MODULES: [&str; 2] = [Replayer::MODULE, HISTORY_MODULE];
 
     pub fn new(interpreter: Interpreter) -> Result<Replayer, Diagnostic> {
         Ok(Replayer { names: Names::of(interpreter.theory())?, interpreter })
@@ -39,13 +62,62 @@ impl Replayer {
     /// `None` if the test does not fail.
     pub(crate) fn replay(
         &self,
+        project: &Project,
         test: &Test,
         deployment: &Deployment,
         witness: Witness,
     ) -> Result<Option<Violation>, Diagnostic> {
+        let run = self.run(deployment, witness)?.filter(|run| test.kind.is_failed_by(run.kind));
+        Ok(run.map(|run| Violation::new(project, &self.interpreter.theory().signature, test, run)))
+    }
+
+    /// `None` if the test is not reached, or has no ending.
+    pub(crate) fn run(&self, deployment: &Deployment, witness: Witness) -> Result<Option<Run>, Diagnostic> {
+        let (historian, mut preparation) = (Historian::new(self.interpreter.theory())?, Vec::new());
+        let listener = historian.clone();
+        let world = World::sealed().observed_by(move |event| listener.observe(event));
+        let Some(mut machine) =
+            self.prepare(deployment, &witness, world, || preparation.push(historian.take()))?
+        else {
+            return Ok(None);
+        };
+        let ending = self.finish(&mut machine)?;
+        // Whatever follows the contract's own preparation is part of the test.
+        let mut transactions = preparation.split_off(deployment.requests(&self.names).len());
+        transactions.push(historian.take());
+        Ok(self.names.ending(ending.head()).map(|kind| Run {
+            witness,
+            preparation,
+            transactions,
+            ending,
+            kind,
+        }))
+    }
+
+    /// A machine that is about to call the test, as it did in `violation`.
+    pub fn machine(
+        &self,
+        project: &Project,
+        (test, fork): (&Test, Option<&str>),
+        violation: &Violation,
+        world: World,
+    ) -> Result<Machine, Diagnostic> {
+        let machine =
+            self.prepare(&Deployment::of(project, test.contract, fork)?, &violation.witness, world, || {})?;
+        machine.ok_or_else(|| Diagnostic::error("the test is no longer reached"))
+    }
+
+    /// Makes each request but the last, and calls `made` after each. `None` if one does not return.
+    fn prepare(
+        &self,
+        deployment: &Deployment,
+        witness: &Witness,
+        world: World,
+        mut made: impl FnMut(),
+    ) -> Result<Option<Machine>, Diagnostic> {
         let (names, signature) = (&self.names, &self.interpreter.theory().signature);
         // Every request replaces this first one before a rule sees it.
-        let mut machine = self.explain(self.interpreter.start(vec![names.call(&[])], World::sealed()))?;
+        let mut machine = self.explain(self.interpreter.start(vec![names.call(&[])], world))?;
         let answers =
             List::from_items(SymbolId::LIST, witness.choices.iter().map(|choice| choice.value.term(names)));
         let cells =
@@ -54,45 +126,28 @@ impl Replayer {
             self.explain(machine.set_cell(cell, content))?;
         }
         for (_, request) in deployment.requests(names) {
-            if names.ending(self.make(&mut machine, request)?.head()) != Some(Ending::Returned) {
+            self.request(&mut machine, request)?;
+            if names.ending(self.finish(&mut machine)?.head()) != Some(Ending::Returned) {
                 return Ok(None);
             }
+            made();
         }
-        let ending = self.make(&mut machine, names.call(&witness.input))?;
-        if !names.ending(ending.head()).is_some_and(|ending| test.kind.is_failed_by(ending)) {
-            return Ok(None);
-        }
-        let values = test.function.abi_decode_input(&witness.input[4..]).unwrap_or_default();
-        let arguments = test
-            .function
-            .inputs
-            .iter()
-            .zip(values)
-            .map(|(input, value)| (input.name.clone(), format!("{value:?}")));
-        Ok(Some(Violation {
-            arguments: arguments.collect(),
-            ending: print::brief(signature, &ending),
-            witness,
-        }))
+        self.request(&mut machine, names.call(&witness.input))?;
+        Ok(Some(machine))
+    }
+
+    fn request(&self, machine: &mut Machine, request: Value) -> Result<(), Diagnostic> {
+        self.explain(machine.set_cell(self.names.evm.k, Value::sequence([request])))
     }
 
     /// The first item of `<k>` once no rule applies.
-    fn make(&self, machine: &mut Machine, request: Value) -> Result<Value, Diagnostic> {
-        let k = self.names.evm.k;
-        self.explain(machine.set_cell(k, Value::sequence([request])))?;
+    fn finish(&self, machine: &mut Machine) -> Result<Value, Diagnostic> {
         self.explain(machine.run(None))?;
-        let k = self.explain(machine.cell(k))?;
+        let k = self.explain(machine.cell(self.names.evm.k))?;
         Ok(k.items().next().unwrap_or(&k).clone())
     }
 
     fn explain<T>(&self, result: Result<T, kite_llvm::Error>) -> Result<T, Diagnostic> {
         result.map_err(|error| error.diagnostic(self.interpreter.theory()))
-    }
-}
-
-impl fmt::Display for Violation {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.arguments.iter().try_for_each(|(name, value)| writeln!(out, "{name} = {value}"))?;
-        writeln!(out, "{}", self.ending)
     }
 }

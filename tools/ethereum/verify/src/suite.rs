@@ -39,7 +39,9 @@ pub fn tests<'p>(project: &'p Project, pattern: Option<&Regex>) -> Vec<Test<'p>>
         |contract: &&Contract| contract.abi.constructor().is_none_or(|it| it.inputs.is_empty());
     // One that cannot be linked has tests, which say so.
     let has_code = |contract: &Contract| !contract.init_code().is_ok_and(|code| code.is_empty());
-    let mut tests: Vec<Test> = (project.contracts.iter().filter(takes_nothing))
+    // A test that Kite wrote inherits the functions of the one that it repeats.
+    let is_original = |contract: &&Contract| !contract.name.starts_with(crate::emit::PREFIX);
+    let mut tests: Vec<Test> = (project.contracts.iter().filter(takes_nothing).filter(is_original))
         .flat_map(|contract| {
             contract.abi.functions().filter_map(move |function| {
                 let (name, kind) = (format!("{}.{}", contract.name, function.name), Kind::of(function)?);

@@ -30,8 +30,18 @@ pub struct Settings {
     pub fork: Option<String>,
     /// The greatest length of an array whose items are themselves of any length.
     pub longest_nested: usize,
+    /// Whether to find a run along each path, and so to go on after a violation.
+    pub samples_paths: bool,
     /// For each test, and for each of the calls that set it up.
     pub limits: Limits,
+}
+
+/// A finding, with the proof that led to it.
+pub struct Attempt {
+    pub finding: Finding,
+    pub outcome: Outcome,
+    /// What made the proof's terms.
+    pub algebra: Algebra,
 }
 
 /// Threads share one, and each has a [`Memory`] of its own.
@@ -71,11 +81,22 @@ impl<'a> Verifier<'a> {
         let fixture = self.fixture(memory, test.contract, observer);
         let finding =
             fixture.as_ref().as_ref().map_err(Clone::clone).and_then(|it| self.prove(it, test, observer));
-        let finding = finding.unwrap_or_else(|error| {
+        let finding = finding.map(|attempt| attempt.finding).unwrap_or_else(|error| {
             let reason = [error.message].into_iter().chain(error.notes).collect::<Vec<_>>().join("; ");
             Finding::new(&test.name, Verdict::Unknown, Some(reason))
         });
         Finding { seconds: start.elapsed().as_secs_f64(), ..finding }
+    }
+
+    /// Like [`Verifier::verify`], with a `listener` that hears only of the test's own proof.
+    pub fn attempt(
+        &self,
+        test: &Test,
+        observer: &mut dyn Observer,
+        listener: &mut dyn Observer,
+    ) -> Result<Attempt, Diagnostic> {
+        let fixture = self.fixture(&mut Memory::default(), test.contract, observer);
+        self.prove(fixture.as_ref().as_ref().map_err(Clone::clone)?, test, listener)
     }
 
     pub(crate) fn rewriter(&self, earlier: Option<&Algebra>) -> Rewriter<'a> {
@@ -101,7 +122,7 @@ impl<'a> Verifier<'a> {
         fixture: &Fixture,
         test: &Test,
         observer: &mut dyn Observer,
-    ) -> Result<Finding, Diagnostic> {
+    ) -> Result<Attempt, Diagnostic> {
         let mut rewriter = self.rewriter(Some(&fixture.algebra));
         let longest = self.settings.longest_nested;
         // Elsewhere the decoder's revert discards a number that is no member.
@@ -135,6 +156,7 @@ impl<'a> Verifier<'a> {
             has_returned: false,
             paths: 0,
             violation: None,
+            samples: Vec::new(),
             obstacle: None,
         };
         let algebra = rewriter.algebra.clone();
@@ -147,7 +169,7 @@ impl<'a> Verifier<'a> {
             .into_iter()
             .flat_map(|used| self.assumptions(test, used))
             .chain(uninverted);
-        Ok(Finding {
+        let finding = Finding {
             path_condition: outcome
                 .failure
                 .iter()
@@ -155,13 +177,15 @@ impl<'a> Verifier<'a> {
                 .flat_map(path_condition)
                 .collect(),
             violation: judge.violation,
+            samples: judge.samples.into_iter().map(|(_, case)| case).collect(),
             assumptions: assumptions.filter(|_| is_trusting).collect(),
             invariants: outcome.loops.invariants.iter().filter(|_| is_trusting).cloned().collect(),
             paths: judge.paths,
             steps: outcome.counts.steps,
             solver_queries: outcome.counts.solver_queries,
             ..Finding::new(&test.name, verdict, reason)
-        })
+        };
+        Ok(Attempt { finding, outcome, algebra })
     }
 
     fn verdict(&self, outcome: &Outcome, judge: &TestJudge, is_bounded: bool) -> (Verdict, Option<String>) {

@@ -1,0 +1,87 @@
+//! `kite debug bytecode` and `kite debug test`: what `kite evm run` and `kite evm verify` do, a step at a time.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Arg, Args, Subcommand};
+use itertools::Itertools;
+use kite::verify::{self, Project, Subject};
+use kite::{Cache, Definition, Diagnostic, Options, Report};
+
+use super::run;
+use crate::debug::converse;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Step through a run of EVM bytecode, by opcode and by Solidity line
+    #[command(mut_arg("json", withheld), mut_arg("trace", withheld), after_help = "")]
+    Bytecode(BytecodeArguments),
+    /// Step through the proof of a Foundry test, or through the run that violates it
+    #[command(mut_arg("json", withheld), mut_arg("jobs", withheld), after_help = "")]
+    #[command(mut_arg("emit_tests", withheld), mut_arg("all_paths", withheld))]
+    Test(TestArguments),
+}
+
+/// An option of the other command that has no meaning here.
+fn withheld(argument: Arg) -> Arg {
+    argument.hide(true).exclusive(true)
+}
+
+#[derive(Args)]
+#[group(skip)]
+pub struct BytecodeArguments {
+    /// The Foundry project that has the source of the code
+    #[arg(long, value_name = "FOLDER")]
+    root: Option<PathBuf>,
+
+    #[command(flatten)]
+    run: run::Arguments,
+}
+
+#[derive(Args)]
+#[group(skip)]
+pub struct TestArguments {
+    /// Step through the violation, with its concrete values, in place of the proof
+    #[arg(long)]
+    violation: bool,
+
+    #[command(flatten)]
+    verify: super::verify::Arguments,
+}
+
+pub fn execute(command: Command) -> Result<ExitCode, Report> {
+    match command {
+        Command::Bytecode(arguments) => bytecode(&arguments),
+        Command::Test(arguments) => test(&arguments),
+    }
+}
+
+fn pattern(path: &std::path::Path, options: &Options, text: &str) -> Result<kite::debug::Pattern, Report> {
+    Definition::load_with_pattern(path, options, Some(text), Cache::none())?.pattern()
+}
+
+fn bytecode(BytecodeArguments { root, run }: &BytecodeArguments) -> Result<ExitCode, Report> {
+    let project = root.as_deref().map(Project::foundry).transpose()?;
+    let definition = run.evm.load()?;
+    let debugger = definition.debug_bytecode(project.as_ref(), |engine, world| run.machine(engine, world))?;
+    converse(debugger, &|text| pattern(&run.evm.definition, &run.evm.modules.options(), text))
+}
+
+fn test(TestArguments { violation, verify: arguments }: &TestArguments) -> Result<ExitCode, Report> {
+    let project = arguments.project()?;
+    let tests = verify::tests(&project, arguments.pattern.as_ref());
+    let test = match &tests[..] {
+        [] => return Err(arguments.no_tests(&project).into()),
+        [test] => test,
+        _ => {
+            let names = tests.iter().take(3).map(|test| format!("`{}`", test.name)).join(", ");
+            let error = Diagnostic::error(format!("there are {} tests to choose from", tests.len()));
+            return Err(error.note(format!("pick one with `--match`; among them are {names}")).into());
+        }
+    };
+    let (verification, subject) =
+        (arguments.load()?, if *violation { Subject::Violation } else { Subject::Proof });
+    verification.debug(&project, test, subject, |debugger, (path, options)| {
+        converse(debugger, &|text| pattern(path, options, text))
+    })
+}

@@ -1,0 +1,96 @@
+//! Steps through the proof of a Solidity test, or through the run that violates it.
+
+use std::path::Path;
+
+use kite_debug::{Debugger, Proof, Recorder, Recording, Summary, Tape, Tone};
+use kite_symbolic::proof::{self, Checkpoint, Control, Counts, News, Observer};
+use kite_symbolic::rewrite::{Probe, Rules};
+use kite_verify::{BytecodeGuide, Replayer, Verifier};
+
+use super::{Project, Test, Verdict, Verification};
+use crate::{Definition, Diagnostic, Options, Report};
+
+/// What to step through.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Subject {
+    /// Every path, with unknown arguments.
+    Proof,
+    /// The run that fails, on compiled code.
+    Violation,
+}
+
+struct Listener<'t>(Recorder<'t>);
+
+impl Observer for Listener<'_> {
+    fn progress(&mut self, _: &Counts) -> Control {
+        Control::Continue
+    }
+
+    fn save(&mut self, _: Checkpoint) {}
+
+    fn hear(&mut self, news: News) {
+        self.0.hear(news);
+    }
+}
+
+impl Verification {
+    /// Verifies `test`, and hands `session` a debugger at its first instruction, with what the definition
+    /// was loaded from.
+    pub fn debug<T>(
+        &self,
+        project: &Project,
+        test: &Test,
+        subject: Subject,
+        session: impl FnOnce(Debugger, (&Path, &Options)) -> Result<T, Report>,
+    ) -> Result<T, Report> {
+        let (theory, explain) = (self.symbolic.theory(), |error| self.symbolic.report(error));
+        let (rules, replayer) = (Rules::new(theory).map_err(explain)?, || self.replayer());
+        let verifier = Verifier::new(&rules, project, &self.settings, &replayer).map_err(explain)?;
+        let recorder =
+            if subject == Subject::Proof { Recorder::of_every_step(theory) } else { Recorder::default() };
+        let mut listener = Listener(recorder);
+        let attempt = verifier.attempt(test, &mut Listener(Recorder::default()), &mut listener)?;
+        let finding = &attempt.finding;
+
+        if subject == Subject::Violation {
+            let violation = finding.violation.as_ref().ok_or_else(|| {
+                Diagnostic::error(format!(
+                    "`{}` is {}, so there is no violation to run",
+                    test.name, finding.verdict
+                ))
+            })?;
+            let (path, options, cache) = &self.concrete;
+            let options = Options { monitors: vec![Replayer::MODULE.to_owned()], ..options.clone() };
+            let (definition, tape) =
+                (Definition::load(path, &options, cache.clone())?, Tape::new(Vec::new()));
+            let (replayer, fork) =
+                (Replayer::new(definition.interpreter().clone())?, self.settings.fork.as_deref());
+            let machine = replayer.machine(project, (test, fork), violation, tape.world())?;
+            let recording = Recording::new(definition.interpreter().theory().clone(), machine, tape)?;
+            let debugger = Debugger::of_run(definition.theory(), definition.sources(), recording);
+            return session(
+                debugger.guided_by(BytecodeGuide::new(definition.theory(), Some(project))?),
+                (path, &options),
+            );
+        }
+
+        let mut claims = kcore::Table::default();
+        let claim = claims.push(proof::judged_claim(&test.name));
+        let tone = match finding.verdict {
+            Verdict::Proved => Tone::Good,
+            Verdict::Violated => Tone::Bad,
+            _ => Tone::Doubtful,
+        };
+        let details = finding.reason.iter().cloned().chain(finding.violation.iter().map(ToString::to_string));
+        let details = details.flat_map(|text| text.lines().map(str::to_owned).collect::<Vec<_>>()).collect();
+        let summary = Summary { claim, verdict: finding.verdict.to_string(), tone, details };
+        let probe = Probe::of_proof(&rules, false);
+        probe.algebra().inherit(&attempt.algebra);
+        let proof = Proof::new(&claims, summary, probe, &attempt.outcome, listener.0);
+        let debugger = Debugger::of_proof(self.symbolic.sources(), proof)?;
+        session(
+            debugger.guided_by(BytecodeGuide::new(theory, Some(project))?),
+            (&self.concrete.0, &self.symbolic_options),
+        )
+    }
+}
