@@ -4,6 +4,23 @@ pragma solidity ^0.8.24;
 import {Target, Twins} from "./Twins.sol";
 import {Halmos, Kontrol} from "./Vm.sol";
 
+contract Safe {
+    address private immutable keeper = msg.sender;
+    uint256 public content;
+
+    function put(uint8 amount) external {
+        if (msg.sender == keeper) content = amount;
+    }
+
+    function label(string calldata text) external {
+        if (bytes(text).length == 3) content = 1000;
+    }
+
+    fallback() external {
+        content = 2000;
+    }
+}
+
 /// Forge has none of these cheatcodes, and does not run `check_*` functions.
 abstract contract Symbolic is Twins {
     Halmos private constant svm = Halmos(address(uint160(uint256(keccak256("svm cheat code")))));
@@ -26,6 +43,30 @@ abstract contract Symbolic is Twins {
     function check_createBytes() public pure {
         bytes memory data = svm.createBytes(33, "data");
         assert(data.length == 33 && bytes(svm.createString(2, "text")).length == 2 && (data[32] != 0x07 || !twin()));
+    }
+
+    function contentAfter(Safe safe, bytes memory input) private returns (uint256) {
+        (bool ok,) = address(safe).call(input);
+        vm.assume(ok);
+        return safe.content();
+    }
+
+    function check_createCalldataOfAccount() public {
+        Safe safe = new Safe();
+        assert(contentAfter(safe, svm.createCalldata(address(safe))) != (twin() ? 255 : 256));
+    }
+
+    function check_createCalldataWithString() public {
+        assert(contentAfter(new Safe(), svm.createCalldata("Safe")) != (twin() ? 1000 : 1001));
+    }
+
+    function check_createCalldataForFallback() public {
+        assert(contentAfter(new Safe(), svm.createCalldata("Safe")) != (twin() ? 2000 : 2001));
+    }
+
+    function check_createCalldataWithReaders() public pure {
+        bytes memory input = svm.createCalldata("Symbolic.t.sol", "Safe", twin());
+        assert(input.length < 4 || bytes4(input) != bytes4(keccak256("content()")));
     }
 
     function check_enableSymbolicStorage() public {

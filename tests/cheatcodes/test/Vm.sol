@@ -146,6 +146,9 @@ interface Halmos {
     function createBytes(uint256, string calldata) external pure returns (bytes memory);
     function createBytes4(string calldata) external pure returns (bytes4);
     function createBytes32(string calldata) external pure returns (bytes32);
+    function createCalldata(address) external pure returns (bytes memory);
+    function createCalldata(string calldata) external pure returns (bytes memory);
+    function createCalldata(string calldata, string calldata, bool) external pure returns (bytes memory);
     function createInt(uint256, string calldata) external pure returns (int256);
     function createInt256(string calldata) external pure returns (int256);
     function createString(uint256, string calldata) external pure returns (string memory);

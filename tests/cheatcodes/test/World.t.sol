@@ -116,10 +116,9 @@ abstract contract World is Twins {
     }
 
     function test_copyStorage(uint256 x) public {
-        Target other = new Target();
         target.set(x);
-        vm.copyStorage(address(target), address(other));
-        claim(other.value() == x);
+        vm.copyStorage(address(target), ALICE);
+        claim(vm.load(ALICE, 0) == bytes32(x));
     }
 
     function test_setNonce(uint32 nonce) public {

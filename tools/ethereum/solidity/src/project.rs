@@ -22,6 +22,8 @@ pub struct Project {
     pub tests: PathBuf,
     /// The compiler's `evmVersion`, such as `cancun`.
     pub fork: Option<String>,
+    /// forge's `allow_internal_expect_revert`.
+    pub internal_reverts: bool,
     /// By path and then name. Interfaces, libraries and abstract contracts are among them.
     pub contracts: Vec<Contract>,
     /// Some of the same again, from other versions of the compiler or with other settings.
@@ -77,7 +79,15 @@ impl Project {
         let (mut contracts, variants): (Vec<_>, Vec<_>) =
             all.partition(|contract| seen.insert((contract.path.clone(), contract.name.clone())));
         contracts.sort_by(|a, b| (&a.path, &a.name).cmp(&(&b.path, &b.name)));
-        Project { root: root.to_owned(), tests: root.join("test"), fork, contracts, variants, build }
+        Project {
+            root: root.to_owned(),
+            tests: root.join("test"),
+            fork,
+            internal_reverts: false,
+            contracts,
+            variants,
+            build,
+        }
     }
 
     /// Takes `Name`, or `path/File.sol:Name` where a name is in several files.

@@ -15,6 +15,8 @@ pub enum Assumption {
     /// A constant that a source spells out, in hexadecimal.
     Uninverted(String),
     PayableLengths,
+    HiddenRunner,
+    IdealKeys,
     /// A function of the definition, whose calls on unknown arguments were left as they are.
     Defined(String),
 }
@@ -30,6 +32,23 @@ impl Assumption {
         })?;
         Ok(numbers.iter().map(|number| Assumption::Uninverted(format!("{number:#066x}"))).collect())
     }
+
+    /// What the rule with this label takes on trust, if it is one of the cheatcodes' that do.
+    pub(crate) fn of_rule(label: &str) -> Option<Assumption> {
+        match label.rsplit('.').next()? {
+            "unknown-callee-is-not-the-runner" => Some(Assumption::HiddenRunner),
+            "no-key-has-address-zero" | "keys-have-different-addresses" => Some(Assumption::IdealKeys),
+            _ => None,
+        }
+    }
+
+    /// What it takes to leave calls of this function as they are.
+    pub(crate) fn defined(function: String) -> Assumption {
+        match function.as_str() {
+            "addressOf" | "signatureV" | "signatureR" | "signatureS" => Assumption::IdealKeys,
+            _ => Assumption::Defined(function),
+        }
+    }
 }
 
 impl fmt::Display for Assumption {
@@ -42,6 +61,12 @@ impl fmt::Display for Assumption {
             ),
             Assumption::Uninverted(number) => write!(out, "nobody knows an input whose hash is {number}"),
             Assumption::PayableLengths => write!(out, "no argument has more than 2^{LENGTH_BITS} bytes"),
+            Assumption::HiddenRunner => {
+                write!(out, "no unknown address that is called is that of the cheatcodes or the console")
+            }
+            Assumption::IdealKeys => {
+                write!(out, "every private key can sign, and has an address of its own that is not 0")
+            }
             Assumption::Defined(function) => write!(out, "the definition's `{function}` has a value"),
         }
     }

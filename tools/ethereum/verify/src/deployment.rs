@@ -7,12 +7,14 @@ use kcore::{CellId, Diagnostic, Signature, Value};
 use kite_ethereum::{Account, Accounts, Fork, terms};
 use kite_solidity::{Contract, Project};
 
+use crate::cheatcodes::Surroundings;
 use crate::names::Names;
 use crate::preimages::Constants;
 
 pub struct Deployment {
     fork: Option<String>,
     libraries: Accounts,
+    surroundings: Surroundings,
     init_code: Bytes,
     set_up: Option<Bytes>,
     pub constants: Rc<Constants>,
@@ -28,6 +30,7 @@ impl Deployment {
             fork: fork.or(project.fork.as_deref()).map(str::to_owned),
             libraries: Accounts(libraries.map(|library| (library.address, account(library.code))).collect()),
             constants: Rc::new(Constants::new(contract, contract.init_code()?)),
+            surroundings: Surroundings::of(project, contract)?,
             init_code: contract.init_code()?,
             set_up: set_up.map(|function| function.selector().into()),
         })
@@ -44,6 +47,7 @@ impl Deployment {
             |(address, account)| Ok((names.evm.address(address), evaluate(names.evm.account(account))?));
         let accounts = self.libraries.0.iter().map(entry).collect::<Result<Vec<_>, Diagnostic>>()?;
         let mut cells = vec![(names.evm.accounts, terms::map(accounts))];
+        cells.extend(self.surroundings.cells(names));
         if let Some(name) = &self.fork {
             cells.push((names.evm.fork, Value::constant(Fork::find(&Fork::all(signature), name)?.symbol)));
         }

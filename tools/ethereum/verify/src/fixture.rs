@@ -72,6 +72,7 @@ impl Fixture {
         }
         self.states = collector.returned;
         self.used.assumed_defined.extend(outcome.used.assumed_defined);
+        self.used.lemmas.extend(outcome.used.lemmas);
         self.used.ideal_hashes.extend(outcome.used.ideal_hashes);
         Ok(())
     }

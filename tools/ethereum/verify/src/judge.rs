@@ -7,6 +7,7 @@ use kite_symbolic::rewrite::{Halt, Halting, Instances, Limit, Rewriter, State};
 use kite_symbolic::term::Term;
 
 use crate::arguments::Array;
+use crate::cheatcodes;
 use crate::deployment::Deployment;
 use crate::names::{Ending, Names};
 use crate::verifier::Verifier;
@@ -184,9 +185,7 @@ pub fn describe(rewriter: &Rewriter, names: &Names, state: &State) -> String {
             format!("reverts with {:.LONGEST_TERM$}", Bytes::copy_from_slice(output).to_string())
         }
         (Ending::Violated, _) => "fails an assertion".to_owned(),
-        (Ending::Unsupported, _) => {
-            format!("calls a cheatcode that is not supported: {}", detail.map(show).unwrap_or_default())
-        }
+        (Ending::Unsupported, _) => cheatcodes::unsupported(detail.and_then(Term::to_value).as_ref()),
     }
 }
 

@@ -6,6 +6,7 @@
 mod abi;
 mod arguments;
 mod assumption;
+mod cheatcodes;
 mod deployment;
 mod emit;
 mod finding;

@@ -228,11 +228,13 @@ impl<'a> Verifier<'a> {
             (has_lengths, Assumption::PayableLengths),
         ];
         let name = |&symbol| kite_ethereum::terms::name(&self.rules.theory.signature, symbol).to_owned();
-        let defined = used.assumed_defined.iter().map(name).map(Assumption::Defined);
+        let defined = used.assumed_defined.iter().map(name).map(Assumption::defined);
+        let labels = used.lemmas.iter().filter_map(|&rule| self.rules.theory.rules[rule].label.as_deref());
         general
             .into_iter()
             .filter_map(|(applies, assumption)| applies.then_some(assumption))
             .chain(defined)
+            .chain(labels.filter_map(Assumption::of_rule))
             .collect()
     }
 }

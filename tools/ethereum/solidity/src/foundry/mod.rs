@@ -60,6 +60,7 @@ impl Project {
         let mut project =
             Project::new(root, settings.evm_version.clone().or_else(|| cache.fork()), build, abis);
         project.tests = root.join(&cache.paths.tests);
+        project.internal_reverts = settings.internal_reverts;
         Ok(project)
     }
 }

@@ -17,6 +17,7 @@ pub struct Settings {
     pub optimizer: bool,
     pub optimizer_runs: u64,
     pub via_ir: bool,
+    pub internal_reverts: bool,
     /// Whether some sources are left out of the build.
     pub skips: bool,
 }
@@ -62,6 +63,7 @@ impl Settings {
             optimizer: setting("optimizer").map_or(runs.is_some_and(|runs| runs > 0), |on| on == "true"),
             optimizer_runs: runs.unwrap_or(200),
             via_ir: setting("via_ir").is_some_and(|on| on == "true"),
+            internal_reverts: setting("allow_internal_expect_revert").is_some_and(|on| on == "true"),
             skips: setting("skip").is_some(),
         }
     }
