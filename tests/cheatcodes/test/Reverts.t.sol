@@ -70,6 +70,12 @@ abstract contract Reverts is Twins {
         if (!twin()) target.refuseIf(true);
     }
 
+    function test_ownRevertDoesNotCount(uint8) public {
+        vm.expectRevert();
+        require(!twin());
+        target.refuseIf(true);
+    }
+
     function test_survivesCheatcodes(address a) public {
         vm.expectRevert();
         vm.prank(a);
