@@ -109,6 +109,10 @@ pub struct LimitArguments {
     /// How often one path may split on a condition
     #[arg(long, value_name = "N", default_value_t = Limits::default().depth, help_heading = LIMITS)]
     max_splits: u32,
+
+    /// Races of the solvers on a question that decides a verdict, each six times as long as the last [default: 1, and 3 for contracts]
+    #[arg(long, value_name = "N", help_heading = LIMITS)]
+    pub solver_rounds: Option<u32>,
 }
 
 impl LimitArguments {
@@ -119,6 +123,7 @@ impl LimitArguments {
             steps: self.max_steps,
             branches: self.max_branches,
             depth: self.max_splits,
+            solver_rounds: self.solver_rounds.unwrap_or(Limits::default().solver_rounds),
             ..Limits::default()
         }
     }

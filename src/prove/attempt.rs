@@ -1,5 +1,6 @@
 //! One attempt at one claim: from its saved proof if that still stands, and else by the prover.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
@@ -36,6 +37,7 @@ pub struct Attempt {
     pub failure: Option<Failure>,
     pub origin: Origin,
     pub time: Duration,
+    pub warnings: BTreeSet<String>,
 }
 
 impl Prover<'_> {
@@ -55,6 +57,7 @@ impl Prover<'_> {
                     failure: None,
                     origin,
                     time,
+                    warnings: BTreeSet::new(),
                 };
             }
             Some(Saved::Unfinished(checkpoint)) => Some(checkpoint),
@@ -89,6 +92,7 @@ impl Prover<'_> {
             counts: outcome.counts,
             origin: if checkpoint.is_some() { Origin::Resumed } else { Origin::Fresh },
             time: start.elapsed(),
+            warnings: outcome.warnings,
         }
     }
 }

@@ -54,6 +54,7 @@ impl Specification {
                 failure: None,
                 origin: Origin::Saved,
                 time: Duration::ZERO,
+                warnings: Default::default(),
             }
         };
         let attempts = claims

@@ -44,10 +44,12 @@ pub fn prove(
         let lacking: Vec<ClaimId> = others.filter(|other| unproved.contains(other)).copied().collect();
         explain::report(specification, claim, attempt, &lacking, &foundations(&attempts, claim))
     });
+    let of_solvers: BTreeSet<&String> = attempts.values().flat_map(|attempt| &attempt.warnings).collect();
+    let of_folder = folder.into_iter().flat_map(Folder::into_warnings);
     Ok(Proofs {
         claims: reports.collect(),
         seconds: start.elapsed().as_secs_f64(),
-        warnings: folder.map(Folder::into_warnings).unwrap_or_default(),
+        warnings: of_folder.chain(of_solvers.into_iter().map(Diagnostic::warning)).collect(),
     })
 }
 

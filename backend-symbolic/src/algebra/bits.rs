@@ -15,6 +15,8 @@ use crate::term::{Operator, Term};
 pub(super) const MOST_BITS: usize = 1 << 16;
 /// A mask with more runs of ones than this is left to bit-vectors.
 const MOST_RUNS: usize = 4;
+/// No larger operand is copied into the branches of a choice.
+const LARGEST_SELECTED: u32 = 200;
 
 /// A literal that is a modest number of bits.
 pub(super) fn count(term: &Term) -> Option<usize> {
@@ -25,26 +27,25 @@ pub(super) fn two_to(bits: usize) -> IBig {
     IBig::ONE << bits
 }
 
-fn is_power_of_two(number: &IBig) -> bool {
+pub(super) fn is_power_of_two(number: &IBig) -> bool {
     number.as_ubig().is_some_and(PowerOfTwo::is_power_of_two)
 }
 
 /// How many of the low bits of every value are 0, if any are.
-fn low_zeros(number: &Term) -> Option<usize> {
+pub(super) fn low_zeros(number: &Term) -> Option<usize> {
     let sum = Polynomial::of(number);
     (sum.content() | sum.constant).trailing_zeros().filter(|bits| *bits > 0)
 }
 
-/// Where each run of ones starts, and where it ends if it does. `None` if there are many.
-fn runs(mask: &IBig) -> Option<Vec<(usize, Option<usize>)>> {
-    let (mut rest, mut runs) = (mask.clone(), Vec::new());
-    while let Some(start) = rest.trailing_zeros() {
+/// Where each run of ones starts, and where it ends if it does.
+pub(crate) fn runs(mask: &IBig) -> impl Iterator<Item = (usize, Option<usize>)> + use<> {
+    let mut rest = mask.clone();
+    std::iter::from_fn(move || {
+        let start = rest.trailing_zeros()?;
         let carried = &rest + two_to(start);
-        runs.push((start, carried.trailing_zeros()));
-        rest &= carried;
-        (runs.len() <= MOST_RUNS).then_some(())?;
-    }
-    Some(runs)
+        rest &= &carried;
+        Some((start, carried.trailing_zeros()))
+    })
 }
 
 /// The result, if `combined` applies the same operation to `operand` already.
@@ -87,6 +88,11 @@ impl Scope<'_> {
             (is_table(table) && (other.is_ground() || is_table(other)))
                 .then(|| self.in_leaves(table, &|leaf| self.combine_bits(hook, leaf, other)))
         };
+        // Code without jumps selects with a mask or a product that is 0 in one case.
+        let by_selection = |choice: &Term, other: &Term| {
+            (other.size() <= LARGEST_SELECTED && other.operator() != Operator::If)
+                .then(|| self.in_known_branches(choice, |branch| self.combine_bits(hook, branch, other)))?
+        };
         let apart = || {
             let are_apart = (self.possible_bits(left) & self.possible_bits(right)).is_zero();
             are_apart.then(|| if hook == Hook::IntAnd { Term::int(0) } else { self.add(left, right) })
@@ -97,6 +103,7 @@ impl Scope<'_> {
             .or_else(|| either_way(&by_cases))
             .or_else(apart)
             .or_else(|| either_way(&|number, mask| self.masked(hook, number, &mask.as_int()?)))
+            .or_else(|| either_way(&by_selection))
             .unwrap_or_else(|| self.commutative(hook, SortId::INT, left, right))
     }
 
@@ -151,7 +158,8 @@ impl Scope<'_> {
 
     /// `number & mask`, if the mask is a few runs of ones.
     fn within(&self, number: &Term, mask: &IBig) -> Option<Term> {
-        if (self.possible_bits(number) & !mask).is_zero() {
+        let possible = self.possible_bits(number);
+        if (&possible & !mask).is_zero() {
             return Some(number.clone());
         }
         let field = |(start, end): (usize, Option<usize>)| {
@@ -161,7 +169,7 @@ impl Scope<'_> {
                 &end.map_or(high.clone(), |end| self.modulo(&high, &two_to(end - start))),
             )
         };
-        (mask.bit_len() <= MOST_BITS).then_some(())?;
-        Some(self.total(runs(mask)?.into_iter().map(field)))
+        let is_simple = |mask: &&IBig| mask.bit_len() <= MOST_BITS && runs(mask).nth(MOST_RUNS).is_none();
+        Some(self.total(runs([mask, &(mask & possible)].into_iter().find(is_simple)?).map(field)))
     }
 }

@@ -2,9 +2,10 @@
 //! application outside its domain, so it can be assumed anywhere.
 
 use dashu_int::IBig;
-use dashu_int::ops::DivEuclid;
+use dashu_int::ops::{BitTest, DivEuclid};
 use kcore::{Hook, SortId};
 
+use super::word::bits;
 use super::{Algebra, Bounds};
 use crate::term::{Operator, Term};
 
@@ -14,6 +15,18 @@ const EFFORT: u32 = 200;
 /// The lesser of the upper bounds that there are.
 fn tightest(one: Option<IBig>, other: Option<IBig>) -> Option<IBig> {
     one.into_iter().chain(other).min()
+}
+
+/// Of natural numbers. It has 0 if the divisor may be 0.
+fn quotient(number: Bounds, divisor: Bounds) -> Bounds {
+    let smallest = divisor.least.filter(|least| *least > IBig::ZERO);
+    let least = number.least.zip(divisor.greatest).filter(|_| smallest.is_some());
+    Bounds {
+        least: Some(
+            least.and_then(|(number, by)| (by > IBig::ZERO).then(|| number / by)).unwrap_or_default(),
+        ),
+        greatest: number.greatest.map(|greatest| greatest / smallest.unwrap_or(IBig::ONE)),
+    }
 }
 
 impl Algebra {
@@ -75,15 +88,15 @@ impl Estimate<'_> {
 
     fn of_builtin(&mut self, hook: Hook, arguments: &[Term]) -> Option<Bounds> {
         use Hook::*;
-        let below = |magnitude: IBig| (magnitude - IBig::ONE).max(IBig::ZERO);
+        let below = |magnitude: IBig| (magnitude > IBig::ZERO).then(|| magnitude - IBig::ONE);
         Some(match (hook, arguments) {
             (IntEmod, [number, divisor]) => {
-                let most = self.of(divisor).magnitude().map(below);
+                let most = self.of(divisor).magnitude().and_then(below);
                 let number = Some(self.of(number)).filter(Bounds::is_natural);
                 Bounds::natural(tightest(most, number.and_then(|number| number.greatest)))
             }
             (IntTmod, [number, divisor]) => {
-                let (number, most) = (self.of(number), self.of(divisor).magnitude().map(below));
+                let (number, most) = (self.of(number), self.of(divisor).magnitude().and_then(below));
                 match number.is_natural() {
                     true => Bounds::natural(tightest(most, number.greatest)),
                     false => Bounds::new(-most.clone()?, most?),
@@ -97,7 +110,7 @@ impl Estimate<'_> {
                     self.of(number).map(divisor > IBig::ZERO, |end| end.div_euclid(&divisor))
                 }
                 Some(divisor) => self.of(number).map(divisor > IBig::ZERO, |end| end / &divisor),
-                None => self.naturals(number, divisor).map(|(number, _)| Bounds::natural(number.greatest))?,
+                None => self.naturals(number, divisor).map(|(number, divisor)| quotient(number, divisor))?,
             },
             (IntShr, [number, _]) => {
                 Bounds::natural(Some(self.of(number)).filter(Bounds::is_natural)?.greatest)
@@ -132,7 +145,7 @@ impl Estimate<'_> {
                     .zip(right.bits())
                     .map_or(Bounds::natural(None), |(one, other)| Bounds::of_bits(one.max(other)))
             }
-            (MintUvalue, [word]) => Bounds::of_bits(self.algebra.width(word.sort())),
+            (MintUvalue, [word]) => self.of_word(word),
             (BytesGet, _) => Bounds::of_bits(8),
             (BytesBytes2int, [bytes, _, signedness]) if self.algebra.is_signed(signedness) == Some(false) => {
                 self.algebra.plain().bit_size(bytes).map_or(Bounds::natural(None), Bounds::of_bits)
@@ -141,10 +154,49 @@ impl Estimate<'_> {
             (StringFind | StringRfind | StringFindChar | StringRfindChar, _) => {
                 Bounds { least: Some(IBig::NEG_ONE), greatest: None }
             }
-            (IntLog2 | IntPowmod | IntBitRange | StringCountAllOccurrences, _)
+            (IntLog2, [number]) => {
+                let greatest = self.of(number).greatest.filter(|greatest| *greatest > IBig::ZERO);
+                Bounds::natural(greatest.map(|greatest| (greatest.bit_len() - 1).into()))
+            }
+            (IntPowmod | IntBitRange | StringCountAllOccurrences, _)
             | (MapSize | SetSize | ListSize | BytesLength | StringLength, _) => Bounds::natural(None),
             _ => return None,
         })
+    }
+
+    /// Those of its unsigned value.
+    fn of_word(&mut self, word: &Term) -> Bounds {
+        let width = self.algebra.width(word.sort());
+        let narrower = self.of_word_operation(word, width);
+        narrower
+            .filter(|it| it.bits().is_some_and(|bits| bits <= width))
+            .unwrap_or_else(|| Bounds::of_bits(width))
+    }
+
+    /// They count only if they fit the width.
+    fn of_word_operation(&mut self, word: &Term, width: usize) -> Option<Bounds> {
+        let sort = word.sort();
+        let mut operand = |word: &Term| {
+            let unsigned = || self.of(&self.algebra.opaque(Hook::MintUvalue, SortId::INT, [word]));
+            (word.sort() == sort).then(|| bits(word).map_or_else(unsigned, Bounds::point))
+        };
+        let (hook, left, right) = match (word.operator(), word.arguments()) {
+            (Operator::If, [_, then, otherwise]) => return Some(operand(then)?.hull(operand(otherwise)?)),
+            (Operator::Builtin(Hook::MintInteger), [number]) => return Some(self.of(number)),
+            (Operator::Builtin(hook @ (Hook::MintShl | Hook::MintLshr | Hook::MintPow)), [left, right]) => {
+                (hook, operand(left)?, operand(right)?)
+            }
+            _ => return None,
+        };
+        let count = |amount: IBig| usize::try_from(amount.min(width.into())).ok();
+        let (least, greatest, fewest, most) =
+            (left.least?, left.greatest?, count(right.least?)?, count(right.greatest?)?);
+        match hook {
+            Hook::MintShl => Some(Bounds::new(least << fewest, greatest << most)),
+            Hook::MintLshr => Some(Bounds::new(least >> most, greatest >> fewest)),
+            _ => (least > IBig::ZERO && greatest.bit_len() * most <= 2 * width)
+                .then(|| Bounds::new(least.pow(fewest), greatest.pow(most))),
+        }
     }
 
     fn naturals(&mut self, left: &Term, right: &Term) -> Option<(Bounds, Bounds)> {

@@ -7,9 +7,10 @@ use dashu_int::ops::DivEuclid;
 use itertools::Itertools;
 use kcore::{Hook, SortId};
 
+use super::bits::is_power_of_two;
 use super::division::by_positive;
 use super::polynomial::Polynomial;
-use super::{Algebra, Scope, application};
+use super::{Algebra, Bounds, Scope, application};
 use crate::term::{Operator, Term};
 
 /// A comparison looks into a minimum or maximum of less than this size.
@@ -51,12 +52,40 @@ impl Algebra {
         let limit = (-mem::take(&mut polynomial.constant)).div_euclid(&content);
         let term = self.sum(polynomial.map(|coefficient| coefficient / &content));
         let bounds = self.bounds(&term);
-        if bounds.least.is_some_and(|least| least > limit) {
-            Term::FALSE
-        } else if bounds.greatest.is_some_and(|greatest| greatest <= limit) {
-            Term::TRUE
-        } else {
-            self.node(Operator::AtMost, SortId::BOOL, &[term, Term::int(limit)])
+        (bounds.is_at_most(&limit).map(Term::from))
+            .or_else(|| self.operands_at_most(&term, &limit))
+            .unwrap_or_else(|| self.node(Operator::AtMost, SortId::BOOL, &[term, Term::int(limit)]))
+    }
+
+    /// `term <= limit`, said of the operands of a quotient by a literal or of an `or`.
+    fn operands_at_most(&self, term: &Term, limit: &IBig) -> Option<Term> {
+        let above = limit + IBig::ONE;
+        if let Some((number, divisor)) = by_positive(term, Hook::IntEdiv) {
+            return Some(self.less(number, &Term::int(above * divisor)));
+        }
+        let operands = term.operands(Operator::Builtin(Hook::IntOr))?;
+        (is_power_of_two(&above) && operands.iter().all(|operand| self.bounds(operand).is_natural())).then(
+            || self.all(operands.iter().map(|operand| self.at_most(operand, &Term::int(limit.clone())))),
+        )
+    }
+
+    /// `term == value`, said of the operands where that is simpler.
+    fn operands_give(&self, term: &Term, bounds: &Bounds, value: &IBig) -> Option<Term> {
+        let is_zero = |operand| self.equal_integers(operand, &Term::int(0));
+        let (value, is_end) = (
+            Term::int(value.clone()),
+            [&bounds.least, &bounds.greatest].map(|end| end.as_ref() == Some(value)),
+        );
+        match (term.operator(), term.arguments(), value.as_small_int()) {
+            (Operator::Builtin(Hook::IntXor), [left, right], Some(0)) => {
+                Some(self.equal_integers(left, right))
+            }
+            (Operator::Builtin(Hook::IntOr), operands, Some(0)) => {
+                Some(self.all(operands.iter().map(is_zero)))
+            }
+            (Operator::Product, factors, Some(0)) => Some(self.any(factors.iter().map(is_zero))),
+            _ => (is_end.contains(&true) && by_positive(term, Hook::IntEdiv).is_some())
+                .then(|| self.between(&value, term, &value)),
         }
     }
 
@@ -86,16 +115,21 @@ impl Algebra {
         let Some(mut polynomial) = polynomial.divided_exactly(&divisor) else { return Term::FALSE };
         let value = -mem::take(&mut polynomial.constant);
         let term = self.sum(polynomial);
-        match self.bounds(&term).admit(&value) {
-            true => self.node(Operator::Equal, SortId::BOOL, &[term, Term::int(value)]),
-            false => Term::FALSE,
+        let bounds = self.bounds(&term);
+        if !bounds.admit(&value) {
+            return Term::FALSE;
         }
+        self.operands_give(&term, &bounds, &value)
+            .unwrap_or_else(|| self.node(Operator::Equal, SortId::BOOL, &[term, Term::int(value)]))
     }
 
-    /// Tests each branch, if the only monomial is an if-then-else with a literal branch.
+    /// Tests each branch of the only if-then-else, if one of them leaves a constant.
     fn by_cases(&self, polynomial: &Polynomial, test: fn(&Algebra, Polynomial) -> Term) -> Option<Term> {
-        let [(choice, _)] = &polynomial.monomials[..] else { return None };
-        self.in_known_branches(choice, |branch| test(self, replaced(polynomial, 0, branch)))
+        let monomials = polynomial.monomials.iter().map(|(monomial, _)| monomial).enumerate();
+        let (index, choice) = monomials.filter(|(_, it)| it.operator() == Operator::If).exactly_one().ok()?;
+        let with = |branch: &Term| replaced(polynomial, index, branch);
+        choice.arguments()[1..].iter().find(|branch| with(branch).monomials.is_empty())?;
+        self.in_branches(choice, |branch| test(self, with(branch)))
     }
 
     /// Code finds out whether a sum has wrapped around by comparing its remainder with a summand. Such a comparison

@@ -5,6 +5,7 @@ use dashu_int::ops::{Abs, Gcd};
 use itertools::Itertools;
 use kcore::{Hook, SortId};
 
+use super::logic::is_table;
 use super::polynomial::{Polynomial, factors};
 use super::{Scope, application};
 use crate::term::Term;
@@ -50,7 +51,7 @@ impl Scope<'_> {
     }
 
     /// The polynomial that gives `number` when multiplied by `divisor`, in the simple cases.
-    fn exact_quotient(&self, number: &Term, divisor: &Term) -> Option<Term> {
+    pub(super) fn exact_quotient(&self, number: &Term, divisor: &Term) -> Option<Term> {
         let (dividend, by) = (Polynomial::of(number), Polynomial::of(divisor));
         let Some((leading, coefficient)) = by.monomials.first() else {
             return Some(self.sum(dividend.divided_exactly(&by.constant)?));
@@ -109,10 +110,19 @@ impl Scope<'_> {
             let reduced = self.congruent(&rest, modulus);
             let simpler =
                 [&rest, &reduced].into_iter().filter(|other| *other != number).find_map(within_block);
-            simpler.unwrap_or_else(|| {
+            let by_cases = || self.in_table(&reduced, &|value| self.modulo(value, modulus));
+            simpler.or_else(by_cases).unwrap_or_else(|| {
                 self.opaque(Hook::IntEmod, SortId::INT, [&reduced, &Term::int(modulus.clone())])
             })
         })
+    }
+
+    /// Applies `operation` to each value of a number whose only monomial is a table.
+    fn in_table(&self, number: &Term, operation: &dyn Fn(&Term) -> Term) -> Option<Term> {
+        let (constant, summands) = number.summands();
+        let (coefficient, table) = summands.exactly_one().ok().filter(|(_, table)| is_table(table))?;
+        let constant = Term::int(constant);
+        Some(self.in_leaves(table, &|leaf| operation(&self.add(&self.scale(&coefficient, leaf), &constant))))
     }
 
     /// A term with the same remainder, without the multiples and inner remainders that do not change it.

@@ -40,12 +40,12 @@ impl Bounds {
         self.is_equal_to(number) != Some(false)
     }
 
-    pub(super) fn is_natural(&self) -> bool {
+    pub(crate) fn is_natural(&self) -> bool {
         self.least.as_ref().is_some_and(|least| *least >= IBig::ZERO)
     }
 
     /// How many bits its values need, if none is negative.
-    pub(super) fn bits(&self) -> Option<usize> {
+    pub(crate) fn bits(&self) -> Option<usize> {
         self.greatest.as_ref().filter(|_| self.is_natural()).map(IBig::bit_len)
     }
 

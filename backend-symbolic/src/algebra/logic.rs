@@ -4,6 +4,7 @@ use kcore::SortId;
 use smallvec::SmallVec;
 
 use super::Algebra;
+use super::overflow::positive_product;
 use crate::term::{Operator, Term};
 
 /// An operation moves into the branches of an if-then-else that has at most this many.
@@ -12,6 +13,8 @@ const MOST_BRANCHES: usize = 64;
 const LARGEST_BRANCH: u32 = 1 << 13;
 /// The most values that a table has.
 const MOST_TABULATED: usize = 4;
+/// Unit resolution looks all through a disjunction of at most this size.
+const LARGEST_RESOLVED: u32 = 1 << 10;
 
 impl Algebra {
     pub fn not(&self, formula: &Term) -> Term {
@@ -57,11 +60,16 @@ impl Algebra {
     fn conjunction(&self, mut conjuncts: SmallVec<[Term; 4]>) -> Term {
         conjuncts.sort_unstable();
         conjuncts.dedup();
+        let products: Vec<Term> = conjuncts.iter().filter_map(positive_product).cloned().collect();
         let is_given = |formula: &Term| conjuncts.binary_search(formula).is_ok();
         for (index, conjunct) in conjuncts.iter().enumerate() {
             let (denied, false) = conjunct.polarity() else { continue };
             if denied.conjuncts().iter().all(is_given) {
                 return Term::FALSE;
+            }
+            if products.iter().any(|product| self.annuls(denied, product)) {
+                conjuncts.remove(index);
+                return self.all(conjuncts);
             }
             // Unit resolution: a disjunction loses what its neighbours refute, and goes if they imply it.
             let Some(parts) = denied.operands(Operator::And) else { continue };
@@ -69,6 +77,8 @@ impl Algebra {
                 Term::TRUE
             } else if parts.iter().any(is_given) {
                 self.not(&self.all(parts.iter().filter(|part| !is_given(part)).cloned().collect::<Vec<_>>()))
+            } else if let Some(simpler) = self.resolved_inside(denied, &is_given) {
+                self.not(&simpler)
             } else {
                 continue;
             };
@@ -79,6 +89,27 @@ impl Algebra {
             [only] => only.clone(),
             _ => self.node(Operator::And, SortId::BOOL, &conjuncts),
         }
+    }
+
+    /// A small conjunction without the formulas inside it, at any depth, that are given or refuted. `None` if it has none.
+    fn resolved_inside(&self, formula: &Term, is_given: &dyn Fn(&Term) -> bool) -> Option<Term> {
+        let parts = formula.operands(Operator::And).filter(|_| formula.size() <= LARGEST_RESOLVED)?;
+        let resolved = |part: &Term| match part.polarity() {
+            _ if is_given(part) => Some(Term::TRUE),
+            _ if is_given(&self.not(part)) => Some(Term::FALSE),
+            (inner, false) => self.resolved_inside(inner, is_given).map(|inner| self.not(&inner)),
+            _ => None,
+        };
+        let changes: Vec<Option<Term>> = parts.iter().map(resolved).collect();
+        changes.iter().any(Option::is_some).then(|| {
+            self.all(
+                changes
+                    .into_iter()
+                    .zip(parts)
+                    .map(|(new, old)| new.unwrap_or_else(|| old.clone()))
+                    .collect::<Vec<_>>(),
+            )
+        })
     }
 
     pub fn if_then_else(&self, condition: &Term, then: &Term, otherwise: &Term) -> Term {

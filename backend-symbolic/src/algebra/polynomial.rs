@@ -111,7 +111,7 @@ impl Algebra {
         }
         let mut sum = Polynomial::of(left);
         sum.add(&IBig::ONE, right);
-        self.sum(sum)
+        self.sum(self.rejoined(sum))
     }
 
     pub fn subtract(&self, left: &Term, right: &Term) -> Term {
@@ -121,10 +121,19 @@ impl Algebra {
         }
     }
 
+    /// `(constant, factor, sum)`, where the number is `constant + factor * sum` and comparisons are about that sum.
+    pub(crate) fn primitive(&self, number: &Term) -> (IBig, IBig, Term) {
+        let mut polynomial = Polynomial::of(number);
+        let factor = if polynomial.starts_negative() { -polynomial.content() } else { polynomial.content() };
+        let constant = std::mem::take(&mut polynomial.constant);
+        let sum = if factor.is_zero() { polynomial } else { polynomial.map(|number| number / &factor) };
+        (constant, factor, self.sum(sum))
+    }
+
     pub(super) fn total(&self, terms: impl IntoIterator<Item = Term>) -> Term {
         let mut total = Polynomial::default();
         terms.into_iter().for_each(|term| total.add(&IBig::ONE, &term));
-        self.sum(total)
+        self.sum(self.rejoined(total))
     }
 
     pub(super) fn scale(&self, factor: &IBig, term: &Term) -> Term {

@@ -26,7 +26,7 @@ impl Scope<'_> {
                 pairs
                     .chunks_exact(2)
                     .for_each(|pair| sum.add(&pair[0].as_int().unwrap_or_default(), &pair[1]));
-                self.sum(sum)
+                self.sum(self.rejoined(sum))
             }
             (Operator::Product, _) => {
                 members.iter().fold(Term::int(1), |product, factor| self.multiply(&product, factor))

@@ -15,14 +15,16 @@ use super::{Algebra, Bounds, Scope, application};
 use crate::term::{Operator, Term};
 
 /// The unsigned value of a literal.
-fn bits(word: &Term) -> Option<IBig> {
+pub(super) fn bits(word: &Term) -> Option<IBig> {
     word.as_literal().map(|value| value.mint_bits().into())
 }
 
-/// Whether each branch is a literal or is computed, so that the choice is one between numbers.
+/// Whether one branch is a literal, or each is computed, so that the choice is one between numbers.
 fn chooses_numbers(word: &Term) -> bool {
     match (word.operator(), word.arguments()) {
-        (Operator::If, [_, then, otherwise]) => chooses_numbers(then) && chooses_numbers(otherwise),
+        (Operator::If, [_, then, otherwise]) => {
+            then.is_ground() || otherwise.is_ground() || chooses_numbers(then) && chooses_numbers(otherwise)
+        }
         (operator, _) => matches!(operator, Operator::Literal | Operator::Builtin(Hook::MintInteger)),
     }
 }
@@ -37,7 +39,7 @@ impl Algebra {
     }
 
     /// The literal that is `number`, cut to the width.
-    pub(super) fn word(&self, sort: SortId, number: IBig) -> Term {
+    pub(crate) fn word(&self, sort: SortId, number: IBig) -> Term {
         let width = self.width(sort);
         Term::literal(Value::mint(self.head_of(sort), width as u32, &number.rem_euclid(two_to(width))), sort)
     }
@@ -80,7 +82,7 @@ impl Scope<'_> {
         if self.width(term.sort()) == 0 { term.clone() } else { self.unsigned(term) }
     }
 
-    pub(super) fn unsigned(&self, word: &Term) -> Term {
+    pub(crate) fn unsigned(&self, word: &Term) -> Term {
         match (bits(word), application(word)) {
             (Some(number), _) => Term::int(number),
             (_, Some((Hook::MintInteger, [number]))) => self.modulo(number, &two_to(self.width(word.sort()))),
@@ -95,7 +97,7 @@ impl Scope<'_> {
     }
 
     /// Some integer whose low bits are the word.
-    fn number(&self, word: &Term) -> Term {
+    pub(super) fn number(&self, word: &Term) -> Term {
         match application(word) {
             Some((Hook::MintInteger, [number])) => number.clone(),
             _ => self.unsigned(word),
@@ -123,9 +125,13 @@ impl Scope<'_> {
     /// Words that are known not to have wrapped around are equal as the numbers that they hold are.
     pub(super) fn equal_unwrapped(&self, left: &Term, right: &Term) -> Term {
         let numbers = [left, right].map(|word| self.unsigned(word));
+        let [one, other] = &numbers;
+        if let Some(formula) = self.undoes_product(one, other).or_else(|| self.undoes_product(other, one)) {
+            return formula;
+        }
         match numbers.iter().any(|number| number.operator() == Operator::Builtin(Hook::IntEmod)) {
             true => self.equal(left, right),
-            false => self.equal(&numbers[0], &numbers[1]),
+            false => self.equal(one, other),
         }
     }
 
@@ -134,7 +140,7 @@ impl Scope<'_> {
         use Hook::*;
         let is_unsigned = matches!(hook, MintUlt | MintUle | MintUgt | MintUge | MintUmin | MintUmax);
         let value = |word| if is_unsigned { self.unsigned(word) } else { self.signed_value(word) };
-        let less = |left, right| self.less(&value(left), &value(right));
+        let less = |left, right| self.less_by_product(&value(left), &value(right));
         Some(match (hook, arguments) {
             (MintBitwidth, [word]) => Term::int(self.width(word.sort())),
             (MintUvalue, [word]) => self.unsigned(word),
@@ -149,6 +155,7 @@ impl Scope<'_> {
             (MintUmax | MintSmax, [left, right]) => {
                 self.choose(less(left, right), || right.clone(), || left.clone())
             }
+            (_, [left, right]) if let Some(shift) = self.as_shift(hook, left, right) => shift,
             _ => self.wrapped(sort, &self.unwrapped_result(hook, self.width(sort), arguments)?),
         })
     }
@@ -161,7 +168,9 @@ impl Scope<'_> {
         let divide = |hook, [number, divisor]: [Term; 2]| self.divide(hook, &number, &divisor);
         let signed = |left, right| [left, right].map(|word| self.signed_value(word));
         let power_of_two = |count| {
-            let count = self.index(count).as_int()?.min(width.into());
+            let Bounds { least, greatest } = self.range(&self.index(count));
+            let [least, greatest] = [least?, greatest?].map(|end| end.min(width.into()));
+            let count = (least == greatest).then_some(least)?;
             Some(two_to(count.try_into().ok()?))
         };
         Some(match (hook, arguments) {

@@ -12,6 +12,8 @@ use crate::term::{Operator, Term};
 
 /// How many plainer values are tried.
 const SHRINKING: u32 = 200;
+/// How many subterms the guesses that repair an assignment may evaluate.
+const GUESSING: u32 = 10_000;
 
 pub(super) struct Candidate<'c> {
     pub algebra: &'c Algebra,
@@ -75,7 +77,8 @@ impl Candidate<'_> {
     /// Whether a guess at other values made it right.
     pub fn repair(&mut self) -> bool {
         let constraints: Vec<&Term> = self.part.constraints.iter().collect();
-        let guessed = guess(self.algebra, &constraints, &self.part.variables, self.assignment.clone());
+        let guessed =
+            guess(self.algebra, &constraints, &self.part.variables, self.assignment.clone(), GUESSING);
         guessed.map(|assignment| self.assignment = assignment).is_some()
     }
 

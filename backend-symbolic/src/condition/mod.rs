@@ -177,7 +177,17 @@ impl PathCondition {
 
     /// Where an integer term lies.
     pub(crate) fn interval(&self, algebra: &Algebra, number: &Term) -> Bounds {
-        algebra.bounds_given(number, &|part| self.intervals.get(part).cloned())
+        algebra.bounds_given(number, &|part| self.recorded_interval(algebra, part))
+    }
+
+    /// That of the term itself, or of the sum that it is a multiple of, but for a constant.
+    fn recorded_interval(&self, algebra: &Algebra, number: &Term) -> Option<Bounds> {
+        self.intervals.get(number).cloned().or_else(|| {
+            let [_, _, first, _, _, ..] = number.operands(Operator::Sum)? else { return None };
+            self.sums.get(first)?;
+            let (constant, factor, sum) = algebra.primitive(number);
+            Some(self.intervals.get(&sum)?.clone().scaled(&factor).plus(Bounds::point(constant)))
+        })
     }
 
     /// Further intervals in which a sum lies, each by taking from it a multiple of one other sum that is bounded. So

@@ -10,7 +10,7 @@ use kcore::{Domain, Hook, SortId, SymbolId, Value};
 
 use super::candidate::Candidate;
 use super::slice::Slice;
-use super::{PathCondition, Solver};
+use super::{PathCondition, Satisfiability, Solver};
 use crate::algebra::Algebra;
 use crate::smt::{Answer, Assertion, Assignment, is_scalar};
 use crate::term::Term;
@@ -25,7 +25,7 @@ const STAGES: [(Option<usize>, Option<usize>); 4] =
 /// How many wrong models a stage learns from.
 const ROUNDS: usize = 10;
 
-/// How many attempts with all of Z3's resources one stage may make.
+/// How many queries of one stage may be left unsettled.
 const PATIENCE: usize = 2;
 
 impl Solver {
@@ -41,7 +41,14 @@ impl Solver {
         }
         let mut assignment = Assignment::default();
         for part in self.independent_parts(condition) {
-            assignment.extend(self.search_with_digests(part, functions)?);
+            // A race that has found the condition satisfiable leaves hints, so the brief round mostly suffices.
+            let round = std::mem::take(&mut self.round);
+            let brief = self.search_with_digests(part.clone(), functions);
+            self.round = round;
+            assignment.extend(brief.or_else(|| {
+                let is_worth_racing = round > 0 && self.satisfiable(condition) == Satisfiability::Sat;
+                is_worth_racing.then(|| self.search_with_digests(part, functions))?
+            })?);
         }
         let inhabitants = self.algebra.inhabitants();
         let value =
@@ -81,7 +88,7 @@ impl Solver {
         let mut known = part.assertions();
         for small in smallness(algebra, &part.variables) {
             // What was learnt is about collections of the last model's sizes, so those are tried again first.
-            let (mut sizes, limit) = (Term::TRUE, self.hard_attempts() + PATIENCE);
+            let (mut sizes, limit) = (Term::TRUE, self.unsettled() + PATIENCE);
             for round in 0..ROUNDS {
                 let query =
                     [&known[..], &[&small, &sizes].map(|wish| Assertion::Holds(wish.clone()))].concat();
@@ -97,7 +104,7 @@ impl Solver {
                 }
                 let mut lessons = candidate.lessons();
                 lessons.retain(|lesson| !known.contains(lesson));
-                if lessons.is_empty() || self.hard_attempts() >= limit {
+                if lessons.is_empty() || self.unsettled() >= limit {
                     break;
                 }
                 known.extend(lessons);

@@ -55,6 +55,7 @@ pub(super) struct Slicer {
 }
 
 /// The part of a conjunction that some formulas depend on.
+#[derive(Clone)]
 pub(super) struct Slice {
     /// In their first order.
     pub constraints: Vec<Term>,

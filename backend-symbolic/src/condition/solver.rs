@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::PathCondition;
 use super::slice::{Slice, Slicer};
 use crate::algebra::Algebra;
-use crate::smt::{Answer, Assertion, Assignment, Session, is_scalar};
+use crate::smt::{Answer, Assertion, Assignment, Session, Tally, is_scalar};
 use crate::term::Term;
 
 /// How many answers a solver keeps before it starts afresh.
@@ -24,7 +24,8 @@ pub struct Limits {
     pub deadline: Option<Instant>,
     /// Likewise once this is set, from any thread.
     pub interrupt: Option<Arc<AtomicBool>>,
-    /// The most work that Z3 spends on one attempt, in its own units, of which it does some millions a second.
+    /// The most work that Z3 spends on one attempt in the first race, in its own units, of which it does some
+    /// millions a second.
     pub resources: u32,
 }
 
@@ -79,7 +80,11 @@ pub struct Solver {
     pub(super) slicer: Slicer,
     pub(super) limits: Limits,
     session: Option<Session>,
-    answers: FxHashMap<Vec<Assertion>, Satisfiability>,
+    /// How hard it tries. In round 0 it is brief, and each later one is a race with more resources than the last.
+    pub round: u32,
+    /// Each with the round that gave it, if a later one might give another.
+    answers: FxHashMap<Vec<Assertion>, (Satisfiability, Option<u32>)>,
+    tally: Tally,
     /// For a formula, the last model that was found with it as the question.
     witnesses: FxHashMap<Term, Rc<Assignment>>,
     used_lemmas: BTreeSet<RuleId>,
@@ -93,7 +98,9 @@ impl Solver {
             slicer: Slicer::default(),
             limits,
             session: None,
+            round: 0,
             answers: FxHashMap::default(),
+            tally: Tally::default(),
             witnesses: FxHashMap::default(),
             used_lemmas: BTreeSet::new(),
             queries: 0,
@@ -124,6 +131,16 @@ impl Solver {
     /// How many questions reached Z3.
     pub fn queries(&self) -> u64 {
         self.queries
+    }
+
+    /// How many questions got an answer that a later round might change.
+    pub fn unsettled(&self) -> usize {
+        self.tally.unsettled
+    }
+
+    /// A sentence on each other solver that failed, and was ignored.
+    pub fn warnings(&self) -> &BTreeSet<String> {
+        &self.tally.warnings
     }
 
     pub fn decide(&mut self, condition: &PathCondition, formula: &Term) -> Decision {
@@ -202,17 +219,21 @@ impl Solver {
     fn ask(&mut self, slice: &Slice, question: Assertion) -> Satisfiability {
         let mut query = slice.assertions();
         query.push(question);
-        if let Some(answer) = self.answers.get(&query) {
-            return *answer;
+        if let Some(&(answer, round)) = self.answers.get(&query)
+            && round.is_none_or(|round| round >= self.round)
+        {
+            self.tally.unsettled += usize::from(round.is_some());
+            return answer;
         }
         if self.answers.len() >= REMEMBERED {
             self.forget();
         }
+        let unsettled = self.unsettled();
         let answer = self.answer(slice, &query);
         if answer == Satisfiability::Unsat {
             self.used_lemmas.extend(slice.lemmas.iter().map(|(rule, _)| *rule));
         }
-        self.answers.insert(query, answer);
+        self.answers.insert(query, (answer, (self.unsettled() > unsettled).then_some(self.round)));
         answer
     }
 
@@ -256,7 +277,13 @@ impl Solver {
         let mut facts = self.algebra.digest_facts(query.iter().filter_map(Assertion::mentioned));
         facts.extend(self.algebra.overlap_facts(query.iter().filter_map(Assertion::formula).chain(&facts)));
         let query: Vec<_> = query.iter().cloned().chain(facts.into_iter().map(Assertion::Fact)).collect();
-        self.session().map_or(Answer::Unknown, |session| session.check(&query, variables))
+        let round = self.round;
+        let Some(session) = self.session() else { return Answer::Unknown };
+        let answer = session.check(&query, variables, round);
+        let Tally { unsettled, warnings } = std::mem::take(&mut session.tally);
+        self.tally.unsettled += unsettled;
+        self.tally.warnings.extend(warnings);
+        answer
     }
 
     /// Counts a query. `None` once a limit is exceeded.
@@ -266,10 +293,6 @@ impl Solver {
         }
         self.queries += 1;
         Some(self.session.get_or_insert_with(|| Session::new(&self.algebra, &self.limits)))
-    }
-
-    pub(crate) fn hard_attempts(&self) -> usize {
-        self.session.as_ref().map_or(0, |session| session.hard_attempts)
     }
 
     fn forget(&mut self) {

@@ -26,10 +26,10 @@ use fingerprint::Fingerprints;
 use memory::Findings;
 pub use memory::Memory;
 
-/// Z3's resources for one attempt.
-const RESOURCES: u32 = 200_000;
-/// How many attempts may use all of those, where a sixteenth was not enough.
-const HARD_ATTEMPTS: usize = 16;
+/// Z3's resources, of which each of its brief attempts gets a small share.
+const RESOURCES: u32 = 400_000;
+/// How many questions may be left unsettled.
+const UNSETTLED: usize = 16;
 /// The questions that may reach Z3 about one [`Unit`], and about the whole definition.
 const QUERIES_PER_UNIT: u64 = 200;
 const QUERIES: u64 = 4_000;
@@ -177,7 +177,7 @@ impl<'r> Linter<'r> {
     /// Whether a budget for the whole definition is used up.
     fn is_spent(&self) -> bool {
         self.solver.queries() >= QUERIES
-            || self.solver.hard_attempts() >= HARD_ATTEMPTS
+            || self.solver.unsettled() >= UNSETTLED
             || self.evaluations > EVALUATIONS
     }
 

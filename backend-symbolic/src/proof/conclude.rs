@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use kcore::ClaimKind;
+
 use super::End;
 use super::goal::{Demand, Goal};
 use super::search::{MOST_CASES, Prover};
@@ -14,6 +16,14 @@ const MOST_RECURSIVE_CASES: u32 = 3;
 impl Prover<'_> {
     /// Closes a goal that no step leads on from, or splits it, or fails.
     pub(super) fn conclude(&mut self, goal: &mut Goal) -> Halting<()> {
+        self.rewriter.solver.round = goal.round;
+        let result = self.conclude_in_round(goal);
+        self.rewriter.solver.round = 0;
+        result
+    }
+
+    fn conclude_in_round(&mut self, goal: &mut Goal) -> Halting<()> {
+        let unsettled = self.rewriter.solver.unsettled();
         self.rewriter.enter(&goal.state.path);
         if let (Demand::Arrive, Some(judge)) = (&goal.demand, &mut self.judge)
             && judge.accepts(&mut self.rewriter, &goal.state)?
@@ -53,9 +63,17 @@ impl Prover<'_> {
             let recursive = goal.history.cases - whole.history.cases < MOST_RECURSIVE_CASES;
             if let Some(formula) = self.rewriter.case(&waiting, recursive)? {
                 let cases = self.rewriter.split(&latest.state, &formula)?;
-                self.open_cases(&Goal { whole: Some(whole), ..latest }, cases);
+                self.open_cases(&Goal { whole: Some(whole), round: 0, ..latest }, cases);
                 return Ok(());
             }
+        }
+        let may_settle = self.rewriter.solver.unsettled() > unsettled && self.failure.is_none();
+        if counterexample.is_none() && may_settle && goal.round < self.rewriter.limits.solver_rounds {
+            // The other goals come first, since one of them may have a counterexample that is easy to find.
+            let queue =
+                if self.claim.kind == ClaimKind::OnePath { &mut self.agenda } else { &mut self.deferred };
+            queue.push(Goal { round: goal.round + 1, ..goal.clone() });
+            return Ok(());
         }
         self.close(goal, End::Failed);
         self.fail(&whole, counterexample)

@@ -22,11 +22,13 @@ pub struct Goal {
     pub unshown: Vec<Term>,
     /// The end of a branch of which this is one case, which is what a report shows.
     pub whole: Option<Rc<Goal>>,
+    /// The solver's [round](crate::condition::Solver::round) for closing it.
+    pub round: u32,
 }
 
 impl Goal {
     pub fn new(state: State, demand: Demand, history: History) -> Goal {
-        Goal { state, demand, history, unshown: Vec::new(), whole: None }
+        Goal { state, demand, history, unshown: Vec::new(), whole: None, round: 0 }
     }
 }
 

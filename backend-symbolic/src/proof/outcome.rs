@@ -19,6 +19,8 @@ pub struct Outcome {
     pub graph: Graph,
     /// Where to go on from, if the observer or a limit on the whole proof stopped it.
     pub checkpoint: Option<Checkpoint>,
+    /// A sentence on each installed solver that failed, and was ignored.
+    pub warnings: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -45,6 +45,7 @@ impl Prover<'_> {
             failure,
             graph: self.graph,
             checkpoint,
+            warnings: self.rewriter.solver.warnings().clone(),
         }
     }
 

@@ -45,6 +45,8 @@ pub struct Limits {
     pub time: Option<Duration>,
     /// In bytes, as estimated from the number of terms.
     pub memory: usize,
+    /// How many races the solvers get on a question that decides the verdict.
+    pub solver_rounds: u32,
 }
 
 impl Default for Limits {
@@ -56,6 +58,7 @@ impl Default for Limits {
             recursion: 100_000,
             time: Some(Duration::from_secs(300)),
             memory: 2 << 30,
+            solver_rounds: 1,
         }
     }
 }

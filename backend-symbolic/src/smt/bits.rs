@@ -1,19 +1,20 @@
 //! Formulas on bit-vectors, where masks and shifts are exact.
 //!
-//! Every number, be it a word or an integer with known bounds, is a signed vector wide enough never to overflow.
-//! Any other term is an unknown of its own, and so is a comparison of integers without bounds.
+//! Every number, be it a word or an integer with known bounds, is a signed vector wide enough never to overflow, and
+//! no wider than its bounds need. A comparison of integers without bounds is an unknown of its own.
 
 use dashu_int::IBig;
 use dashu_int::ops::{Abs, BitTest, RemEuclid};
 use itertools::Itertools;
-use kcore::{Hook, Value};
+use kcore::Hook;
 use rustc_hash::FxHashMap;
-use z3::Model;
-use z3::ast::{BV, Bool, Int};
+use z3::ast::{BV, Bool};
 
 use super::encode::grow;
-use super::universe::{Kind, constant, read_numeral};
-use crate::algebra::Algebra;
+use super::formulation::{Formulation, Logic, Unknown};
+use super::problem::Problem;
+use super::universe::{Kind, constant};
+use crate::algebra::{Algebra, Bounds};
 use crate::condition::PathCondition;
 use crate::term::{Operator, Term};
 
@@ -22,52 +23,28 @@ const WIDEST: u32 = 1100;
 
 pub(super) struct Bits<'a> {
     algebra: &'a Algebra,
-    formulas: Vec<&'a Term>,
     /// All the formulas, for the bounds that they give.
-    condition: PathCondition,
+    condition: &'a PathCondition,
     truths: FxHashMap<Term, Bool>,
     vectors: FxHashMap<Term, Option<BV>>,
-    /// The numbers that stand for themselves.
-    leaves: Vec<(Term, BV)>,
+    unknowns: Vec<Unknown>,
     facts: Vec<Bool>,
-    /// Those of the multipliers that are in no vector of their own.
+    /// About how many its multipliers and dividers have.
     gates: u64,
 }
 
 impl<'a> Bits<'a> {
-    pub fn new(algebra: &'a Algebra, formulas: impl Iterator<Item = &'a Term>) -> Bits<'a> {
-        let (formulas, mut condition) = (formulas.collect_vec(), PathCondition::default());
-        formulas.iter().for_each(|formula| condition.assume(algebra, formula));
-        let (truths, vectors) = Default::default();
-        Bits {
-            algebra,
-            formulas,
-            condition,
-            truths,
-            vectors,
-            leaves: Vec::new(),
-            facts: Vec::new(),
-            gates: 0,
-        }
-    }
-
-    /// `None` if its circuit would have more than about this many gates. Z3 does not count the work of making one.
-    pub fn formula(&mut self, gates: u32) -> Option<Bool> {
-        let formulas = self.formulas.clone().into_iter().map(|formula| self.truth(formula)).collect_vec();
-        let built =
-            self.vectors.iter().filter_map(|(term, vector)| Some((term, vector.as_ref()?.get_size())));
-        let needed: u64 = built.map(|(term, width)| multipliers(term) * u64::from(width).pow(2)).sum();
-        (needed + self.gates <= gates.into()).then(|| Bool::and(&formulas) & Bool::and(&self.facts))
-    }
-
-    /// The values that a model gives to variables and to other opaque numbers.
-    pub fn numbers(&self, model: &Model) -> impl Iterator<Item = (&Term, Value)> {
-        self.leaves.iter().filter_map(|(term, vector)| {
-            let number = read_numeral(&model.eval(&Int::from_bv(vector, true), true)?)?;
-            match self.kind(term) {
-                Kind::Word { head, width } => Some((term, Value::mint(head, width, number.as_ubig()?))),
-                _ => Some((term, number.into())),
-            }
+    /// `None` if the circuit would have more than about this many gates. Z3 does not count the work of making one.
+    pub fn formulate(algebra: &'a Algebra, problem: &'a Problem, most_gates: u32) -> Option<Formulation> {
+        let (truths, vectors, unknowns, facts) = Default::default();
+        let condition = &problem.condition;
+        let mut bits = Bits { algebra, condition, truths, vectors, unknowns, facts, gates: 0 };
+        let mut assertions = problem.formulas.iter().map(|formula| bits.truth(formula)).collect_vec();
+        assertions.append(&mut bits.facts);
+        (bits.gates <= most_gates.into()).then_some(Formulation {
+            logic: Logic::Bits,
+            assertions,
+            unknowns: bits.unknowns,
         })
     }
 
@@ -86,7 +63,11 @@ impl<'a> Bits<'a> {
         if let Some(known) = self.truths.get(formula) {
             return known.clone();
         }
-        let truth = grow(|| self.connective(formula)).unwrap_or_else(|| Bool::fresh_const("formula"));
+        let truth = grow(|| self.connective(formula)).unwrap_or_else(|| {
+            let truth = Bool::fresh_const("formula");
+            self.unknowns.push(Unknown::new(formula, &truth, IBig::ZERO));
+            truth
+        });
         self.truths.insert(formula.clone(), truth.clone());
         truth
     }
@@ -127,7 +108,8 @@ impl<'a> Bits<'a> {
         }
         let compound = grow(|| match self.kind(term) {
             Kind::Word { width, .. } => self.word_operation(term, width),
-            Kind::Number => self.integer_operation(term).filter(|vector| vector.get_size() <= WIDEST),
+            Kind::Number => (self.integer_operation(term).map(|vector| self.narrowed(term, vector)))
+                .filter(|vector| vector.get_size() <= WIDEST),
             Kind::Truth | Kind::Boxed => None,
         });
         let vector = compound.or_else(|| self.leaf(term));
@@ -135,37 +117,73 @@ impl<'a> Bits<'a> {
         vector
     }
 
+    fn interval(&self, term: &Term) -> Bounds {
+        let number = if self.width(term).is_some() { &self.algebra.plain().unsigned(term) } else { term };
+        self.condition.interval(self.algebra, number)
+    }
+
+    /// An unknown within the bounds of a term.
     fn leaf(&mut self, term: &Term) -> Option<BV> {
-        if let Some(width) = self.width(term) {
-            let word = BV::fresh_const("word", width);
-            self.leaves.push((term.clone(), word.zero_ext(1)));
-            return Some(word);
+        matches!(self.kind(term), Kind::Number | Kind::Word { .. }).then_some(())?;
+        let Bounds { least, greatest } = self.interval(term);
+        let (least, greatest) = (least?, greatest?);
+        let offset = least.clone().min(IBig::ZERO);
+        let unknown = BV::fresh_const("number", literal(&(&greatest - &offset))?.get_size().max(2) - 1);
+        let (unsigned, start) = aligned(&unknown.zero_ext(1), &literal(&offset)?, 0);
+        let number = if offset.is_zero() { unsigned } else { unsigned.bvadd(start) };
+        for (lower, upper) in [(&literal(&least)?, &number), (&number, &literal(&greatest)?)] {
+            let (lower, upper) = aligned(lower, upper, 0);
+            self.facts.push(lower.bvsle(upper));
         }
-        let interval =
-            (self.kind(term) == Kind::Number).then(|| self.condition.interval(self.algebra, term))?;
-        let (least, greatest) = aligned(&literal(&interval.least?)?, &literal(&interval.greatest?)?, 0);
-        let number = BV::fresh_const("number", least.get_size());
-        self.facts.push(least.bvsle(&number) & number.bvsle(greatest));
-        self.leaves.push((term.clone(), number.clone()));
-        Some(number)
+        self.unknowns.push(Unknown::new(term, &unknown, offset));
+        Some(self.width(term).map_or(number.clone(), |width| resized(&number, width)))
+    }
+
+    /// The vector of an integer, without the bits that its bounds leave no use for.
+    fn narrowed(&mut self, term: &Term, vector: BV) -> BV {
+        let needed = self.interval(term).bits().and_then(|bits| u32::try_from(bits.max(1)).ok());
+        let Some(bits) = needed.filter(|bits| *bits < vector.get_size() && !term.is_ground()) else {
+            return vector;
+        };
+        let spare = vector.extract(vector.get_size() - 1, bits);
+        self.facts.push(spare.eq(0));
+        vector.extract(bits - 1, 0).zero_ext(1)
+    }
+
+    /// Nothing but its bounds is known of a division by zero.
+    fn division(&mut self, term: &Term, hook: Hook, number: &Term, divisor: &Term) -> Option<BV> {
+        let is_natural = [number, divisor].iter().all(|operand| self.interval(operand).is_natural());
+        let (a, b) = self.pair(number, divisor, if is_natural { 0 } else { 2 })?;
+        self.gates += u64::from(a.get_size()).pow(2) * if divisor.is_ground() { 1 } else { 2 };
+        let value = match hook {
+            Hook::IntTdiv | Hook::IntEdiv if is_natural => a.bvudiv(&b),
+            _ if is_natural => a.bvurem(&b),
+            Hook::IntTdiv => a.bvsdiv(&b),
+            Hook::IntTmod => a.bvsrem(&b),
+            Hook::IntEmod => a.bvsmod(magnitude(&b)),
+            _ => a.bvsub(a.bvsmod(magnitude(&b))).bvsdiv(&b),
+        };
+        if self.condition.quick(self.algebra, &self.algebra.equal(divisor, &Term::int(0))) == Some(false) {
+            return Some(value);
+        }
+        let (unknown, value) = aligned(&self.leaf(term)?, &value, 0);
+        Some(b.eq(0).ite(&unknown, &value))
     }
 
     fn integer_operation(&mut self, term: &Term) -> Option<BV> {
         let (hook, a, b) = match (term.operator(), term.arguments()) {
             (Operator::Sum, _) => {
                 let (constant, summands) = term.summands();
-                let mut sum = literal(&constant)?;
+                let mut magnitude = constant.abs();
                 for (factor, monomial) in summands {
-                    let (left, right) =
-                        aligned(&sum, &product(&literal(&factor)?, &self.number(monomial)?)?, 1);
-                    sum = left.bvadd(right);
+                    magnitude += factor.abs() << (self.number(monomial)?.get_size() as usize - 1);
                 }
-                return Some(sum);
+                return self.low_bits(term, literal(&magnitude)?.get_size());
             }
-            (Operator::Product, [first, others @ ..]) => {
-                return others
-                    .iter()
-                    .try_fold(self.number(first)?, |all, next| product(&all, &self.number(next)?));
+            (Operator::Product, factors) => {
+                let widths = factors.iter().map(|factor| Some(self.number(factor)?.get_size()));
+                let width = widths.sum::<Option<u32>>().filter(|width| *width <= WIDEST)?;
+                return self.product(factors, width);
             }
             (Operator::If, [condition, then, otherwise]) => {
                 let (then, otherwise) = self.pair(then, otherwise, 0)?;
@@ -175,6 +193,17 @@ impl<'a> Bits<'a> {
             (Operator::Builtin(Hook::IntEmod), [number, modulus]) if let Some(width) = exponent(modulus) => {
                 let width = u32::try_from(width).ok().filter(|width| (1..WIDEST).contains(width))?;
                 return Some(self.low_bits(number, width)?.zero_ext(1));
+            }
+            (Operator::Builtin(Hook::IntEdiv), [number, divisor]) if let Some(bits) = exponent(divisor) => {
+                let number = self.number(number)?;
+                let top = number.get_size() - 1;
+                return Some(number.extract(top, u32::try_from(bits).ok()?.min(top)));
+            }
+            (
+                Operator::Builtin(hook @ (Hook::IntTdiv | Hook::IntTmod | Hook::IntEdiv | Hook::IntEmod)),
+                [a, b],
+            ) => {
+                return self.division(term, hook, a, b);
             }
             (Operator::Builtin(Hook::IntAbs), [a]) => return Some(magnitude(&self.number(a)?.sign_ext(1))),
             (Operator::Builtin(Hook::IntLog2), [a]) => {
@@ -191,22 +220,15 @@ impl<'a> Bits<'a> {
             (Operator::Builtin(hook), [a, b]) => (hook, a, b),
             _ => return literal(&term.as_int()?),
         };
-        let divides = matches!(hook, Hook::IntTdiv | Hook::IntTmod | Hook::IntEdiv | Hook::IntEmod);
-        let (a, b) = self.pair(a, b, if divides { 2 } else { 0 })?;
-        let value = match hook {
+        let (a, b) = self.pair(a, b, 0)?;
+        Some(match hook {
             Hook::IntAnd => a.bvand(&b),
             Hook::IntOr => a.bvor(&b),
             Hook::IntXor => a.bvxor(&b),
             Hook::IntMin => a.bvsle(&b).ite(&a, &b),
             Hook::IntMax => a.bvsle(&b).ite(&b, &a),
-            Hook::IntTdiv => a.bvsdiv(&b),
-            Hook::IntTmod => a.bvsrem(&b),
-            Hook::IntEmod | Hook::IntEdiv => euclidean(hook, &a, &b, &term.arguments()[1]),
             _ => return None,
-        };
-        // The value of a division by zero has no bounds, so it fits no vector.
-        let is_zero = || self.algebra.equal(&term.arguments()[1], &Term::int(0));
-        (!divides || self.condition.quick(self.algebra, &is_zero()) == Some(false)).then_some(value)
+        })
     }
 
     /// A shift, or a power of two, by an amount that is known not to be negative.
@@ -227,26 +249,53 @@ impl<'a> Bits<'a> {
 
     /// The low bits of an integer, which need only those of its summands and factors.
     fn low_bits(&mut self, number: &Term, width: u32) -> Option<BV> {
+        let needed = self.algebra.bounds(number).bits().and_then(|bits| u32::try_from(bits.max(1)).ok());
+        if let Some(needed) = needed.filter(|needed| *needed < width) {
+            return Some(self.low_bits(number, needed)?.zero_ext(width - needed));
+        }
         let constant =
             |number: &IBig| BV::from_str(width, &number.rem_euclid(IBig::ONE << width as usize).to_string());
         let (first, summands) = number.summands();
-        let mut sum = constant(&first)?;
+        let (mut added, mut taken) = (constant(&first)?, None::<BV>);
         for (coefficient, monomial) in summands {
-            let factors = monomial.operands(Operator::Product).unwrap_or(std::slice::from_ref(monomial));
-            self.gates += (factors.len() as u64 - 1) * u64::from(width).pow(2);
-            let mut product = constant(&(&coefficient).abs())?;
-            for factor in factors {
-                product = product.bvmul(resized(&self.number(factor)?, width));
+            let product = match monomial.operands(Operator::Product) {
+                Some(factors) if !self.vectors.get(monomial).is_some_and(Option::is_some) => {
+                    self.product(factors, width)?
+                }
+                _ => resized(&self.number(monomial)?, width),
+            };
+            let product = constant(&(&coefficient).abs())?.bvmul(product);
+            match coefficient < IBig::ZERO {
+                true => taken = Some(taken.map_or(product.clone(), |taken| taken.bvadd(product))),
+                false => added = added.bvadd(product),
             }
-            sum = if coefficient < IBig::ZERO { sum.bvsub(product) } else { sum.bvadd(product) };
         }
-        Some(sum)
+        // Z3 would turn a difference into a product with a negative constant, which is nearly all ones.
+        Some(taken.map_or(added.clone(), |taken| added.bvnot().bvadd(taken).bvnot()))
+    }
+
+    /// The low bits of a product.
+    fn product(&mut self, factors: &[Term], width: u32) -> Option<BV> {
+        let first = self.number(factors.first()?)?;
+        let (mut product, mut needed) = (resized(&first, width), first.get_size());
+        for factor in &factors[1..] {
+            let factor = self.number(factor)?;
+            self.gates += u64::from(needed.min(width)) * u64::from(factor.get_size().min(width));
+            needed += factor.get_size();
+            product = product.bvmul(resized(&factor, width));
+        }
+        Some(product)
     }
 
     fn word_operation(&mut self, term: &Term, width: u32) -> Option<BV> {
         Some(match (term.operator(), term.arguments()) {
             (Operator::If, [condition, a, b]) => self.truth(condition).ite(&self.word(a)?, &self.word(b)?),
             (Operator::Builtin(Hook::MintInteger), [number]) => self.low_bits(number, width)?,
+            (Operator::Builtin(Hook::MintPow), _) => {
+                let oracle = self.condition.oracle(self.algebra);
+                let choice = self.algebra.under(&oracle).by_amounts(term, width as usize + 1)?;
+                self.low_bits(&choice, width)?
+            }
             (Operator::Builtin(hook), [a, b])
                 if self.width(a) == Some(width) && self.width(b) == Some(width) =>
             {
@@ -259,23 +308,6 @@ impl<'a> Bits<'a> {
             }
             _ => BV::from_str(width, &constant(self.algebra.signature(), term)?.to_string())?,
         })
-    }
-}
-
-/// How many multipliers the circuit for the root of a term is as large as.
-fn multipliers(term: &Term) -> u64 {
-    use Hook::*;
-    match (term.operator(), term.arguments()) {
-        (Operator::Product, factors) => factors.len() as u64 - 1,
-        (Operator::Builtin(IntEdiv | IntEmod), [_, divisor]) if exponent(divisor).is_some() => 0,
-        (Operator::Builtin(IntTdiv | IntTmod | IntEdiv | IntEmod), [_, divisor]) => {
-            if divisor.is_ground() {
-                1
-            } else {
-                2
-            }
-        }
-        _ => 0,
     }
 }
 
@@ -302,21 +334,7 @@ fn aligned(left: &BV, right: &BV, spare: u32) -> (BV, BV) {
     (resized(left, width), resized(right, width))
 }
 
-fn product(left: &BV, right: &BV) -> Option<BV> {
-    let width = Some(left.get_size() + right.get_size()).filter(|width| *width <= WIDEST)?;
-    Some(resized(left, width).bvmul(resized(right, width)))
-}
-
 /// The vector has a bit to spare.
 fn magnitude(vector: &BV) -> BV {
     vector.bvslt(0).ite(&vector.bvneg(), vector)
-}
-
-/// `a divInt b` or `a modInt b`, where `b` is `divisor`. A power of two needs no circuit for division.
-fn euclidean(hook: Hook, a: &BV, b: &BV, divisor: &Term) -> BV {
-    match (hook, exponent(divisor)) {
-        (Hook::IntEmod, _) => a.bvsmod(magnitude(b)),
-        (_, Some(exponent)) => a.bvashr(exponent as u64),
-        (_, None) => a.bvsub(a.bvsmod(magnitude(b))).bvsdiv(b),
-    }
 }

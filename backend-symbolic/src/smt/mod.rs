@@ -2,27 +2,42 @@
 //!
 //! One interpretation of all the solver's symbols makes each term denote its real value, and every added fact
 //! true. So `unsat` holds of the real semantics, and a model is only a candidate. Words are bounded integers
-//! ([`encode`]); a query with bit operations, or a hard one, is also tried on bit-vectors ([`bits`]).
+//! ([`encode`]), and most queries go straight to one incremental solver. One with products or bit operations, or one
+//! that this solver does not settle, goes to the [`portfolio`].
 
 mod bits;
+mod cases;
 mod decode;
 mod encode;
+mod external;
+mod formulation;
 mod guess;
+mod lanes;
+mod polynomials;
+mod portfolio;
+#[cfg(test)]
+mod probe;
+mod problem;
+mod products;
+mod race;
+mod relaxation;
 mod universe;
 mod watchdog;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Once;
+use std::time::Duration;
 
 use kcore::{Domain, SymbolKind, Value};
 use rustc_hash::FxHashMap;
 use z3::{Model, Params, SatResult, Tactic};
 
-use bits::Bits;
 use decode::Decoder;
-use encode::{Encoded, Encoder};
+use encode::{Encoded, Encoder, Traits};
+use external::Rival;
 pub(crate) use guess::guess;
-use guess::satisfies;
+pub(crate) use portfolio::Method;
 use universe::Universe;
 pub(crate) use universe::is_scalar;
 use watchdog::Watchdog;
@@ -34,8 +49,8 @@ use crate::term::Term;
 /// The share of the resources that a first attempt gets is one in this many.
 const FIRST_SHARE: u32 = 16;
 
-/// What a gate of a circuit costs, in resources.
-const GATE: u32 = 10;
+/// How many times the resources of one race the next has.
+const GROWTH: u32 = 6;
 
 /// How many instances of quantifiers a first attempt may make.
 const INSTANCES: u32 = 20_000;
@@ -106,15 +121,29 @@ enum Outcome {
 
 pub(crate) struct Session {
     algebra: Algebra,
-    resources: u32,
+    limits: Limits,
     universe: Universe,
     encoded: FxHashMap<Assertion, Rc<Encoded>>,
     /// It has one scope for each of `asserted`, so a query that starts as the last one did reuses that part.
     solver: z3::Solver,
     asserted: Vec<Rc<Encoded>>,
     watchdog: Watchdog,
-    /// How many attempts have had all the resources.
-    pub hard_attempts: usize,
+    /// The values that the last models of hard queries gave to their unknowns, which the next guess starts from.
+    hints: Assignment,
+    /// The other solvers, which are looked for when the first race starts.
+    rivals: Option<Vec<Rival>>,
+    /// How long they may take for each unit of Z3's resources.
+    patience: Duration,
+    pub tally: Tally,
+}
+
+/// What a session has to tell beside its answers.
+#[derive(Clone, Default)]
+pub(crate) struct Tally {
+    /// How many queries got an answer that more effort might change.
+    pub unsettled: usize,
+    /// What has gone wrong with other solvers.
+    pub warnings: BTreeSet<String>,
 }
 
 impl Session {
@@ -123,92 +152,68 @@ impl Session {
         LIMIT_MEMORY.call_once(|| z3::set_global_param("memory_high_watermark_mb", MEGABYTES));
         Session {
             algebra: algebra.clone(),
-            resources: limits.resources,
+            limits: limits.clone(),
             universe: Universe::new(algebra.signature()),
             encoded: FxHashMap::default(),
-            solver: incremental_solver(limits.resources),
+            solver: incremental_solver(limits.resources / FIRST_SHARE),
             asserted: Vec::new(),
             watchdog: Watchdog::new(limits),
-            hard_attempts: 0,
+            hints: Assignment::default(),
+            rivals: None,
+            patience: Duration::from_nanos(500),
+            tally: Tally::default(),
         }
     }
 
-    /// A model gives values to `variables`.
-    pub fn check(&mut self, query: &[Assertion], variables: &[Term]) -> Answer {
-        let parts = self.encode(query);
-        let first = self.check_incrementally(&parts);
-        let candidate = match self.read(first, &parts, variables) {
-            Answer::Unsat => return Answer::Unsat,
-            Answer::Sat(assignment) => Some(assignment),
-            Answer::Unknown => None,
-        };
-        let is_bitwise = parts.iter().any(|part| part.traits.bitwise);
-        let is_quantified = parts.iter().any(|part| part.traits.quantified);
-        let formulas: Vec<&Term> = query.iter().filter_map(Assertion::formula).collect();
-        let plan: &[Attempt] = match &candidate {
-            _ if is_quantified => &[Attempt::Eliminating, Attempt::Afresh, Attempt::Bits(FIRST_SHARE)],
-            None => &[Attempt::Bits(FIRST_SHARE), Attempt::Afresh, Attempt::Bits(1)],
-            Some(assignment) if is_bitwise && !satisfies(&self.algebra, assignment, &formulas) => {
-                &[Attempt::Bits(1)]
-            }
-            Some(_) => &[],
-        };
-        if !plan.is_empty()
-            && !is_quantified
-            && let Some(guessed) =
-                guess(&self.algebra, &formulas, variables, candidate.clone().unwrap_or_default())
-        {
-            return Answer::Sat(guessed);
+    /// A model gives values to `variables`. Round 0 is brief, and each later one is a race with more resources.
+    pub fn check(&mut self, assertions: &[Assertion], variables: &[Term], round: u32) -> Answer {
+        let query = Query { assertions, variables, parts: self.encode(assertions) };
+        if query.has(|traits| traits.quantified) {
+            return self.check_quantified(&query, round);
         }
-        for attempt in plan {
-            self.hard_attempts += usize::from(!matches!(attempt, Attempt::Bits(FIRST_SHARE)));
-            match self.attempt(*attempt, query, &parts, variables) {
+        if !query.is_hard() {
+            match self.attempt_incrementally(&query) {
                 Answer::Unknown => {}
                 answer => return answer,
             }
         }
-        candidate.map_or(Answer::Unknown, Answer::Sat)
+        self.check_hard(&query, round)
     }
 
-    fn attempt(
-        &mut self,
-        attempt: Attempt,
-        query: &[Assertion],
-        parts: &[Rc<Encoded>],
-        variables: &[Term],
-    ) -> Answer {
-        let solver = match attempt {
-            Attempt::Bits(share) => return self.check_bits(query, variables, self.resources / share),
-            Attempt::Afresh => z3::Solver::new(),
-            Attempt::Eliminating => Tactic::new("qe").and_then(&Tactic::new("smt")).solver(),
+    /// A model of the incremental solver may break a quantifier, so it counts only if nothing else answers.
+    fn check_quantified(&mut self, query: &Query, round: u32) -> Answer {
+        let candidate = match self.attempt_incrementally(query) {
+            Answer::Unsat => return Answer::Unsat,
+            candidate => candidate,
         };
-        let share = if parts.iter().any(|part| part.traits.quantified) { FIRST_SHARE / 2 } else { 1 };
-        solver.set_params(&parameters(self.resources / share));
-        parts.iter().for_each(|part| solver.assert(&part.formula));
-        let outcome = self.run(|| outcome(&solver));
-        self.read(outcome, parts, variables)
-    }
-
-    /// Only the attempt on bit-vectors.
-    pub fn check_bits(&mut self, query: &[Assertion], variables: &[Term], resources: u32) -> Answer {
-        let algebra = &self.algebra.clone();
-        let mut bits = Bits::new(algebra, query.iter().filter_map(Assertion::formula));
-        let Some(formula) = bits.formula(resources / GATE) else { return Answer::Unknown };
-        let solver = Tactic::new("qfbv").solver();
-        solver.set_params(&parameters(resources));
-        solver.assert(formula);
-        let model = match self.run(|| outcome(&solver)) {
-            Outcome::Unsat => return Answer::Unsat,
-            Outcome::Unknown => return Answer::Unknown,
-            Outcome::Sat(model) => model,
-        };
-        // Bit-vectors leave out all but numbers. With those fixed, the rest is easy.
-        let pins = bits.numbers(&model).map(|(term, value)| algebra.equal(term, &algebra.value(&value)));
-        let parts = self.encode(&[query, &[Assertion::Holds(algebra.all(pins))]].concat());
-        match self.check_incrementally(&parts) {
-            Outcome::Unsat => Answer::Unknown,
-            outcome => self.read(outcome, &parts, variables),
+        let resources = self.resources(round.max(1)) / (FIRST_SHARE / 2);
+        for solver in [Tactic::new("qe").and_then(&Tactic::new("smt")).solver(), z3::Solver::new()] {
+            let outcome = self.watchdog.watch(resources, || query.solve(&solver, resources));
+            match self.read(outcome.unwrap_or(Outcome::Unknown), &query.parts, query.variables) {
+                Answer::Unknown => {}
+                answer => return answer,
+            }
         }
+        match self.attempt_alone(query, Method::Bits) {
+            Answer::Unsat => Answer::Unsat,
+            _ => {
+                self.tally.unsettled += 1;
+                candidate
+            }
+        }
+    }
+
+    /// What one attempt may spend in this round.
+    fn resources(&self, round: u32) -> u32 {
+        match round.checked_sub(1) {
+            None => self.limits.resources / FIRST_SHARE,
+            Some(earlier) => self.limits.resources.saturating_mul(GROWTH.saturating_pow(earlier)),
+        }
+    }
+
+    fn attempt_incrementally(&mut self, query: &Query) -> Answer {
+        let outcome = self.check_incrementally(&query.parts);
+        self.read(outcome, &query.parts, query.variables)
     }
 
     fn encode(&mut self, query: &[Assertion]) -> Vec<Rc<Encoded>> {
@@ -228,7 +233,7 @@ impl Session {
         let kept = self.asserted.iter().zip(&plain).take_while(|(old, new)| Rc::ptr_eq(old, new)).count();
         let stale = std::mem::replace(&mut self.asserted, plain).len() - kept;
         let solver = &self.solver;
-        let outcome = self.watchdog.watch(|| {
+        let outcome = self.watchdog.watch(self.resources(0), || {
             solver.pop(stale as u32);
             for part in &self.asserted[kept..] {
                 solver.push();
@@ -246,16 +251,12 @@ impl Session {
         match outcome {
             // Whatever stopped Z3 may have left its scopes out of step with `asserted`.
             None | Some(Outcome::Unknown) => {
-                self.solver = incremental_solver(self.resources);
+                self.solver = incremental_solver(self.resources(0));
                 self.asserted.clear();
                 Outcome::Unknown
             }
             Some(outcome) => outcome,
         }
-    }
-
-    fn run(&self, check: impl FnOnce() -> Outcome) -> Outcome {
-        self.watchdog.watch(check).unwrap_or(Outcome::Unknown)
     }
 
     fn read(&mut self, outcome: Outcome, parts: &[Rc<Encoded>], variables: &[Term]) -> Answer {
@@ -275,15 +276,32 @@ impl Session {
     }
 }
 
-/// A way to try a query that the incremental solver has not settled.
-#[derive(Clone, Copy)]
-enum Attempt {
-    /// On bit-vectors, with the resources divided by this.
-    Bits(u32),
-    /// With all of Z3's preprocessing, and its search for instances of quantifiers.
-    Afresh,
-    /// After the elimination of quantifiers.
-    Eliminating,
+struct Query<'q> {
+    assertions: &'q [Assertion],
+    /// Those that a model gives values to.
+    variables: &'q [Term],
+    parts: Vec<Rc<Encoded>>,
+}
+
+impl Query<'_> {
+    fn has(&self, is_wanted: fn(&Traits) -> bool) -> bool {
+        self.parts.iter().any(|part| is_wanted(&part.traits))
+    }
+
+    fn is_hard(&self) -> bool {
+        self.has(|traits| traits.nonlinear || traits.bitwise)
+    }
+
+    fn formulas(&self) -> Vec<&Term> {
+        self.assertions.iter().filter_map(Assertion::formula).collect()
+    }
+
+    /// Gives all of it to a new solver.
+    fn solve(&self, solver: &z3::Solver, resources: u32) -> Outcome {
+        solver.set_params(&parameters(resources));
+        self.parts.iter().for_each(|part| solver.assert(&part.formula));
+        outcome(solver)
+    }
 }
 
 fn parameters(resources: u32) -> Params {
@@ -296,7 +314,7 @@ fn parameters(resources: u32) -> Params {
 
 /// It instantiates quantifiers by their patterns alone, which always ends soon.
 fn incremental_solver(resources: u32) -> z3::Solver {
-    let mut parameters = parameters(resources / FIRST_SHARE);
+    let mut parameters = parameters(resources);
     parameters.set_bool("mbqi", false);
     parameters.set_bool("auto_config", false);
     parameters.set_u32("relevancy", 0);

@@ -10,10 +10,11 @@ use z3::{Context, ContextHandle};
 
 use crate::condition::Limits;
 
-const POLL: Duration = Duration::from_millis(20);
+pub(super) const POLL: Duration = Duration::from_millis(20);
 
 /// How long one attempt may take for each unit of its resources. This is many times what Z3 needs.
 const PATIENCE: Duration = Duration::from_micros(4);
+const LEAST_PATIENCE: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
@@ -49,11 +50,11 @@ impl Watchdog {
     }
 
     /// `None` if the work was stopped, or could not start.
-    pub fn watch<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+    pub fn watch<T>(&self, resources: u32, work: impl FnOnce() -> T) -> Option<T> {
         if self.thread.is_none() || self.limits.are_exceeded() {
             return None;
         }
-        let patience = (PATIENCE * self.limits.resources).max(Duration::from_secs(1));
+        let patience = (PATIENCE * resources).max(LEAST_PATIENCE);
         *lock(&self.state) = State::Watching(Instant::now() + patience);
         let result = work();
         if std::mem::replace(&mut *lock(&self.state), State::Idle) != State::Fired {

@@ -2,6 +2,7 @@
 //! and the other files name what the normal forms are.
 
 mod facts;
+mod idioms;
 mod lemmas;
 mod operations;
 mod soundness;

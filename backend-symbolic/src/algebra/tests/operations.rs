@@ -56,7 +56,7 @@ pub const WORDS: Family = &[
 pub const FIELDS: Family = &[
     (&[MintAdd, MintSub, MintAdd, MintSub, MintMul], &[WORD, WORD], WORD),
     (&[MintAnd, MintOr, MintXor], &[WORD, WORD], WORD),
-    (&[MintShl, MintLshr, MintAshr, MintUdiv], &[WORD, WORD], WORD),
+    (&[MintShl, MintLshr, MintAshr, MintUdiv, MintUdiv, MintPow], &[WORD, WORD], WORD),
     (&[MintUlt, MintUge, MintSlt, MintEq], &[WORD, WORD], BOOL),
     (&[KequalIte], &[BOOL, WORD, WORD], WORD),
 ];

@@ -128,7 +128,7 @@ fn a_model_respects_functions_that_the_solver_cannot_see() {
 }
 
 /// That the sum of two positive cubes is a cube.
-fn hard_condition(bench: &Bench) -> PathCondition {
+pub fn hard_condition(bench: &Bench) -> PathCondition {
     let (algebra, numbers) = (&bench.algebra, integers::<3>());
     let [a, b, c] =
         numbers.each_ref().map(|number| algebra.multiply(number, &algebra.multiply(number, number)));

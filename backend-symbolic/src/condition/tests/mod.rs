@@ -2,6 +2,7 @@
 
 mod examples;
 mod generate;
+mod portfolio;
 mod soundness;
 
 use std::path::Path;

@@ -10,13 +10,13 @@ use super::generate::{Generator, NUMBERS, SORTS, Sample};
 use super::{Bench, function};
 use crate::algebra::Algebra;
 use crate::condition::{Decision, Limits, PathCondition, Satisfiability};
-use crate::smt::{Answer, Assertion};
+use crate::smt::{Answer, Assertion, Method};
 use crate::term::{Operator, Term};
 
 const RESOURCES: u32 = 200_000;
 
 /// `KITE_SEEDS=FROM..TO` tries other cases.
-fn seeds(count: u64) -> Range<u64> {
+pub fn seeds(count: u64) -> Range<u64> {
     let chosen = std::env::var("KITE_SEEDS").ok();
     let ends = chosen.as_ref().and_then(|range| range.split_once(".."));
     ends.map_or(0..count, |(from, to)| from.parse().unwrap()..to.parse().unwrap())
@@ -177,7 +177,20 @@ fn integers_agree_with_the_builtins() {
 #[test]
 fn bit_vectors_agree_with_the_builtins() {
     hold_to_the_builtins(NUMBERS, 1200, |bench, query| {
-        bench.solver.session().unwrap().check_bits(query, &[], RESOURCES)
+        bench.solver.session().unwrap().check_alone(query, &[], Method::Bits)
+    });
+}
+
+#[test]
+fn polynomials_agree_with_the_builtins() {
+    hold_to_the_builtins(NUMBERS, 600, |bench, query| {
+        // Without the first pin, not every term is a constant.
+        let session = bench.solver.session().unwrap();
+        let mut methods = [Method::Cases, Method::Lanes, Method::Products].into_iter();
+        match methods.any(|method| matches!(session.check_alone(&query[1..], &[], method), Answer::Unsat)) {
+            true => Answer::Unsat,
+            false => session.check_alone(query, &[], Method::Products),
+        }
     });
 }
 

@@ -60,6 +60,7 @@ impl Encoder<'_> {
                 _ => degrees.iter().copied().fold(0, usize::saturating_add),
             },
         );
+        self.traits.nonlinear = true;
         (degree <= EXPONENT)
             .then(|| Int::mul(&term.arguments().iter().map(|factor| self.number(factor)).collect_vec()))
     }
@@ -84,6 +85,7 @@ impl Encoder<'_> {
                 if matches!(hook, Hook::IntTmod | Hook::IntEmod) {
                     self.reduce(a, b);
                 }
+                self.traits.nonlinear |= !b.is_ground();
                 let [a, b] = self.numbers([a, b]);
                 let value = match hook {
                     Hook::IntTdiv => truncated_quotient(&a, &b),

@@ -49,6 +49,8 @@ pub(super) struct Reading {
 pub(super) struct Traits {
     /// It has an operator that only bit-vectors express exactly.
     pub bitwise: bool,
+    /// It multiplies or divides by an unknown.
+    pub nonlinear: bool,
     /// It has a quantifier of any kind.
     pub instantiated: bool,
     /// It has a quantifier that patterns do not settle.

@@ -9,6 +9,9 @@ use super::integer::{signed, two_to};
 use crate::smt::universe::Kind;
 use crate::term::Term;
 
+/// A shift is a choice if it has at most this many amounts, as one by whole bytes has.
+const AMOUNTS: usize = 33;
+
 impl Encoder<'_> {
     pub(super) fn width(&self, word: &Term) -> Option<u32> {
         match self.kind(word.sort()) {
@@ -18,6 +21,10 @@ impl Encoder<'_> {
     }
 
     pub(super) fn word_builtin(&mut self, term: &Term, hook: Hook) -> Option<Dynamic> {
+        if let Some(choice) = self.algebra.plain().by_amounts(term, AMOUNTS) {
+            self.traits.bitwise = true;
+            return Some(self.number(&choice).into());
+        }
         Some(match (hook, term.arguments()) {
             (Hook::MintUvalue, [word]) => self.number(word).into(),
             (Hook::MintInteger, [number]) => {

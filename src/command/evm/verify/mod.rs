@@ -3,6 +3,7 @@
 mod emit;
 mod text;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::num::NonZero;
 use std::path::PathBuf;
@@ -11,6 +12,7 @@ use std::thread;
 use std::time::Instant;
 
 use clap::{Args, ValueEnum};
+use kite::prove::Limits;
 use kite::verify::{self, Finding, Gas, Project, Settings, Verdict, Verification};
 use kite::{Cache, Diagnostic, Report};
 use regex::Regex;
@@ -27,6 +29,9 @@ Examples:
   kite evm verify --root contracts --match 'Token.*transfer' --json
 
 The exit status is 0 if every test is proved, 1 if one is not, and 2 for bad input.";
+
+/// Contracts are mostly arithmetic, and have no lemmas to turn to.
+const SOLVER_ROUNDS: u32 = 3;
 
 /// Prove a Foundry project's tests for every input
 #[derive(Args)]
@@ -113,6 +118,8 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     };
     let findings = verification.verify(&project, &tests, jobs, &progress, report)?;
     drop(progress);
+    let warnings: BTreeSet<&String> = findings.iter().flat_map(|finding| &finding.warnings).collect();
+    warnings.into_iter().for_each(|warning| output::diagnose(&Diagnostic::warning(warning).into()));
     written?;
     if !arguments.json {
         output::stream(|out| text::summary(&findings, start.elapsed(), out))?;
@@ -145,7 +152,10 @@ impl Arguments {
             fork: self.fork.clone(),
             longest_nested: self.max_length.into(),
             samples_paths: self.emit.all_paths,
-            limits: self.limits.limits(),
+            limits: Limits {
+                solver_rounds: self.limits.solver_rounds.unwrap_or(SOLVER_ROUNDS),
+                ..self.limits.limits()
+            },
         }
     }
 

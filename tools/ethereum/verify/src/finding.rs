@@ -41,11 +41,13 @@ pub struct Finding {
     pub paths: u64,
     pub steps: u64,
     pub solver_queries: u64,
+    /// A sentence on each installed solver that failed, and was ignored.
+    pub warnings: BTreeSet<String>,
 }
 
 impl Finding {
     pub fn new(name: &str, verdict: Verdict, reason: Option<String>) -> Finding {
-        let (path_condition, violation, samples, assumptions, paths, steps, solver_queries) =
+        let (path_condition, violation, samples, assumptions, paths, steps, solver_queries, warnings) =
             Default::default();
         let name = name.to_owned();
         Finding {
@@ -61,6 +63,7 @@ impl Finding {
             paths,
             steps,
             solver_queries,
+            warnings,
         }
     }
 }

@@ -183,6 +183,7 @@ impl<'a> Verifier<'a> {
             paths: judge.paths,
             steps: outcome.counts.steps,
             solver_queries: outcome.counts.solver_queries,
+            warnings: outcome.warnings.clone(),
             ..Finding::new(&test.name, verdict, reason)
         };
         Ok(Attempt { finding, outcome, algebra })
