@@ -104,7 +104,7 @@ impl Algebra {
         {
             return formula;
         }
-        match self.displaced_digests_meet(&polynomial) {
+        match self.derived_digests_meet(&polynomial) {
             Some(demand) => self.and(&demand, &self.plain_equation(polynomial)),
             None => self.plain_equation(polynomial),
         }

@@ -4,6 +4,7 @@
 mod facts;
 mod idioms;
 mod lemmas;
+mod memory;
 mod operations;
 mod soundness;
 mod storage;

@@ -13,15 +13,15 @@ use crate::algebra::{Bounds, Oracle, Partial, Scope, Substitution};
 use crate::term::Operator;
 
 /// Each gives every variable a value.
-struct Assignments<'a> {
-    algebra: &'a Algebra,
-    values: Vec<Substitution>,
+pub struct Assignments<'a> {
+    pub algebra: &'a Algebra,
+    pub values: Vec<Substitution>,
     /// Out of 4, how many of the formulas on which they agree it answers.
-    candour: u64,
+    pub candour: u64,
 }
 
 impl Assignments<'_> {
-    fn evaluate(&self, index: usize, term: &Term) -> Option<Value> {
+    pub fn evaluate(&self, index: usize, term: &Term) -> Option<Value> {
         self.algebra.evaluate(term, &mut |term, arguments| match term.operator() {
             Operator::Call(_) => Some(boxed(self.algebra, &arguments[0])),
             _ => self.values[index][term].to_value(),

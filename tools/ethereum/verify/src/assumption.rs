@@ -14,6 +14,7 @@ pub enum Assumption {
     IdealHashes,
     /// A constant that a source spells out, in hexadecimal.
     Uninverted(String),
+    NewAddresses,
     PayableLengths,
     HiddenRunner,
     IdealKeys,
@@ -22,7 +23,7 @@ pub enum Assumption {
 }
 
 impl Assumption {
-    /// What a proof on this algebra has assumed of constants. It is an error if the proof itself shows that false.
+    /// What a proof on this algebra has assumed of constants and addresses. It is an error if the proof itself shows that false.
     pub(crate) fn uninverted(algebra: &Algebra) -> Result<Vec<Assumption>, Diagnostic> {
         let numbers = algebra.uninverted().map_err(|number| {
             Diagnostic::error(format!(
@@ -30,7 +31,8 @@ impl Assumption {
             ))
             .note("compute that hash in `setUp`")
         })?;
-        Ok(numbers.iter().map(|number| Assumption::Uninverted(format!("{number:#066x}"))).collect())
+        let constants = numbers.iter().map(|number| Assumption::Uninverted(format!("{number:#066x}")));
+        Ok(constants.chain(algebra.has_named().then_some(Assumption::NewAddresses)).collect())
     }
 
     /// What the rule with this label takes on trust, if it is one of the cheatcodes' that do.
@@ -60,6 +62,9 @@ impl fmt::Display for Assumption {
                 "the hashes of different inputs are at least 2^64 apart, and far from 0 (an array index can still reach any slot)"
             ),
             Assumption::Uninverted(number) => write!(out, "nobody knows an input whose hash is {number}"),
+            Assumption::NewAddresses => {
+                write!(out, "a new contract gets a known address only from the same creator, salt and code")
+            }
             Assumption::PayableLengths => write!(out, "no argument has more than 2^{LENGTH_BITS} bytes"),
             Assumption::HiddenRunner => {
                 write!(out, "no unknown address that is called is that of the cheatcodes or the console")

@@ -15,6 +15,7 @@ use itertools::Itertools;
 use kcore::Hook;
 use kite_solidity::Contract;
 use kite_symbolic::algebra::{Origin, Preimages};
+use kite_symbolic::term::{Operator, Term};
 use regex::Regex;
 
 /// The slots at which a mapping or an array is looked for, from 0 and from each large constant.
@@ -23,6 +24,7 @@ const MAPPING_SLOTS: u64 = 32;
 const MEMBERS: u64 = 8;
 /// The most entries of mappings that are tried.
 const MOST_ENTRIES: usize = 1 << 20;
+const LEAST_PREFIX: u8 = 0xd6;
 /// The byte before a constant of a whole word, in code.
 const BEFORE_WORD: u8 = 0x7f;
 
@@ -104,6 +106,14 @@ impl Constants {
 }
 
 impl Preimages for Constants {
+    /// What is hashed for the address of a new contract starts with such a byte. No text does, and so no compiler has
+    /// worked that hash out beforehand.
+    fn gives_name(&self, input: &Term) -> bool {
+        let first =
+            input.operands(Operator::Concat).and_then(|parts| parts[0].as_literal()?.as_bytes()?.first());
+        first.is_some_and(|byte| *byte >= LEAST_PREFIX)
+    }
+
     fn origin(&self, hook: Hook, least: &IBig, greatest: &IBig) -> Origin {
         let Some((least, greatest)) =
             word(least).zip(word(greatest)).filter(|(least, _)| looks_random(least))

@@ -6,18 +6,21 @@
 //! input. To break either would take some 2^96 tries. Unless a host says [more](Preimages), any other number may be a
 //! digest, and so may a part of another digest.
 
+mod derived;
+mod host;
+
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use dashu_int::ops::{Abs, RemEuclid};
+use dashu_int::ops::Abs;
 use dashu_int::{IBig, UBig};
 use itertools::Itertools;
-use kcore::{Hook, SortId, Value};
+use kcore::{Hook, SortId};
+
+pub use host::{Origin, Preimages};
 
 use super::bits::two_to;
-use super::concatenation::parts;
-use super::division::by_positive;
 use super::polynomial::Polynomial;
 use super::{Algebra, Bounds, application};
 use crate::term::{Operator, Term};
@@ -39,26 +42,15 @@ pub(super) struct Digests {
     preimages: RefCell<Option<Rc<dyn Preimages>>>,
     /// The numbers that have been taken to be near no digest, on the host's word.
     uninverted: RefCell<BTreeSet<IBig>>,
-}
-
-/// What a host knows of large numbers that no step has computed as digests, though a compiler may have.
-pub trait Preimages {
-    /// Of the numbers from `least` to `greatest`.
-    fn origin(&self, hook: Hook, least: &IBig, greatest: &IBig) -> Origin;
-}
-
-pub enum Origin {
-    /// One is the digest of this. The algebra checks that.
-    Input(Vec<u8>),
-    /// It may be assumed that nobody has an input for any.
-    Nobody,
-    Unknown,
+    /// Whether the low bits of a digest have been taken for a name, on the host's word.
+    has_named: Cell<bool>,
 }
 
 impl Digests {
     pub fn inherit(&self, earlier: &Digests) {
         self.known.replace(earlier.known.borrow().clone());
         self.preimages.replace(earlier.preimages.borrow().clone());
+        self.has_named.set(earlier.has_named.get());
         self.uninverted.replace(earlier.uninverted.borrow().clone());
     }
 }
@@ -92,18 +84,6 @@ impl Algebra {
         self.catalogue.digests.are_ideal.set(true);
     }
 
-    /// From now on. Whoever calls it must list the [uninverted](Algebra::uninverted) numbers beside any result.
-    pub fn consult(&self, preimages: Rc<dyn Preimages>) {
-        self.catalogue.digests.preimages.replace(Some(preimages));
-    }
-
-    /// The error is one that has since been computed as a digest, so that nothing which was shown stands.
-    pub fn uninverted(&self) -> Result<BTreeSet<IBig>, IBig> {
-        let numbers = self.catalogue.digests.uninverted.borrow();
-        let inverted = numbers.iter().find(|number| !self.known_digests(number).is_empty());
-        inverted.map_or_else(|| Ok(numbers.clone()), |number| Err(number.clone()))
-    }
-
     /// Whether this builtin is a hash that is taken to be ideal.
     pub fn is_ideal(&self, hook: Hook) -> bool {
         self.catalogue.digests.are_ideal.get() && digest_size(hook).is_some_and(|size| size >= FEWEST_BYTES)
@@ -128,21 +108,6 @@ impl Algebra {
             number: Term::int(number.clone()),
         };
         known.range((near - gap() + 1, 0)..(near + gap(), 0)).map(digest).collect()
-    }
-
-    /// The digest of this hash that is within the gap of a number, if the run or the host knows one. The error says
-    /// whether the host rules one out.
-    fn digest_near(&self, hook: Hook, near: &IBig) -> Result<Digest, bool> {
-        let computed = || self.known_digests(near).into_iter().find(|other| other.hook == hook).ok_or(false);
-        let Some(preimages) = self.catalogue.digests.preimages.borrow().clone() else { return computed() };
-        computed().or_else(|_| match preimages.origin(hook, &(near - gap() + 1), &(near + gap() - 1)) {
-            Origin::Input(input) => {
-                self.compute(hook, SortId::BYTES, [&self.value(&Value::bytes(&input))]);
-                computed()
-            }
-            Origin::Nobody => Err(true),
-            Origin::Unknown => Err(false),
-        })
     }
 
     fn as_digest(&self, number: &Term) -> Option<Digest> {
@@ -185,57 +150,6 @@ impl Algebra {
         };
         (one.hook == other.hook && (&offset).abs() < gap())
             .then(|| if offset.is_zero() { self.equal(&one.input, &other.input) } else { Term::FALSE })
-    }
-
-    /// What a polynomial being 0 demands, if it holds one or two ideal digests and is otherwise determined by their
-    /// inputs, give or take less than the gap: that there are two, and their inputs are equal.
-    pub(super) fn displaced_digests_meet(&self, distance: &Polynomial) -> Option<Term> {
-        let modulus = two_to(8 * FEWEST_BYTES);
-        let holds_digest =
-            |number: &Term| number.summands().1.any(|(_, monomial)| self.as_ideal(monomial).is_some());
-        let unwrapped =
-            |monomial| by_positive(monomial, Hook::IntEmod).map_or(monomial, |(number, _)| number);
-        if !distance.monomials.iter().any(|(monomial, _)| holds_digest(unwrapped(monomial))) {
-            return None;
-        }
-        let offset = &modulus >> 1;
-        let centre = |number: &IBig| IBig::from((number + &offset).rem_euclid(&modulus)) - &offset;
-        let distance =
-            Polynomial::of(&self.plain().congruent(&self.sum(distance.clone()), &modulus)).map(centre);
-        let (hashed, others): (Vec<_>, Vec<_>) =
-            distance.monomials.iter().partition(|(it, _)| self.as_ideal(it).is_some());
-        let digests: Vec<Digest> =
-            hashed.iter().filter_map(|(monomial, _)| self.as_ideal(monomial)).collect();
-        let slack = others
-            .iter()
-            .map(|(monomial, coefficient)| Some(self.slack(monomial, &digests)? * coefficient.abs()));
-        let is_plain = hashed.iter().all(|(_, sign)| sign.abs().is_one())
-            && others.iter().all(|(_, coefficient)| coefficient.abs() < gap())
-            && digests.iter().all(|digest| digest_size(digest.hook) == Some(FEWEST_BYTES));
-        if !is_plain || others.is_empty() || slack.sum::<Option<IBig>>()? >= gap() {
-            return None;
-        }
-        let is_small = (&distance.constant).abs() < two_to(MARGIN_BITS);
-        match &digests[..] {
-            [_] if is_small => Some(Term::FALSE),
-            [one] => {
-                let wanted = IBig::from((-&distance.constant * &hashed[0].1).rem_euclid(&modulus));
-                Some(self.equal(&one.input, &self.digest_near(one.hook, &wanted).ok()?.input))
-            }
-            [one, other] if is_small && one.hook == other.hook => Some(self.equal(&one.input, &other.input)),
-            _ => None,
-        }
-    }
-
-    /// How far a number can be from one that the inputs of these digests determine.
-    fn slack(&self, number: &Term, digests: &[Digest]) -> Option<IBig> {
-        let scope = self.plain();
-        let held = digests.iter().flat_map(|digest| parts(&digest.input)).filter_map(|part| {
-            let value = scope.big_endian(part).filter(|_| scope.holds_number(part))?;
-            let (whole, unit) = by_positive(&value, Hook::IntEdiv).unwrap_or((&value, IBig::ONE));
-            (whole == number).then(|| unit - 1)
-        });
-        held.chain(self.bounds(number).magnitude()).min()
     }
 
     /// The applications of hashes in these formulas that have no other in their inputs.
