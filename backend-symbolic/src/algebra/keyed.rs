@@ -124,7 +124,8 @@ impl Scope<'_> {
     }
 
     pub(super) fn are_equal(&self, left: &Term, right: &Term) -> Term {
-        self.settle(self.equal(left, right))
+        let are_words = left.sort() == right.sort() && self.width(left.sort()) > 0;
+        self.settle(if are_words { self.equal_unwrapped(left, right) } else { self.equal(left, right) })
     }
 
     /// The key of the known entry that certainly has this one.
