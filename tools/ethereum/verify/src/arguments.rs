@@ -9,6 +9,7 @@ use kite_symbolic::algebra::Algebra;
 use kite_symbolic::term::{Operator, Term};
 
 use crate::abi::{Range, Type};
+use crate::lengths::Short;
 
 const WORD: usize = 32;
 /// No array or string has more than two to this power of bytes. Solidity cannot decode one of 2^64.
@@ -44,7 +45,9 @@ pub struct Encoder<'a> {
     pub declarations: Option<&'a Contract>,
     /// The greatest length of an array whose items vary in size. Such an array has a shape for each length.
     pub longest: usize,
-    /// Whether there was one.
+    /// With this, everything has a shape for each length.
+    pub short: Option<Short>,
+    /// Whether anything had.
     pub is_bounded: bool,
 }
 
@@ -65,13 +68,17 @@ impl Encoder<'_> {
         let items = |item, length| (0..length).map(|at| (format!("{name}[{at}]"), item)).collect_vec();
         match kind {
             Type::Word(range) => Ok(vec![self.scalar(name, range)]),
+            Type::Bytes if let Some(short) = self.short => {
+                self.is_bounded = true;
+                Ok((0..=short.bytes).map(|length| self.short_string(name, length)).collect())
+            }
             Type::Bytes => Ok(vec![self.string(name)]),
             Type::FixedArray(item, length) => self.tuple(&items(&**item, *length)),
-            Type::Array(item) if let Some(words) = item.words() => Ok(vec![self.array(name, words)]),
+            Type::Array(item) if let (None, Some(words)) = (self.short, item.words()) => Ok(vec![self.array(name, words)]),
             Type::Array(item) => {
                 self.is_bounded = true;
                 let mut shapes = Vec::new();
-                for length in 0..=self.longest {
+                for length in 0..=self.short.map_or(self.longest, |short| short.items) {
                     let count = self.plain(self.number(Term::int(length)));
                     let contents = self.tuple(&items(&**item, length))?;
                     shapes.extend(contents.iter().map(|content| self.joined([&count, content])));
@@ -132,6 +139,12 @@ impl Encoder<'_> {
         let nothing = algebra.value(&Value::bytes(&[]));
         let padding = algebra.plain().repeat(nothing.sort(), &missing, &Term::int(0));
         self.joined([&self.plain(self.number(length)), &content, &self.plain(padding)])
+    }
+
+    fn short_string(&self, name: &str, length: usize) -> Encoding {
+        let word = |start| self.scalar(&format!("{name}[{start}:]"), &Range::Left { bytes: WORD.min(length - start) });
+        let words = (0..length).step_by(WORD).map(word).collect_vec();
+        self.joined([self.plain(self.number(Term::int(length)))].iter().chain(&words))
     }
 
     fn array(&self, name: &str, words: Vec<Range>) -> Encoding {

@@ -1,6 +1,7 @@
 //! Judges the ways in which a test ends, and turns a bad one into an input that really fails.
 
 use alloy_primitives::Bytes;
+use alloy_sol_types::{Revert, SolError};
 use kcore::Diagnostic;
 use kite_symbolic::proof::{Failure, Judge, Outcome, Reason};
 use kite_symbolic::rewrite::{Halt, Halting, Instances, Limit, Rewriter, State};
@@ -182,7 +183,8 @@ pub fn describe(rewriter: &Rewriter, names: &Names, state: &State) -> String {
         (Ending::Discarded, _) => "makes a false assumption".to_owned(),
         (Ending::Reverted, None | Some([])) => "reverts".to_owned(),
         (Ending::Reverted, Some(output)) => {
-            format!("reverts with {:.LONGEST_TERM$}", Bytes::copy_from_slice(output).to_string())
+            let text = Revert::abi_decode(output).map(|revert| format!("{:?}", revert.reason));
+            format!("reverts with {:.LONGEST_TERM$}", text.unwrap_or_else(|_| Bytes::copy_from_slice(output).to_string()))
         }
         (Ending::Violated, _) => "fails an assertion".to_owned(),
         (Ending::Unsupported, _) => cheatcodes::unsupported(detail.and_then(Term::to_value).as_ref()),

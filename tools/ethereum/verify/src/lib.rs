@@ -13,6 +13,7 @@ mod finding;
 mod fixture;
 mod guide;
 mod judge;
+mod lengths;
 mod loops;
 mod names;
 mod preimages;

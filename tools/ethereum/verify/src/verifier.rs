@@ -13,6 +13,7 @@ use crate::arguments::{Encoder, Encoding};
 use crate::deployment::Deployment;
 use crate::fixture::{Fixture, requesting};
 use crate::judge::{TestJudge, path_condition, unfinished};
+use crate::lengths::Short;
 use crate::loops::{CodeLoops, bound};
 use crate::names::Names;
 use crate::{Assumption, Finding, Kind, Replayer, Test, Verdict};
@@ -80,8 +81,8 @@ impl<'a> Verifier<'a> {
         let start = Instant::now();
         let fixture = self.fixture(memory, test.contract, observer);
         let finding =
-            fixture.as_ref().as_ref().map_err(Clone::clone).and_then(|it| self.prove(it, test, observer));
-        let finding = finding.map(|attempt| attempt.finding).unwrap_or_else(|error| {
+            fixture.as_ref().as_ref().map_err(Clone::clone).and_then(|it| self.prove_for_lengths(it, test, observer));
+        let finding = finding.unwrap_or_else(|error| {
             let reason = [error.message].into_iter().chain(error.notes).collect::<Vec<_>>().join("; ");
             Finding::new(&test.name, Verdict::Unknown, Some(reason))
         });
@@ -96,7 +97,7 @@ impl<'a> Verifier<'a> {
         listener: &mut dyn Observer,
     ) -> Result<Attempt, Diagnostic> {
         let fixture = self.fixture(&mut Memory::default(), test.contract, observer);
-        self.prove(fixture.as_ref().as_ref().map_err(Clone::clone)?, test, listener)
+        self.prove(fixture.as_ref().as_ref().map_err(Clone::clone)?, test, None, &self.settings.limits, listener)
     }
 
     pub(crate) fn rewriter(&self, earlier: Option<&Algebra>) -> Rewriter<'a> {
@@ -117,13 +118,15 @@ impl<'a> Verifier<'a> {
         fixture.clone()
     }
 
-    fn prove(
+    pub(crate) fn prove(
         &self,
         fixture: &Fixture,
         test: &Test,
+        short: Option<Short>,
+        limits: &Limits,
         observer: &mut dyn Observer,
     ) -> Result<Attempt, Diagnostic> {
-        let mut rewriter = self.rewriter(Some(&fixture.algebra));
+        let mut rewriter = Rewriter::for_proof(self.rules, Some(&fixture.algebra), limits);
         let longest = self.settings.longest_nested;
         // Elsewhere the decoder's revert discards a number that is no member.
         let declarations = (test.kind == Kind::Fuzz).then_some(test.contract);
@@ -132,10 +135,12 @@ impl<'a> Verifier<'a> {
             word: self.names.word,
             declarations,
             longest,
+            short,
             is_bounded: false,
         };
         let inputs = encoder.call(test.function).map_err(Diagnostic::error)?;
-        let is_bounded = encoder.is_bounded;
+        let nested = || format!("an array of arrays, bytes or strings was given at most {longest} items");
+        let lengths = encoder.is_bounded.then(|| short.map_or_else(nested, Short::bound));
         let mut starts = Vec::new();
         for Encoding { bytes, condition, .. } in &inputs {
             let request = rewriter.algebra.construct(self.names.call_symbol(), std::slice::from_ref(bytes));
@@ -162,7 +167,7 @@ impl<'a> Verifier<'a> {
         let algebra = rewriter.algebra.clone();
         let loops = CodeLoops::new(self)?;
         let outcome = proof::prove_from(rewriter, starts, &mut judge, Some(&loops), observer);
-        let (verdict, reason) = self.verdict(&outcome, &judge, is_bounded);
+        let (verdict, reason) = self.verdict(&outcome, &judge, lengths);
         let is_trusting = matches!(verdict, Verdict::Proved | Verdict::Bounded | Verdict::Vacuous);
         let uninverted = if is_trusting { Assumption::uninverted(&algebra)? } else { Vec::new() };
         let assumptions = [&fixture.used, &outcome.used]
@@ -189,17 +194,12 @@ impl<'a> Verifier<'a> {
         Ok(Attempt { finding, outcome, algebra })
     }
 
-    fn verdict(&self, outcome: &Outcome, judge: &TestJudge, is_bounded: bool) -> (Verdict, Option<String>) {
+    /// `lengths` is the bound on those of the arguments, if there is one.
+    fn verdict(&self, outcome: &Outcome, judge: &TestJudge, lengths: Option<String>) -> (Verdict, Option<String>) {
         let (verdict, reason) =
             match (outcome.verdict, outcome.failure.as_ref().map(|failure| &failure.reason)) {
                 _ if judge.violation.is_some() => return (Verdict::Violated, None),
-                (proof::Verdict::Proved, _) if is_bounded => {
-                    let longest = self.settings.longest_nested;
-                    (
-                        Verdict::Bounded,
-                        format!("an array of arrays, bytes or strings was given at most {longest} items"),
-                    )
-                }
+                (proof::Verdict::Proved, _) if let Some(bound) = lengths => (Verdict::Bounded, bound),
                 (proof::Verdict::Proved, _) if judge.has_returned => return (Verdict::Proved, None),
                 (proof::Verdict::Proved | proof::Verdict::Vacuous, _) => (
                     Verdict::Vacuous,
