@@ -156,10 +156,11 @@ fn ideal_digests_are_apart_and_no_more() {
     let (secret, far) = (a.bytes(b"secret"), Term::int(dashu_int::IBig::ONE << 64));
     assert_eq!(a.equal(&digest(x), &digest(y)), a.equal(x, y));
     assert_eq!(a.equal(&digest(x), &digest(&secret)), a.equal(x, &secret));
-    for near in [int(7), a.add(&digest(y), &int(1)), a.add(&digest(&secret), &int(-1))] {
+    for near in [int(7), far.clone(), a.add(&digest(y), &int(1)), a.add(&digest(&secret), &int(-1))] {
         assert_eq!(a.equal(&digest(x), &near), Term::FALSE);
     }
-    assert!(is_open(&digest(x), &far) && is_open(&digest(x), &a.add(&digest(y), &far)));
+    let margin = Term::int(dashu_int::IBig::ONE << 160);
+    assert!(is_open(&digest(x), &margin) && is_open(&digest(x), &a.add(&digest(y), &far)));
     let [low, other] = [x, y].map(|input| a.hook(IntEmod, INT, [&digest(input), &int(256)]));
     assert!(is_open(&low, &other));
     let other_hash = a.plain().big_endian(&a.hook(KryptoSha256raw, BYTES, [y])).unwrap();
