@@ -90,6 +90,12 @@ fn integer_type(context: &Context, representation: Representation) -> IntType<'_
     }
 }
 
+/// How many words an argument is passed as. It is never passed whole: under the tail convention, LLVM's callers
+/// round up the stack for a wide integer and its callees do not, so the two disagree on how much to pop.
+fn passed_words(argument: IntType) -> u32 {
+    argument.get_bit_width().div_ceil(64)
+}
+
 fn declare<'c>(
     module: &Module<'c>,
     id: FunctionId,
@@ -97,12 +103,10 @@ fn declare<'c>(
     parameters: impl Iterator<Item = IntType<'c>>,
 ) -> FunctionValue<'c> {
     module.get_function(&id.name()).unwrap_or_else(|| {
-        let state = module.get_context().i64_type();
-        let function = module.add_function(
-            &id.name(),
-            function_type(result, [state].into_iter().chain(parameters)),
-            None,
-        );
+        let word = module.get_context().i64_type();
+        let words = 1 + parameters.map(passed_words).sum::<u32>();
+        let function =
+            module.add_function(&id.name(), function_type(result, vec![word; words as usize]), None);
         function.set_call_conventions(match id {
             FunctionId::Equations(_) => TAIL,
             FunctionId::Run | FunctionId::Call(_) | FunctionId::Query => C,
@@ -138,8 +142,14 @@ struct Emitter<'c, 'm> {
 impl<'c> Emitter<'c, '_> {
     fn body(mut self) {
         let function = self.function;
-        for (&var, value) in function.parameters().iter().zip(self.b.function.get_param_iter().skip(1)) {
-            self.vars[var] = Some(value.into_int_value());
+        let mut words = self.b.function.get_param_iter().skip(1);
+        for &var in function.parameters() {
+            let (b, whole) = (&self.b, self.type_of(var));
+            let parts = (0..passed_words(whole)).zip(&mut words).map(|(index, word)| {
+                let part = b.resize(word.into_int_value(), whole.get_bit_width(), false);
+                if index == 0 { part } else { b.shl(part, 64 * u64::from(index)) }
+            });
+            self.vars[var] = parts.reduce(|low, high| b.or(low, high));
         }
         self.check_depth();
         self.b.jump(self.blocks[BlockId(0)]);
@@ -186,7 +196,13 @@ impl<'c> Emitter<'c, '_> {
     }
 
     fn with_state(&self, arguments: &[Var]) -> Vec<Int<'c>> {
-        [vec![self.state], self.all(arguments)].concat()
+        let words = self.all(arguments).into_iter().flat_map(|whole| {
+            (0..passed_words(whole.get_type())).map(move |index| {
+                let part = if index == 0 { whole } else { self.b.lshr(whole, 64 * u64::from(index)) };
+                self.b.resize(part, 64, false)
+            })
+        });
+        [self.state].into_iter().chain(words).collect()
     }
 
     fn representation(&self, var: Var) -> Representation {
