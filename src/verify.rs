@@ -83,7 +83,7 @@ impl Verification {
         let load = || {
             let definition = Definition::load(path, options, cache.clone())
                 .map_err(|report| Diagnostic::error(report.to_string()))?;
-            Replayer::new(definition.interpreter().clone())
+            Replayer::new(definition.interpreter().clone())?.checking(self.settings.formula.as_deref())
         };
         self.replayer.get_or_init(load).as_ref().map_err(Clone::clone)
     }

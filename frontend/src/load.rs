@@ -44,7 +44,7 @@ pub struct Options {
     pub markdown_selector: Option<String>,
     pub backend: Backend,
     /// Files to lay over the definition, named as in its `requires`. The last module of each in turn imports
-    /// the main module, and takes its place.
+    /// the main module, and takes its place. The cells that they declare go beside the configuration.
     pub monitors: Vec<String>,
     /// What to lower along with the definition, to [`Compiled::propositions`](crate::Compiled::propositions).
     pub propositions: Vec<kcore::Proposition>,

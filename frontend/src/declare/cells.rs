@@ -29,15 +29,23 @@ pub fn counter(definition: &mut Definition) -> Result<CellId, Diagnostic> {
 
 /// Declares the top cell, around the one configuration that no other includes. As in K, a sentence with
 /// several outermost cells is that one even if others are left over. Among several, the
-/// one with the `chosen` cell is taken.
+/// one with the `chosen` cell is taken. The cells that monitors declare go beside it.
 pub fn top(definition: &mut Definition, chosen: Option<&str>) -> Result<CellId, Diagnostic> {
     let modules = definition.imported([definition.main_module]);
-    let configurations = modules.iter().flat_map(|&module| &definition.modules[module].configurations);
-    let mut outermost: Vec<Vec<CellId>> = Vec::new();
-    for Configuration { cells, .. } in configurations {
-        outermost.iter_mut().for_each(|earlier| earlier.retain(|cell| !cells.contains(cell)));
-        outermost
-            .push(cells.iter().copied().filter(|&cell| definition.cells[cell].parent.is_none()).collect());
+    let monitored = definition.imported([definition.monitored_module]);
+    let (mut outermost, mut beside): (Vec<Vec<CellId>>, Vec<CellId>) = Default::default();
+    for module in &modules {
+        for Configuration { cells, .. } in &definition.modules[*module].configurations {
+            outermost
+                .iter_mut()
+                .chain([&mut beside])
+                .for_each(|earlier| earlier.retain(|cell| !cells.contains(cell)));
+            let own = cells.iter().copied().filter(|&cell| definition.cells[cell].parent.is_none());
+            match monitored.contains(module) {
+                true => outermost.push(own.collect()),
+                false => beside.extend(own),
+            }
+        }
     }
     let least = if outermost.iter().any(|cells| cells.len() > 1) { 2 } else { 1 };
     outermost.retain(|cells| cells.len() >= least);
@@ -59,6 +67,7 @@ pub fn top(definition: &mut Definition, chosen: Option<&str>) -> Result<CellId, 
             )));
     }
     let mut children = outermost.pop().unwrap_or_default();
+    children.extend(beside);
     children.push(CellId::COUNTER);
     let (origin, inside) = (main_origin(definition), Inside::Children(children));
     cell_syntax::declare(

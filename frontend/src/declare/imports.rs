@@ -20,6 +20,8 @@ pub struct Graph {
     pub modules: Table<ModuleId, ast::Module>,
     pub imports: Table<ModuleId, Vec<Import>>,
     pub main: ModuleId,
+    /// The main module before any monitor took its place.
+    pub monitored: ModuleId,
     pub syntax: ModuleId,
     pub spec: Option<ModuleId>,
 }
@@ -81,7 +83,8 @@ pub fn graph(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Optio
         }
         None => None,
     };
-    let (mut main, syntax) = (main?, syntax?);
+    let (monitored, syntax) = (main?, syntax?);
+    let mut main = monitored;
     for monitor in
         files.monitors.iter().filter_map(|&file| modules.ids().rfind(|&id| modules[id].span.file == file))
     {
@@ -91,7 +94,7 @@ pub fn graph(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Optio
     }
     add_implied(&modules, &ids, main, &mut imports);
     let order = order(&modules, &imports).map_err(|error| files.diagnostics.push(error)).ok()?;
-    Some(Graph { modules, imports, main, syntax, spec }.renumber(&order))
+    Some(Graph { modules, imports, main, monitored, syntax, spec }.renumber(&order))
 }
 
 /// A module may be read twice from copies of one file, but otherwise has one declaration.
@@ -222,7 +225,14 @@ impl Graph {
         let imports = order.iter().map(|&old| self.imports[old].iter().map(renumbered).collect()).collect();
         let modules =
             new_ids.values().zip(self.modules).sorted_by_key(|(id, _)| **id).map(|(_, module)| module);
-        let (main, syntax) = (new_ids[self.main], new_ids[self.syntax]);
-        Graph { modules: modules.collect(), imports, main, syntax, spec: self.spec.map(|spec| new_ids[spec]) }
+        let (main, monitored, syntax) = (new_ids[self.main], new_ids[self.monitored], new_ids[self.syntax]);
+        Graph {
+            modules: modules.collect(),
+            imports,
+            main,
+            monitored,
+            syntax,
+            spec: self.spec.map(|spec| new_ids[spec]),
+        }
     }
 }

@@ -31,6 +31,7 @@ pub fn syntax(graph: &Graph, notation: Option<FileId>, diagnostics: &mut Vec<Dia
         productions: Table::default(),
         cells: Table::default(),
         main_module: graph.main,
+        monitored_module: graph.monitored,
         syntax_module: graph.syntax,
         spec_module: graph.spec,
         prose: Vec::new(),

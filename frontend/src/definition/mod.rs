@@ -36,6 +36,8 @@ pub struct Definition {
     /// A cell comes after its children.
     pub cells: Table<CellId, Cell>,
     pub main_module: ModuleId,
+    /// The main module before any [monitor](crate::Options::monitors) took its place.
+    pub monitored_module: ModuleId,
     /// The module whose grammar parses programs.
     pub syntax_module: ModuleId,
     /// The module whose claims are to be proved, if a specification was loaded too.

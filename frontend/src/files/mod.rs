@@ -162,6 +162,7 @@ impl Reader<'_> {
 
     fn require(&mut self, name: &str, at: Option<Span>, from: &Location) -> Option<FileId> {
         let (folders, standard) = match from {
+            Location::Standard(_) if Path::new(name).is_absolute() => (vec![Path::new("")], None),
             Location::Standard(path) => (Vec::new(), embedded::find(name, Some(path))),
             Location::Disk(path) => {
                 let beside = path.parent().unwrap_or(Path::new(""));

@@ -1,11 +1,10 @@
 //! `kite debug bytecode` and `kite debug test`: what `kite evm run` and `kite evm verify` do, a step at a time.
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Arg, Args, Subcommand};
 use itertools::Itertools;
-use kite::verify::{self, Project, Subject};
+use kite::verify::{self, Subject};
 use kite::{Cache, Definition, Diagnostic, Options, Report};
 
 use super::run;
@@ -15,7 +14,8 @@ use crate::debug::converse;
 pub enum Command {
     /// Step through a run of EVM bytecode, by opcode and by Solidity line
     #[command(mut_arg("json", withheld), mut_arg("trace", withheld), after_help = "")]
-    Bytecode(BytecodeArguments),
+    #[command(mut_arg("ltl", withheld), mut_arg("monitor", withheld))]
+    Bytecode(run::Arguments),
     /// Step through the proof of a Foundry test, or through the run that violates it
     #[command(mut_arg("json", withheld), mut_arg("jobs", withheld), after_help = "")]
     #[command(mut_arg("emit_tests", withheld), mut_arg("all_paths", withheld))]
@@ -25,17 +25,6 @@ pub enum Command {
 /// An option of the other command that has no meaning here.
 fn withheld(argument: Arg) -> Arg {
     argument.hide(true).exclusive(true)
-}
-
-#[derive(Args)]
-#[group(skip)]
-pub struct BytecodeArguments {
-    /// The Foundry project that has the source of the code
-    #[arg(long, value_name = "FOLDER")]
-    root: Option<PathBuf>,
-
-    #[command(flatten)]
-    run: run::Arguments,
 }
 
 #[derive(Args)]
@@ -60,10 +49,10 @@ fn pattern(path: &std::path::Path, options: &Options, text: &str) -> Result<kite
     Definition::load_with_pattern(path, options, Some(text), Cache::none())?.pattern()
 }
 
-fn bytecode(BytecodeArguments { root, run }: &BytecodeArguments) -> Result<ExitCode, Report> {
-    let project = root.as_deref().map(Project::foundry).transpose()?;
+fn bytecode(run: &run::Arguments) -> Result<ExitCode, Report> {
+    let project = run.sources.project()?;
     let definition = run.evm.load()?;
-    let debugger = definition.debug_bytecode(project.as_ref(), |engine, world| run.machine(engine, world))?;
+    let debugger = definition.debug_bytecode(project.as_ref(), |engine, world| run.machine(engine, project.as_ref(), world))?;
     converse(debugger, &|text| pattern(&run.evm.definition, &run.evm.modules.options(), text))
 }
 

@@ -1,8 +1,10 @@
 //! `kite evm`: the Ethereum tools, and the choice of the definition that they run on.
 
 pub mod debug;
+mod monitors;
 mod node;
 mod run;
+mod sources;
 mod test;
 mod verify;
 
@@ -59,9 +61,12 @@ struct EvmArguments {
 impl EvmArguments {
     /// The definition lasts as long as the process, so no time is spent taking it apart.
     fn load(&self) -> Result<ManuallyDrop<Definition>, Report> {
-        let monitors = self.trace.then(|| TRACE_MODULE.to_owned()).into_iter().collect();
-        let options = Options { monitors, ..self.modules.options() };
-        Definition::load(&self.definition, &options, Cache::user()).map(ManuallyDrop::new)
+        self.load_under(self.trace.then(|| TRACE_MODULE.to_owned()).into_iter().collect())
+            .map(ManuallyDrop::new)
+    }
+
+    fn load_under(&self, monitors: Vec<String>) -> Result<Definition, Report> {
+        Definition::load(&self.definition, &Options { monitors, ..self.modules.options() }, Cache::user())
     }
 
     fn trace(&self) -> Option<Box<dyn Write>> {

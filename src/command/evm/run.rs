@@ -6,15 +6,20 @@ use std::process::ExitCode;
 
 use clap::Args;
 use kcore::builtin::World;
-use kite::{Definition, Diagnostic, Report};
+use kite::{Diagnostic, Report};
 use kite_ethereum::{
-    Account, Accounts, Address, Block, Bytes, Difference, Engine, Evm, Fork, Log, Quantity, Receipt, Request,
-    Scene, Transaction,
+    Account, Accounts, Address, Block, Bytes, Difference, Engine, Evm, Fork, HISTORY_MODULE, Historian, Log,
+    Quantity, Receipt, Request, Scene, Transaction,
 };
 use kite_llvm::Machine;
+use kite_monitor::{Listener, Sighting};
+use kite_solidity::Project;
+use serde::Serialize;
 use serde_json::json;
 
 use super::EvmArguments;
+use super::monitors::MonitorArguments;
+use super::sources::SourceArguments;
 use crate::output;
 
 const EXAMPLES: &str = "\
@@ -22,14 +27,16 @@ Examples:
   kite evm run 0x6002600301
   kite evm run token.hex --input 0x18160ddd --prestate accounts.json
   kite evm run 0x5f5ff3 --fork London --trace
+  kite evm run Counter --root . --input 0xd09de08a --ltl 'always (overflow -> eventually revert)'
 
-The exit status is 0 if the code succeeds, 1 if it reverts or fails, and 2 after an error.";
+The exit status is 0 if the code succeeds, 1 if it reverts or fails, and 2 after an error. With `--ltl`, it is
+0 if the formula holds, and 1 if it is violated.";
 
 /// Run bytecode, and print its status, output, gas and logs
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("trace", |trace| trace.conflicts_with_all(["monitor", "ltl"])))]
 pub struct Arguments {
-    /// The code in hexadecimal, a file that holds that, or `-` for standard input [default: the prestate's]
+    /// The code in hexadecimal, a file that holds that, `-` for standard input, or a contract of the sources [default: the prestate's]
     #[arg(required_unless_present = "prestate")]
     code: Option<String>,
 
@@ -66,7 +73,31 @@ pub struct Arguments {
     json: bool,
 
     #[command(flatten)]
+    pub(super) sources: SourceArguments,
+
+    #[command(flatten)]
     pub(super) evm: EvmArguments,
+
+    #[command(flatten)]
+    monitors: MonitorArguments,
+}
+
+/// What came of the call.
+struct Effects {
+    receipt: Receipt,
+    changes: Vec<Difference>,
+    watched: Option<Watched>,
+}
+
+/// What the monitors made of it.
+#[derive(Serialize)]
+struct Watched {
+    #[serde(flatten)]
+    events: kite_monitor::Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    holds: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    culprit: Option<Sighting>,
 }
 
 fn word(text: &str) -> Result<Quantity, String> {
@@ -78,15 +109,23 @@ fn address(text: &str) -> Result<Address, &'static str> {
 }
 
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
-    let accounts = prestate(&arguments)?;
+    let project = arguments.sources.project()?;
+    let accounts = prestate(&arguments, project.as_ref())?;
     let call = arguments.call()?;
-    let definition = arguments.evm.load()?;
-    let (receipt, changes) =
-        run(&arguments, &definition, &accounts, &call).map_err(|error| definition.report(error))?;
-    output::print(|out| {
-        if arguments.json { encode(&receipt, &changes, out) } else { describe(&receipt, &changes, out) }
-    })?;
-    Ok(u8::from(!receipt.is_success).into())
+    let effects = match arguments.monitors.are_given() {
+        true => run_watched(&arguments, project, &accounts, &call)?,
+        false => {
+            let definition = arguments.evm.load()?;
+            let run =
+                |engine: Engine| run(&arguments, engine.start(arguments.evm.trace())?, &accounts, &call);
+            Engine::new(definition.interpreter().clone())
+                .and_then(run)
+                .map_err(|error| definition.report(error))?
+        }
+    };
+    output::print(|out| if arguments.json { encode(&effects, out) } else { describe(&effects, out) })?;
+    let holds = effects.watched.and_then(|watched| watched.holds);
+    Ok(u8::from(!holds.unwrap_or(effects.receipt.is_success)).into())
 }
 
 impl Arguments {
@@ -109,21 +148,21 @@ impl Arguments {
     }
 
     /// One that is about to make the call.
-    pub(super) fn machine(&self, engine: &Engine, world: World) -> Result<Machine, Report> {
+    pub(super) fn machine(&self, engine: &Engine, project: Option<&Project>, world: World) -> Result<Machine, Report> {
         let mut evm = engine.start_in(world)?;
-        let (scene, fork) = self.scene(&mut evm, &prestate(self)?)?;
+        let (scene, fork) = self.scene(&mut evm, &prestate(self, project)?)?;
         Ok(evm.into_machine(&scene, fork, Request::Trial, &self.call()?)?)
     }
 }
 
-fn prestate(arguments: &Arguments) -> Result<Accounts, Report> {
+fn prestate(arguments: &Arguments, project: Option<&Project>) -> Result<Accounts, Report> {
     let mut accounts = arguments.prestate.as_deref().map(Accounts::open).transpose()?.unwrap_or_default();
     accounts
         .0
         .entry(arguments.caller)
         .or_insert(Account { balance: arguments.value.clone(), ..Account::default() });
     let exists = accounts.0.contains_key(&arguments.address);
-    match arguments.code.as_deref().map(hexadecimal).transpose()? {
+    match arguments.code.as_deref().map(|argument| code(argument, project)).transpose()? {
         // An account with nothing in it would be reported as deleted.
         Some(code) if code.is_empty() && !exists => {}
         Some(code) => accounts.0.entry(arguments.address).or_default().code = code,
@@ -134,6 +173,14 @@ fn prestate(arguments: &Arguments) -> Result<Accounts, Report> {
         }
     }
     Ok(accounts)
+}
+
+fn code(argument: &str, project: Option<&Project>) -> Result<Bytes, Report> {
+    match project.filter(|_| argument != "-" && !argument.starts_with("0x") && !Path::new(argument).is_file())
+    {
+        Some(project) => Ok(project.contract(argument)?.runtime_code()?),
+        None => hexadecimal(argument),
+    }
 }
 
 /// The bytes that an argument spells, or else that the file of its name does. White space is ignored.
@@ -152,23 +199,21 @@ fn hexadecimal(argument: &str) -> Result<Bytes, Report> {
     Err(Diagnostic::error(format!("`{argument:.80}` {what}: {error}")).into())
 }
 
-fn run(
+fn run_watched(
     arguments: &Arguments,
-    definition: &Definition,
+    project: Option<Project>,
     accounts: &Accounts,
     call: &Transaction,
-) -> Result<(Receipt, Vec<Difference>), Diagnostic> {
-    let engine = Engine::new(definition.interpreter().clone())?;
-    let mut evm = engine.start(arguments.evm.trace())?;
+) -> Result<Effects, Diagnostic> {
     let (scene, fork) = arguments.scene(&mut evm, accounts)?;
     let outcome = evm.run(&scene, fork, Request::Trial, call)?;
     evm.conclude_trace(fork, &outcome, outcome.receipt.as_ref().is_ok_and(|receipt| receipt.is_success))?;
     let receipt =
         outcome.receipt.map_err(|reason| Diagnostic::error(format!("the call cannot be made: {reason}")))?;
-    Ok((receipt, accounts.differences(&outcome.accounts)))
+    Ok(Effects { receipt, changes: accounts.differences(&outcome.accounts), watched: None })
 }
 
-fn describe(receipt: &Receipt, changes: &[Difference], out: &mut impl Write) -> io::Result<()> {
+fn describe(Effects { receipt, changes, watched }: &Effects, out: &mut impl Write) -> io::Result<()> {
     let Receipt { status, output, gas_used, refund, logs, .. } = receipt;
     writeln!(out, "status: {status}\noutput: {output}\ngas used: {}", gas_used.0)?;
     if !refund.0.is_zero() {
@@ -181,14 +226,25 @@ fn describe(receipt: &Receipt, changes: &[Difference], out: &mut impl Write) -> 
     }
     changes.iter().try_for_each(|Difference { address, part, old, new }| {
         writeln!(out, "change: {address:#x}: {part} is {new}, was {old}")
-    })
+    })?;
+    let Some(Watched { events, holds, culprit }) = watched else { return Ok(()) };
+    write!(out, "{events}")?;
+    match (holds, culprit) {
+        (None, _) => Ok(()),
+        (Some(true), _) => writeln!(out, "the formula holds"),
+        (Some(false), None) => writeln!(out, "the formula is violated"),
+        (Some(false), Some(culprit)) => writeln!(out, "the formula is violated by {culprit}"),
+    }
 }
 
-fn encode(receipt: &Receipt, changes: &[Difference], out: &mut impl Write) -> io::Result<()> {
+fn encode(Effects { receipt, changes, watched }: &Effects, out: &mut impl Write) -> io::Result<()> {
     let Receipt { status, output, gas_used, refund, logs, .. } = receipt;
     let [gas_used, refund] = [gas_used, refund].map(|gas| format!("{:#x}", gas.0));
-    let result = json!({
+    let mut result = json!({
         "status": status, "output": output, "gasUsed": gas_used, "refund": refund, "logs": logs, "changes": changes,
     });
+    if let Some(watched) = watched {
+        result["monitors"] = json!(watched);
+    }
     writeln!(out, "{result}")
 }

@@ -73,6 +73,14 @@ pub enum Action {
     },
 }
 
+/// The way to one instruction of a call.
+#[derive(Clone, Debug, Default)]
+pub struct Trail {
+    pub input: Bytes,
+    /// Program counters, the latest first.
+    pub path: Vec<u32>,
+}
+
 /// The machine's world and its host each hold a clone.
 #[derive(Clone)]
 pub struct Historian(Rc<RefCell<Notes>>);
@@ -118,6 +126,16 @@ impl Historian {
     /// Terms that other modules trace are passed over.
     pub fn observe(&self, event: &Value) {
         self.0.borrow_mut().hear(event);
+    }
+
+    /// How this code last came to `pc`, by at most `length` instructions.
+    pub fn trail(&self, code: &[u8], pc: u32, length: usize) -> Option<Trail> {
+        let notes = self.0.borrow();
+        let mut calls = notes.history.calls.iter().rev().filter(|call| call.code[..] == *code);
+        let (call, step) =
+            calls.find_map(|call| Some((call, call.path.iter().rposition(|&at| at == pc)?)))?;
+        let path = call.path[..=step].iter().rev().take(length).copied().collect();
+        Some(Trail { input: call.input.clone(), path })
     }
 
     /// What has happened since the last time.

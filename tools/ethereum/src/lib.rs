@@ -16,11 +16,12 @@ mod trace;
 mod transaction;
 mod trie;
 
+pub use alloy_consensus::Header;
 pub use alloy_primitives::{Address, B256, Bytes, U256};
 pub use chain::{Built, Chain, Draft, Fees, Inclusion, Judged, Proposal, Schedule, Tip, system_contracts};
 pub use evm::{Engine, Evm, Outcome, Receipt, Request, Scene};
 pub use fork::Fork;
-pub use history::{Action, Call, HISTORY_MODULE, Historian, History};
+pub use history::{Action, Call, HISTORY_MODULE, Historian, History, Trail};
 pub use json::Quantity;
 pub use ledger::{Amendment, Changes, Ledger};
 pub use state::{Account, Accounts, Difference, Log};

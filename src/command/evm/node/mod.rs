@@ -2,6 +2,7 @@
 
 mod banner;
 mod flags;
+mod watch;
 
 use std::io::{self, Write};
 use std::net::{IpAddr, Ipv4Addr, TcpListener};
@@ -11,9 +12,13 @@ use std::sync::Arc;
 
 use clap::Args;
 use kite::{Cache, Definition, Diagnostic, Options, Report};
-use kite_ethereum::Engine;
-use kite_node::{Access, Hooks, LARGE_CODE_MODULE, Node, WAIVERS_MODULE};
+use kite_ethereum::{Engine, HISTORY_MODULE};
+use kite_monitor::Listener;
+use kite_node::{Access, Hooks, LARGE_CODE_MODULE, Node, Observer, WAIVERS_MODULE};
 
+use self::watch::{Reporter, Sentinel};
+use super::monitors::MonitorArguments;
+use super::sources::SourceArguments;
 use crate::definition::{HEADING, ModuleArguments};
 
 const EXAMPLES: &str = "\
@@ -21,8 +26,9 @@ Examples:
   kite evm node
   kite evm node --port 7545 --chain-id 1337 --block-time 2
   kite evm node --hardfork cancun --state chain.kite
+  kite evm node --ltl 'always (overflow -> eventually revert)' --root .
 
-It runs until it is interrupted.";
+It runs until it is interrupted. The exit status is then 1 if the formula of `--ltl` has been violated.";
 
 /// Serve Ethereum's JSON-RPC to a test suite, as anvil and Ganache do
 #[derive(Args)]
@@ -58,12 +64,18 @@ pub struct Arguments {
     #[command(flatten)]
     chain: flags::ChainFlags,
 
+    #[command(flatten)]
+    sources: SourceArguments,
+
     /// An edited or extended copy of the definition
     #[arg(long, value_name = "FILE", default_value = kite::EVM, help_heading = HEADING)]
     definition: PathBuf,
 
     #[command(flatten)]
     modules: ModuleArguments,
+
+    #[command(flatten)]
+    monitors: MonitorArguments,
 }
 
 fn host(text: &str) -> Result<IpAddr, &'static str> {
@@ -85,27 +97,55 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let waivers =
         [WAIVERS_MODULE].into_iter().chain(arguments.disable_code_size_limit.then_some(LARGE_CODE_MODULE));
     let options = Options { monitors: waivers.map(str::to_owned).collect(), ..arguments.modules.options() };
-    let definition = Definition::load(&arguments.definition, &options, Cache::user())?;
+    let path = arguments.definition;
+    let load = Arc::new(move |modules: Vec<String>| {
+        let monitors = [options.monitors.clone(), modules].concat();
+        Definition::load(&path, &Options { monitors, ..options.clone() }, Cache::user())
+    });
+    let project = arguments.sources.project()?;
+    let monitors = arguments.monitors.files(&[watch::ASSERTION], &*load)?;
+    let definition = load(monitors.clone())?;
+    let engine = Engine::new(definition.interpreter().clone()).map_err(|error| definition.report(error))?;
+
+    let properties = watch::properties(&arguments.monitors, definition.theory())?;
+    let (incidents, reports) = watch::channel();
+    let sentinel = {
+        let (theory, properties) = (engine.theory().clone(), properties.clone());
+        let (incidents, has_sources) = (incidents.clone(), project.is_some());
+        move || {
+            let listener = Listener::new(&theory, &properties, None).ok()?;
+            Some(Box::new(Sentinel::new(listener, incidents.clone(), has_sources)) as Box<dyn Observer>)
+        }
+    };
+    let load_for_tracer = load.clone();
     let is_quiet = arguments.quiet;
     let hooks = Hooks {
         load: Box::new(move |modules| {
-            let mut options = options.clone();
-            options.monitors.extend(modules.iter().map(|&module| module.to_owned()));
-            let loaded = Definition::load(&arguments.definition, &options, Cache::user());
+            let loaded = load_for_tracer(modules.iter().map(|&module| module.to_owned()).collect());
             Engine::new(loaded.map_err(|report| Diagnostic::error(report.to_string()))?.interpreter().clone())
         }),
-        observers: Box::new(Vec::new),
+        observers: Box::new(move || sentinel().into_iter().collect()),
         announce: Box::new(move |block| print(is_quiet, |out| banner::write_block(block, out))),
     };
     let keys = settings.keys.clone();
-    let node =
-        Engine::new(definition.interpreter().clone()).and_then(|engine| Node::open(settings, engine, hooks));
-    let node = Arc::new(node.map_err(|error| definition.report(error))?);
+    let node = Arc::new(Node::open(settings, engine, hooks).map_err(|error| definition.report(error))?);
+
+    let load_with_history = move || {
+        let definition = load([monitors, vec![HISTORY_MODULE.to_owned()]].concat())?;
+        Ok((
+            Engine::new(definition.interpreter().clone())?,
+            watch::properties(&arguments.monitors, definition.theory())?,
+        ))
+    };
+    let reporter = Reporter { properties, project, fork: node.fork.clone(), chain_id: node.chain_id };
+    let reporter = reporter.start(reports, Box::new(load_with_history));
 
     let access = Access { origins: arguments.allow_origin, hosts: arguments.allow_host };
     let greet = || print(is_quiet, |out| banner::write(&node, &keys, &arguments.accounts, address, out));
     kite_node::serve(node.clone(), listener, access, greet).map_err(unable)?;
-    Ok(ExitCode::SUCCESS)
+    _ = incidents.send(None);
+    let counts = reporter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    Ok(u8::from(!watch::sum_up(&counts)).into())
 }
 
 /// A node goes on serving when nobody reads what it prints.

@@ -14,10 +14,12 @@ use std::time::Instant;
 use clap::{Args, ValueEnum};
 use kite::prove::Limits;
 use kite::verify::{self, Finding, Gas, Project, Settings, Verdict, Verification};
-use kite::{Cache, Diagnostic, Report};
+use kite::{Cache, Definition, Diagnostic, Options, Report};
+use kite_verify::Replayer;
 use regex::Regex;
 
 use self::emit::EmitArguments;
+use super::monitors::MonitorArguments;
 use crate::definition::{HEADING, ModuleArguments};
 use crate::output;
 use crate::progress::Progress;
@@ -27,6 +29,7 @@ const EXAMPLES: &str = "\
 Examples:
   kite evm verify
   kite evm verify --root contracts --match 'Token.*transfer' --json
+  kite evm verify --ltl 'always (overflow -> eventually revert)'
 
 The exit status is 0 if every test is proved, 1 if one is not, and 2 for bad input.";
 
@@ -82,6 +85,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     modules: ModuleArguments,
+
+    #[command(flatten)]
+    monitors: MonitorArguments,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -132,14 +138,19 @@ impl Arguments {
     pub(super) fn project(&self) -> Result<Project, Diagnostic> {
         match &self.standard_json {
             Some(file) => Project::standard_json(file),
-            None => Project::foundry_announcing(&self.root, || {
-                output::tell(|out| writeln!(out, "running `forge build`"))
-            }),
+            None => super::sources::foundry(&self.root),
         }
     }
 
     pub(super) fn load(&self) -> Result<Verification, Report> {
-        Verification::load(&self.definition, &self.modules.options(), self.settings(), Cache::user())
+        let mut options = self.modules.options();
+        if self.monitors.are_given() {
+            options.monitors = self.monitors.files(&[], |files| {
+                let monitors = [vec![Replayer::MODULE.to_owned()], files].concat();
+                Definition::load(&self.definition, &Options { monitors, ..options.clone() }, Cache::user())
+            })?;
+        }
+        Verification::load(&self.definition, &options, self.settings(), Cache::user())
     }
 
     fn settings(&self) -> Settings {
@@ -156,6 +167,7 @@ impl Arguments {
                 solver_rounds: self.limits.solver_rounds.unwrap_or(SOLVER_ROUNDS),
                 ..self.limits.limits()
             },
+            formula: self.monitors.ltl.clone(),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The definition against revm, on generated programs and transactions, for every fork that revm has.
 //! `KITE_SEEDS=FROM..TO` tries other seeds.
 
+mod chain;
 mod history;
 mod precompile;
 mod program;

@@ -92,11 +92,13 @@ fn first_state(rewriter: &mut Rewriter, names: &Names, deployment: &Deployment) 
     Ok(State::new(term, Rc::new([])))
 }
 
-/// `state`, about to make this request.
+/// `state`, about to make this request, whose events start afresh.
 pub fn requesting(rewriter: &Rewriter, names: &Names, state: &State, request: &Term) -> State {
     let k = rewriter.algebra.construct(kcore::SymbolId::THEN, &[request.clone(), Term::EMPTY]);
     let term =
         rewriter.with_cell(&state.term, names.evm.k, k).expect("no rule makes a cell above `<k>` unknown");
+    let no_events = rewriter.algebra.value(&kcore::value::List::new(kcore::SymbolId::LIST).into());
+    let term = names.events.and_then(|events| rewriter.with_cell(&term, events, no_events)).unwrap_or(term);
     State { term, ..state.clone() }
 }
 

@@ -2,7 +2,8 @@
 
 use alloy_primitives::Bytes;
 use alloy_sol_types::{Revert, SolError};
-use kcore::Diagnostic;
+use kcore::{Diagnostic, Value};
+use kite_monitor::Property;
 use kite_symbolic::proof::{Failure, Judge, Outcome, Reason};
 use kite_symbolic::rewrite::{Halt, Halting, Instances, Limit, Rewriter, State};
 use kite_symbolic::term::Term;
@@ -53,10 +54,11 @@ impl Judge for TestJudge<'_, '_> {
             let state = self.well_formed(rewriter, state);
             self.has_returned = rewriter.may_hold(&state.path);
         }
-        if self.verifier.settings.samples_paths && self.sample(rewriter, state, ending)? {
+        let fails = self.fails(rewriter, state, ending);
+        if self.verifier.settings.samples_paths && self.sample(rewriter, state, ending, fails)? {
             return Ok(true);
         }
-        if ending != Ending::Unsupported && !self.test.kind.is_failed_by(ending) {
+        if ending != Ending::Unsupported && !fails {
             return Ok(true);
         }
         let state = self.well_formed(rewriter, state);
@@ -66,7 +68,12 @@ impl Judge for TestJudge<'_, '_> {
     fn refutes(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool> {
         let names = &self.verifier.names;
         let mut obstacle = format!("it {}", describe(rewriter, names, state));
-        if ending(rewriter, names, state).is_some_and(|(ending, _)| self.test.kind.is_failed_by(ending)) {
+        if let Some((ending, _)) = ending(rewriter, names, state)
+            && self.fails(rewriter, state, ending)
+        {
+            if !self.test.kind.is_failed_by(ending) {
+                obstacle = "its events may violate the formula".to_owned();
+            }
             let lack =
                 match self.find_run(rewriter, state, |replayer, witness| self.replay(replayer, witness))? {
                     Ok(violation) => {
@@ -90,6 +97,21 @@ impl Judge for TestJudge<'_, '_> {
 }
 
 impl TestJudge<'_, '_> {
+    /// Whether a path fails the test, or may violate the formula. Events that are not all known may.
+    fn fails(&self, rewriter: &Rewriter, state: &State, ending: Ending) -> bool {
+        let holds = |property: &Property| {
+            let events = rewriter.cell(&state.term, self.verifier.names.events?)?;
+            let heads: Option<Vec<_>> = match events.as_literal() {
+                Some(known) => Some(known.as_list().iter().map(Value::head).collect()),
+                None => events.as_items()?.iter().map(Term::head).collect(),
+            };
+            let heads = heads.filter(|heads| heads.iter().all(|&head| rewriter.rules.theory.signature.symbols[head].is_head()));
+            property.holds_on(heads?).ok()
+        };
+        self.test.kind.is_failed_by(ending)
+            || (ending.is_complete() && self.verifier.property.as_ref().is_some_and(|it| holds(it) != Some(true)))
+    }
+
     fn well_formed(&self, rewriter: &mut Rewriter, state: &State) -> State {
         let mut state = state.clone();
         for array in &self.arrays {
@@ -100,8 +122,8 @@ impl TestJudge<'_, '_> {
     }
 
     /// Looks for a run that ends as this path does, and says whether that settles the path.
-    fn sample(&mut self, rewriter: &mut Rewriter, state: &State, ending: Ending) -> Halting<bool> {
-        if self.violation.is_none() && self.test.kind.is_failed_by(ending) {
+    fn sample(&mut self, rewriter: &mut Rewriter, state: &State, ending: Ending, fails: bool) -> Halting<bool> {
+        if self.violation.is_none() && fails {
             self.violation =
                 self.find_run(rewriter, state, |replayer, witness| self.replay(replayer, witness))?.ok();
             return Ok(self.violation.is_some());

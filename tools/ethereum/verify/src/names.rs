@@ -11,6 +11,8 @@ pub struct Names {
     pub answers: CellId,
     pub interfaces: CellId,
     pub internal_reverts: CellId,
+    /// What monitors have emitted, in a proof that has any.
+    pub events: Option<CellId>,
     pub interface: SymbolId,
     pub entry: SymbolId,
     deploy_test: SymbolId,
@@ -31,6 +33,13 @@ pub enum Ending {
     Unsupported,
 }
 
+impl Ending {
+    /// Whether the call ran to its end, so that a formula can be judged on its events.
+    pub fn is_complete(self) -> bool {
+        matches!(self, Ending::Returned | Ending::Reverted)
+    }
+}
+
 impl Names {
     pub fn of(theory: &Theory) -> Result<Names, Diagnostic> {
         let (signature, evm) = (&theory.signature, Vocabulary::of(theory)?);
@@ -42,6 +51,7 @@ impl Names {
             answers: terms::cell(theory, "answers")?,
             interfaces: terms::cell(theory, "interfaces")?,
             internal_reverts: terms::cell(theory, "internalReverts")?,
+            events: terms::cell(theory, "events").ok(),
             interface: terms::symbol(signature, "Interface", "interface", 5)?,
             entry: terms::symbol(signature, "Entry", "entry", 4)?,
             deploy_test: terms::symbol(signature, "Request", "deployTest", 1)?,

@@ -7,6 +7,7 @@ use kcore::value::List;
 use kcore::{Diagnostic, SortId, SymbolId, Value};
 use kite_ethereum::{HISTORY_MODULE, Historian, History};
 use kite_llvm::{Interpreter, Machine};
+use kite_monitor::{Listener, Property, Trace};
 use kite_solidity::Project;
 
 use crate::Test;
@@ -19,6 +20,7 @@ use crate::witness::Witness;
 pub struct Replayer {
     interpreter: Interpreter,
     names: Names,
+    property: Option<Property>,
 }
 
 /// All that a test did for one witness.
@@ -30,6 +32,8 @@ pub(crate) struct Run {
     pub transactions: Vec<History>,
     pub ending: Value,
     pub kind: Ending,
+    /// The events of the test itself, if there is a formula.
+    pub events: Trace,
 }
 
 impl Run {
@@ -56,7 +60,13 @@ impl Replayer {
     pub const MODULES: [&str; 2] = [Replayer::MODULE, HISTORY_MODULE];
 
     pub fn new(interpreter: Interpreter) -> Result<Replayer, Diagnostic> {
-        Ok(Replayer { names: Names::of(interpreter.theory())?, interpreter })
+        Ok(Replayer { names: Names::of(interpreter.theory())?, interpreter, property: None })
+    }
+
+    /// Has a run fail if it violates this formula. The definition must have the monitors that it needs.
+    pub fn checking(self, formula: Option<&str>) -> Result<Replayer, Diagnostic> {
+        let property = formula.map(|text| Property::new(text, self.interpreter.theory())).transpose()?;
+        Ok(Replayer { property, ..self })
     }
 
     /// `None` if the test does not fail.
@@ -67,30 +77,40 @@ impl Replayer {
         deployment: &Deployment,
         witness: Witness,
     ) -> Result<Option<Violation>, Diagnostic> {
-        let run = self.run(deployment, witness)?.filter(|run| test.kind.is_failed_by(run.kind));
+        let run = self.run(deployment, witness)?.filter(|run| {
+ test.kind.is_failed_by(run.kind) || (run.kind.is_complete() && !run.events.breaches.is_empty()) });
         Ok(run.map(|run| Violation::new(project, &self.interpreter.theory().signature, test, run)))
     }
 
     /// `None` if the test is not reached, or has no ending.
     pub(crate) fn run(&self, deployment: &Deployment, witness: Witness) -> Result<Option<Run>, Diagnostic> {
         let (historian, mut preparation) = (Historian::new(self.interpreter.theory())?, Vec::new());
-        let listener = historian.clone();
-        let world = World::sealed().observed_by(move |event| listener.observe(event));
-        let Some(mut machine) =
-            self.prepare(deployment, &witness, world, || preparation.push(historian.take()))?
-        else {
+        let listen = |_| Listener::new(self.interpreter.theory(), self.property.as_slice(), Some(historian.clone()));
+        let listener = self.property.as_ref().map(listen).transpose()?;
+        let world = match (listener.clone(), historian.clone()) {
+            (Some(listener), _) => World::sealed().observed_by(move |event| listener.observe(event)),
+            (None, historian) => World::sealed().observed_by(move |event| historian.observe(event)),
+        };
+        let events = || listener.as_ref().map_or(Ok(Trace::default()), Listener::conclude);
+        let made = || {
+            preparation.push(historian.take());
+            drop(events());
+        };
+        let Some(mut machine) = self.prepare(deployment, &witness, world, made)? else {
             return Ok(None);
         };
         let ending = self.finish(&mut machine)?;
         // Whatever follows the contract's own preparation is part of the test.
         let mut transactions = preparation.split_off(deployment.requests(&self.names).len());
         transactions.push(historian.take());
+        let events = events()?;
         Ok(self.names.ending(ending.head()).map(|kind| Run {
             witness,
             preparation,
             transactions,
             ending,
             kind,
+            events,
         }))
     }
 

@@ -4,6 +4,7 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use kcore::Diagnostic;
+use kite_monitor::Property;
 use kite_solidity::{Contract, Project};
 use kite_symbolic::algebra::Algebra;
 use kite_symbolic::proof::{self, Observer, Outcome, Reason, Used};
@@ -33,6 +34,8 @@ pub struct Settings {
     pub longest_nested: usize,
     /// Whether to find a run along each path, and so to go on after a violation.
     pub samples_paths: bool,
+    /// What the events of each test must satisfy. The definition must have the monitors that emit them.
+    pub formula: Option<String>,
     /// For each test, and for each of the calls that set it up.
     pub limits: Limits,
 }
@@ -49,6 +52,7 @@ pub struct Attempt {
 pub struct Verifier<'a> {
     pub(crate) rules: &'a Rules<'a>,
     pub(crate) names: Names,
+    pub(crate) property: Option<Property>,
     pub(crate) project: &'a Project,
     pub(crate) settings: &'a Settings,
     pub(crate) replayer: &'a (dyn Fn() -> Result<&'a Replayer, Diagnostic> + Sync),
@@ -74,7 +78,8 @@ impl<'a> Verifier<'a> {
         settings: &'a Settings,
         replayer: &'a (dyn Fn() -> Result<&'a Replayer, Diagnostic> + Sync),
     ) -> Result<Verifier<'a>, Diagnostic> {
-        Ok(Verifier { names: Names::of(rules.theory)?, rules, project, settings, replayer })
+        let property = settings.formula.as_deref().map(|text| Property::new(text, rules.theory)).transpose()?;
+        Ok(Verifier { names: Names::of(rules.theory)?, property, rules, project, settings, replayer })
     }
 
     pub fn verify(&self, memory: &mut Memory, test: &Test, observer: &mut dyn Observer) -> Finding {

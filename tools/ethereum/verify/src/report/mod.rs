@@ -11,6 +11,7 @@ use std::fmt;
 use alloy_dyn_abi::{DynSolValue, JsonAbiExt};
 use alloy_json_abi::{Function, Param};
 use kcore::Signature;
+use kite_monitor::{Breach, Sighting};
 use kite_solidity::{Location, Project};
 use serde::Serialize;
 
@@ -33,6 +34,9 @@ pub struct Violation {
     /// What the cheatcodes for arbitrary values gave.
     pub choices: Vec<Input>,
     pub trace: Vec<Line>,
+    /// What the monitors emitted, if there is a formula.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<Sighting>,
     /// From the end of `setUp` to the failure.
     pub storage: Vec<StorageChange>,
     pub witness: Witness,
@@ -69,8 +73,15 @@ impl Violation {
     pub(crate) fn new(project: &Project, signature: &Signature, test: &Test, run: Run) -> Violation {
         let dictionary = Dictionary::new(project, &run);
         let failing = run.transactions.last().map(trace::failing_calls).unwrap_or_default();
+        let sighting = |occurrence| Sighting::new(occurrence, Some(project));
+        let reason = match run.events.breaches.first().filter(|_| !test.kind.is_failed_by(run.kind)) {
+            Some(Breach { culprit: Some(culprit), .. }) => format!("the formula is violated by {}", sighting(culprit)),
+            Some(_) => "the formula is violated".to_owned(),
+            None => reason::reason(&dictionary, signature, &run, &failing),
+        };
         Violation {
-            reason: reason::reason(&dictionary, signature, &run, &failing),
+            reason,
+            events: run.events.events.iter().map(sighting).collect(),
             places: run
                 .transactions
                 .last()
@@ -136,6 +147,7 @@ impl fmt::Display for Violation {
         section(out, "arguments", &self.arguments, input)?;
         section(out, "arbitrary values", &self.choices, input)?;
         section(out, "trace", &self.trace, Line::to_string)?;
+        section(out, "events", &self.events, Sighting::to_string)?;
         section(out, "storage", &self.storage, StorageChange::to_string)
     }
 }

@@ -1,0 +1,35 @@
+//! `--root` and `--standard-json`: where the sources of the contracts that run are found.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use kite::Diagnostic;
+use kite_solidity::Project;
+
+use crate::output;
+
+#[derive(Args)]
+pub struct SourceArguments {
+    /// A folder in the Foundry project that the contracts come from
+    #[arg(long, value_name = "FOLDER")]
+    root: Option<PathBuf>,
+
+    /// The compiler's standard JSON output, or a build-info file that holds it, in place of a Foundry project
+    #[arg(long, value_name = "FILE", conflicts_with = "root")]
+    standard_json: Option<PathBuf>,
+}
+
+impl SourceArguments {
+    /// `None` if neither is given.
+    pub fn project(&self) -> Result<Option<Project>, Diagnostic> {
+        match &self.standard_json {
+            Some(file) => Project::standard_json(file).map(Some),
+            None => self.root.as_deref().map(foundry).transpose(),
+        }
+    }
+}
+
+pub fn foundry(folder: &Path) -> Result<Project, Diagnostic> {
+    Project::foundry_announcing(folder, || output::tell(|out| writeln!(out, "running `forge build`")))
+}
