@@ -52,7 +52,8 @@ fn pattern(path: &std::path::Path, options: &Options, text: &str) -> Result<kite
 fn bytecode(run: &run::Arguments) -> Result<ExitCode, Report> {
     let project = run.sources.project()?;
     let definition = run.evm.load()?;
-    let debugger = definition.debug_bytecode(project.as_ref(), |engine, world| run.machine(engine, project.as_ref(), world))?;
+    let debugger = definition
+        .debug_bytecode(project.as_ref(), |engine, world| run.machine(engine, project.as_ref(), world))?;
     converse(debugger, &|text| pattern(&run.evm.definition, &run.evm.modules.options(), text))
 }
 

@@ -148,7 +148,12 @@ impl Arguments {
     }
 
     /// One that is about to make the call.
-    pub(super) fn machine(&self, engine: &Engine, project: Option<&Project>, world: World) -> Result<Machine, Report> {
+    pub(super) fn machine(
+        &self,
+        engine: &Engine,
+        project: Option<&Project>,
+        world: World,
+    ) -> Result<Machine, Report> {
         let mut evm = engine.start_in(world)?;
         let (scene, fork) = self.scene(&mut evm, &prestate(self, project)?)?;
         Ok(evm.into_machine(&scene, fork, Request::Trial, &self.call()?)?)
@@ -202,6 +207,35 @@ fn hexadecimal(argument: &str) -> Result<Bytes, Report> {
 fn run_watched(
     arguments: &Arguments,
     project: Option<Project>,
+    accounts: &Accounts,
+    call: &Transaction,
+) -> Result<Effects, Report> {
+    let mut files = arguments.monitors.files(&[], |files| arguments.evm.load_under(files))?;
+    files.extend(project.is_some().then(|| HISTORY_MODULE.to_owned()));
+    let definition = arguments.evm.load_under(files)?;
+    let watch = || {
+        let engine = Engine::new(definition.interpreter().clone())?;
+        let property = arguments.monitors.property(engine.theory())?;
+        let historian = project.is_some().then(|| Historian::new(engine.theory())).transpose()?;
+        let listener = Listener::new(engine.theory(), property.as_slice(), historian)?;
+        let observer = listener.clone();
+        let effects =
+            run(arguments, engine.start_observed(move |term| observer.observe(term))?, accounts, call)?;
+        let trace = listener.conclude()?;
+        let culprit = trace.breaches.first().and_then(|breach| breach.culprit.as_ref());
+        let watched = Watched {
+            events: kite_monitor::Report::new(&trace, project.as_ref()),
+            holds: property.is_some().then_some(trace.breaches.is_empty()),
+            culprit: culprit.map(|culprit| Sighting::new(culprit, project.as_ref())),
+        };
+        Ok(Effects { watched: Some(watched), ..effects })
+    };
+    watch().map_err(|error: Diagnostic| definition.report(error))
+}
+
+fn run(
+    arguments: &Arguments,
+    mut evm: Evm,
     accounts: &Accounts,
     call: &Transaction,
 ) -> Result<Effects, Diagnostic> {

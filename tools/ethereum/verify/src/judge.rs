@@ -105,11 +105,14 @@ impl TestJudge<'_, '_> {
                 Some(known) => Some(known.as_list().iter().map(Value::head).collect()),
                 None => events.as_items()?.iter().map(Term::head).collect(),
             };
-            let heads = heads.filter(|heads| heads.iter().all(|&head| rewriter.rules.theory.signature.symbols[head].is_head()));
+            let heads = heads.filter(|heads| {
+                heads.iter().all(|&head| rewriter.rules.theory.signature.symbols[head].is_head())
+            });
             property.holds_on(heads?).ok()
         };
         self.test.kind.is_failed_by(ending)
-            || (ending.is_complete() && self.verifier.property.as_ref().is_some_and(|it| holds(it) != Some(true)))
+            || (ending.is_complete()
+                && self.verifier.property.as_ref().is_some_and(|it| holds(it) != Some(true)))
     }
 
     fn well_formed(&self, rewriter: &mut Rewriter, state: &State) -> State {
@@ -122,7 +125,13 @@ impl TestJudge<'_, '_> {
     }
 
     /// Looks for a run that ends as this path does, and says whether that settles the path.
-    fn sample(&mut self, rewriter: &mut Rewriter, state: &State, ending: Ending, fails: bool) -> Halting<bool> {
+    fn sample(
+        &mut self,
+        rewriter: &mut Rewriter,
+        state: &State,
+        ending: Ending,
+        fails: bool,
+    ) -> Halting<bool> {
         if self.violation.is_none() && fails {
             self.violation =
                 self.find_run(rewriter, state, |replayer, witness| self.replay(replayer, witness))?.ok();

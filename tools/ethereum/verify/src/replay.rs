@@ -78,14 +78,16 @@ impl Replayer {
         witness: Witness,
     ) -> Result<Option<Violation>, Diagnostic> {
         let run = self.run(deployment, witness)?.filter(|run| {
- test.kind.is_failed_by(run.kind) || (run.kind.is_complete() && !run.events.breaches.is_empty()) });
+            test.kind.is_failed_by(run.kind) || (run.kind.is_complete() && !run.events.breaches.is_empty())
+        });
         Ok(run.map(|run| Violation::new(project, &self.interpreter.theory().signature, test, run)))
     }
 
     /// `None` if the test is not reached, or has no ending.
     pub(crate) fn run(&self, deployment: &Deployment, witness: Witness) -> Result<Option<Run>, Diagnostic> {
         let (historian, mut preparation) = (Historian::new(self.interpreter.theory())?, Vec::new());
-        let listen = |_| Listener::new(self.interpreter.theory(), self.property.as_slice(), Some(historian.clone()));
+        let listen =
+            |_| Listener::new(self.interpreter.theory(), self.property.as_slice(), Some(historian.clone()));
         let listener = self.property.as_ref().map(listen).transpose()?;
         let world = match (listener.clone(), historian.clone()) {
             (Some(listener), _) => World::sealed().observed_by(move |event| listener.observe(event)),

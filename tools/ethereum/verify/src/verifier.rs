@@ -78,7 +78,8 @@ impl<'a> Verifier<'a> {
         settings: &'a Settings,
         replayer: &'a (dyn Fn() -> Result<&'a Replayer, Diagnostic> + Sync),
     ) -> Result<Verifier<'a>, Diagnostic> {
-        let property = settings.formula.as_deref().map(|text| Property::new(text, rules.theory)).transpose()?;
+        let property =
+            settings.formula.as_deref().map(|text| Property::new(text, rules.theory)).transpose()?;
         Ok(Verifier { names: Names::of(rules.theory)?, property, rules, project, settings, replayer })
     }
 

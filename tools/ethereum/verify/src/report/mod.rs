@@ -75,7 +75,9 @@ impl Violation {
         let failing = run.transactions.last().map(trace::failing_calls).unwrap_or_default();
         let sighting = |occurrence| Sighting::new(occurrence, Some(project));
         let reason = match run.events.breaches.first().filter(|_| !test.kind.is_failed_by(run.kind)) {
-            Some(Breach { culprit: Some(culprit), .. }) => format!("the formula is violated by {}", sighting(culprit)),
+            Some(Breach { culprit: Some(culprit), .. }) => {
+                format!("the formula is violated by {}", sighting(culprit))
+            }
             Some(_) => "the formula is violated".to_owned(),
             None => reason::reason(&dictionary, signature, &run, &failing),
         };
