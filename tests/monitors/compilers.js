@@ -26,8 +26,13 @@ const builds = [
   ["solc-older", { ...optimised(200), viaIR: true }, ["Faults", "Language"]],
 ].slice(0, extent === "quick" ? 1 : undefined);
 
-const read = (path) => readFileSync(path.startsWith("@") ? require.resolve(path) : new URL(path, import.meta.url), "utf8");
-const markedLine = (name) => 1 + read("Faults.sol").split("\n").findIndex((line) => line.endsWith(`// ${name}`));
+const read = (path) =>
+  readFileSync(path.startsWith("@") ? require.resolve(path) : new URL(path, import.meta.url), "utf8");
+const markedLine = (name) =>
+  1 +
+  read("Faults.sol")
+    .split("\n")
+    .findIndex((line) => line.endsWith(`// ${name}`));
 
 const CAUGHT = "always (overflow -> eventually revert)";
 const cases = {
@@ -60,8 +65,13 @@ function compile(compiler, settings, names) {
   const selection = { "*": ["abi", "evm.methodIdentifiers", ...parts] };
   const outputSelection = Object.fromEntries(Object.keys(sources).map((path) => [path, selection]));
   const input = { language: "Solidity", sources, settings: { ...settings, outputSelection } };
-  const output = JSON.parse(require(compiler).compile(JSON.stringify(input), { import: (path) => ({ contents: read(path) }) }));
-  assert.deepEqual((output.errors ?? []).filter((error) => error.severity === "error"), []);
+  const output = JSON.parse(
+    require(compiler).compile(JSON.stringify(input), { import: (path) => ({ contents: read(path) }) }),
+  );
+  assert.deepEqual(
+    (output.errors ?? []).filter((error) => error.severity === "error"),
+    [],
+  );
   return { input, output };
 }
 

@@ -84,6 +84,10 @@ impl<'a> Verifier<'a> {
     }
 
     pub fn verify(&self, memory: &mut Memory, test: &Test, observer: &mut dyn Observer) -> Finding {
+        if self.property.is_some() && !matches!(test.kind, Kind::Check | Kind::Fuzz) {
+            let reason = "a formula is checked only on a test that is one transaction".to_owned();
+            return Finding::new(&test.name, Verdict::Unknown, Some(reason));
+        }
         let start = Instant::now();
         let fixture = self.fixture(memory, test.contract, observer);
         let finding =
