@@ -79,10 +79,6 @@ impl Error {
         let message = reason.map_or_else(|| words.to_owned(), |reason| format!("{words}: {reason}"));
         Error { data: Some(receipt.output.clone()), ..Error::new(REVERTED, message) }
     }
-
-    pub fn message(&self) -> &str {
-        &self.message
-    }
 }
 
 /// What other nodes call one of the definition's statuses.

@@ -161,3 +161,51 @@ impl<R: BufRead> Frames<R> {
 fn damaged(at: u64) -> io::Error {
     io::Error::other(format!("it is damaged from byte {at} on; the bytes before that are a valid file"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// It has a record of each kind.
+    const SAVED: &[u8] = include_bytes!("../tests/version-1.chain");
+
+    /// Where the whole frames end, and the number of the last block.
+    fn read(bytes: &[u8]) -> io::Result<(u64, Option<u64>)> {
+        let mut frames = Frames { reader: bytes, end: 0 };
+        frames.chain().map(|saved| (frames.end, saved.map(|saved| saved.chain.height())))
+    }
+
+    #[test]
+    fn a_file_that_is_cut_anywhere_has_the_records_before_the_cut() {
+        let mut before = (FORMAT.len() as u64 + 2, None);
+        let mut heights = Vec::new();
+        for length in FORMAT.len() + 2..=SAVED.len() {
+            let found = read(&SAVED[..length]).unwrap();
+            if found != before {
+                assert_eq!(found.0, length as u64);
+                heights.extend(found.1);
+                before = found;
+            }
+        }
+        assert_eq!(heights, [0, 1, 2, 1, 1, 2, 2, 2, 2]);
+    }
+
+    #[test]
+    fn a_changed_byte_is_never_taken_for_a_cut() {
+        for index in (0..SAVED.len()).step_by(3) {
+            let mut bytes = SAVED.to_vec();
+            bytes[index] ^= 0x40;
+            assert!(read(&bytes).is_err(), "byte {index}");
+        }
+    }
+
+    #[test]
+    fn writing_goes_on_from_the_last_whole_record() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(file.path(), &SAVED[..SAVED.len() - 5]).unwrap();
+        let open = || Journal::open(file.path(), || unreachable!("the file has a genesis")).unwrap();
+        open().0.append(&[Record::Rewind(1)]).unwrap();
+        let chain = open().1.chain;
+        assert_eq!((chain.height(), chain.pool.iter().count()), (1, 0));
+    }
+}

@@ -117,8 +117,7 @@ impl Worker<'_> {
 
     fn fill(&mut self, assembly: &mut Assembly, intent: Intent) -> Result<()> {
         let Assembly { outlook: Outlook { pool, order, .. }, draft, included, dropped, .. } = assembly;
-        let base_fee = draft.header.base_fee_per_gas;
-        let rank = |waiting: &Waiting| waiting.rank(*order, base_fee);
+        let rank = |waiting: &Waiting| waiting.rank(*order);
         let mut offered: BTreeMap<_, _> = pool.firsts().map(|waiting| (rank(waiting), waiting)).collect();
         while let Some((_, waiting)) = offered.pop_last() {
             let Waiting { signed, envelope, .. } = waiting;

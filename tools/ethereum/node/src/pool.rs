@@ -14,7 +14,7 @@ const CAPACITY: usize = 100_000;
 /// Which sender's transaction goes first.
 #[derive(Clone, Copy, Debug)]
 pub enum Order {
-    /// The highest tip, and then the oldest.
+    /// The highest cap on the fee, and then the oldest, as on anvil.
     Fees,
     Arrival,
 }
@@ -35,12 +35,12 @@ pub struct Pool {
 
 impl Waiting {
     /// The greatest goes first.
-    pub fn rank(&self, order: Order, base_fee: Option<u64>) -> (u128, Reverse<u64>) {
-        let tip = match order {
-            Order::Fees => self.envelope.effective_tip_per_gas(base_fee.unwrap_or(0)).unwrap_or(0),
+    pub fn rank(&self, order: Order) -> (u128, Reverse<u64>) {
+        let fee = match order {
+            Order::Fees => self.envelope.max_fee_per_gas(),
             Order::Arrival => 0,
         };
-        (tip, Reverse(self.arrival))
+        (fee, Reverse(self.arrival))
     }
 }
 

@@ -41,12 +41,13 @@ impl Node {
 }
 
 impl Question {
-    /// One that names no price pays nothing, in a block without a base fee. Its nonce is always the sender's own.
+    /// The base fee comes down to what the call offers, which by default is nothing. Its nonce is the sender's own.
     pub fn pose(self, node: &Node, evm: &mut Evm, mut draft: Draft) -> Result<Call> {
         let Question { mut request, state, block } = self;
         evm.patch(&mut draft.ledger, &amendments(state.unwrap_or_default())?)?;
-        if request.fee_cap().or(request.max_priority_fee_per_gas).is_none_or(|price| price == 0) {
-            draft.header.base_fee_per_gas = draft.header.base_fee_per_gas.map(|_| 0);
+        if request.fee_cap().is_some() || request.max_priority_fee_per_gas.is_none_or(|tip| tip == 0) {
+            let offered = u64::try_from(request.fee_cap().unwrap_or(0)).unwrap_or(u64::MAX);
+            draft.header.base_fee_per_gas = draft.header.base_fee_per_gas.map(|fee| fee.min(offered));
         }
         override_block(&mut draft, block.unwrap_or_default())?;
         let sender = request.from.unwrap_or_default();

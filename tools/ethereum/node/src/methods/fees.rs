@@ -17,6 +17,7 @@ const MOST_PERCENTILES: usize = 100;
 pub const METHODS: Table = &[
     ("eth_gasPrice", Lookup(|node, _| answer(U128::from(node.prices().gas_price)))),
     ("eth_maxPriorityFeePerGas", Lookup(|node, _| answer(U128::from(node.prices().tip)))),
+    ("eth_baseFee", Lookup(|node, _| answer(node.prices().base_fee.map(U128::from)))),
     ("eth_blobBaseFee", Lookup(|node, _| answer(U128::from(node.prices().blob_price)))),
     ("eth_feeHistory", Read(history)),
 ];

@@ -18,7 +18,7 @@ const MOST_BLOCKS: u64 = 1_000_000;
 const MOST_LOGS: usize = 200_000;
 
 pub const METHODS: Table = &[
-    ("eth_getLogs", Read(|worker, mut parameters| search(worker.node, &parameters.take()?))),
+    ("eth_getLogs", Read(logs)),
     ("eth_newFilter", Lookup(log_filter)),
     ("eth_newBlockFilter", Lookup(|node, _| install(node, Interest::Blocks, None))),
     ("eth_newPendingTransactionFilter", Lookup(|node, _| install(node, Interest::Pending(Vec::new()), None))),
@@ -42,6 +42,14 @@ fn range(node: &Node, filter: &Filter) -> Result<(u64, u64)> {
             Ok([from_block, to_block].map(|tag| chain.number(tag.unwrap_or(BlockNumberOrTag::Latest))).into())
         }
     }
+}
+
+fn logs(worker: &mut Worker, mut parameters: Parameters) -> Answer {
+    let filter: Filter = parameters.take()?;
+    if filter.get_to_block() > Some(worker.node.chain().height()) {
+        return Err(Error::invalid("block range extends beyond current head block"));
+    }
+    search(worker.node, &filter)
 }
 
 fn search(node: &Node, filter: &Filter) -> Answer {

@@ -5,6 +5,7 @@ mod debug;
 mod fees;
 mod identity;
 mod logs;
+mod messages;
 mod parameters;
 mod sending;
 mod state;
@@ -51,6 +52,7 @@ pub fn all() -> impl Iterator<Item = (&'static str, Method)> {
         fees::METHODS,
         identity::METHODS,
         logs::METHODS,
+        messages::METHODS,
         sending::METHODS,
         state::METHODS,
         testing::METHODS,

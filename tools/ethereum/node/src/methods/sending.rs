@@ -1,16 +1,15 @@
-//! Methods that sign and send, and that show what waits in the pool.
+//! Methods that sign and send transactions, and that show what waits in the pool.
 
 use std::collections::BTreeMap;
 
 use alloy_consensus::{EthereumTxEnvelope, SignableTransaction, Transaction as _, TxEip4844Variant};
-use alloy_dyn_abi::TypedData;
 use alloy_eips::eip7594::BlobTransactionSidecarVariant;
 use alloy_eips::{BlockId, Decodable2718, Encodable2718};
-use alloy_primitives::{Address, B256, Bytes, Signature, U64, U256, eip191_hash_message};
+use alloy_primitives::{Address, Bytes, Signature, U64, U256};
 use alloy_rpc_types_eth::TransactionRequest;
 use serde_json::json;
 
-use super::Method::{Lookup, Read, Write};
+use super::Method::{Read, Write};
 use super::{Answer, Parameters, Table, answer, views};
 use crate::Node;
 use crate::error::{Error, Result};
@@ -25,11 +24,6 @@ pub const METHODS: Table = &[
     ("personal_sendTransaction", Write(send)),
     ("eth_sendUnsignedTransaction", Write(send_unsigned)),
     ("eth_signTransaction", Read(sign_transaction)),
-    ("eth_sign", Lookup(|node, mut parameters| sign_text(node, parameters.take()?, parameters.take()?))),
-    ("personal_sign", Lookup(personal_sign)),
-    ("eth_signTypedData", Read(sign_typed)),
-    ("eth_signTypedData_v3", Read(sign_typed)),
-    ("eth_signTypedData_v4", Read(sign_typed)),
     ("txpool_status", Read(pool_status)),
     ("txpool_content", Read(pool_content)),
 ];
@@ -91,24 +85,6 @@ fn complete(worker: &mut Worker, sender: Address, request: TransactionRequest) -
         prices: worker.node.prices(),
     };
     request::complete(request, &defaults)
-}
-
-fn sign(node: &Node, signer: Address, hash: B256) -> Answer {
-    answer(Bytes::from(node.key(signer)?.sign(hash).as_bytes()))
-}
-
-fn sign_text(node: &Node, signer: Address, text: Bytes) -> Answer {
-    sign(node, signer, eip191_hash_message(text))
-}
-
-fn personal_sign(node: &Node, mut parameters: Parameters) -> Answer {
-    let text = parameters.take()?;
-    sign_text(node, parameters.take()?, text)
-}
-
-fn sign_typed(worker: &mut Worker, mut parameters: Parameters) -> Answer {
-    let (signer, data): (Address, TypedData) = (parameters.take()?, parameters.take()?);
-    sign(worker.node, signer, data.eip712_signing_hash().map_err(|error| Error::invalid(error.to_string()))?)
 }
 
 /// Those that are next in their senders' order, and those behind a gap.

@@ -96,3 +96,24 @@ where
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn beyond_loopback_any_name_is_answered_but_no_page_is() {
+        let guard = Guard::new(Access::default(), [0, 0, 0, 0].into());
+        assert!(guard.objection(Some("chain:8545"), None).is_none());
+        assert!(guard.objection(Some("chain:8545"), Some("http://chain:8545")).is_some());
+    }
+
+    #[test]
+    fn an_address_is_a_fixed_name_with_or_without_its_port() {
+        let guard = Guard::new(Access::default(), [127, 0, 0, 1].into());
+        for host in ["[::1]", "[::1]:8545", "127.0.0.1", "LOCALHOST:1"] {
+            assert!(guard.objection(Some(host), None).is_none(), "{host}");
+        }
+        assert!(guard.objection(Some("127.0.0.1.chain:8545"), None).is_some());
+    }
+}

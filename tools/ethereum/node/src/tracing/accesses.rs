@@ -1,6 +1,6 @@
 //! The access list of what a call warms.
 
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -11,31 +11,26 @@ use kite_ethereum::terms::{self, Vocabulary};
 use kite_ethereum::{Access, Draft, Transaction};
 
 use super::Tracer;
-use crate::error::Error;
+use crate::error::halt_words;
 use crate::methods::{Answer, answer};
 use crate::simulation::gas;
 
+type Warmed = BTreeMap<Address, BTreeSet<U256>>;
+
 pub fn list(tracer: &mut Tracer, draft: &Draft, mut transaction: Transaction) -> Answer {
-    let engine = tracer.engine();
-    let (symbol, told) =
-        (terms::symbol(&engine.theory().signature, "Event", "warmed", 2)?, Rc::new(Cell::new(None)));
-    let kept = told.clone();
+    let (engine, warmed) = (tracer.engine(), Rc::new(RefCell::new(Warmed::new())));
+    let symbol = terms::symbol(&engine.theory().signature, "Event", "warmed", 2)?;
+    let (vocabulary, heard) = (engine.vocabulary().clone(), warmed.clone());
     let listener = move |event: &Value| {
         if event.head() == symbol {
-            kept.set(Some(event.clone()));
+            note(&vocabulary, event, &mut heard.borrow_mut());
         }
     };
-    let receipt = tracer.run(&mut draft.clone(), &transaction, Box::new(listener))?;
-    if !receipt.is_success {
-        return Err(Error::halted(&receipt));
-    }
-    let warmed = told.take().and_then(|event| read(engine.vocabulary(), &event));
-    let mut warmed = warmed.ok_or_else(|| Error::internal("the definition did not tell what is warm"))?;
+    tracer.run(&mut draft.clone(), &transaction, Box::new(listener))?;
     // Naming one of these would only cost gas.
-    let is_free = |address| {
-        [Some(transaction.sender), transaction.to, Some(draft.header.beneficiary)].contains(&Some(address))
-    };
-    warmed.retain(|&address, keys| !keys.is_empty() || !is_free(address));
+    let free = [Some(transaction.sender), transaction.to, Some(draft.header.beneficiary)];
+    let mut warmed = warmed.take();
+    warmed.retain(|&address, keys| !keys.is_empty() || !free.contains(&Some(address)));
     let accesses =
         warmed.iter().map(|(&address, keys)| Access { address, storage_keys: Vec::from_iter(keys.clone()) });
     (transaction.kind, transaction.access_list) = (transaction.kind.max(1), accesses.collect());
@@ -47,13 +42,12 @@ pub fn list(tracer: &mut Tracer, draft: &Draft, mut transaction: Transaction) ->
     answer(AccessListResult {
         access_list: AccessList(items.collect()),
         gas_used: U256::from(gas(&receipt.gas_used)),
-        error: (!receipt.is_success).then(|| Error::halted(&receipt).message().to_owned()),
+        error: (!receipt.is_success).then(|| halt_words(&receipt.status).to_owned()),
     })
 }
 
-fn read(vocabulary: &Vocabulary, event: &Value) -> Option<BTreeMap<Address, BTreeSet<U256>>> {
+fn note(vocabulary: &Vocabulary, event: &Value, warmed: &mut Warmed) -> Option<()> {
     let [accounts, slots] = event.fields() else { return None };
-    let mut warmed = BTreeMap::<_, BTreeSet<_>>::new();
     for address in accounts.as_set().iter() {
         warmed.entry(vocabulary.read_address(address)?).or_default();
     }
@@ -61,5 +55,5 @@ fn read(vocabulary: &Vocabulary, event: &Value) -> Option<BTreeMap<Address, BTre
         let [address, key] = location.fields() else { return None };
         warmed.entry(vocabulary.read_address(address)?).or_default().insert(vocabulary.read_word(key)?);
     }
-    Some(warmed)
+    Some(())
 }

@@ -1,14 +1,21 @@
 //! The call tracer: the tree of a transaction's messages.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use alloy_primitives::{Address, B256, Bytes, U64, U256};
+use kcore::Value;
 use kite_ethereum::{Action, Call, Draft, Historian, Transaction};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::Tracer;
-use crate::error::{Error, halt_words, revert_reason};
+use crate::error::{Error, Result, halt_words, revert_reason};
 use crate::methods::{Answer, answer};
 use crate::simulation::gas;
+
+/// Each call's input is kept, and code can pass much for little gas.
+const MOST_BYTES: usize = 1 << 30;
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -52,12 +59,7 @@ struct Log<'c> {
 }
 
 pub fn trace(tracer: &mut Tracer, draft: &mut Draft, transaction: &Transaction, options: Options) -> Answer {
-    let historian = Historian::new(tracer.engine().theory())?;
-    let listener = historian.clone();
-    let receipt = tracer.run(draft, transaction, Box::new(move |event| listener.observe(event)))?;
-    let mut calls = historian.take().calls;
-    let top = calls.first_mut().ok_or_else(|| Error::internal("the transaction sent no message"))?;
-    top.gas_used = gas(&receipt.gas_used);
+    let calls = gather(tracer, draft, transaction)?;
     // The logs of a call are kept if it and all around it succeed.
     let mut is_kept = Vec::with_capacity(calls.len());
     for call in &calls {
@@ -67,7 +69,7 @@ pub fn trace(tracer: &mut Tracer, draft: &mut Draft, transaction: &Transaction, 
     let mut written: Vec<Option<Box<RawValue>>> = vec![None; calls.len()];
     let shown = if options.only_top_call { 1 } else { calls.len() };
     for (index, call) in calls[..shown].iter().enumerate().rev() {
-        let mut frame = Frame::of(call);
+        let mut frame = Frame::of(call, call.parent.map_or(call.from, |parent| calls[parent].address));
         for (_, action) in &call.actions {
             match action {
                 Action::Call(child) => frame.calls.extend(written[*child].take()),
@@ -95,11 +97,33 @@ pub fn trace(tracer: &mut Tracer, draft: &mut Draft, transaction: &Transaction, 
     answer(&written[0])
 }
 
+/// The first is the transaction's own, with all the gas that it paid for.
+fn gather(tracer: &mut Tracer, draft: &mut Draft, transaction: &Transaction) -> Result<Vec<Call>> {
+    let (historian, size) = (Historian::new(tracer.engine().theory())?, Rc::new(Cell::new(0)));
+    let (hearer, counted) = (historian.clone(), size.clone());
+    let listener = move |event: &Value| {
+        let bytes = event.fields().iter().map(|field| field.as_bytes().map_or(size_of::<u64>(), <[u8]>::len));
+        counted.set(counted.get() + bytes.sum::<usize>());
+        if counted.get() <= MOST_BYTES {
+            hearer.observe(event);
+        }
+    };
+    let receipt = tracer.run(draft, transaction, Box::new(listener))?;
+    if size.get() > MOST_BYTES {
+        return Err(Error::over_limit(format!("the calls come to more than {MOST_BYTES} bytes")));
+    }
+    let mut calls = historian.take().calls;
+    let top = calls.first_mut().ok_or_else(|| Error::internal("the transaction sent no message"))?;
+    top.gas_used = gas(&receipt.gas_used);
+    Ok(calls)
+}
+
 impl<'c> Frame<'c> {
-    fn of(call: &'c Call) -> Frame<'c> {
+    /// `from` is the account that sent it, which under `DELEGATECALL` is not the caller that its code sees.
+    fn of(call: &'c Call, from: Address) -> Frame<'c> {
         Frame {
             kind: &call.opcode,
-            from: call.from,
+            from,
             to: (call.is_success || !call.is_creation).then_some(call.to),
             value: (call.opcode != "STATICCALL").then_some(call.value),
             gas: U64::from(call.gas),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use alloy_primitives::{Address, B256, Bytes, U256, hex};
+use alloy_primitives::{Address, B256, Bytes, U256};
 use kcore::{SymbolId, Value};
 use kite_ethereum::terms::{self, Vocabulary};
 use kite_ethereum::{Draft, Step, Steps, Transaction};
@@ -46,9 +46,9 @@ struct Entry<'e> {
     #[serde(skip_serializing_if = "Option::is_none")]
     return_data: Option<&'e Bytes>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    memory: Option<&'e [String]>,
+    memory: Option<&'e [B256]>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    storage: Option<BTreeMap<String, String>>,
+    storage: Option<&'e BTreeMap<B256, B256>>,
     refund: i64,
 }
 
@@ -65,7 +65,7 @@ struct Trace {
 #[derive(Default)]
 struct Frame {
     address: Address,
-    memory: Option<Vec<String>>,
+    memory: Option<Vec<B256>>,
 }
 
 struct Logger {
@@ -127,7 +127,7 @@ impl Logger {
             let memory = memory.as_bytes().filter(|_| is_shown == Some(true));
             self.frame = Frame {
                 address: self.vocabulary.read_address(address).unwrap_or_default(),
-                memory: memory.map(|memory| memory.chunks(32).map(hex::encode).collect()),
+                memory: memory.map(|memory| memory.chunks(32).map(B256::right_padding_from).collect()),
             };
         } else if let Some(step) = self.steps.hear(event) {
             self.release(step.stack.last().copied());
@@ -144,10 +144,10 @@ impl Logger {
             ("SSTORE", &[.., value, key]) => Some((key, value)),
             _ => None,
         };
-        let storage = slot.map(|(key, value)| {
-            let storage = self.storage.entry(frame.address).or_default();
+        let storage = self.storage.entry(frame.address).or_default();
+        let storage = slot.map(move |(key, value)| {
             storage.insert(key.into(), value.into());
-            storage.iter().map(|(key, value)| (hex::encode(key), hex::encode(value))).collect()
+            &*storage
         });
         let entry = answer(Entry {
             pc: step.pc,

@@ -1,0 +1,1 @@
+module.exports = (deployer) => deployer.deploy(artifacts.require("Token"), 1000);
