@@ -3,8 +3,8 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
-use std::thread;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use alloy_primitives::Bytes;
@@ -93,7 +93,7 @@ pub struct Workers {
 
 struct Queue {
     /// By number. The oldest is preferred, as its accounts are the most likely to be up to date.
-    idle: BTreeMap<usize, mpsc::Sender<Job>>,
+    idle: BTreeMap<usize, Thread>,
     waiting: VecDeque<Job>,
     started: usize,
     last_taken: Instant,
@@ -110,19 +110,20 @@ impl Workers {
 
     pub async fn read(&self, work: Work) -> Answer {
         let (reply, mut answer) = oneshot::channel();
-        self.submit(Job { work, reply });
-        loop {
-            if let Ok(answer) = tokio::time::timeout(PATIENCE, &mut answer).await {
-                return answer.unwrap_or_else(|_| Err(Error::internal("a worker has stopped")));
+        let idle = self.queue().submit(Job { work, reply });
+        let answer = match idle {
+            Some(worker) => {
+                worker.unpark();
+                answer.await
             }
-            let mut queue = self.queue();
-            if !queue.waiting.is_empty()
-                && queue.started < MOST_WORKERS
-                && queue.last_taken.elapsed() >= PATIENCE
-            {
-                self.add(&mut queue);
-            }
-        }
+            None => loop {
+                match tokio::time::timeout(PATIENCE, &mut answer).await {
+                    Ok(answer) => break answer,
+                    Err(_) => self.add_if_stalled(),
+                }
+            },
+        };
+        answer.unwrap_or_else(|_| Err(Error::internal("a worker has stopped")))
     }
 
     /// The turn lasts as long as the work, even if its client has left.
@@ -139,13 +140,12 @@ impl Workers {
         self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn submit(&self, job: Job) {
+    fn add_if_stalled(&self) {
         let mut queue = self.queue();
-        let Some((_, worker)) = queue.idle.pop_first() else { return queue.waiting.push_back(job) };
-        queue.last_taken = Instant::now();
-        drop(queue);
-        // A worker that has stopped drops the job, which its client then learns.
-        _ = worker.send(job);
+        if !queue.waiting.is_empty() && queue.started < MOST_WORKERS && queue.last_taken.elapsed() >= PATIENCE
+        {
+            self.add(&mut queue);
+        }
     }
 
     fn add(&self, queue: &mut Queue) {
@@ -155,25 +155,40 @@ impl Workers {
     }
 
     fn labour(&self, number: usize) {
-        let (sender, jobs) = mpsc::channel();
         let mut worker = Worker::start(&self.node);
-        self.offer(number, &sender);
-        for Job { work, reply } in jobs {
-            let answer = worker.as_mut().map_err(|error| error.clone()).and_then(work);
-            // The client's next request must find this worker free.
-            self.offer(number, &sender);
-            _ = reply.send(answer);
+        let mut done: Option<(oneshot::Sender<Answer>, Answer)> = None;
+        loop {
+            // The answer goes after this, so that its client's next request finds this worker free.
+            let job = self.queue().take(number);
+            if let Some((reply, answer)) = done.take() {
+                _ = reply.send(answer);
+            }
+            match job {
+                Some(Job { work, reply }) => {
+                    done = Some((reply, worker.as_mut().map_err(|error| error.clone()).and_then(work)));
+                }
+                None => thread::park(),
+            }
         }
     }
+}
 
-    fn offer(&self, number: usize, worker: &mpsc::Sender<Job>) {
-        let mut queue = self.queue();
-        match std::iter::from_fn(|| queue.waiting.pop_front()).find(|job| !job.reply.is_closed()) {
-            Some(job) => {
-                queue.last_taken = Instant::now();
-                _ = worker.send(job);
-            }
-            None => drop(queue.idle.insert(number, worker.clone())),
+impl Queue {
+    /// Gives the worker to wake, if one is idle.
+    fn submit(&mut self, job: Job) -> Option<Thread> {
+        self.waiting.push_back(job);
+        self.idle.pop_first().map(|(_, worker)| worker)
+    }
+
+    /// The next job whose client is still there. Without one, the worker that asks counts as idle.
+    fn take(&mut self, number: usize) -> Option<Job> {
+        let job = std::iter::from_fn(|| self.waiting.pop_front()).find(|job| !job.reply.is_closed());
+        if job.is_some() {
+            self.idle.remove(&number);
+            self.last_taken = Instant::now();
+        } else {
+            self.idle.insert(number, thread::current());
         }
+        job
     }
 }

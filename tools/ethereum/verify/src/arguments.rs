@@ -74,7 +74,9 @@ impl Encoder<'_> {
             }
             Type::Bytes => Ok(vec![self.string(name)]),
             Type::FixedArray(item, length) => self.tuple(&items(&**item, *length)),
-            Type::Array(item) if let (None, Some(words)) = (self.short, item.words()) => Ok(vec![self.array(name, words)]),
+            Type::Array(item) if let (None, Some(words)) = (self.short, item.words()) => {
+                Ok(vec![self.array(name, words)])
+            }
             Type::Array(item) => {
                 self.is_bounded = true;
                 let mut shapes = Vec::new();
@@ -142,7 +144,9 @@ impl Encoder<'_> {
     }
 
     fn short_string(&self, name: &str, length: usize) -> Encoding {
-        let word = |start| self.scalar(&format!("{name}[{start}:]"), &Range::Left { bytes: WORD.min(length - start) });
+        let word = |start| {
+            self.scalar(&format!("{name}[{start}:]"), &Range::Left { bytes: WORD.min(length - start) })
+        };
         let words = (0..length).step_by(WORD).map(word).collect_vec();
         self.joined([self.plain(self.number(Term::int(length)))].iter().chain(&words))
     }

@@ -67,7 +67,10 @@ impl fmt::Display for Assumption {
             }
             Assumption::PayableLengths => write!(out, "no argument has more than 2^{LENGTH_BITS} bytes"),
             Assumption::HiddenRunner => {
-                write!(out, "no unknown address that is called is that of the cheatcodes, the console or forge's CREATE2 factory")
+                write!(
+                    out,
+                    "no unknown address that is called is that of the cheatcodes, the console or forge's CREATE2 factory"
+                )
             }
             Assumption::IdealKeys => {
                 write!(out, "every private key can sign, and has an address of its own that is not 0")

@@ -215,7 +215,10 @@ pub fn describe(rewriter: &Rewriter, names: &Names, state: &State) -> String {
         (Ending::Reverted, None | Some([])) => "reverts".to_owned(),
         (Ending::Reverted, Some(output)) => {
             let text = Revert::abi_decode(output).map(|revert| format!("{:?}", revert.reason));
-            format!("reverts with {:.LONGEST_TERM$}", text.unwrap_or_else(|_| Bytes::copy_from_slice(output).to_string()))
+            format!(
+                "reverts with {:.LONGEST_TERM$}",
+                text.unwrap_or_else(|_| Bytes::copy_from_slice(output).to_string())
+            )
         }
         (Ending::Violated, _) => "fails an assertion".to_owned(),
         (Ending::Unsupported, _) => cheatcodes::unsupported(detail.and_then(Term::to_value).as_ref()),

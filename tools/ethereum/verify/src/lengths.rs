@@ -14,7 +14,8 @@ use crate::{Finding, Test, Verdict, Verifier};
 /// The share of a test's time that lengths are left open for.
 const OPEN_SHARE: f64 = 0.7;
 /// The second attempt takes the first of these that gives no more shapes than the next.
-const CHOICES: [Short; 5] = [Short::new(65, 4), Short::new(33, 3), Short::new(12, 2), Short::new(4, 2), Short::new(1, 1)];
+const CHOICES: [Short; 5] =
+    [Short::new(65, 4), Short::new(33, 3), Short::new(12, 2), Short::new(4, 2), Short::new(1, 1)];
 const MOST_SHAPES: usize = 200;
 
 /// The greatest lengths.
@@ -36,23 +37,36 @@ impl Short {
     }
 
     fn shapes(self, kind: &Type) -> usize {
-        let row = |item, length: usize| self.shapes(item).saturating_pow(length.try_into().unwrap_or(u32::MAX));
+        let row =
+            |item, length: usize| self.shapes(item).saturating_pow(length.try_into().unwrap_or(u32::MAX));
         match kind {
             Type::Word(_) => 1,
             Type::Bytes => self.bytes + 1,
-            Type::Array(item) => (0..=self.items).map(|length| row(item, length)).fold(0, usize::saturating_add),
+            Type::Array(item) => {
+                (0..=self.items).map(|length| row(item, length)).fold(0, usize::saturating_add)
+            }
             Type::FixedArray(item, length) => row(item, *length),
-            Type::Tuple(fields) => fields.iter().map(|(_, field)| self.shapes(field)).fold(1, usize::saturating_mul),
+            Type::Tuple(fields) => {
+                fields.iter().map(|(_, field)| self.shapes(field)).fold(1, usize::saturating_mul)
+            }
         }
     }
 
     pub fn bound(self) -> String {
-        format!("bytes and strings were given at most {} bytes, and arrays at most {} items", self.bytes, self.items)
+        format!(
+            "bytes and strings were given at most {} bytes, and arrays at most {} items",
+            self.bytes, self.items
+        )
     }
 }
 
 impl Verifier<'_> {
-    pub(crate) fn prove_for_lengths(&self, fixture: &Fixture, test: &Test, observer: &mut dyn Observer) -> Result<Finding, Diagnostic> {
+    pub(crate) fn prove_for_lengths(
+        &self,
+        fixture: &Fixture,
+        test: &Test,
+        observer: &mut dyn Observer,
+    ) -> Result<Finding, Diagnostic> {
         let (start, limits, short) = (Instant::now(), self.settings.limits, Short::of(test));
         let share = if short.is_some() { OPEN_SHARE } else { 1.0 };
         let first = Limits { time: limits.time.map(|time| time.mul_f64(share)), ..limits };

@@ -90,8 +90,11 @@ impl<'a> Verifier<'a> {
         }
         let start = Instant::now();
         let fixture = self.fixture(memory, test.contract, observer);
-        let finding =
-            fixture.as_ref().as_ref().map_err(Clone::clone).and_then(|it| self.prove_for_lengths(it, test, observer));
+        let finding = fixture
+            .as_ref()
+            .as_ref()
+            .map_err(Clone::clone)
+            .and_then(|it| self.prove_for_lengths(it, test, observer));
         let finding = finding.unwrap_or_else(|error| {
             let reason = [error.message].into_iter().chain(error.notes).collect::<Vec<_>>().join("; ");
             Finding::new(&test.name, Verdict::Unknown, Some(reason))
@@ -107,7 +110,13 @@ impl<'a> Verifier<'a> {
         listener: &mut dyn Observer,
     ) -> Result<Attempt, Diagnostic> {
         let fixture = self.fixture(&mut Memory::default(), test.contract, observer);
-        self.prove(fixture.as_ref().as_ref().map_err(Clone::clone)?, test, None, &self.settings.limits, listener)
+        self.prove(
+            fixture.as_ref().as_ref().map_err(Clone::clone)?,
+            test,
+            None,
+            &self.settings.limits,
+            listener,
+        )
     }
 
     pub(crate) fn rewriter(&self, earlier: Option<&Algebra>) -> Rewriter<'a> {
@@ -205,7 +214,12 @@ impl<'a> Verifier<'a> {
     }
 
     /// `lengths` is the bound on those of the arguments, if there is one.
-    fn verdict(&self, outcome: &Outcome, judge: &TestJudge, lengths: Option<String>) -> (Verdict, Option<String>) {
+    fn verdict(
+        &self,
+        outcome: &Outcome,
+        judge: &TestJudge,
+        lengths: Option<String>,
+    ) -> (Verdict, Option<String>) {
         let (verdict, reason) =
             match (outcome.verdict, outcome.failure.as_ref().map(|failure| &failure.reason)) {
                 _ if judge.violation.is_some() => return (Verdict::Violated, None),

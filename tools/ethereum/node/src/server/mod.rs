@@ -38,9 +38,11 @@ pub fn serve(node: Arc<Node>, listener: TcpListener, access: Access, ready: impl
             .max_connections(CONNECTION_LIMIT)
             .set_id_provider(subscriptions::Ids::default())
             .build();
+        // A page that the guard lets through may read the answer.
+        let cors =
+            if access.origins.is_empty() { CorsLayer::new().vary([]) } else { CorsLayer::very_permissive() };
         let guard = guard::Guard::new(access, listener.local_addr()?.ip());
-        // What the guard lets through has an origin that may read the answer.
-        let layers = tower::ServiceBuilder::new().layer(guard).layer(CorsLayer::very_permissive());
+        let layers = tower::ServiceBuilder::new().layer(guard).layer(cors);
         listener.set_nonblocking(true)?;
         let server = Server::builder()
             .set_config(configuration)
