@@ -35,6 +35,7 @@
 #![warn(missing_docs)]
 
 mod cache;
+pub mod coverage;
 pub mod debug;
 mod definition;
 pub mod doc;

@@ -46,10 +46,9 @@ impl Verification {
         let (theory, explain) = (self.symbolic.theory(), |error| self.symbolic.report(error));
         let (rules, replayer) = (Rules::new(theory).map_err(explain)?, || self.replayer());
         let verifier = Verifier::new(&rules, project, &self.settings, &replayer).map_err(explain)?;
-        let recorder =
-            if subject == Subject::Proof { Recorder::of_every_step(theory) } else { Recorder::default() };
-        let mut listener = Listener(recorder);
-        let attempt = verifier.attempt(test, &mut Listener(Recorder::default()), &mut listener)?;
+        let mut listener = Listener(Recorder::of_every_step(theory));
+        let observer: &mut dyn Observer = if subject == Subject::Proof { &mut listener } else { &mut () };
+        let attempt = verifier.attempt(test, &mut (), observer)?;
         let finding = &attempt.finding;
 
         if subject == Subject::Violation {

@@ -11,11 +11,11 @@ use crate::output;
 
 #[derive(Args)]
 pub struct SourceArguments {
-    /// A folder in the Foundry project that the contracts come from
+    /// The Foundry, Hardhat or Truffle project that the contracts come from
     #[arg(long, value_name = "FOLDER")]
     root: Option<PathBuf>,
 
-    /// The compiler's standard JSON output, or a build-info file that holds it, in place of a Foundry project
+    /// The compiler's standard JSON output, or a build-info file that holds it, in place of a project
     #[arg(long, value_name = "FILE", conflicts_with = "root")]
     standard_json: Option<PathBuf>,
 }
@@ -25,11 +25,20 @@ impl SourceArguments {
     pub fn project(&self) -> Result<Option<Project>, Diagnostic> {
         match &self.standard_json {
             Some(file) => Project::standard_json(file).map(Some),
-            None => self.root.as_deref().map(foundry).transpose(),
+            None => self.root.as_deref().map(|root| Project::open(root, announce_build)).transpose(),
         }
+    }
+
+    /// That of the working folder, if neither is given.
+    pub fn project_or_here(&self) -> Result<Project, Diagnostic> {
+        self.project()?.map_or_else(|| Project::open(Path::new("."), announce_build), Ok)
     }
 }
 
 pub fn foundry(folder: &Path) -> Result<Project, Diagnostic> {
-    Project::foundry_announcing(folder, || output::tell(|out| writeln!(out, "running `forge build`")))
+    Project::foundry_announcing(folder, announce_build)
+}
+
+fn announce_build() {
+    output::tell(|out| writeln!(out, "running `forge build`"));
 }

@@ -1,6 +1,7 @@
 //! `kite evm node`: a test node whose transactions run on the definition.
 
 mod banner;
+mod coverage;
 mod flags;
 mod watch;
 
@@ -11,11 +12,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Args;
+use kite::coverage::Search;
 use kite::{Cache, Definition, Diagnostic, Options, Report};
-use kite_ethereum::{Engine, HISTORY_MODULE};
+use kite_ethereum::{Engine, HISTORY_MODULE, Historian};
 use kite_monitor::Listener;
 use kite_node::{Access, Hooks, LARGE_CODE_MODULE, Node, Observer, WAIVERS_MODULE};
 
+use self::coverage::{Counter, CoverageFlags};
 use self::watch::{Reporter, Sentinel};
 use super::monitors::MonitorArguments;
 use super::sources::SourceArguments;
@@ -67,6 +70,9 @@ pub struct Arguments {
     #[command(flatten)]
     sources: SourceArguments,
 
+    #[command(flatten)]
+    coverage: CoverageFlags,
+
     /// An edited or extended copy of the definition
     #[arg(long, value_name = "FILE", default_value = kite::EVM, help_heading = HEADING)]
     definition: PathBuf,
@@ -97,14 +103,18 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let waivers =
         [WAIVERS_MODULE].into_iter().chain(arguments.disable_code_size_limit.then_some(LARGE_CODE_MODULE));
     let options = Options { monitors: waivers.map(str::to_owned).collect(), ..arguments.modules.options() };
-    let path = arguments.definition;
+    let path = arguments.definition.clone();
     let load = Arc::new(move |modules: Vec<String>| {
         let monitors = [options.monitors.clone(), modules].concat();
         Definition::load(&path, &Options { monitors, ..options.clone() }, Cache::user())
     });
-    let project = arguments.sources.project()?;
+    let recording = arguments.coverage.begin()?;
+    // The project is read again for coverage, by when the suite will have compiled it.
+    let project =
+        arguments.sources.project().or_else(|error| recording.as_ref().map(|_| None).ok_or(error))?;
     let monitors = arguments.monitors.files(&[watch::ASSERTION], &*load)?;
-    let definition = load(monitors.clone())?;
+    let definition =
+        load(monitors.iter().cloned().chain(recording.iter().map(|_| HISTORY_MODULE.to_owned())).collect())?;
     let engine = Engine::new(definition.interpreter().clone()).map_err(|error| definition.report(error))?;
 
     let properties = watch::properties(&arguments.monitors, definition.theory())?;
@@ -117,6 +127,13 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
             Some(Box::new(Sentinel::new(listener, incidents.clone(), has_sources)) as Box<dyn Observer>)
         }
     };
+    let counter = {
+        let (theory, recording) = (engine.theory().clone(), recording.clone());
+        move || {
+            let (recording, historian) = (recording.clone()?, Historian::new(&theory).ok()?);
+            Some(Box::new(Counter { historian, recording }) as Box<dyn Observer>)
+        }
+    };
     let load_for_tracer = load.clone();
     let is_quiet = arguments.quiet;
     let hooks = Hooks {
@@ -124,7 +141,7 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
             let loaded = load_for_tracer(modules.iter().map(|&module| module.to_owned()).collect());
             Engine::new(loaded.map_err(|report| Diagnostic::error(report.to_string()))?.interpreter().clone())
         }),
-        observers: Box::new(move || sentinel().into_iter().collect()),
+        observers: Box::new(move || sentinel().into_iter().chain(counter()).collect()),
         announce: Box::new(move |block| print(is_quiet, |out| banner::write_block(block, out))),
     };
     let keys = settings.keys.clone();
@@ -145,6 +162,12 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     kite_node::serve(node.clone(), listener, access, greet).map_err(unable)?;
     _ = incidents.send(None);
     let counts = reporter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    if let Some(recording) = &recording {
+        let (source, cache) = ((&*arguments.definition, &arguments.modules.options()), Cache::user());
+        let search =
+            Search { definition: &definition, source, cache, fork: &node.fork, chain_id: node.chain_id };
+        arguments.coverage.write(recording, &arguments.sources, &search)?;
+    }
     Ok(u8::from(!watch::sum_up(&counts)).into())
 }
 

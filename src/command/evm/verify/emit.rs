@@ -53,7 +53,7 @@ impl EmitArguments {
     }
 }
 
-fn save(file: &TestFile, path: &Path) -> Result<(), Diagnostic> {
+pub fn save(file: &TestFile, path: &Path) -> Result<(), Diagnostic> {
     if path.symlink_metadata().is_ok()
         && !fs::read(path).is_ok_and(|old| old.starts_with(TestFile::OPENING.as_bytes()))
     {
@@ -61,7 +61,7 @@ fn save(file: &TestFile, path: &Path) -> Result<(), Diagnostic> {
             "`{}` was not written by Kite, so it is left alone",
             path.display()
         ))
-        .note("move it, or give `--emit-tests` another folder"));
+        .note("move it, or choose another folder"));
     }
     let folder = path.parent().unwrap_or(path);
     fs::create_dir_all(folder)

@@ -1,6 +1,6 @@
 //! `kite evm verify`: proves a project's tests for all inputs.
 
-mod emit;
+pub mod emit;
 mod text;
 
 use std::collections::BTreeSet;

@@ -47,10 +47,10 @@ pub(crate) struct Bytecode {
     pub immutable_references: BTreeMap<String, Vec<Place>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 pub(crate) struct Place {
-    start: u32,
-    length: u32,
+    pub start: u32,
+    pub length: u32,
 }
 
 /// What is in an artifact beside its ABI and its AST.

@@ -4,7 +4,9 @@
 
 mod artifact;
 mod contract;
+pub mod coverage;
 mod foundry;
+mod frameworks;
 mod json;
 mod layout;
 mod link;
@@ -14,6 +16,7 @@ mod source;
 mod source_map;
 mod stack;
 mod standard_json;
+mod truffle;
 
 pub use artifact::{Immutable, Section};
 pub use contract::Contract;

@@ -92,3 +92,26 @@ impl Project {
         Ok(libraries)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+
+    #[test]
+    fn a_library_is_where_forge_puts_its_first_and_is_known_by_its_code() {
+        let file = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/run/replay/build.json");
+        let project = Project::standard_json(&file).unwrap();
+        let [library] = &project.libraries_of(project.contract("ShopTest").unwrap()).unwrap()[..] else {
+            panic!()
+        };
+        assert_eq!(library.address, address!("0x5F65cD7D792E9746EF82929D60de9a1C526f93A5"));
+        assert_eq!(library.code[1..21], library.address[..]);
+        assert_eq!(
+            project.identify(Section::Runtime, &library.code),
+            project.contract("src/Shop.sol:Prices").ok()
+        );
+        assert_eq!(project.identify(Section::Runtime, &library.code[..library.code.len() - 1]), None);
+    }
+}

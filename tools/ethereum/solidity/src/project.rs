@@ -90,6 +90,11 @@ impl Project {
         }
     }
 
+    /// The contracts, and then their variants.
+    pub(crate) fn builds(&self) -> impl Iterator<Item = &Contract> {
+        self.contracts.iter().chain(&self.variants)
+    }
+
     /// Takes `Name`, or `path/File.sol:Name` where a name is in several files.
     pub fn contract(&self, name: &str) -> Result<&Contract, Diagnostic> {
         let (path, bare) = name.rsplit_once(':').unwrap_or(("", name));
@@ -110,7 +115,7 @@ impl Project {
         }
         // Libraries of internal functions have large artifacts, and are seldom deployed.
         let (unlikely, likely): (Vec<_>, Vec<_>) =
-            self.contracts.iter().chain(&self.variants).partition(|contract| contract.abi.is_empty());
+            self.builds().partition(|contract| contract.abi.is_empty());
         likely.into_iter().chain(unlikely).find(|contract| {
             contract.artifact().details().is_ok_and(|details| details.program(section).begins(code))
         })

@@ -102,10 +102,10 @@ impl Sources {
         Sources { root: root.to_owned(), line_ends, files: Mutex::default() }
     }
 
-    /// Takes the text of a file from a record of the compiler's input.
+    /// Takes the text of a file from a record of the compiler's input, unless one has been given.
     pub fn give(&mut self, path: &str, text: String) {
         let files = self.files.get_mut().unwrap_or_else(PoisonError::into_inner);
-        files.insert(path.to_owned(), Some(Arc::new(SourceFile::new(path, text))));
+        files.entry(path.to_owned()).or_insert_with(|| Some(Arc::new(SourceFile::new(path, text))));
     }
 
     pub fn file(&self, path: &str) -> Option<Arc<SourceFile>> {

@@ -42,6 +42,13 @@ pub struct Instruction {
     pub jump: Jump,
 }
 
+impl Instruction {
+    /// Whether it is `STOP`, `JUMP`, `JUMPI`, `RETURN`, `REVERT`, `INVALID` or `SELFDESTRUCT`.
+    pub(crate) fn ends_block(&self) -> bool {
+        matches!(self.opcode, 0x00 | 0x56 | 0x57 | 0xf3 | 0xfd..=0xff)
+    }
+}
+
 #[derive(Debug)]
 pub struct SourceMap {
     /// In order. The data that follows the program is not among them.

@@ -1,7 +1,7 @@
 //! Reads the standard JSON output of solc or Vyper, alone or in a record that also holds the input.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use alloy_json_abi::JsonAbi;
@@ -88,42 +88,58 @@ impl Output {
     }
 }
 
+/// Hardhat 3 keeps the output of a record in a file beside it.
+fn read(file: &Path) -> Result<(Input, Output), Diagnostic> {
+    let (mut record, beside): (Output, _) = (json::read(file)?, file.with_extension("output.json"));
+    let input = std::mem::take(&mut record.input);
+    if record.output.is_none() && !input.sources.is_empty() && beside.is_file() {
+        record = json::read(&beside)?;
+    }
+    let output = record.output.take().map_or(record, |output| *output);
+    output.check(file).map(|()| (input, output))
+}
+
 impl Project {
     /// Sources that the file does not hold are looked for from its folder upwards.
     pub fn standard_json(file: &Path) -> Result<Project, Diagnostic> {
-        let mut record: Output = json::read(file)?;
-        let input = std::mem::take(&mut record.input);
-        let output = record.output.take().map_or(record, |output| *output);
-        output.check(file)?;
+        Project::records(None, &[file.to_owned()])
+    }
 
-        let folder = file.parent().unwrap_or(file);
-        let has_sources = |folder: &&Path| output.contracts.keys().any(|path| folder.join(path).is_file());
-        let root = folder.ancestors().find(has_sources).unwrap_or(folder);
-        let mut sources = Sources::new(root, LineEnds::Kept);
-        for (path, source) in input.sources {
-            source.content.into_iter().for_each(|text| sources.give(&path, text));
-        }
-        let (mut paths, mut asts) = (BTreeMap::new(), BTreeMap::new());
-        for (path, source) in output.sources {
-            paths.extend(source.id.map(|id| (id, path.clone())));
-            asts.extend(source.ast.map(|ast| (path, ast)));
-        }
-
-        let (mut fork, mut artifacts, mut abis) = (evm_version(&input.settings), Vec::new(), Vec::new());
-        for (path, contracts) in output.contracts {
-            for (name, compiled) in contracts {
-                fork = fork.or_else(|| compiled.fork());
-                let output = artifact::Output { storage_layout: compiled.storage_layout, ..compiled.evm };
-                artifacts.push(Artifact::new(name, path.clone(), 0, file.to_owned()).with(output));
-                abis.push(compiled.abi);
+    /// Where several of `files` have the same source or contract, the first counts.
+    pub(crate) fn records(root: Option<&Path>, files: &[PathBuf]) -> Result<Project, Diagnostic> {
+        let records = files.iter().map(|file| read(file)).collect::<Result<Vec<_>, _>>()?;
+        let root = root.unwrap_or_else(|| {
+            let (folder, paths) = (files[0].parent().unwrap_or(&files[0]), records[0].1.contracts.keys());
+            folder
+                .ancestors()
+                .find(|folder| paths.clone().any(|path| folder.join(path).is_file()))
+                .unwrap_or(folder)
+        });
+        let (sources, nonces) = (Sources::new(root, LineEnds::Kept), OnceLock::new());
+        let mut build =
+            Build { artifacts: Vec::new(), compilations: Vec::new(), sources, asts: BTreeMap::new(), nonces };
+        let (mut fork, mut abis) = (None, Vec::new());
+        for ((input, output), file) in records.into_iter().zip(files) {
+            fork = fork.or(evm_version(&input.settings));
+            for (path, source) in input.sources {
+                source.content.into_iter().for_each(|text| build.sources.give(&path, text));
             }
+            let mut paths = BTreeMap::new();
+            for (path, source) in output.sources {
+                paths.extend(source.id.map(|id| (id, path.clone())));
+                source.ast.into_iter().for_each(|ast| _ = build.asts.entry(path.clone()).or_insert(ast));
+            }
+            for (path, contracts) in output.contracts {
+                for (name, compiled) in contracts {
+                    fork = fork.or_else(|| compiled.fork());
+                    let output = artifact::Output { storage_layout: compiled.storage_layout, ..compiled.evm };
+                    let artifact = Artifact::new(name, path.clone(), build.compilations.len(), file.clone());
+                    build.artifacts.push(artifact.with(output));
+                    abis.push(compiled.abi);
+                }
+            }
+            build.compilations.push(Compilation::Known(paths));
         }
-        let compilations = vec![Compilation::Known(paths)];
-        Ok(Project::new(
-            root,
-            fork,
-            Build { artifacts, compilations, sources, asts, nonces: OnceLock::new() },
-            abis,
-        ))
+        Ok(Project::new(root, fork, build, abis))
     }
 }

@@ -49,7 +49,7 @@ impl Run {
     }
 
     pub fn case(&self, project: &Project, test: &Test) -> Case {
-        Case::new(&Dictionary::new(project, self), test, self)
+        Case::new(&Dictionary::new(project, self.histories()), test, self)
     }
 }
 

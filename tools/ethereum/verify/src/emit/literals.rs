@@ -56,7 +56,7 @@ impl Structs {
         match kind {
             DynSolType::Array(item) => format!("{}[]", self.type_name(item, fields)),
             DynSolType::FixedArray(item, length) => format!("{}[{length}]", self.type_name(item, fields)),
-            DynSolType::Tuple(kinds) => {
+            DynSolType::Tuple(kinds) | DynSolType::CustomStruct { tuple: kinds, .. } => {
                 let members = kinds.iter().zip(fields).zip(names(fields));
                 let members = members
                     .map(|((kind, field), name)| {
@@ -81,7 +81,7 @@ impl Structs {
             DynSolValue::Address(address) => address.to_string(),
             DynSolValue::String(text) => string(text.as_bytes()),
             DynSolValue::Array(items) => format!("new {}({})", self.type_name(kind, fields), items.len()),
-            DynSolValue::FixedArray(_) | DynSolValue::Tuple(_) => return None,
+            _ if value.as_fixed_seq().is_some() => return None,
             _ => bytes(&value.abi_encode_packed()),
         })
     }
@@ -100,9 +100,11 @@ impl Structs {
                 let count = value.as_fixed_seq().or(value.as_array()).map_or(0, <[_]>::len);
                 (0..count).map(|index| (format!("{target}[{index}]"), &**item, fields)).collect_vec()
             }
-            DynSolType::Tuple(kinds) => (kinds.iter().zip(fields).zip(names(fields)))
-                .map(|((kind, field), name)| (format!("{target}.{name}"), kind, &field.components[..]))
-                .collect(),
+            DynSolType::Tuple(kinds) | DynSolType::CustomStruct { tuple: kinds, .. } => {
+                (kinds.iter().zip(fields).zip(names(fields)))
+                    .map(|((kind, field), name)| (format!("{target}.{name}"), kind, &field.components[..]))
+                    .collect()
+            }
             _ => return,
         };
         for ((target, kind, fields), part) in

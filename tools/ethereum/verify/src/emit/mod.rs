@@ -2,6 +2,7 @@
 
 mod case;
 mod literals;
+mod transaction;
 
 use itertools::Itertools;
 use kcore::Diagnostic;
@@ -18,11 +19,15 @@ pub const PREFIX: &str = "Kite_";
 
 const CHEATCODES: &str = "\
 interface KiteVm {
+    function chainId(uint256 id) external;
     function deal(address account, uint256 balance) external;
     function etch(address account, bytes calldata code) external;
     function mockCalls(address callee, bytes calldata input, bytes[] calldata outputs) external;
     function prank(address sender, address origin) external;
+    function roll(uint256 number) external;
+    function setNonceUnsafe(address account, uint64 nonce) external;
     function store(address account, bytes32 slot, bytes32 value) external;
+    function warp(uint256 timestamp) external;
 }";
 
 fn cheatcodes() -> String {
@@ -52,7 +57,14 @@ fn pragmas(project: &Project, test: &Test) -> String {
 
 impl TestFile {
     /// How every file that is written starts.
-    pub const OPENING: &str = "// Written by `kite evm verify`.";
+    pub const OPENING: &str = "// Written by Kite.";
+
+    fn heading() -> String {
+        format!(
+            "{} It is replaced unless this line is removed.\n// SPDX-License-Identifier: UNLICENSED",
+            TestFile::OPENING
+        )
+    }
 
     /// `None` if the finding has no run. The error is a warning that forge cannot repeat one.
     pub fn of(project: &Project, test: &Test, finding: &Finding) -> Option<Result<TestFile, Diagnostic>> {
@@ -84,13 +96,8 @@ impl TestFile {
                 .note(format!("forge cannot be told what `vm.{cheatcode}` gives; take the value as a parameter, or from `svm`")));
         }
         let (contract, path) = (&test.contract.name, string(test.contract.path.as_bytes()));
-        let mut parts = vec![format!(
-            "{} It is replaced unless this line is removed.\n\
-             // SPDX-License-Identifier: UNLICENSED\n\
-             {pragmas}\n\n\
-             import {{{contract}}} from {path};",
-            TestFile::OPENING
-        )];
+        let mut parts =
+            vec![format!("{}\n{pragmas}\n\nimport {{{contract}}} from {path};", TestFile::heading())];
         if cases.iter().any(|(_, case)| case.has_choices() || !case.steps.is_empty()) {
             parts.push(cheatcodes());
         }

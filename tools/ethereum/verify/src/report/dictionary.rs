@@ -7,11 +7,10 @@ use alloy_dyn_abi::{DynSolType, DynSolValue, EventExt, FunctionExt, JsonAbiExt};
 use alloy_json_abi::{Function, JsonAbi, Param};
 use alloy_primitives::{Address, Bytes, U256, address, hex, keccak256};
 use itertools::Itertools;
-use kite_ethereum::{Call, Log};
+use kite_ethereum::{Call, History, Log};
 use kite_solidity::{Contract, Project, Section};
 
 use super::values::{self, shortened};
-use crate::replay::Run;
 
 pub const VM: Address = address!("0x7109709ECfa91a80626fF3989D68f67F5b1DD12D");
 pub const SVM: Address = address!("0xF3993A62377BCd56AE39D773740A5390411E8BC9");
@@ -19,6 +18,9 @@ const CONSOLE: Address = address!("0x000000000000000000636F6e736F6c652e6c6f67");
 
 /// Errors that no ABI declares.
 const BUILT_IN: [&str; 2] = ["Error(string)", "CheatcodeError(string)"];
+
+/// The precompiled contracts from address 1 on that Solidity has a name for.
+const PRECOMPILES: [&str; 3] = ["ecrecover", "sha256", "ripemd160"];
 
 const PANICS: [(u8, &str); 9] = [
     (0x01, "assertion failed"),
@@ -45,13 +47,13 @@ pub fn section(call: &Call) -> Section {
 
 impl<'p> Dictionary<'p> {
     /// An account is named after the first code that runs there. The second of a name is `Name#2`.
-    pub fn new(project: &'p Project, run: &Run) -> Dictionary<'p> {
+    pub fn new<'h>(project: &'p Project, histories: impl IntoIterator<Item = &'h History>) -> Dictionary<'p> {
         let names =
             [(VM, "vm"), (SVM, "svm"), (CONSOLE, "console")].map(|(at, name)| (at, name.to_owned())).into();
         let mut dictionary =
             Dictionary { project, names, contracts: RefCell::default(), functions: RefCell::default() };
         let mut counts = HashMap::new();
-        for call in run.histories().flat_map(|history| &history.calls) {
+        for call in histories.into_iter().flat_map(|history| &history.calls) {
             if !dictionary.names.contains_key(&call.to)
                 && let Some(Contract { name, .. }) = dictionary.contract(call)
             {
@@ -106,6 +108,11 @@ impl<'p> Dictionary<'p> {
         if call.is_creation {
             return format!("new {callee}{value}({})", self.constructor_arguments(call).unwrap_or_default());
         }
+        if let Some((name, _)) =
+            PRECOMPILES.iter().zip(1..).find(|(_, last)| call.to == Address::with_last_byte(*last))
+        {
+            return format!("{name}{value}({})", data(&call.input));
+        }
         let decoded = self.function(call).and_then(|function| {
             let arguments = function.abi_decode_input(&call.input[4..]).ok()?;
             if let (VM, "expectRevert", [DynSolValue::Bytes(data)]) =
@@ -114,7 +121,18 @@ impl<'p> Dictionary<'p> {
                 return Some(("expectRevert", self.error(data, None)));
             }
             let parameters = if [VM, SVM].contains(&call.to) { &[] } else { &function.inputs[..] };
-            Some((function.name.as_str(), self.list(&arguments, parameters)))
+            let rest = call
+                .input
+                .get(function.abi_encode_input(&arguments).ok()?.len()..)
+                .filter(|rest| !rest.is_empty());
+            let parts = [
+                self.list(&arguments, parameters),
+                rest.map(|rest| format!("and {}", data(rest))).unwrap_or_default(),
+            ];
+            Some((
+                function.name.as_str(),
+                parts.iter().filter(|part| !part.is_empty()).join(", ").trim_start_matches("and ").to_owned(),
+            ))
         });
         let logged = || Some(("log", self.list(&console_arguments(call)?, &[])));
         let (name, arguments) = decoded.or_else(logged).unwrap_or_else(|| ("call", data(&call.input)));
@@ -140,6 +158,10 @@ impl<'p> Dictionary<'p> {
 
     /// The data of a revert.
     pub fn error(&self, output: &[u8], source: Option<&'p Contract>) -> String {
+        // `expectRevert` takes a message without its `Error(string)`.
+        if output.len() != 4 && !output.is_empty() && output.iter().all(|byte| (b' '..=b'~').contains(byte)) {
+            return shortened(values::string(output));
+        }
         let Some((selector, arguments)) = output.split_first_chunk::<4>() else {
             return if output.is_empty() { "no data".to_owned() } else { data(output) };
         };

@@ -71,7 +71,7 @@ impl From<Location> for Place {
 
 impl Violation {
     pub(crate) fn new(project: &Project, signature: &Signature, test: &Test, run: Run) -> Violation {
-        let dictionary = Dictionary::new(project, &run);
+        let dictionary = Dictionary::new(project, run.histories());
         let failing = run.transactions.last().map(trace::failing_calls).unwrap_or_default();
         let sighting = |occurrence| Sighting::new(occurrence, Some(project));
         let reason = match run.events.breaches.first().filter(|_| !test.kind.is_failed_by(run.kind)) {

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use alloy_primitives::{Address, Bytes};
+use alloy_primitives::{Address, Bytes, keccak256};
 use itertools::Itertools;
 use kite_ethereum::{Action, Call, History};
 use kite_solidity::SourceStack;
 use serde::Serialize;
 
-use super::dictionary::{Dictionary, section};
+use super::dictionary::{Dictionary, VM, section};
 use super::{Place, values};
 
 /// A longer trace keeps this many lines at each end.
@@ -128,6 +128,7 @@ fn add_calls(dictionary: &Dictionary, history: &History, root: usize, lines: &mu
         let (call, depth) = (cursor.call, cursor.call.depth + 1);
         let (kind, text, taken) = match actions.next() {
             Some((_, Action::Store { .. })) => continue,
+            Some((_, Action::Call(inner))) if is_met_assumption(&history.calls[*inner]) => continue,
             Some((taken, Action::Call(inner))) => {
                 let frame = open(*inner, cursor.place(*taken), lines);
                 frames.push(frame);
@@ -161,6 +162,10 @@ fn add_calls(dictionary: &Dictionary, history: &History, root: usize, lines: &mu
         };
         lines.push(Line { depth, kind, text, place: cursor.place(taken) });
     }
+}
+
+fn is_met_assumption(call: &Call) -> bool {
+    call.to == VM && call.is_success && call.input.starts_with(&keccak256("assume(bool)")[..4])
 }
 
 fn opening(dictionary: &Dictionary, call: &Call, place: Option<Place>) -> Line {

@@ -81,7 +81,7 @@ fn written(value: &DynSolValue, fields: &[Param], address: &dyn Fn(Address) -> S
         DynSolValue::Array(items) | DynSolValue::FixedArray(items) => {
             format!("[{}]", items.iter().map(|item| written(item, fields, address)).join(", "))
         }
-        DynSolValue::Tuple(members) => {
+        _ if let Some(members) = value.as_fixed_seq() => {
             format!("({})", listed(members, fields, |it, fields| written(it, fields, address)))
         }
         _ => hex::encode_prefixed(value.abi_encode_packed()),
@@ -112,7 +112,12 @@ impl Dictionary<'_> {
     }
 
     pub(super) fn in_brief(&self, value: &DynSolValue, fields: &[Param]) -> String {
-        shortened(written(value, fields, &|address| self.account(address)))
+        match value {
+            DynSolValue::FixedBytes(word, 32) if word[..20] == [0; 20] => {
+                format!("bytes32({:#x})", U256::from_be_bytes(word.0))
+            }
+            _ => shortened(written(value, fields, &|address| self.account(address))),
+        }
     }
 
     /// In brief, with commas between them.
