@@ -126,11 +126,8 @@ async function session({ rpc }) {
 
 for (const fork of ["prague", "osaka"]) {
   test(`a session on ${fork}`, async (context) => {
-    const flags = ["--hardfork", fork, "--timestamp", "1700000000"];
-    const [ours, theirs] = [
-      await start(context, ...flags),
-      await startAnvil(context, ...flags, "--steps-tracing"),
-    ];
+    const flags = ["--hardfork", fork, "--timestamp", "1700000000", "--steps-tracing"];
+    const [ours, theirs] = [await start(context, ...flags), await startAnvil(context, ...flags)];
     const [found, expected] = [await session(ours), await session(theirs)];
     assert.equal(found.length, expected.length);
     for (const [index, [name, value]] of expected.entries()) {

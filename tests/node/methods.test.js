@@ -133,7 +133,7 @@ for (const prefix of ["evm", "anvil", "hardhat"]) {
     const { timestamp, baseFeePerGas, miner, gasLimit } = await latest(node);
     assert.deepEqual([timestamp, baseFeePerGas, miner, gasLimit], [hex(4e9), "0x5", carol, hex(1e6)]);
     await assert.rejects(rpc("setNextBlockTimestamp", 4e9 - 1), { code: -32602 });
-    await rpc("increaseTime", 1e6);
+    assert.equal(await rpc("increaseTime", 1e6), 1e6);
     await rpc("mine");
     assert.equal(Math.floor(Number((await latest(node)).timestamp) / 1e6), 4001);
 
@@ -179,12 +179,16 @@ test("transactions wait for a gap to close, for room, and for a block", async (c
   assert.deepEqual((await latest(node)).transactions, [kept]);
 });
 
-test("sends that come at once each get a nonce and a receipt", async (context) => {
+test("sends that come at once each get a nonce, a receipt and a time", async (context) => {
   const node = await start(context);
   const receipts = await Promise.all(
     Array.from({ length: 50 }, () => node.send({ to: stranger, value: "0x1" })),
   );
   assert.equal(new Set(receipts.map((receipt) => receipt.blockNumber)).size, 50);
+  const blocks = await Promise.all(
+    receipts.map(({ blockHash }) => node.rpc("eth_getBlockByHash", blockHash)),
+  );
+  assert.equal(new Set(blocks.map((block) => block.timestamp)).size, 50);
   assert.equal(await node.rpc("eth_getBalance", stranger), hex(50));
 });
 

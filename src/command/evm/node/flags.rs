@@ -133,6 +133,10 @@ pub struct ChainFlags {
     /// Which of the waiting transactions go first
     #[arg(long, value_enum, default_value = "fees")]
     order: OrderFlag,
+
+    /// anvil needs this to trace opcodes, which this node always can
+    #[arg(long = "steps-tracing", alias = "tracing", hide = true)]
+    _steps_tracing: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

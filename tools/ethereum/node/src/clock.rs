@@ -4,11 +4,13 @@ use std::time::SystemTime;
 
 use crate::error::{Error, Result};
 
-/// In seconds since 1970. Blocks that are made within one second have the same time.
+/// In seconds since 1970. Each block is later than the last, unless a test says otherwise.
 #[derive(Clone, Copy)]
 pub struct Clock {
     /// How far ahead of the system's clock this one is.
     offset: i128,
+    /// The part of that which tests have asked for, and not gained by mining quickly.
+    added: u64,
     /// No block is earlier than this.
     floor: u64,
     next: Option<u64>,
@@ -22,7 +24,7 @@ pub fn system_time() -> u64 {
 
 impl Clock {
     pub fn starting_at(time: u64) -> Clock {
-        let mut clock = Clock { offset: 0, floor: 0, next: None, interval: None };
+        let mut clock = Clock { offset: 0, added: 0, floor: 0, next: None, interval: None };
         clock.set(time);
         clock
     }
@@ -37,7 +39,7 @@ impl Clock {
 
     pub fn next_block(&self) -> u64 {
         let regular = self.interval.map(|interval| self.floor.saturating_add(interval));
-        self.next.or(regular).unwrap_or_else(|| self.now())
+        self.next.or(regular).unwrap_or_else(|| self.now().max(self.floor.saturating_add(1)))
     }
 
     /// It may go back, even before the latest block.
@@ -51,8 +53,11 @@ impl Clock {
         self.offset = i128::from(time) - i128::from(system_time());
     }
 
-    pub fn advance(&mut self, seconds: u64) {
+    /// Gives all the seconds that have been added so far.
+    pub fn advance(&mut self, seconds: u64) -> u64 {
         self.offset += i128::from(seconds);
+        self.added = self.added.saturating_add(seconds);
+        self.added
     }
 
     pub fn fix_next_block(&mut self, time: u64) -> Result<()> {
@@ -66,7 +71,7 @@ impl Clock {
         Ok(())
     }
 
-    /// After a block whose time was chosen, the clock goes on from there.
+    /// After a block whose time was chosen, or is ahead, the clock goes on from there.
     pub fn note_block(&mut self, time: u64) {
         if self.next.is_some() || time > self.now() {
             self.set(time);

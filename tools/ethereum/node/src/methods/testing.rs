@@ -211,9 +211,7 @@ fn fix_time(node: &Node, time: u64) -> Result<()> {
 }
 
 fn increase_time(worker: &mut Worker, mut given: Parameters) -> Answer {
-    let clock = &mut worker.node.controls().next.clock;
-    clock.advance(given.number()?);
-    answer(clock.offset())
+    answer(worker.node.controls().next.clock.advance(given.number()?))
 }
 
 fn set_time(worker: &mut Worker, mut given: Parameters) -> Answer {
