@@ -12,7 +12,8 @@ use serde_json::Value;
 
 use crate::json;
 use crate::layout::StorageLayout;
-use crate::source_map::{SourceMap, SourceRange};
+use crate::source_map::SourceMap;
+use crate::stack::Definitions;
 
 /// The two programs of a contract.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -69,8 +70,7 @@ pub(crate) struct Program {
     pub immutables: Vec<Immutable>,
     compressed_map: String,
     map: OnceLock<SourceMap>,
-    /// The definitions of its external and public functions.
-    pub entries: OnceLock<Vec<SourceRange>>,
+    pub definitions: OnceLock<Definitions>,
 }
 
 impl Program {
@@ -113,7 +113,7 @@ impl Program {
             immutables,
             compressed_map: map.as_str().unwrap_or_default().to_owned(),
             map: OnceLock::new(),
-            entries: OnceLock::new(),
+            definitions: OnceLock::new(),
         })
     }
 

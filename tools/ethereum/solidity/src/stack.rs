@@ -10,58 +10,78 @@ use crate::source_map::{Jump, SourceMap, SourceRange};
 pub struct SourceStack<'c> {
     contract: &'c Contract,
     map: &'c SourceMap,
+    definitions: &'c Definitions,
     /// The latest range of each function that is under way, from the outermost.
     functions: Vec<Option<SourceRange>>,
-    /// The definitions of the contract's external and public functions, and the one that the frame is in.
-    entries: &'c [SourceRange],
+    /// The external or public function that the frame is in.
     entry: Option<SourceRange>,
 }
 
-fn is_entry(place: &Location) -> bool {
-    let heading = place.text().split('{').next().unwrap_or_default();
-    place.is_definition() && heading.split_whitespace().any(|word| word == "external" || word == "public")
+/// The ranges in a source map that are whole contracts or functions.
+pub(crate) struct Definitions {
+    all: BTreeSet<SourceRange>,
+    /// The external and public functions.
+    entries: Vec<SourceRange>,
+}
+
+impl Definitions {
+    fn new(contract: &Contract, map: &SourceMap) -> Definitions {
+        let mut all: BTreeSet<_> =
+            map.instructions.iter().filter_map(|instruction| instruction.source).collect();
+        all.retain(|&range| contract.locate(range).is_some_and(|place| place.is_definition()));
+        let is_entry = |place: Location| {
+            let heading = place.text().split('{').next().unwrap_or_default();
+            heading.split_whitespace().any(|word| word == "external" || word == "public")
+        };
+        let entries =
+            all.iter().copied().filter(|&range| contract.locate(range).is_some_and(is_entry)).collect();
+        Definitions { all, entries }
+    }
 }
 
 impl<'c> SourceStack<'c> {
     pub fn new(contract: &'c Contract, section: Section) -> Option<SourceStack<'c>> {
-        let (map, program) =
-            (contract.source_map(section).ok()?, contract.artifact().details().ok()?.program(section));
-        let entries = program.entries.get_or_init(|| {
-            let ranges: BTreeSet<_> =
-                map.instructions.iter().filter_map(|instruction| instruction.source).collect();
-            ranges
-                .into_iter()
-                .filter(|&range| contract.locate(range).is_some_and(|place| is_entry(&place)))
-                .collect()
-        });
-        Some(SourceStack { contract, map, functions: vec![None], entries, entry: None })
+        let program = contract.artifact().details().ok()?.program(section);
+        let map = program.source_map();
+        let definitions = program.definitions.get_or_init(|| Definitions::new(contract, map));
+        Some(SourceStack { contract, map, definitions, functions: vec![None], entry: None })
     }
 
     pub fn step(&mut self, pc: usize) {
         let Some(instruction) = self.map.at(pc) else { return };
-        let owner =
-            instruction.source.and_then(|range| self.entries.iter().find(|entry| entry.contains(range)));
-        let depth = self.functions.len();
-        if depth == 1 || owner == instruction.source.as_ref() {
-            self.entry = owner.copied().or(self.entry);
-        }
-        // The optimiser lets functions that end alike share code, which it maps to just one of them.
-        let is_foreign = depth == 2 && owner.zip(self.entry).is_some_and(|(owner, entry)| *owner != entry);
-        let latest = &mut self.functions[depth - 1];
-        *latest = instruction
+        instruction
             .source
-            .filter(|range| !is_foreign && self.contract.has_source(range.file))
-            .or(*latest);
+            .filter(|range| self.contract.has_source(range.file))
+            .into_iter()
+            .for_each(|range| self.reach(range));
         match instruction.jump {
             Jump::IntoFunction => self.functions.push(None),
-            Jump::OutOfFunction if depth > 1 => _ = self.functions.pop(),
+            Jump::OutOfFunction if self.functions.len() > 1 => _ = self.functions.pop(),
             Jump::OutOfFunction | Jump::Ordinary => {}
         }
     }
 
-    /// From the innermost. The functions that the compiler makes up are left out, and so is the dispatcher.
+    fn reach(&mut self, range: SourceRange) {
+        let (Definitions { all, entries }, depth) = (self.definitions, self.functions.len());
+        let owner = entries.iter().copied().find(|entry| entry.contains(range));
+        if depth == 1 || owner == Some(range) {
+            self.entry = owner.or(self.entry);
+        }
+        // The optimiser lets functions that end alike share code, which it maps to just one of them.
+        let is_foreign = depth == 2 && owner.is_some() && owner != self.entry && self.entry.is_some();
+        // It also maps the helpers that it inlines to a whole definition, which says less than a statement.
+        let latest = &mut self.functions[depth - 1];
+        let is_vaguer = all.contains(&range) && latest.is_some_and(|latest| !all.contains(&latest));
+        if !is_foreign && !is_vaguer {
+            *latest = Some(range);
+        }
+    }
+
+    /// From the innermost. A function that has reached no statement is left out, unless none has.
     pub fn locations(&self) -> impl Iterator<Item = Location> {
-        let all = self.functions.iter().rev().filter_map(|&range| self.contract.locate(range?));
-        all.enumerate().filter(|(index, place)| *index == 0 || !place.is_definition()).map(|(_, place)| place)
+        let ranges = || self.functions.iter().rev().flatten();
+        let mut statements = ranges().filter(|range| !self.definitions.all.contains(range));
+        let first = statements.next().or_else(|| ranges().next());
+        first.into_iter().chain(statements).filter_map(|&range| self.contract.locate(range))
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use alloy_primitives::{Address, Bytes, keccak256};
 use itertools::Itertools;
 use kite_ethereum::{Action, Call, History};
-use kite_solidity::SourceStack;
+use kite_solidity::{Contract, SourceStack};
 use serde::Serialize;
 
 use super::dictionary::{Dictionary, VM, section};
@@ -15,6 +15,8 @@ use super::{Place, values};
 const KEPT: usize = 200;
 /// A trace is indented no further, and no more places lead to a failure.
 const DEEPEST: usize = 24;
+/// How many instructions back the caller of an inlined helper is looked for.
+const LONGEST_HELPER: usize = 2000;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Line {
@@ -48,41 +50,59 @@ pub enum LineKind {
 /// A frame's progress through its source.
 struct Cursor<'a, 'p> {
     call: &'a Call,
-    stack: Option<SourceStack<'p>>,
+    source: Option<(&'p Contract, SourceStack<'p>)>,
     taken: usize,
+}
+
+fn is_helper(path: &str) -> bool {
+    path.contains("forge-std/")
 }
 
 impl<'a, 'p> Cursor<'a, 'p> {
     fn new(dictionary: &Dictionary<'p>, call: &'a Call) -> Cursor<'a, 'p> {
-        let stack = dictionary.contract(call).and_then(|contract| SourceStack::new(contract, section(call)));
-        Cursor { call, stack, taken: 0 }
+        let source =
+            dictionary.contract(call).and_then(|it| Some((it, SourceStack::new(it, section(call))?)));
+        Cursor { call, source, taken: 0 }
     }
 
     /// Where it is once it has begun so many instructions, from the innermost function.
     fn places(&mut self, instructions: usize) -> Vec<Place> {
-        let Some(stack) = &mut self.stack else { return Vec::new() };
+        let Some((contract, stack)) = &mut self.source else { return Vec::new() };
         self.call.path[self.taken..instructions].iter().for_each(|&pc| stack.step(pc as usize));
         self.taken = instructions;
-        let places = stack.locations().take(DEEPEST).map(Place::from);
+        let mut locations = stack.locations().take(DEEPEST).collect_vec();
+        // A helper that was inlined has no caller on the stack, so the last statement before it stands for that.
+        if locations.iter().all(|location| is_helper(&location.file.path)) {
+            let earlier = self.call.path[..instructions].iter().rev().take(LONGEST_HELPER);
+            let mut earlier = earlier.filter_map(|&pc| contract.location(section(self.call), pc as usize));
+            locations.extend(
+                earlier.find(|location| !is_helper(&location.file.path) && !location.is_definition()),
+            );
+        }
+        let places = locations.into_iter().map(Place::from);
         places.dedup_by(|one, other| (&one.file, one.line) == (&other.file, other.line)).collect()
     }
 
     /// forge-std's helpers are shown where they were called.
     fn place(&mut self, instructions: usize) -> Option<Place> {
-        self.places(instructions).into_iter().find_or_first(|place| !place.file.contains("forge-std/"))
+        self.places(instructions).into_iter().find_or_first(|place| !is_helper(&place.file))
     }
+}
+
+/// The call whose failure is also this one's, with the number of instructions before it.
+fn passed_on(history: &History, call: &Call) -> Option<(usize, usize)> {
+    let Some(&(taken, Action::Call(inner))) = call.actions.last() else { return None };
+    let callee = &history.calls[inner];
+    let is_passed_on = match call.status {
+        Some(_) => !call.is_success && !callee.is_success && callee.output == call.output,
+        None => taken == call.path.len() && callee.status.is_none(),
+    };
+    is_passed_on.then_some((taken, inner))
 }
 
 /// The calls that were under way at the moment of the failure, from the outermost.
 pub fn failing_calls(history: &History) -> Vec<usize> {
-    let last_call = |&index: &usize| {
-        let call = &history.calls[index];
-        let Some(&(taken, Action::Call(inner))) = call.actions.last() else { return None };
-        let (is_last_step, callee) = (taken == call.path.len(), &history.calls[inner]);
-        let is_passed_on = !call.is_success && !callee.is_success && callee.output == call.output;
-        if call.status.is_some() { is_passed_on } else { is_last_step && callee.status.is_none() }
-            .then_some(inner)
-    };
+    let last_call = |&index: &usize| passed_on(history, &history.calls[index]).map(|(_, inner)| inner);
     std::iter::successors((!history.calls.is_empty()).then_some(0), last_call).collect()
 }
 
@@ -151,9 +171,13 @@ fn add_calls(dictionary: &Dictionary, history: &History, root: usize, lines: &mu
                     Some((LineKind::Return, text)) => {
                         lines.push(Line { depth, kind: LineKind::Return, text, place: None })
                     }
-                    Some((kind, text)) => {
-                        lines.push(Line { depth, kind, text, place: cursor.place(call.path.len()) })
-                    }
+                    Some((kind, text)) => lines.push(Line {
+                        depth,
+                        kind,
+                        text,
+                        place: cursor
+                            .place(passed_on(history, call).map_or(call.path.len(), |(taken, _)| taken)),
+                    }),
                     None => {}
                 }
                 frames.pop();
