@@ -7,6 +7,7 @@ contract Faults {
     uint256 constant MOST = type(uint256).max;
     uint256 total;
     uint8 small;
+    uint64 packed;
     mapping(address => uint256) balances;
     event Sum(uint256 sum);
 
@@ -70,6 +71,12 @@ contract Faults {
     function wrapsSmall() external { this.addSmall(200, 56); }
     function checksSmall() external { this.addSmallChecked(200, 56); }
     function silentSmall() external { this.addSmall(200, 55); }
+
+    function addPacked(uint64 a) external {
+        unchecked { packed += a; } // wrapsPacked
+    }
+    function wrapsPacked() external { this.addPacked(type(uint64).max); this.addPacked(1); }
+    function silentPacked() external { this.addPacked(type(uint64).max); this.addPacked(0); }
 
     function insist(uint256 a) external {
         assert(a != 1); // assertsFirst

@@ -9,7 +9,7 @@ use kite_solidity::Project;
 
 use crate::output;
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct SourceArguments {
     /// The Foundry, Hardhat or Truffle project that the contracts come from
     #[arg(long, value_name = "FOLDER")]

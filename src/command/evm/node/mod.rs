@@ -109,9 +109,10 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
         Definition::load(&path, &Options { monitors, ..options.clone() }, Cache::user())
     });
     let recording = arguments.coverage.begin()?;
-    // The project is read again for coverage, by when the suite will have compiled it.
-    let project =
-        arguments.sources.project().or_else(|error| recording.as_ref().map(|_| None).ok_or(error))?;
+    // The project is read when it is needed. For coverage, it need not have been compiled before then.
+    if recording.is_none() {
+        arguments.sources.project()?;
+    }
     let monitors = arguments.monitors.files(&[watch::ASSERTION], &*load)?;
     let definition =
         load(monitors.iter().cloned().chain(recording.iter().map(|_| HISTORY_MODULE.to_owned())).collect())?;
@@ -121,10 +122,10 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let (incidents, reports) = watch::channel();
     let sentinel = {
         let (theory, properties) = (engine.theory().clone(), properties.clone());
-        let (incidents, has_sources) = (incidents.clone(), project.is_some());
+        let incidents = incidents.clone();
         move || {
             let listener = Listener::new(&theory, &properties, None).ok()?;
-            Some(Box::new(Sentinel::new(listener, incidents.clone(), has_sources)) as Box<dyn Observer>)
+            Some(Box::new(Sentinel::new(listener, incidents.clone())) as Box<dyn Observer>)
         }
     };
     let counter = {
@@ -154,7 +155,12 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
             watch::properties(&arguments.monitors, definition.theory())?,
         ))
     };
-    let reporter = Reporter { properties, project, fork: node.fork.clone(), chain_id: node.chain_id };
+    let reporter = Reporter {
+        properties,
+        sources: arguments.sources.clone(),
+        fork: node.fork.clone(),
+        chain_id: node.chain_id,
+    };
     let reporter = reporter.start(reports, Box::new(load_with_history));
 
     let access = Access { origins: arguments.allow_origin, hosts: arguments.allow_host };

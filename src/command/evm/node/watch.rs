@@ -14,6 +14,7 @@ use kite_node::{Execution, Observer, Purpose};
 use kite_solidity::Project;
 
 use crate::evm::monitors::MonitorArguments;
+use crate::evm::sources::SourceArguments;
 use crate::output;
 
 /// The event that is always watched for.
@@ -32,8 +33,8 @@ pub struct Incident {
     purpose: Purpose,
     transaction: Transaction,
     trace: Result<Trace, Diagnostic>,
-    /// What it takes to run it again, if there are sources to show.
-    scene: Option<(ThreadId, Header, State)>,
+    /// What it takes to run it again.
+    scene: (ThreadId, Header, State),
 }
 
 /// The accounts before an incident.
@@ -52,13 +53,12 @@ pub fn channel() -> (SyncSender<Option<Incident>>, Receiver<Option<Incident>>) {
 pub struct Sentinel {
     listener: Listener,
     incidents: SyncSender<Option<Incident>>,
-    has_sources: bool,
     last_sent: Option<Ledger>,
 }
 
 impl Sentinel {
-    pub fn new(listener: Listener, incidents: SyncSender<Option<Incident>>, has_sources: bool) -> Sentinel {
-        Sentinel { listener, incidents, has_sources, last_sent: None }
+    pub fn new(listener: Listener, incidents: SyncSender<Option<Incident>>) -> Sentinel {
+        Sentinel { listener, incidents, last_sent: None }
     }
 }
 
@@ -74,13 +74,11 @@ impl Observer for Sentinel {
         if !counts || trace.as_ref().is_ok_and(|trace| trace.breaches.is_empty()) {
             return;
         }
-        let scene = self.has_sources.then(|| {
-            let state = match self.last_sent.replace(before.ledger.clone()) {
-                Some(last) => State::Changed(last.changes(&before.ledger)),
-                None => State::Whole(before.ledger.accounts()),
-            };
-            (thread::current().id(), before.header.clone(), state)
-        });
+        let state = match self.last_sent.replace(before.ledger.clone()) {
+            Some(last) => State::Changed(last.changes(&before.ledger)),
+            None => State::Whole(before.ledger.accounts()),
+        };
+        let scene = (thread::current().id(), before.header.clone(), state);
         // Nobody listens any more once the node is stopping.
         _ = self.incidents.send(Some(Incident { purpose, transaction: transaction.clone(), trace, scene }));
     }
@@ -91,7 +89,7 @@ pub type Loader = Box<dyn FnOnce() -> Result<(Engine, Vec<Property>), Report> + 
 
 pub struct Reporter {
     pub properties: Vec<Property>,
-    pub project: Option<Project>,
+    pub sources: SourceArguments,
     pub fork: String,
     pub chain_id: u64,
 }
@@ -109,22 +107,23 @@ impl Reporter {
         thread::spawn(move || {
             let mut counts = vec![0; self.properties.len()];
             let mut incidents = incidents.into_iter().map_while(|incident| incident).peekable();
-            let is_wanted = incidents.peek().is_some() && self.project.is_some();
-            let loaded = is_wanted.then(load).and_then(|loaded| loaded.inspect_err(output::diagnose).ok());
+            // By the first incident, a suite has compiled its contracts. The working folder need not be a project.
+            let project = incidents.peek().and_then(|_| self.sources.project_or_here().ok());
+            let loaded =
+                project.is_some().then(load).and_then(|loaded| loaded.inspect_err(output::diagnose).ok());
             let mut rehearsal =
                 loaded.as_ref().and_then(|(engine, properties)| Rehearsal::new(engine, properties).ok());
             for Incident { purpose, transaction, trace, scene } in incidents {
-                let again = rehearsal
-                    .as_mut()
-                    .zip(scene)
-                    .and_then(|(it, scene)| it.run(&self, &transaction, scene).ok());
+                let again = rehearsal.as_mut().and_then(|it| it.run(&self, &transaction, scene).ok());
                 match trace {
                     Ok(trace) => {
                         // A run that reads the hashes of earlier blocks may go another way the second time.
                         let trace = again.filter(|again| again.is_like(&trace)).unwrap_or(trace);
                         for breach in &trace.breaches {
                             counts[breach.property] += 1;
-                            output::tell(|out| self.write(purpose, &transaction, &trace, breach, out));
+                            output::tell(|out| {
+                                self.write(purpose, &transaction, &trace, breach, project.as_ref(), out)
+                            });
                         }
                     }
                     Err(error) => output::diagnose(&error.into()),
@@ -140,6 +139,7 @@ impl Reporter {
         transaction: &Transaction,
         trace: &Trace,
         breach: &Breach,
+        project: Option<&Project>,
         out: &mut impl Write,
     ) -> io::Result<()> {
         match breach.property {
@@ -155,9 +155,9 @@ impl Reporter {
         }
         writeln!(out, "{}", selector.map(|selector| format!(", function {selector}")).unwrap_or_default())?;
         if let Some(culprit) = &breach.culprit {
-            writeln!(out, "  by {}", Sighting::new(culprit, self.project.as_ref()))?;
+            writeln!(out, "  by {}", Sighting::new(culprit, project))?;
         }
-        let events = kite_monitor::Report::new(trace, self.project.as_ref()).to_string();
+        let events = kite_monitor::Report::new(trace, project).to_string();
         events.lines().try_for_each(|line| writeln!(out, "  {line}"))
     }
 }
