@@ -25,18 +25,27 @@ FEES = {"gas": hex(100_000), "maxFeePerGas": hex(2 * 10**9), "maxPriorityFeePerG
 Command = Sequence[str | Path]
 
 
+def request(method: str, *params: object) -> object:
+    return {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+
+
+def result(answer: Any) -> Any:
+    return answer["result"] if "result" in answer else sys.exit(f"the node says {answer}")
+
+
 @dataclass
 class Node:
     connection: HTTPConnection
     pid: int
 
+    def post(self, message: object) -> Any:
+        self.connection.request(
+            "POST", "/", json.dumps(message).encode(), {"content-type": "application/json"}
+        )
+        return json.load(self.connection.getresponse())
+
     def call(self, method: str, *params: object) -> Any:
-        body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params}).encode()
-        self.connection.request("POST", "/", body, {"content-type": "application/json"})
-        answer = json.load(self.connection.getresponse())
-        if "error" in answer:
-            sys.exit(f"{method}: {answer['error']}")
-        return answer["result"]
+        return result(self.post(request(method, *params)))
 
     def seconds(self) -> float:
         """The process's CPU time so far, by the clock that `clock_getcpuclockid` names."""
@@ -94,7 +103,9 @@ def transfer(holder: int) -> dict[str, str]:
 def sign(command: Command, holders: Sequence[int]) -> list[str]:
     with started(command) as (node, _):
         fields = ({**transfer(holder), **FEES, "nonce": hex(nonce)} for nonce, holder in enumerate(holders))
-        return [node.call("eth_signTransaction", transaction) for transaction in fields]
+        requests = [request("eth_signTransaction", transaction) for transaction in fields]
+        batches = (requests[first : first + 1000] for first in range(0, len(requests), 1000))
+        return [result(answer) for batch in batches for answer in node.post(batch)]
 
 
 def signed(node: Node, _holder: int, raw: str) -> None:
