@@ -3,7 +3,7 @@
 use kcore::{Hook, SortId};
 
 use super::keyed::{entries, removal, split};
-use super::{Scope, application};
+use super::{Scope, Substitution, application};
 use crate::term::{Entries, Term};
 
 /// Where `condition` holds, the collection has this entry. In a set, `value` is 0.
@@ -77,9 +77,23 @@ impl Scope<'_> {
         for Selection { condition, value, .. } in self.select(map, key) {
             let excluded = self.all(cases.iter().map(|(earlier, _)| self.not(earlier)));
             let open = condition.conjuncts().iter().filter(|part| !excluded.conjuncts().contains(part));
-            cases.push((self.all(open.cloned()), value));
+            cases.push((self.all(open.cloned()), self.record_under(&condition, key, value)));
         }
         self.first_case(cases, default.clone())
+    }
+
+    /// A record that was changed under an unknown key is a choice among all that it could have been. Where that key
+    /// is `key` it is one of them, and the fields that did not change are then the same in both cases of the lookup.
+    fn record_under(&self, condition: &Term, key: &Term, value: Term) -> Term {
+        if value.is_ground() || self.signature().domain(value.sort()).is_some() {
+            return value;
+        }
+        let own = key.variables();
+        let is_foreign = |term: &Term| term.as_variable().is_some() && !own.contains(term);
+        match condition.conjuncts().iter().find_map(|part| self.solve(part, is_foreign)) {
+            Some(binding) => self.substitute(&value, &Substitution::from_iter([binding])),
+            None => value,
+        }
     }
 
     fn unknown_value(&self, map: &Term, key: &Term) -> Term {

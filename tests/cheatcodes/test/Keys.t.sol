@@ -31,6 +31,12 @@ abstract contract Keys is Twins {
         claim(ecrecover(hash, uint8(uint256(vs) >> 255) + 27, r, vs << 1 >> 1) == vm.addr(key(x)));
     }
 
+    function test_twoSigners(uint128 x, uint128 y, bytes32 hash) public pure {
+        (uint8 v, bytes32 r, bytes32 s) = vm.sign(key(x), hash);
+        vm.sign(key(y), hash);
+        claim(ecrecover(hash, v, r, s) == vm.addr(key(x)));
+    }
+
     function test_keysDiffer(uint128 x, uint128 y) public pure {
         claim((vm.addr(key(x)) == vm.addr(key(y))) == (x == y) && (vm.addr(key(x)) == vm.addr(1)) == (x == 0));
     }

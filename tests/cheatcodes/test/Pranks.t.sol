@@ -65,6 +65,13 @@ abstract contract Pranks is Twins {
         claim(sender() == address(this));
     }
 
+    function test_anyoneCanPay(address who, uint64 amount) public {
+        vm.deal(who, amount);
+        vm.prank(who);
+        target.set{value: amount}(amount);
+        claim(target.value() == amount && address(target).balance >= amount);
+    }
+
     function test_prankedAccountPays(uint32 who, uint64 amount) public {
         uint256 before = address(this).balance;
         vm.deal(spare(who), amount);
@@ -83,6 +90,11 @@ abstract contract Pranks is Twins {
         vm.prank(ALICE);
         Target made = new Target();
         claim(made.creator() == ALICE && address(made) == vm.computeCreateAddress(ALICE, 0) && vm.getNonce(ALICE) == 1);
+    }
+
+    function test_unknownCreator(uint32 who) public {
+        vm.prank(spare(who));
+        claim(new Target().creator() == spare(who));
     }
 
     function test_prankedCreate2(uint8) public {

@@ -39,6 +39,15 @@ abstract contract World is Twins {
         claim(address(bytes20(out)) == vm.computeCreate2Address(0, keccak256(code)));
     }
 
+    function test_onlyTheSameSaltCollides(bytes32 first, bytes32 second) public {
+        new Target{salt: first}();
+        try new Target{salt: second}() {
+            claim(first != second);
+        } catch {
+            assert(first == second);
+        }
+    }
+
     function test_codeOfAnySize(uint8) public {
         bytes memory code = new bytes(50_000);
         (code[0], code[1], code[2], code[3], code[4]) = (0x61, 0x70, 0x00, 0x5f, 0xf3);
