@@ -4,7 +4,7 @@ use kcore::{Hook, SortId};
 
 use super::keyed::{entries, removal, split};
 use super::{Scope, Substitution, application};
-use crate::term::{Entries, Term};
+use crate::term::{Entries, Operator, Term};
 
 /// Where `condition` holds, the collection has this entry. In a set, `value` is 0.
 #[derive(Clone, Debug)]
@@ -77,23 +77,25 @@ impl Scope<'_> {
         for Selection { condition, value, .. } in self.select(map, key) {
             let excluded = self.all(cases.iter().map(|(earlier, _)| self.not(earlier)));
             let open = condition.conjuncts().iter().filter(|part| !excluded.conjuncts().contains(part));
-            cases.push((self.all(open.cloned()), self.record_under(&condition, key, value)));
+            cases.push((self.all(open.cloned()), self.record_under(&condition, value)));
         }
         self.first_case(cases, default.clone())
     }
 
-    /// A record that was changed under an unknown key is a choice among all that it could have been. Where that key
-    /// is `key` it is one of them, and the fields that did not change are then the same in both cases of the lookup.
-    fn record_under(&self, condition: &Term, key: &Term, value: Term) -> Term {
+    /// A record that was changed under an unknown key is a choice among all that it could have been. Where `condition`
+    /// gives the key a value it is one of them, and the fields that did not change are then the same in both cases of the lookup.
+    fn record_under(&self, condition: &Term, value: Term) -> Term {
         if value.is_ground() || self.signature().domain(value.sort()).is_some() {
             return value;
         }
-        let own = key.variables();
-        let is_foreign = |term: &Term| term.as_variable().is_some() && !own.contains(term);
-        match condition.conjuncts().iter().find_map(|part| self.solve(part, is_foreign)) {
-            Some(binding) => self.substitute(&value, &Substitution::from_iter([binding])),
-            None => value,
-        }
+        let binding = |part: &Term| match part.operands(Operator::Equal)? {
+            [unknown, known] | [known, unknown] if known.is_ground() => {
+                Some((unknown.clone(), known.clone()))
+            }
+            _ => None,
+        };
+        let bindings: Substitution = condition.conjuncts().iter().filter_map(binding).collect();
+        if bindings.is_empty() { value } else { self.substitute(&value, &bindings) }
     }
 
     fn unknown_value(&self, map: &Term, key: &Term) -> Term {

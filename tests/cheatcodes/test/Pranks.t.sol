@@ -92,9 +92,9 @@ abstract contract Pranks is Twins {
         claim(made.creator() == ALICE && address(made) == vm.computeCreateAddress(ALICE, 0) && vm.getNonce(ALICE) == 1);
     }
 
-    function test_unknownCreator(uint32 who) public {
-        vm.prank(spare(who));
-        claim(new Target().creator() == spare(who));
+    function check_unknownCreator(address who) public {
+        vm.prank(who);
+        claim(new Target().creator() == who);
     }
 
     function test_prankedCreate2(uint8) public {

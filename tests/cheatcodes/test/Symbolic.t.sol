@@ -100,6 +100,8 @@ abstract contract Symbolic is Twins {
     function check_flagOutlivesRevert(bool fails) public {
         if (fails) {
             vm.store(address(vm), "failed", bytes32(skewed(0)));
+            vm.expectRevert();
+            target.refuseIf(true);
             revert();
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use alloy_dyn_abi::Specifier;
+use alloy_dyn_abi::{DynSolType, Specifier};
 use alloy_json_abi::{Function, StateMutability};
 use alloy_primitives::{Bytes, Selector, keccak256};
 use kcore::{CellId, Diagnostic, Value};
@@ -82,16 +82,26 @@ impl Interface {
 
 fn entry(names: &Names, function: &Function) -> Value {
     let read_only = matches!(function.state_mutability, StateMutability::Pure | StateMutability::View);
-    // `None` for an argument whose head is an offset, or whose type only a library can have.
-    let words: Vec<_> = (function.inputs.iter())
-        .map(|input| input.resolve().ok().filter(|kind| !kind.is_dynamic()).map(|kind| kind.minimum_words()))
-        .collect();
-    let size = words.iter().map(|words| words.unwrap_or(1).saturating_mul(32)).fold(0, usize::saturating_add);
-    let is_fixed = words.iter().all(Option::is_some);
+    let parts: Option<Vec<_>> =
+        function.inputs.iter().map(|input| part(names, &input.resolve().ok()?)).collect();
+    let parts = parts.unwrap_or_else(|| vec![(0, Value::constant(names.loose_part))]);
+    let heads = parts.iter().map(|(head, _)| *head).fold(0, usize::saturating_add);
+    let selector = Value::bytes(&function.selector()[..]);
     Value::node(
         names.entry,
-        [Value::bytes(&function.selector()[..]), read_only.into(), number(size), is_fixed.into()],
+        [selector, read_only.into(), number(heads), terms::list(parts, |(_, part)| part)],
     )
+}
+
+/// The size of an argument's head, and its part. `None` if it holds something of any length.
+fn part(names: &Names, kind: &DynSolType) -> Option<(usize, Value)> {
+    let size = |kind: &DynSolType| (!kind.is_dynamic()).then(|| kind.minimum_words().saturating_mul(32));
+    let list = |unit| (32, Value::node(names.list_part, [number(unit)]));
+    match kind {
+        DynSolType::Bytes | DynSolType::String => Some(list(1)),
+        DynSolType::Array(item) => size(item).filter(|&unit| unit > 0).map(list),
+        _ => size(kind).map(|size| (size, Value::node(names.fixed_part, [number(size)]))),
+    }
 }
 
 fn number(number: usize) -> Value {
