@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use kcore::Diagnostic;
+use kcore::{Diagnostic, Sources};
 pub use kite_solidity::Project;
 use kite_symbolic::proof::{Checkpoint, Control, Counts, Observer};
 use kite_symbolic::rewrite::Rules;
+use kite_verify::{Annotations, Replayer, Verifier};
 pub use kite_verify::{Assumption, Finding, Gas, Settings, Test, TestFile, Verdict, tests};
-use kite_verify::{Replayer, Verifier};
 
 pub use self::debug::Subject;
 use crate::prove::Watcher;
@@ -60,7 +60,12 @@ impl Verification {
         let explain = |error| self.symbolic.report(error);
         let rules = Rules::new(self.symbolic.theory()).map_err(explain)?;
         let replayer = || self.replayer();
-        let verifier = Verifier::new(&rules, project, &self.settings, &replayer).map_err(explain)?;
+        let mut sources = Sources::default();
+        let annotations = Annotations::read(project, tests, &mut sources)
+            .map_err(|diagnostics| Report { diagnostics, sources })?;
+        let verifier = Verifier::new(&rules, project, &self.settings, &replayer)
+            .map_err(explain)?
+            .with_annotations(annotations);
         watcher.planned(tests.len());
         let queue = Mutex::new((0, BTreeMap::new(), report));
         let numbered: Vec<_> = tests.iter().enumerate().collect();

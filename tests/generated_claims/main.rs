@@ -5,6 +5,7 @@ mod arithmetic;
 mod bytecode;
 mod evm;
 mod generate;
+mod loops;
 
 use std::env;
 use std::ops::Range;

@@ -175,6 +175,19 @@ impl PathCondition {
         term.head().or_else(|| self.heads.get(term).copied())
     }
 
+    /// That a term has the one value which the newest conjunct, a bound, leaves to it.
+    pub(crate) fn last_pinned(&self, algebra: &Algebra) -> Option<Term> {
+        let (atom, is_positive) = self.conjuncts.back()?.polarity();
+        let (number, limit) = comparison(atom)?;
+        let value = match (atom.operator(), is_positive) {
+            (Operator::AtMost, true) => limit,
+            (Operator::AtMost, false) => limit + 1,
+            (_, false) => self.interval(algebra, number).least?,
+            (_, true) => return None,
+        };
+        Some(algebra.equal(number, &Term::int(value))).filter(|it| self.quick(algebra, it) == Some(true))
+    }
+
     /// Where an integer term lies.
     pub(crate) fn interval(&self, algebra: &Algebra, number: &Term) -> Bounds {
         algebra.bounds_given(number, &|part| self.recorded_interval(algebra, part))

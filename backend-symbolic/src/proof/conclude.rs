@@ -24,15 +24,13 @@ impl Prover<'_> {
 
     fn conclude_in_round(&mut self, goal: &mut Goal) -> Halting<()> {
         let unsettled = self.rewriter.solver.unsettled();
-        self.rewriter.enter(&goal.state.path);
-        if let (Demand::Arrive, Some(judge)) = (&goal.demand, &mut self.judge)
-            && judge.accepts(&mut self.rewriter, &goal.state)?
-        {
+        if self.set_aside_accepted(goal)? {
             self.close(goal, End::Target);
             return Ok(());
         }
-        self.rewriter.enter(&goal.state.path);
         let mut state = goal.state.clone();
+        self.recall_rounds(&mut state);
+        self.rewriter.enter(&state.path);
         self.rewriter.refresh(&mut state)?;
         let mut successors = Vec::new();
         self.rewriter.settle(Event::Case, state, &mut successors)?;

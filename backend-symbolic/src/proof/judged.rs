@@ -2,17 +2,34 @@
 //!
 //! The claim is that every path from those states that ends does so in a state that the judge accepts.
 
-use kcore::{Claim, ClaimKind, FileId, Fingerprint, Span, SymbolId, Table};
+use kcore::{Claim, ClaimKind, FileId, Fingerprint, RuleId, Span, SymbolId, Table};
 
-use super::goal::History;
+use super::goal::{Demand, Goal, History};
 use super::loops::Induction;
 use super::search::Prover;
 use super::{Loops, Observer, Outcome, Verdict};
 use crate::rewrite::{Event, Halting, Rewriter, State, Successor};
+use crate::term::Term;
 
 pub trait Judge {
     /// Whether a state to which no rule applies is certainly good.
     fn accepts(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool>;
+
+    /// A condition under which a state that was not accepted is good all the same.
+    fn accepts_where(&mut self, _rewriter: &mut Rewriter, _state: &State) -> Option<Term> {
+        None
+    }
+
+    /// The rule whose results [`Judge::summarise`] is to be asked about.
+    fn summarised_rule(&self) -> Option<RuleId> {
+        None
+    }
+
+    /// States to go on from in place of one that that rule has just given. Every path from it that ends must pass
+    /// through one of them.
+    fn summarise(&mut self, _rewriter: &mut Rewriter, _state: &State) -> Option<Vec<State>> {
+        None
+    }
 
     /// Whether a real run has been found that ends badly, given a state that was not accepted. That ends the proof.
     fn refutes(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool>;
@@ -64,4 +81,33 @@ pub fn prove_from<'r>(
     let history = History::new(prover.first_segment());
     prover.open(&history, cases, None);
     prover.search()
+}
+
+impl Prover<'_> {
+    /// Takes away the part of a final state that the judge accepts, and says whether that is all of it.
+    pub(super) fn set_aside_accepted(&mut self, goal: &mut Goal) -> Halting<bool> {
+        let (Demand::Arrive, Some(judge)) = (&goal.demand, &mut self.judge) else { return Ok(false) };
+        self.rewriter.enter(&goal.state.path);
+        if judge.accepts(&mut self.rewriter, &goal.state)? {
+            return Ok(true);
+        }
+        let Some(condition) = judge.accepts_where(&mut self.rewriter, &goal.state) else { return Ok(false) };
+        let is_all = self.rewriter.solver.entails(&goal.state.path, &condition);
+        self.rewriter.restrict(&mut goal.state, &self.rewriter.algebra.not(&condition));
+        Ok(is_all)
+    }
+
+    /// Whether the judge has other states to go on from, which are then opened.
+    #[inline]
+    pub(super) fn skip_ahead(&mut self, goal: &Goal) -> bool {
+        let (Some(judge), Some(rule)) = (&mut self.judge, goal.history.just_applied()) else { return false };
+        let is_asked = judge.summarised_rule() == Some(rule);
+        let Some(states) = is_asked.then(|| judge.summarise(&mut self.rewriter, &goal.state)).flatten()
+        else {
+            return false;
+        };
+        let cases = states.into_iter().map(|state| Successor { event: Event::Case, state });
+        self.open(&goal.history, cases.collect(), None);
+        true
+    }
 }

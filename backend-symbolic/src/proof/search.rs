@@ -148,7 +148,10 @@ impl<'a> Prover<'a> {
     pub(super) fn search(mut self) -> Outcome {
         let sides = self.claim.targets.iter().map(|target| &target.right);
         let stops = sides.chain(self.assumed.iter().map(|&claim| &self.claims[claim].left));
-        self.fusion = (!self.observer.needs_every_state()).then(|| Fusion::new(stops.collect()));
+        let summarised = self.judge.as_ref().and_then(|judge| judge.summarised_rule());
+        let rules = self.rewriter.rules.theory.rules.ids();
+        let last_rules = rules.filter(|&rule| self.induction.is_head(rule)).chain(summarised).collect();
+        self.fusion = (!self.observer.needs_every_state()).then(|| Fusion::new(stops.collect(), last_rules));
         let mut chances = if self.judge.is_some() { u32::MAX } else { SECOND_CHANCES };
         while let Some(mut goal) = self.next_goal() {
             if let Err(halt) = self.pursue(&mut goal) {
@@ -266,7 +269,7 @@ impl<'a> Prover<'a> {
                 self.close(goal, End::Target);
                 return Ok(());
             }
-            if self.at_head(goal)? {
+            if self.at_head(goal)? || self.skip_ahead(goal) {
                 return Ok(());
             }
             if let Some(Cover { claim, covered, remainder }) = self.cover(goal)? {
@@ -351,7 +354,7 @@ impl<'a> Prover<'a> {
         {
             opened.unshown.clone_from(&goal.unshown);
         }
-        self.induction.order(&mut self.agenda[start..]);
+        self.after_split(start);
         Ok(())
     }
 

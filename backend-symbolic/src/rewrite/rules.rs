@@ -2,9 +2,10 @@
 
 use std::sync::OnceLock;
 
+use itertools::Itertools;
 use kcore::matching::{Heads, SortHeads};
 use kcore::{
-    Diagnostic, Rule, RuleHints, RuleId, RuleKind, SortId, SymbolId, SymbolKind, Table, Term, Theory,
+    Diagnostic, Hook, Rule, RuleHints, RuleId, RuleKind, SortId, SymbolId, SymbolKind, Table, Term, Theory,
 };
 use rustc_hash::FxHashSet;
 
@@ -17,6 +18,7 @@ pub struct Rules<'t> {
     symbols: Table<SymbolId, Equations>,
     /// The head of all values of a sort, if they have the same.
     sole_heads: Table<SortId, OnceLock<Option<SymbolId>>>,
+    word: OnceLock<Option<SortId>>,
     /// In the order in which they are tried.
     pub(crate) lemmas: Vec<RuleId>,
 }
@@ -72,7 +74,23 @@ impl<'t> Rules<'t> {
         }
         let steps = Program::steps(theory, &heads, &steps)?;
         let sole_heads = theory.signature.sorts.ids().map(|_| OnceLock::new()).collect();
-        Ok(Rules { theory, heads, steps, symbols, sole_heads, lemmas })
+        Ok(Rules { theory, heads, steps, symbols, sole_heads, word: OnceLock::new(), lemmas })
+    }
+
+    /// The machine integer that rules most often read from bytes.
+    pub(crate) fn word(&self) -> Option<SortId> {
+        *self.word.get_or_init(|| {
+            let (symbols, mut sorts) = (&self.theory.signature.symbols, Vec::new());
+            for rule in self.theory.rules.values() {
+                rule.right.walk(&mut |part| match part {
+                    Term::Apply(id, _) if symbols[*id].hook() == Some(Hook::MintBytes2MInt) => {
+                        sorts.push(symbols[*id].sort)
+                    }
+                    _ => {}
+                });
+            }
+            sorts.into_iter().sorted().dedup_with_count().max().map(|(_, sort)| sort)
+        })
     }
 
     /// The head of every value of a term, if its root or its sort shows it.

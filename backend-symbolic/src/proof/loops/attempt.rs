@@ -9,12 +9,14 @@ use super::hypothesis::Hypothesis;
 use super::inference::{Finding, Inference, describe};
 use super::refine::Setback;
 use super::trail::{Turn, Visit};
+use super::universal::Universals;
 use super::{Invariant, Loops};
 use crate::algebra::Substitution;
 use crate::proof::goal::{Demand, Goal, History};
 use crate::proof::search::Prover;
-use crate::proof::{End, News, Origin, Segment, SegmentId};
+use crate::proof::{Counts, End, News, Origin, Segment, SegmentId};
 use crate::rewrite::{Halt, Halting, Limit, State};
+use crate::term::Term;
 
 /// How many hypotheses one attempt tries, and how many an attempt and all those inside it do.
 const MOST_HYPOTHESES: usize = 24;
@@ -23,6 +25,9 @@ const MOST_SEARCHES: u32 = 400;
 const MOST_BRANCHES: u64 = 4096;
 /// A path that has not come back after so many steps more than a few known rounds take has probably left the loop.
 const SPARE_STEPS: u64 = 20_000;
+
+/// A loop that may end by itself gets about as much effort as unrolling it has had, and so many questions more.
+const SPARE_QUERIES: u64 = 200;
 
 /// A loop that has been unrolled far enough.
 pub struct Request {
@@ -39,14 +44,22 @@ pub struct Request {
 }
 
 /// What the search from a hypothesis has come across.
-#[derive(Default)]
 pub struct Cut {
+    pub universals: Universals,
     pub arrivals: Vec<State>,
     pub setback: Option<Failed>,
 }
 
-/// With the goal that could not be closed, if that is the reason.
-pub struct Failed(pub Option<Goal>);
+/// With the path that could not be closed, if that is the reason.
+pub struct Failed(pub Option<Miss>);
+
+pub struct Miss {
+    pub goal: Goal,
+    /// That the loops on the way to it make few enough rounds to be replayed.
+    pub is_short: Term,
+    /// Conditions on the inputs under which a late round of one of them does what the early ones do not.
+    pub hints: Vec<Term>,
+}
 
 pub enum Attempt {
     /// Every path from this segment's end is dealt with.
@@ -65,6 +78,32 @@ enum Search {
 
 impl Prover<'_> {
     pub(super) fn attempt(&mut self, loops: &dyn Loops, request: &Request) -> Halting<Attempt> {
+        let (now, before, rounds) =
+            (self.counts(), request.visits[0].effort, self.rewriter.limits.solver_rounds);
+        let budget = (!request.is_open).then(|| Counts {
+            steps: 2 * now.steps - before.steps + SPARE_STEPS,
+            solver_queries: 2 * now.solver_queries - before.solver_queries + SPARE_QUERIES,
+            ..now
+        });
+        if !request.is_open {
+            self.rewriter.limits.solver_rounds = 0;
+        }
+        let attempt = self.try_hypotheses(loops, request, budget);
+        self.rewriter.limits.solver_rounds = rounds;
+        attempt
+    }
+
+    fn is_beyond(&self, budget: Option<Counts>) -> bool {
+        let now = self.counts();
+        budget.is_some_and(|budget| now.steps > budget.steps || now.solver_queries > budget.solver_queries)
+    }
+
+    fn try_hypotheses(
+        &mut self,
+        loops: &dyn Loops,
+        request: &Request,
+        budget: Option<Counts>,
+    ) -> Halting<Attempt> {
         if self.induction.cuts.is_empty() {
             // The other half of the time is for unrolling, which may yet find a counterexample.
             let time = self.rewriter.remaining_limits().time;
@@ -78,7 +117,7 @@ impl Prover<'_> {
             let (start, solved) = hypothesis.state(&mut self.rewriter, &entry.state);
             let goal = self.general_goal(request, entry, start.clone());
             let mut body =
-                Body { request, inference: &mut inference, hypothesis: &hypothesis, solved: &solved };
+                Body { request, inference: &mut inference, hypothesis: &hypothesis, solved: &solved, budget };
             match self.search_from(goal, &mut body)? {
                 Search::Closed => {
                     let place = loops.describe(&self.rewriter, &entry.state.term);
@@ -87,15 +126,17 @@ impl Prover<'_> {
                     return Ok(Attempt::Proved(entry.segment));
                 }
                 Search::Broken => {}
-                Search::Failed(Failed(Some(goal))) => {
+                Search::Failed(Failed(Some(mut miss))) => {
                     let setback = Setback {
                         hypothesis: &hypothesis,
                         solved: &solved,
                         start: &start,
-                        failed: &goal.state,
+                        failed: &miss.goal.state,
                     };
-                    if !inference.refine(&mut self.rewriter, loops, &setback) {
-                        return Ok(Attempt::Failed(Failed(Some(goal))));
+                    if self.is_beyond(budget) || !inference.refine(&mut self.rewriter, loops, &setback) {
+                        self.induction.report.refused.append(&mut inference.refused);
+                        inference.guide(&mut self.rewriter, &mut miss);
+                        return Ok(Attempt::Failed(Failed(Some(miss))));
                     }
                 }
                 Search::Failed(_) => break,
@@ -136,7 +177,9 @@ impl Prover<'_> {
         let outer = (mem::replace(&mut self.agenda, vec![goal]), mem::take(&mut self.deferred));
         let arrivals: Vec<usize> = self.induction.cuts.iter().map(|cut| cut.arrivals.len()).collect();
         let report = self.induction.report.clone();
-        self.induction.cuts.push(Cut::default());
+        let universals =
+            body.inference.universals_among(&self.rewriter.algebra, &body.hypothesis.conditions, body.solved);
+        self.induction.cuts.push(Cut { universals, arrivals: Vec::new(), setback: None });
         let search = stacker::maybe_grow(1 << 21, 1 << 24, || self.explore(body));
         self.induction.cuts.pop();
         (self.agenda, self.deferred) = outer;
@@ -162,21 +205,25 @@ impl Prover<'_> {
         loop {
             let is_spent = self.induction.searches > MOST_SEARCHES
                 || self.induction.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-                || waiting.is_some() && self.counts.branches > branches + MOST_BRANCHES;
+                || waiting.is_some()
+                    && (self.counts.branches > branches + MOST_BRANCHES || self.is_beyond(body.budget));
             if self.induction.request.is_some() {
                 return Ok(Search::Postponed);
             } else if is_spent {
                 return Ok(Search::Failed(Failed(None)));
             }
             let has_failed = waiting.is_none() && self.innermost_cut().setback.is_some();
-            match (if has_failed { None } else { self.next_goal() }, &mut waiting) {
+            match (self.next_goal(), &mut waiting) {
+                // What is left is of use only if it comes back after all.
+                (Some(goal), None) if has_failed && body.is_far_from(&goal) => {}
                 (Some(goal), Some(waiting)) if body.seems_left_by(&goal) => waiting.push(goal),
                 (Some(mut goal), _) => {
                     self.pursue(&mut goal)?;
                     self.keep_doubts(&goal);
                 }
                 (None, _) => {
-                    let Cut { arrivals, setback } = mem::take(self.innermost_cut());
+                    let cut = self.innermost_cut();
+                    let (arrivals, setback) = (mem::take(&mut cut.arrivals), cut.setback.take());
                     let finding =
                         body.inference.absorb(&mut self.rewriter, body.hypothesis, body.solved, arrivals);
                     match (finding, setback, waiting.take()) {
@@ -201,14 +248,20 @@ struct Body<'b> {
     inference: &'b mut Inference,
     hypothesis: &'b Hypothesis,
     solved: &'b Substitution,
+    /// For the rounds of the loop, and not for what follows them.
+    budget: Option<Counts>,
 }
 
 impl Body<'_> {
     fn seems_left_by(&self, goal: &Goal) -> bool {
-        let Request { history, visits, stay, .. } = self.request;
-        let turns = goal.history.heads.last_turn().zip(*stay);
-        !matches!(goal.demand, Demand::Reach)
+        let turns = goal.history.heads.last_turn().zip(self.request.stay);
+        self.is_far_from(goal)
             || turns.is_some_and(|(turn, stay)| turn.place == stay.place && turn.rule != stay.rule)
+    }
+
+    fn is_far_from(&self, goal: &Goal) -> bool {
+        let Request { history, visits, .. } = self.request;
+        !matches!(goal.demand, Demand::Reach)
             || goal.history.steps > history.steps + 2 * (history.steps - visits[0].steps) + SPARE_STEPS
     }
 }

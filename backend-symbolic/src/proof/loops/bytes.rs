@@ -4,7 +4,7 @@
 use dashu_int::IBig;
 use dashu_int::ops::RemEuclid;
 use itertools::Itertools;
-use kcore::{Hook, SortId};
+use kcore::Hook;
 
 use super::hypothesis::{Range, differences, edges};
 use super::site::Site;
@@ -37,14 +37,6 @@ enum Content {
     Repeated(u8),
     /// The start of a variable.
     Unknown(Term),
-}
-
-/// The widest machine integer that the definition reads from bytes, and its size.
-pub fn word(algebra: &Algebra) -> Option<(SortId, usize)> {
-    let readers = algebra.signature().symbols.values().filter(|it| it.hook() == Some(Hook::MintBytes2MInt));
-    let sizes = readers.map(|reader| (reader.sort, algebra.width(reader.sort)));
-    let whole = sizes.filter(|(_, bits)| *bits > 0 && bits % 8 == 0).map(|(sort, bits)| (sort, bits / 8));
-    whole.max_by_key(|(_, size)| *size)
 }
 
 impl Layout {
@@ -118,7 +110,7 @@ impl Layout {
         let algebra = site.algebra();
         let [first, second] = [0, 1].map(|round| {
             let changes = differences(site, visits[round], visits[round + 1]).unwrap_or_default();
-            joined(changes.iter().map(|range| rounded(&algebra, range)).collect(), &algebra)
+            joined(changes.iter().map(|range| rounded(site, range)).collect(), &algebra)
         });
         for range in second.iter().filter(|range| range.is_fixed(around)) {
             if first.iter().any(|earlier| earlier.contains(site, range)) {
@@ -140,7 +132,8 @@ impl Layout {
         let algebra = site.algebra();
         let changes = joined(differences(site, expected, bytes).unwrap_or_default(), &algebra);
         for range in &changes {
-            if range.is_fixed(around) && self.add_words(site, &rounded(&algebra, range), bytes) {
+            let words = rounded(site, range);
+            if range.is_fixed(around) && self.add_words(site, &words, bytes) {
                 continue;
             }
             if !self.add_growing(site, around, range, bytes) {
@@ -154,7 +147,7 @@ impl Layout {
     /// False if the range is too long for that.
     fn add_words(&mut self, site: &mut Site, range: &Range, bytes: &Term) -> bool {
         let algebra = site.algebra();
-        let Some((sort, size)) = word(&algebra) else { return false };
+        let Some((sort, size)) = site.word() else { return false };
         let length = algebra.subtract(&range.end, &range.start).as_small_int();
         let Some(count) = length.map(|length| length / size as i64).filter(|count| *count <= MOST_WORDS)
         else {
@@ -268,8 +261,9 @@ impl Range {
 }
 
 /// The whole words that hold a range, if what is unknown of its ends is a multiple of their size.
-fn rounded(algebra: &Algebra, range: &Range) -> Range {
-    let size = IBig::from(word(algebra).map_or(1, |(_, size)| size));
+fn rounded(site: &Site, range: &Range) -> Range {
+    let algebra = site.algebra();
+    let size = IBig::from(site.word().map_or(1, |(_, size)| size));
     let before = IBig::from(range.start.summands().0.rem_euclid(&size));
     let after = IBig::from((-range.end.summands().0).rem_euclid(&size));
     Range {

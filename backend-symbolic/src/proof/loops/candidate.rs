@@ -69,6 +69,24 @@ impl Candidate {
         self.passed.iter().fold(self.domain.clone(), |premise, passed| algebra.and(&premise, &passed.formula))
     }
 
+    /// Whether it can be checked only for a single round, and not from the first visit to a later one.
+    pub fn is_stepwise(&self) -> bool {
+        self.passed.is_some()
+    }
+
+    /// For one that a proof is likely to need: where a brief look does not tell, the solver takes a longer one.
+    pub fn holds_with_effort(&self, site: &mut Site, round: &Round) -> bool {
+        let unsettled = site.rewriter.solver.unsettled();
+        if self.holds(site, round) {
+            return true;
+        }
+        let may_tell = site.rewriter.solver.unsettled() > unsettled && site.rewriter.limits.solver_rounds > 0;
+        site.rewriter.solver.round = 1;
+        let holds = may_tell && self.wording != Wording::Silent && self.holds(site, round);
+        site.rewriter.solver.round = 0;
+        holds
+    }
+
     pub fn holds(&self, site: &mut Site, round: &Round) -> bool {
         let algebra = site.algebra();
         let premise = site.instance(&self.premise(&algebra), &round.after);

@@ -11,11 +11,15 @@ use super::hypothesis::Round;
 use super::inference::Inference;
 use super::site::Site;
 use super::template::{Holes, Number};
+use crate::rewrite::Rewriter;
 use crate::term::{Operator, Term};
 
 impl Inference {
     /// The equations come first.
-    pub fn guesses(&self, entry: &mut Site, holes: &Holes, rounds: &[Round]) -> Vec<Candidate> {
+    pub fn guesses(&self, rewriter: &mut Rewriter, holes: &Holes) -> Vec<Candidate> {
+        let rounds =
+            &(0..self.arrivals.len()).map(|index| self.round(rewriter, holes, index).1).collect_vec();
+        let entry = &mut Site::new(rewriter, &self.entry, &self.entry);
         let (algebra, zero) = (entry.algebra(), Term::int(0));
         let mut candidates = Vec::new();
         for (number, polynomial) in conserved(&algebra, &self.around, holes, rounds) {

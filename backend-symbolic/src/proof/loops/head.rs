@@ -7,21 +7,24 @@ use std::time::Instant;
 use kcore::RuleId;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::attempt::{Attempt, Cut, Failed, Request};
+use super::attempt::{Attempt, Cut, Failed, Miss, Request};
 use super::guard::Guard;
 use super::trail::Visit;
 use super::{LoopReport, Loops};
 use crate::proof::goal::Goal;
 use crate::proof::search::Prover;
 use crate::proof::{End, SegmentId};
-use crate::rewrite::{Halt, Halting, Limit};
+use crate::rewrite::{Halt, Halting, Limit, Rewriter, State};
 use crate::term::Term;
 
 /// A loop whose guards allow so many rounds is *open*, and is tried at once.
 const HORIZON: i64 = 16;
 /// One that splits at its head, on something that is no progression, is tried at this visit. No later one is kept.
 const MOST_VISITS: usize = 8;
-/// Any other is tried once a path has split so often in it, or its paths have taken so many steps.
+/// Any other is tried only after so many rounds. With no such guard, its paths must have asked the solver so much.
+const MANY_ROUNDS: usize = 12;
+const MOST_QUERIES: u64 = 64;
+/// Otherwise a path must have split so often in it, or its paths have taken so many steps.
 const MOST_SPLITS: u32 = 128;
 const MOST_STEPS: u64 = 2_000_000;
 /// How many attempts may fail at one place, and how many may be under way.
@@ -68,29 +71,50 @@ impl<'a> Induction<'a> {
     pub fn takes_blame(&mut self, goal: &Goal) -> bool {
         self.cuts
             .last_mut()
-            .map(|cut| cut.setback.get_or_insert_with(|| Failed(Some(goal.clone()))))
+            .map(|cut| {
+                cut.setback.get_or_insert_with(|| {
+                    Failed(Some(Miss { goal: goal.clone(), is_short: Term::TRUE, hints: Vec::new() }))
+                })
+            })
             .is_some()
     }
 
-    /// Notes the ways that a split has gone, and puts last the one that is known to stay in a loop. If an induction
-    /// then succeeds, the others need not be followed.
-    pub fn order(&self, opened: &mut [Goal]) {
-        if self.loops.is_none() || opened.len() < 2 {
-            return;
-        }
-        let mut stays = |goal: &mut Goal| {
-            let rule = goal.history.just_applied()?;
-            (self.stays.get(&goal.history.heads.take(rule)?) == Some(&rule)).then_some(())
-        };
-        if let Some(index) =
-            opened.iter_mut().map(&mut stays).collect::<Vec<_>>().iter().position(Option::is_some)
-        {
-            opened[index..].rotate_left(1);
-        }
+    pub fn is_head(&self, rule: RuleId) -> bool {
+        self.loops.is_some_and(|loops| loops.is_head(rule))
     }
 }
 
 impl Prover<'_> {
+    /// Notes the ways that a split has gone, which are on the agenda from `start` on. One that is known to stay in a
+    /// loop is taken first: if an induction then succeeds, the others need not be followed.
+    pub(in crate::proof) fn after_split(&mut self, start: usize) {
+        let opened = &mut self.agenda[start..];
+        if self.induction.loops.is_none() || opened.len() < 2 {
+            return;
+        }
+        let mut staying = None;
+        for (index, goal) in opened.iter_mut().enumerate() {
+            let Some(rule) = goal.history.just_applied() else { continue };
+            let place = goal.history.heads.take(rule);
+            staying = staying
+                .or(place.filter(|place| self.induction.stays.get(place) == Some(&rule)).map(|_| index));
+            pin(&mut self.rewriter, &mut goal.state);
+        }
+        if let Some(index) = staying {
+            opened[index..].rotate_left(1);
+        }
+    }
+
+    /// Adds what the hypotheses under way say of the earlier rounds that a state is about.
+    pub(in crate::proof) fn recall_rounds(&mut self, state: &mut State) {
+        for cut in &self.induction.cuts {
+            let instances = cut.universals.instances(&mut self.rewriter, state);
+            if !instances.is_true() {
+                self.rewriter.restrict(state, &instances);
+            }
+        }
+    }
+
     /// Whether the goal is at the head of a loop, and is dealt with.
     #[inline]
     pub(in crate::proof) fn at_head(&mut self, goal: &mut Goal) -> Halting<bool> {
@@ -105,6 +129,7 @@ impl Prover<'_> {
     }
 
     fn visit_head(&mut self, loops: &dyn Loops, goal: &mut Goal) -> Halting<bool> {
+        let effort = self.counts();
         let (place, history) = (loops.place(&self.rewriter, &goal.state.term), &mut goal.history);
         history.heads.steps = history.steps;
         let visit = Visit {
@@ -113,7 +138,7 @@ impl Prover<'_> {
             steps: history.steps,
             splits: history.depth,
             scope: self.induction.cuts.len(),
-            effort: self.counts.steps,
+            effort,
         };
         let Some(position) = history.heads.position(place) else {
             history.heads.push(place, visit);
@@ -122,23 +147,35 @@ impl Prover<'_> {
         let turns = history.heads.turns(position);
         let head = history.heads.return_to(position);
         if let Some(cut) = head.cut {
-            self.induction.cuts[cut].arrivals.push(visit.state);
+            self.recall_rounds(&mut goal.state);
+            self.induction.cuts[cut].arrivals.push(goal.state.clone());
             self.close(goal, End::Empty);
             return Ok(true);
         }
         if head.visits.len() < MOST_VISITS {
-            if head.visits.last().is_some_and(|last| last.splits == visit.splits) {
-                head.visits.clear();
+            // One round may be known to be made. After more, the loop is not one on unknowns so far.
+            if let [.., earlier, _] = &head.visits[..]
+                && earlier.splits == visit.splits
+            {
+                head.visits.drain(..head.visits.len() - 1);
             }
             head.visits.push(Rc::new(visit));
+            head.rounds = head.visits.len() - 1;
+        } else {
+            head.rounds += 1;
         }
+        let rounds = head.rounds;
         let visits = head.visits.clone();
         let may_try = !history.may_merge
             && self.induction.cuts.len() < DEEPEST
             && self.induction.failures.get(&place).is_none_or(|failures| *failures < MOST_FAILURES)
             && !self.induction.tried.contains(&(visits[0].segment, visits[0].steps));
-        if may_try && visits.len() == 2 {
+        if may_try && visits.len() <= 3 {
             self.induction.stays.extend(turns.iter().map(|turn| (turn.place, turn.rule)));
+        }
+        let is_in_vain = self.induction.cuts.last().is_some_and(|cut| cut.setback.is_some());
+        if is_in_vain && visits.len() > 2 {
+            return Ok(true);
         }
         if may_try && visits.len() > 2 {
             let request = Request {
@@ -149,7 +186,7 @@ impl Prover<'_> {
                 stay: turns.first().copied(),
                 is_open: false,
             };
-            if let Some(request) = self.due(request, goal, place) {
+            if let Some(request) = self.due(request, goal, rounds) {
                 self.induction.request = Some(request);
                 if self.serve_requests(loops)? {
                     return Ok(true);
@@ -160,23 +197,25 @@ impl Prover<'_> {
     }
 
     /// `None` if unrolling may still be quicker.
-    fn due(&mut self, mut request: Request, goal: &Goal, place: u64) -> Option<Request> {
-        let (algebra, visits) = (self.rewriter.algebra.clone(), &request.visits);
-        let is_long = goal.history.depth >= visits[0].splits + MOST_SPLITS
-            || self.counts.steps >= visits[0].effort + MOST_STEPS;
-        if !is_long && visits.last().is_some_and(|last| last.steps < goal.history.steps) {
+    fn due(&mut self, mut request: Request, goal: &Goal, rounds: usize) -> Option<Request> {
+        let (algebra, visits, now) = (self.rewriter.algebra.clone(), &request.visits, self.counts());
+        let (first, place) = (&visits[0], request.history.heads.heads[request.position].place);
+        let is_long = rounds >= MANY_ROUNDS
+            && (goal.history.depth >= first.splits + MOST_SPLITS
+                || now.steps >= first.effort.steps + MOST_STEPS);
+        let is_costly =
+            rounds >= MANY_ROUNDS && now.solver_queries >= first.effort.solver_queries + MOST_QUERIES;
+        if !is_long && !is_costly && rounds >= MOST_VISITS {
             return None;
         }
         request.guards =
             Guard::of(&algebra, &visits.iter().map(|visit| &visit.state.path).collect::<Vec<_>>());
         let far = algebra.all(request.guards.iter().map(|guard| guard.allows(&algebra, &Term::int(HORIZON))));
         self.rewriter.enter(&goal.state.path);
-        request.is_open = match request.guards.is_empty() {
-            true => false,
-            false => !self.rewriter.entails(&algebra.not(&far)),
-        };
-        let splits_at_head = request.stay.is_some_and(|turn| turn.place == place);
-        let is_irregular = request.guards.is_empty() && splits_at_head && visits.len() == MOST_VISITS;
+        request.is_open = !request.guards.is_empty() && !self.rewriter.entails(&algebra.not(&far));
+        let splits_at_head =
+            request.stay.is_some_and(|turn| turn.place == place) && visits.len() == MOST_VISITS;
+        let is_irregular = request.guards.is_empty() && (splits_at_head || is_costly);
         (request.is_open || is_irregular || is_long).then_some(request)
     }
 
@@ -206,16 +245,16 @@ impl Prover<'_> {
         self.deferred.retain(is_elsewhere);
     }
 
-    fn give_up(&mut self, loops: &dyn Loops, request: &Request, Failed(goal): Failed) -> Halting<bool> {
+    fn give_up(&mut self, loops: &dyn Loops, request: &Request, Failed(miss): Failed) -> Halting<bool> {
         let (induction, entry) = (&mut self.induction, &request.visits[0]);
         let place = request.history.heads.heads[request.position].place;
-        *induction.failures.entry(place).or_default() += 1;
+        *induction.failures.entry(place).or_default() += if request.is_open { 1 } else { MOST_FAILURES };
         induction.tried.insert((entry.segment, entry.steps));
         induction.stays.clear();
         match induction.cuts.last_mut() {
             // Unrolling would not end, and the hypothesis around this one may be the one that is too weak.
             Some(cut) if request.is_open => {
-                cut.setback.get_or_insert(Failed(goal));
+                cut.setback.get_or_insert(Failed(miss));
                 return Ok(true);
             }
             Some(_) => return Ok(false),
@@ -224,10 +263,16 @@ impl Prover<'_> {
         induction.report.unrolled.insert(loops.describe(&self.rewriter, &entry.state.term));
         induction.open.extend(request.is_open.then_some(place));
         // No run need reach the state, but one from its model may well fail too.
-        let Some(goal) = goal else { return Ok(false) };
-        let Some(witness) = self.counterexample_near(&goal)? else { return Ok(false) };
-        self.fail(&goal, Some(witness))?;
-        Ok(true)
+        let Some(Miss { goal, is_short, hints }) = miss else { return Ok(false) };
+        for hint in hints.into_iter().chain([Term::TRUE]) {
+            let mut guided = goal.clone();
+            self.rewriter.restrict(&mut guided.state, &self.rewriter.algebra.and(&hint, &is_short));
+            if let Some(witness) = self.counterexample_near(&guided)? {
+                self.fail(&goal, Some(witness))?;
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// Whether the goal waits, since unrolling one path to the limit would hide the failures of others.
@@ -245,5 +290,16 @@ impl Prover<'_> {
         }
         self.deferred.push(goal.clone());
         Ok(true)
+    }
+}
+
+/// Where a loop ends, its count is both at least and at most its bound. As an equation, that puts one in the place of
+/// the other, and so leaves less for the solver to do in what follows.
+fn pin(rewriter: &mut Rewriter, state: &mut State) {
+    let Some(equation) = state.path.last_pinned(&rewriter.algebra) else { return };
+    let mut pinned = state.clone();
+    rewriter.enter(&state.path);
+    if rewriter.assume(&mut pinned, &equation).is_ok() && rewriter.obligations.is_empty() {
+        *state = pinned;
     }
 }

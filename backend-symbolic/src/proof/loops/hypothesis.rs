@@ -10,11 +10,10 @@ use dashu_int::ops::RemEuclid;
 use itertools::Itertools;
 use kcore::{Hook, SortId};
 
-use super::bytes::word;
 use super::candidate::Candidate;
 use super::site::Site;
 use super::template::{Holes, has_root};
-use crate::algebra::{Algebra, Substitution};
+use crate::algebra::{Algebra, Bounds, Substitution};
 use crate::rewrite::{Rewriter, State};
 use crate::term::{Operator, Term};
 
@@ -58,6 +57,21 @@ impl Hypothesis {
         // The first restriction gives the state a version of its own, whether or not there are others.
         for formula in [Term::TRUE].into_iter().chain(conditions).chain(self.holes.domain.iter().cloned()) {
             rewriter.restrict(&mut state, &algebra.plain().substitute(&formula, &solved));
+        }
+        // A number that an equation does not give, such as half of a square, is at least bounded by it.
+        for condition in &self.conditions {
+            let equation = algebra.plain().substitute(&condition.formula(&algebra), &solved);
+            if let (Some(variable), Some([sum, value])) =
+                (&condition.solves, equation.operands(Operator::Equal))
+                && let Some((factor, _)) = sum.summands().1.find(|(_, monomial)| *monomial == variable)
+            {
+                let multiple = algebra.multiply(&Term::int(factor), variable);
+                let rest = algebra.subtract(value, &algebra.subtract(sum, &multiple));
+                let Bounds { least, greatest } = state.path.interval(&algebra, &rest);
+                let lower = least.map(|least| algebra.at_most(&Term::int(least), &multiple));
+                let upper = greatest.map(|greatest| algebra.at_most(&multiple, &Term::int(greatest)));
+                rewriter.restrict(&mut state, &algebra.all(lower.into_iter().chain(upper)));
+            }
         }
         state.term = Site::new(rewriter, entry, &state).instance(&self.term, &solved);
         (state, solved)
@@ -146,7 +160,7 @@ fn differences_within(site: &mut Site, left: &Term, right: &Term, range: Range) 
     if one == other {
         return Vec::new();
     }
-    let size = word(&algebra).map_or(1, |(_, size)| size);
+    let size = site.word().map_or(1, |(_, size)| size);
     if let [Some(one), Some(other)] = [&one, &other].map(|bytes| bytes.as_literal()?.as_bytes()) {
         // Whole words, as far as they lie in the range.
         let skew = usize::try_from(range.start.summands().0.rem_euclid(IBig::from(size))).unwrap_or(0);

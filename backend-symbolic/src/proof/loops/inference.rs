@@ -1,6 +1,7 @@
 //! Makes a hypothesis from the visits to a loop that are known, and weakens it when a round does not keep to it.
 //! This is the Houdini algorithm (Flanagan and Leino), over a template that is widened along with it.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use itertools::Itertools;
@@ -15,6 +16,7 @@ use super::hypothesis::{Hypothesis, Round};
 use super::site::Site;
 use super::template::{Holes, Number, Position, Shape, Surroundings};
 use crate::algebra::{Algebra, Substitution};
+use crate::condition::PathCondition;
 use crate::rewrite::{Rewriter, State};
 use crate::term::{Operator, Term};
 
@@ -25,6 +27,8 @@ pub struct Inference {
     pub entry: State,
     shape: Shape,
     pub around: Surroundings,
+    /// The variable of the conditions that are about every round so far.
+    pub any_round: Term,
     pub guards: Vec<Guard>,
     /// The values of the holes at the first visit.
     pub first: Substitution,
@@ -39,6 +43,10 @@ pub struct Inference {
     sampled: FxHashMap<Term, bool>,
     /// The formulas that some round has not kept.
     pub dropped: FxHashSet<Term>,
+    /// The texts of the suggestions that were last tried in vain.
+    pub refused: BTreeSet<String>,
+    /// Where a round has not kept a condition, each with the count of the rounds before.
+    pub breaches: Vec<(PathCondition, Term)>,
     restarts: u32,
 }
 
@@ -63,8 +71,10 @@ impl Inference {
     /// `visits` follow each other on one path.
     pub fn new(rewriter: &mut Rewriter, visits: &[&State], guards: Vec<Guard>) -> Inference {
         let entry = visits[0].clone();
+        let any_round = rewriter.algebra.fresh("anyRound", SortId::INT);
         let terms = entry.path.conjuncts().into_iter().chain(entry.values.iter().cloned());
-        let outer = terms.chain([entry.term.clone()]).flat_map(|term| term.variables()).collect();
+        let outer =
+            terms.chain([entry.term.clone(), any_round.clone()]).flat_map(|term| term.variables()).collect();
         let arrival = |(index, state): (usize, &&State)| Arrival {
             state: (*state).clone(),
             start: Rc::default(),
@@ -74,6 +84,7 @@ impl Inference {
             shape: Shape::Kept(entry.term.clone()),
             around: Surroundings { outer, count: rewriter.algebra.fresh("rounds", SortId::INT) },
             entry,
+            any_round,
             guards,
             first: Substitution::default(),
             arrivals: visits.iter().enumerate().skip(1).map(arrival).collect(),
@@ -82,6 +93,8 @@ impl Inference {
             added: Vec::new(),
             sampled: FxHashMap::default(),
             dropped: FxHashSet::default(),
+            refused: BTreeSet::new(),
+            breaches: Vec::new(),
             restarts: 0,
         };
         inference.widen(rewriter, 0);
@@ -139,10 +152,7 @@ impl Inference {
             let value = self.first.get(&number.variable).map_or(Term::int(0), |word| unsigned(&site, word));
             self.first.insert(number.variable.clone(), value);
         }
-        let rounds =
-            (0..self.arrivals.len()).map(|index| self.round(rewriter, &holes, index).1).collect_vec();
-        let mut candidates =
-            self.guesses(&mut Site::new(rewriter, &self.entry, &self.entry), &holes, &rounds);
+        let mut candidates = self.guesses(rewriter, &holes);
         candidates.extend(self.added.iter().cloned());
         candidates.retain(|candidate| !self.dropped.contains(&candidate.formula(&rewriter.algebra)));
         let conditions = self.admitted(rewriter, &holes, candidates);
@@ -179,7 +189,9 @@ impl Inference {
             if candidates.iter().any(|(formula, _)| !self.sampled.contains_key(formula)) {
                 let (mut site, round) = self.round(rewriter, holes, index);
                 candidates.retain(|(formula, it)| {
-                    self.sampled.contains_key(formula) || it.holds(&mut site, &round)
+                    self.sampled.contains_key(formula)
+                        || index > 0 && it.is_stepwise()
+                        || it.holds(&mut site, &round)
                 });
             }
         }
@@ -235,9 +247,12 @@ impl Inference {
         let mut wrapping = Vec::new();
         for index in from..self.arrivals.len() {
             let (mut site, round) = self.round(rewriter, holes, index);
-            for broken in kept.extract_if(.., |condition| !condition.holds(&mut site, &round)) {
+            for broken in
+                kept.extract_if(.., |condition| !condition.holds_with_effort(&mut site, &round)).collect_vec()
+            {
                 is_reshaped |= broken.solves.is_some();
                 self.dropped.insert(broken.formula(&algebra));
+                self.note_breach(&mut site, &round, broken);
             }
             wrapping
                 .extend(holes.numbers.iter().map(|number| change(&algebra, holes, &round, &number.variable)));
@@ -249,11 +264,32 @@ impl Inference {
         if self.widen_bytes(rewriter, hypothesis, from) || kept.len() < hypothesis.conditions.len() {
             return Finding::Broken;
         }
+        if from < self.arrivals.len() && self.has_new_equation(rewriter, hypothesis) {
+            return Finding::Broken;
+        }
         let fits = |index: usize| {
             let (mut site, round) = self.round(rewriter, holes, index);
             hypothesis.fits(&mut site, &round, &self.arrivals[index].state.term)
         };
         if (from..self.arrivals.len()).all(fits) { Finding::Kept } else { Finding::Hopeless }
+    }
+
+    /// General rounds show changes of a higher degree than the samples can.
+    fn has_new_equation(&mut self, rewriter: &mut Rewriter, hypothesis: &Hypothesis) -> bool {
+        let is_solved =
+            |number: &Term| hypothesis.conditions.iter().any(|it| it.solves.as_ref() == Some(number));
+        let mut equations = self.guesses(rewriter, &hypothesis.holes);
+        equations.retain(|candidate| {
+            candidate.solves.as_ref().is_some_and(|number| !is_solved(number))
+                && !self.dropped.contains(&candidate.formula(&rewriter.algebra))
+        });
+        !self.admitted(rewriter, &hypothesis.holes, equations).is_empty()
+    }
+
+    pub fn note_breach(&mut self, site: &mut Site, round: &Round, broken: &Candidate) {
+        let algebra = site.algebra();
+        let breach = algebra.not(&site.instance(&broken.formula(&algebra), &round.after));
+        self.breaches.push((site.supposing(&breach).path, round.before[&self.around.count].clone()));
     }
 
     /// A number may seem to change irregularly only because nothing said that it fits its field.
@@ -288,7 +324,13 @@ impl Inference {
 /// The conditions of a hypothesis that tell a reader something.
 pub fn describe(loops: &dyn Loops, algebra: &Algebra, hypothesis: &Hypothesis) -> Vec<String> {
     let text = |condition: &Candidate| match &condition.wording {
-        Wording::Formula => Some(loops.show(algebra, &condition.shown(algebra))),
+        Wording::Formula => {
+            let export = algebra.export(&[condition.shown(algebra)]);
+            export
+                .terms
+                .first()
+                .map(|it| loops.reword(kcore::print::formula(&export.signature, it, &export.variables)))
+        }
         Wording::Text(text) => Some(text.clone()),
         Wording::Silent => None,
     };

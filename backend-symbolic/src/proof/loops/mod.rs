@@ -2,7 +2,8 @@
 //! conditions that hold at the first. The search goes on from there, and a path that comes back once more is closed
 //! if it is an instance of both.
 //!
-//! Only [`hypothesis`] has to be right for a proof to be. The other files guess, and a wrong guess costs time.
+//! A proof rests on [`hypothesis`] and [`candidate`], which check, and on [`attempt`], which leaves no path out. The
+//! other files guess, and a wrong guess costs only time.
 
 mod attempt;
 mod bytes;
@@ -18,6 +19,7 @@ mod site;
 mod table;
 mod template;
 mod trail;
+mod universal;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -30,7 +32,6 @@ use serde::{Deserialize, Serialize};
 pub(super) use head::Induction;
 pub(super) use trail::Trail;
 
-use crate::algebra::Algebra;
 use crate::rewrite::{Rewriter, State};
 use crate::term::Term;
 
@@ -45,19 +46,20 @@ pub trait Loops {
     /// The same place, for a reader.
     fn describe(&self, rewriter: &Rewriter, configuration: &Term) -> String;
 
-    /// A condition of an invariant, for a reader.
-    fn show(&self, algebra: &Algebra, formula: &Term) -> String {
-        let export = algebra.export(std::slice::from_ref(formula));
-        export
-            .terms
-            .iter()
-            .map(|term| kcore::print::formula(&export.signature, term, &export.variables))
-            .collect()
+    /// A condition of an invariant for a reader, given how the definition writes it.
+    fn reword(&self, condition: String) -> String {
+        condition
     }
 
     /// Formulas that may hold at every visit. `template` is the configuration with a variable for whatever changes,
-    /// and `entry` is the first visit. Those that are shown to hold are used.
-    fn suggest(&self, _rewriter: &mut Rewriter, _template: &Term, _entry: &State) -> Vec<Suggestion> {
+    /// `count` is the number of rounds so far, and `entry` is the first visit. Those that are shown to hold are used.
+    fn suggest(
+        &self,
+        _rewriter: &mut Rewriter,
+        _template: &Term,
+        _count: &Term,
+        _entry: &State,
+    ) -> Vec<Suggestion> {
         Vec::new()
     }
 }
@@ -82,6 +84,8 @@ pub struct LoopReport {
     pub invariants: BTreeSet<Invariant>,
     /// The places of those for which none was found, and which were unrolled.
     pub unrolled: BTreeSet<String>,
+    /// The texts of the suggestions for those that were not shown to hold.
+    pub refused: BTreeSet<String>,
 }
 
 /// What holds at every visit to a place.

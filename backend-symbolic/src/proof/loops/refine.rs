@@ -5,17 +5,20 @@ use dashu_int::IBig;
 use dashu_int::ops::Gcd;
 use itertools::Itertools;
 use kcore::{Hook, SortId};
+use rustc_hash::FxHashMap;
 
-use super::Loops;
+use super::attempt::Miss;
 use super::candidate::{Candidate, Passed, Wording};
 use super::equations::change;
-use super::guard::{excesses, news};
-use super::hypothesis::Hypothesis;
+use super::guard::{Guard, excesses, news};
+use super::hypothesis::{Hypothesis, Round};
 use super::inference::Inference;
 use super::site::Site;
 use super::template::Holes;
+use super::universal::Universals;
+use super::{Loops, Suggestion};
 use crate::algebra::{Algebra, Substitution};
-use crate::condition::Satisfiability;
+use crate::condition::{PathCondition, Satisfiability};
 use crate::rewrite::{Rewriter, State};
 use crate::term::{Operator, Term};
 
@@ -24,6 +27,11 @@ const MOST_DENIED: usize = 4;
 /// How many indices are tried, and how many numbers are compared in pairs.
 const MOST_INDICES: usize = 3;
 const MOST_COMPARED: usize = 6;
+/// A round is late if so many come before it. How many such rounds guide the search for a counterexample.
+const LATE: i64 = 4;
+const MOST_HINTS: usize = 2;
+/// The most rounds of a run that is tried as one.
+const LONGEST_REPLAY: i64 = 1 << 16;
 
 /// A hypothesis, the state that it gives, and a state after that which fails.
 pub struct Setback<'a> {
@@ -38,23 +46,31 @@ impl Inference {
     pub fn refine(&mut self, rewriter: &mut Rewriter, loops: &dyn Loops, setback: &Setback) -> bool {
         let Setback { hypothesis, .. } = setback;
         let (algebra, holes) = (rewriter.algebra.clone(), &hypothesis.holes);
-        let suggestions = loops.suggest(rewriter, &hypothesis.term, &self.entry);
+        let suggestions = loops.suggest(rewriter, &hypothesis.term, &self.around.count, &self.entry);
+        self.refused = suggestions.iter().map(|suggestion| suggestion.text.clone()).collect();
         let suggestions = self.plausible(rewriter, holes, suggestions);
         let mut entry = Site::new(rewriter, &self.entry, &self.entry);
         let supplied = suggestions
             .into_iter()
             .filter_map(|it| Candidate::new(&mut entry, it.formula, Wording::Text(it.text)));
         let supplied = supplied.collect_vec();
-        let mut sets = vec![supplied.clone(), [supplied, self.inferred(rewriter, setback)].concat()];
-        sets.retain(|set| !set.is_empty());
-        let known = hypothesis.conditions.iter().map(|condition| condition.formula(&algebra)).collect_vec();
-        let found = sets.into_iter().find_map(|mut set| {
-            set.retain(|candidate| !known.contains(&candidate.formula(&algebra)));
-            let admitted = self.admitted(rewriter, holes, set);
-            let kept = self.kept(rewriter, holes, admitted);
+        let inferred = [supplied.clone(), self.inferred(rewriter, setback)].concat();
+        let universals = self.universals(rewriter, setback);
+        let sets = [supplied, inferred.clone(), [inferred, universals.clone()].concat()];
+        let found = sets.into_iter().dedup_by(|one, other| one.len() == other.len()).find_map(|set| {
+            let kept = self.inductive(rewriter, hypothesis, set);
             self.excludes(rewriter, setback, &kept).then_some(kept)
         });
-        let Some(mut found) = found else { return false };
+        let Some(mut found) = found else {
+            // What the rounds have tested may be what a later loop lacks for an invariant of its own.
+            let is_own = |it: &Term| self.around.outer.contains(it) || holes.variables.contains(it);
+            let has_later_loop =
+                algebra.all(setback.failed.path.conjuncts()).variables().iter().any(|it| !is_own(it));
+            let kept =
+                self.inductive(rewriter, hypothesis, if has_later_loop { universals } else { Vec::new() });
+            self.adopt(&algebra, &kept);
+            return !kept.is_empty();
+        };
         // Each condition burdens the solver and the reader.
         for index in (0..found.len()).rev() {
             let mut fewer = found.clone();
@@ -66,9 +82,74 @@ impl Inference {
                 found = fewer;
             }
         }
-        found.iter().for_each(|candidate| _ = self.dropped.remove(&candidate.formula(&algebra)));
-        self.added.extend(found);
+        self.adopt(&algebra, &found);
         true
+    }
+
+    /// Those candidates that are new, and that hold wherever that is known.
+    fn inductive(
+        &mut self,
+        rewriter: &mut Rewriter,
+        hypothesis: &Hypothesis,
+        mut set: Vec<Candidate>,
+    ) -> Vec<Candidate> {
+        let algebra = rewriter.algebra.clone();
+        let known = hypothesis.conditions.iter().map(|condition| condition.formula(&algebra)).collect_vec();
+        set.retain(|candidate| {
+            let formula = candidate.formula(&algebra);
+            !known.contains(&formula) && self.added.iter().all(|added| added.formula(&algebra) != formula)
+        });
+        let admitted = self.admitted(rewriter, &hypothesis.holes, set);
+        let kept = self.kept(rewriter, &hypothesis.holes, admitted);
+        for candidate in kept.iter().chain(&hypothesis.conditions) {
+            if let Wording::Text(text) = &candidate.wording {
+                self.refused.remove(text);
+            }
+        }
+        kept
+    }
+
+    fn adopt(&mut self, algebra: &Algebra, candidates: &[Candidate]) {
+        candidates.iter().for_each(|candidate| _ = self.dropped.remove(&candidate.formula(algebra)));
+        self.added.extend_from_slice(candidates);
+    }
+
+    /// Those of these conditions that are about every round.
+    pub fn universals_among(
+        &self,
+        algebra: &Algebra,
+        conditions: &[Candidate],
+        solved: &Substitution,
+    ) -> Universals {
+        let formulas = conditions.iter().map(|condition| condition.formula(algebra));
+        let formulas = formulas.filter(|formula| formula.contains(&self.any_round));
+        Universals {
+            entry: self.entry.clone(),
+            any_round: self.any_round.clone(),
+            formulas: formulas.map(|formula| algebra.plain().substitute(&formula, solved)).collect(),
+        }
+    }
+
+    /// Adds what this loop knows of the inputs from which a real run may miss the target too: the conditions under
+    /// which a round that comes too late for unrolling has broken a candidate.
+    pub fn guide(&self, rewriter: &mut Rewriter, miss: &mut Miss) {
+        let algebra = rewriter.algebra.clone();
+        let is_short = |count: &Term| algebra.at_most(count, &Term::int(LONGEST_REPLAY));
+        let count = Site::new(rewriter, &self.entry, &miss.goal.state).narrowed(&self.around.count);
+        miss.is_short = algebra.and(&miss.is_short, &is_short(&count));
+        let mut is_late = |(path, count): &&(_, Term)| {
+            rewriter.solver.entails(path, &algebra.at_most(&Term::int(LATE), count))
+                && !rewriter.solver.entails(path, &algebra.not(&is_short(count)))
+        };
+        // The variables of the template are those of another round than the one that the miss follows.
+        let renamed = |(path, count): &(PathCondition, Term)| {
+            let condition = algebra.all(news(&self.entry.path, path).into_iter().chain([is_short(count)]));
+            let own =
+                condition.variables().into_iter().filter(|variable| !self.around.outer.contains(variable));
+            let renaming = own.map(|variable| (variable.clone(), algebra.fresh("late", variable.sort())));
+            algebra.plain().substitute(&condition, &renaming.collect())
+        };
+        miss.hints.extend(self.breaches.iter().rev().filter(&mut is_late).map(renamed).take(MOST_HINTS));
     }
 
     /// The suggestions that are not false on one run through the samples, which is quicker to tell than that they
@@ -77,8 +158,8 @@ impl Inference {
         &self,
         rewriter: &mut Rewriter,
         holes: &Holes,
-        mut suggestions: Vec<super::Suggestion>,
-    ) -> Vec<super::Suggestion> {
+        mut suggestions: Vec<Suggestion>,
+    ) -> Vec<Suggestion> {
         let algebra = rewriter.algebra.clone();
         for index in 0..self.samples {
             if suggestions.is_empty() {
@@ -90,7 +171,7 @@ impl Inference {
             let Some(values) = site.rewriter.solver.model(&site.path, &variables, &mut |_, _| None) else {
                 continue;
             };
-            let model: rustc_hash::FxHashMap<_, _> = variables.into_iter().zip(values).collect();
+            let model: FxHashMap<_, _> = variables.into_iter().zip(values).collect();
             let value = |variable: &Term| {
                 algebra.evaluate(round.after.get(variable).unwrap_or(variable), &mut |it, _| {
                     model.get(it).cloned()
@@ -103,18 +184,39 @@ impl Inference {
     }
 
     /// The most of these candidates that the rounds of the last hypothesis keep, if they hold before them.
-    fn kept(&self, rewriter: &mut Rewriter, holes: &Holes, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
-        let algebra = rewriter.algebra.clone();
+    fn kept(
+        &mut self,
+        rewriter: &mut Rewriter,
+        holes: &Holes,
+        mut candidates: Vec<Candidate>,
+    ) -> Vec<Candidate> {
+        let (algebra, count) = (rewriter.algebra.clone(), self.around.count.clone());
+        let is_late = |site: &Site, round: &Round| {
+            site.path.quick(&algebra, &algebra.at_most(&Term::int(LATE), &round.before[&count])) == Some(true)
+        };
+        // What only a late round breaks is likely to be a fault of the program, and not of the guess.
+        let order = (self.latest..self.arrivals.len()).sorted_by_cached_key(|&index| {
+            let (site, round) = self.round(rewriter, holes, index);
+            is_late(&site, &round)
+        });
         loop {
-            let count = candidates.len();
-            for index in self.latest..self.arrivals.len() {
+            let size = candidates.len();
+            for index in order.clone() {
                 let (mut site, round) = self.round(rewriter, holes, index);
                 let before = candidates.iter().map(|it| site.instance(&it.formula(&algebra), &round.before));
                 let before = algebra.all(before.collect_vec());
                 let mut site = site.supposing(&before);
-                candidates.retain(|candidate| candidate.holds(&mut site, &round));
+                let broken = candidates.extract_if(.., |candidate| match candidate.wording {
+                    Wording::Text(_) => !candidate.holds_with_effort(&mut site, &round),
+                    Wording::Formula | Wording::Silent => !candidate.holds(&mut site, &round),
+                });
+                if let Some(broken) =
+                    broken.max_by_key(Candidate::is_stepwise).filter(|_| is_late(&site, &round))
+                {
+                    self.note_breach(&mut site, &round, &broken);
+                }
             }
-            if candidates.len() == count || candidates.is_empty() {
+            if candidates.len() == size || candidates.is_empty() {
                 return candidates;
             }
         }
@@ -122,10 +224,12 @@ impl Inference {
 
     fn excludes(&self, rewriter: &mut Rewriter, setback: &Setback, candidates: &[Candidate]) -> bool {
         let algebra = rewriter.algebra.clone();
+        let instances =
+            self.universals_among(&algebra, candidates, setback.solved).instances(rewriter, setback.failed);
         let mut site = Site::new(rewriter, &self.entry, setback.failed);
         let all = algebra.all(candidates.iter().map(|candidate| candidate.formula(&algebra)));
         let all = site.narrowed(&algebra.plain().substitute(&all, setback.solved));
-        let site = site.supposing(&all);
+        let site = site.supposing(&algebra.and(&all, &instances));
         !candidates.is_empty() && site.rewriter.solver.satisfiable(&site.path) == Satisfiability::Unsat
     }
 
@@ -133,17 +237,29 @@ impl Inference {
         let (algebra, holes) = (rewriter.algebra.clone(), &setback.hypothesis.holes);
         let is_known = |it: &Term| self.around.outer.contains(it) || holes.variables.contains(it);
         let mut met = news(&setback.start.path, &setback.failed.path);
-        met.retain(|conjunct| conjunct.variables().iter().all(is_known));
+        let site = Site::new(rewriter, &self.entry, setback.failed);
+        let assumed =
+            algebra.all(setback.start.path.conjuncts().iter().map(|conjunct| site.narrowed(conjunct)));
+        met.retain(|conjunct| {
+            !assumed.conjuncts().contains(conjunct) && conjunct.variables().iter().all(is_known)
+        });
         let denials = self.denials(&algebra, &met);
-        let mut formulas = self.from_rounds(rewriter, setback);
+        let general = denials.iter().flat_map(|denial| self.up_to_count(&algebra, denial)).collect_vec();
+        let denials = denials.into_iter().chain(general).unique().collect_vec();
+        let mut formulas = self.bounds_of_rounds(rewriter, setback);
         formulas.extend(self.comparisons(&algebra, setback));
-        formulas.extend(denials.iter().flat_map(|denial| self.up_to_count(&algebra, denial)));
+        let mut candidates = self.guesses(rewriter, holes);
         let mut entry = Site::new(rewriter, &self.entry, &self.entry);
-        let mut candidates = self.absence_of_wrapping(&mut entry, holes, &met);
+        candidates.extend(self.absence_of_wrapping(&mut entry, holes, &met));
         candidates
             .extend(formulas.into_iter().filter_map(|it| Candidate::new(&mut entry, it, Wording::Formula)));
         let ranges = self.passed_indices(&algebra, setback, &denials);
-        for denial in denials.into_iter().filter_map(|it| Candidate::new(&mut entry, it, Wording::Formula)) {
+        // With `false`, it says that an index is never passed.
+        for denial in denials
+            .into_iter()
+            .chain([Term::FALSE])
+            .filter_map(|it| Candidate::new(&mut entry, it, Wording::Formula))
+        {
             candidates.extend(ranges.iter().map(|passed| denial.once(passed.clone())));
             candidates.push(denial);
         }
@@ -162,7 +278,7 @@ impl Inference {
 
     /// A formula with the count in place of the bound at which the loop ends.
     fn up_to_count(&self, algebra: &Algebra, formula: &Term) -> Vec<Term> {
-        let replaced = |guard: &super::guard::Guard| {
+        let replaced = |guard: &Guard| {
             let end = algebra
                 .add(&guard.excess, &algebra.multiply(&Term::int(guard.step.clone()), &self.around.count));
             let (_, bound) =
@@ -174,7 +290,7 @@ impl Inference {
     }
 
     /// What the comparisons that a round has passed say of the values after it, and the steps that numbers keep to.
-    fn from_rounds(&self, rewriter: &mut Rewriter, setback: &Setback) -> Vec<Term> {
+    fn bounds_of_rounds(&self, rewriter: &mut Rewriter, setback: &Setback) -> Vec<Term> {
         let (algebra, holes, zero) = (rewriter.algebra.clone(), &setback.hypothesis.holes, Term::int(0));
         let (mut formulas, mut strides) = (Vec::new(), vec![Some(IBig::ZERO); holes.numbers.len()]);
         for index in self.latest..self.arrivals.len() {
@@ -184,7 +300,10 @@ impl Inference {
                 if !self.around.is_fixed(&excess) {
                     let step = if self.around.is_fixed(&step) { step } else { Term::int(1) };
                     let bound = algebra.at_most(&excess, &step);
-                    formulas.extend([algebra.or(&algebra.at_most(&self.around.count, &zero), &bound), bound]);
+                    formulas.extend([
+                        bound.clone(),
+                        algebra.or(&algebra.at_most(&self.around.count, &zero), &bound),
+                    ]);
                 }
             }
             for (number, stride) in holes.numbers.iter().zip(&mut strides) {
@@ -233,7 +352,10 @@ impl Inference {
     /// bound or reads something at.
     fn passed_indices(&self, algebra: &Algebra, setback: &Setback, denials: &[Term]) -> Vec<Passed> {
         let monomials = |term: &Term| term.summands().1.map(|(_, monomial)| monomial.clone()).collect_vec();
-        let bounds = self.guards.iter().flat_map(|guard| monomials(&guard.excess)).collect_vec();
+        let mut bounds = self.guards.iter().flat_map(|guard| monomials(&guard.excess)).collect_vec();
+        let exit =
+            excesses(algebra, &setback.start.path, &setback.failed.path).into_iter().map(|it| monomials(&it));
+        bounds.extend(exit.take(usize::from(bounds.is_empty())).flatten());
         let mut indices = Vec::new();
         for conjunct in setback.failed.path.conjuncts().iter().rev() {
             if let Some([sum, _]) = conjunct.polarity().0.operands(Operator::AtMost) {

@@ -28,6 +28,12 @@ impl<'s, 'r> Site<'s, 'r> {
         self.rewriter.algebra.clone()
     }
 
+    /// The machine integer that byte strings are read as, with its size in bytes.
+    pub fn word(&self) -> Option<(SortId, usize)> {
+        let sort = self.rewriter.rules.word()?;
+        Some((sort, self.rewriter.algebra.width(sort) / 8)).filter(|(_, size)| *size > 0)
+    }
+
     /// The part of this state in which `formula` holds.
     pub fn supposing(&mut self, formula: &Term) -> Site<'_, 'r> {
         let mut path = self.path.clone();

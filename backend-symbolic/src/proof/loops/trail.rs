@@ -7,7 +7,7 @@ use std::rc::Rc;
 use kcore::RuleId;
 use rustc_hash::FxBuildHasher;
 
-use crate::proof::SegmentId;
+use crate::proof::{Counts, SegmentId};
 use crate::rewrite::State;
 
 /// Heads beyond so many are not followed.
@@ -25,8 +25,10 @@ pub struct Trail {
 #[derive(Clone)]
 pub(super) struct Head {
     pub place: u64,
-    /// The latest visits, between each two of which the path has split.
+    /// The first few visits, from when the path began to split in the loop.
     pub visits: Vec<Rc<Visit>>,
+    /// How many rounds it has made since the first of them.
+    pub rounds: usize,
     /// The rule that the path took at its first split after the last visit, if that came before another head.
     pub taken: Option<RuleId>,
     /// The attempt at induction that starts here, by its depth.
@@ -40,8 +42,8 @@ pub(super) struct Visit {
     pub splits: u32,
     /// How many attempts at induction were under way.
     pub scope: usize,
-    /// How many steps the whole proof had taken.
-    pub effort: u64,
+    /// How far the whole proof had got.
+    pub effort: Counts,
 }
 
 impl Trail {
@@ -56,6 +58,7 @@ impl Trail {
             self.heads.push_back(Rc::new(Head {
                 place,
                 visits: vec![Rc::new(visit)],
+                rounds: 0,
                 taken: None,
                 cut: None,
             }));

@@ -28,6 +28,8 @@ pub struct Fusion<'r> {
     segments: Vec<Segment<'r>>,
     /// No recording passes over a state that may match one of these.
     stops: Vec<&'r kcore::Term>,
+    /// Nor over one that one of these rules gives.
+    last_rules: Vec<RuleId>,
     /// The first holds the configuration, and each operation adds one.
     registers: Vec<Term>,
 }
@@ -103,8 +105,8 @@ impl From<Halt> for Dropped {
 }
 
 impl<'r> Fusion<'r> {
-    pub fn new(stops: Vec<&'r kcore::Term>) -> Fusion<'r> {
-        Fusion { segments: Vec::new(), stops, registers: Vec::new() }
+    pub fn new(stops: Vec<&'r kcore::Term>, last_rules: Vec<RuleId>) -> Fusion<'r> {
+        Fusion { segments: Vec::new(), stops, last_rules, registers: Vec::new() }
     }
 
     /// Takes some steps, each of which would be a [`Step::Moved`](super::Step::Moved), and gives their rules. With `None`,
@@ -160,7 +162,7 @@ impl<'r> Fusion<'r> {
 
     fn record(&mut self, rewriter: &mut Rewriter<'r>, term: &Term) -> Result<(Term, Rc<[RuleId]>), Dropped> {
         let mut recorder = Recorder::new(rewriter, &self.stops, term);
-        let (result, rules) = recorder.steps()?;
+        let (result, rules) = recorder.steps(&self.last_rules)?;
         let term = result.value(&recorder.registers).clone();
         let (mut at, mut operations) = (0, Vec::new());
         for entry in recorder.entries {

@@ -60,7 +60,7 @@ impl<'a, 'r> Recorder<'a, 'r> {
     }
 
     /// It ends once the computation is again one that it knows nothing of, as after each instruction of a machine.
-    pub(super) fn steps(&mut self) -> Recorded<(Operand, Rc<[RuleId]>)> {
+    pub(super) fn steps(&mut self, last_rules: &[RuleId]) -> Recorded<(Operand, Rc<[RuleId]>)> {
         let (rules, mut state, mut taken) = (self.rewriter.rules, Known::Register(0), Vec::new());
         while taken.len() < MOST_STEPS {
             let Some((action, values)) =
@@ -71,7 +71,10 @@ impl<'a, 'r> Recorder<'a, 'r> {
             state = self.evaluate(action.rule, &action.right, Scope::Rule(&values))?;
             taken.push(action.rule);
             let may_stop = self.stops.iter().any(|stop| state.may_match(&rules.theory.signature, stop));
-            if may_stop || self.computation(&state).is_none_or(|k| k.head().is_none()) {
+            if may_stop
+                || last_rules.contains(&action.rule)
+                || self.computation(&state).is_none_or(|k| k.head().is_none())
+            {
                 break;
             }
         }

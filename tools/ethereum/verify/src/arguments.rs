@@ -222,7 +222,7 @@ impl Array {
 }
 
 /// Whether the word with this unsigned value is in a range.
-fn fits(algebra: &Algebra, number: &Term, range: &Range) -> Term {
+pub fn fits(algebra: &Algebra, number: &Term, range: &Range) -> Term {
     match *range {
         Range::Unsigned { bits } => algebra.less(number, &two_to(bits)),
         Range::Enum { members } => algebra.less(number, &Term::int(members)),

@@ -6,7 +6,7 @@ use std::fmt;
 use kite_symbolic::proof::Invariant;
 use serde::Serialize;
 
-use crate::{Assumption, Case, Violation};
+use crate::{Assumption, Case, SummaryUse, Violation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -38,6 +38,7 @@ pub struct Finding {
     pub assumptions: BTreeSet<Assumption>,
     /// Those of the loops that were proved by induction.
     pub invariants: BTreeSet<Invariant>,
+    pub summaries: BTreeSet<SummaryUse>,
     pub paths: u64,
     pub steps: u64,
     pub solver_queries: u64,
@@ -60,6 +61,7 @@ impl Finding {
             samples,
             assumptions,
             invariants: BTreeSet::new(),
+            summaries: BTreeSet::new(),
             paths,
             steps,
             solver_queries,

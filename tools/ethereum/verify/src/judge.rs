@@ -2,7 +2,7 @@
 
 use alloy_primitives::Bytes;
 use alloy_sol_types::{Revert, SolError};
-use kcore::{Diagnostic, Value};
+use kcore::{Diagnostic, RuleId, Value};
 use kite_monitor::Property;
 use kite_symbolic::proof::{Failure, Judge, Outcome, Reason};
 use kite_symbolic::rewrite::{Halt, Halting, Instances, Limit, Rewriter, State};
@@ -11,6 +11,7 @@ use kite_symbolic::term::Term;
 use crate::arguments::Array;
 use crate::cheatcodes;
 use crate::deployment::Deployment;
+use crate::loops::Summaries;
 use crate::names::{Ending, Names};
 use crate::verifier::Verifier;
 use crate::witness::Witness;
@@ -30,6 +31,7 @@ pub struct TestJudge<'a, 'v> {
     pub test: &'a Test<'a>,
     pub deployment: &'a Deployment,
     pub arrays: Vec<Array>,
+    pub summaries: Summaries<'a, 'v>,
     /// Whether some path may reach the end of the test.
     pub has_returned: bool,
     pub paths: u64,
@@ -86,6 +88,14 @@ impl Judge for TestJudge<'_, '_> {
         }
         self.obstacle.get_or_insert(obstacle);
         Ok(false)
+    }
+
+    fn summarised_rule(&self) -> Option<RuleId> {
+        self.summaries.start
+    }
+
+    fn summarise(&mut self, rewriter: &mut Rewriter, state: &State) -> Option<Vec<State>> {
+        self.summaries.apply(rewriter, state)
     }
 
     fn refutes_near(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool> {

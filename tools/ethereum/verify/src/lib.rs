@@ -4,6 +4,7 @@
 //! a failure. What a call does, cheatcodes included, is up to the definition.
 
 mod abi;
+mod annotations;
 mod arguments;
 mod assumption;
 mod cheatcodes;
@@ -24,10 +25,12 @@ mod suite;
 mod verifier;
 mod witness;
 
+pub use annotations::Annotations;
 pub use assumption::Assumption;
 pub use emit::{Case, TestFile};
 pub use finding::{Finding, Verdict};
 pub use guide::BytecodeGuide;
+pub use loops::SummaryUse;
 pub use replay::Replayer;
 pub use report::{Input, Line, LineKind, Place, StorageChange, Violation};
 pub use seek::{Occasion, seek};

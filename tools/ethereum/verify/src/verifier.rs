@@ -7,15 +7,16 @@ use kcore::Diagnostic;
 use kite_monitor::Property;
 use kite_solidity::{Contract, Project};
 use kite_symbolic::algebra::Algebra;
-use kite_symbolic::proof::{self, Observer, Outcome, Reason, Used};
+use kite_symbolic::proof::{self, News, Observer, Outcome, Reason, Used};
 use kite_symbolic::rewrite::{Limits, Rewriter, Rules, State};
 
+use crate::annotations::{Annotations, Summary};
 use crate::arguments::{Encoder, Encoding};
 use crate::deployment::Deployment;
 use crate::fixture::{Fixture, requesting};
 use crate::judge::{TestJudge, path_condition, unfinished};
 use crate::lengths::Short;
-use crate::loops::{CodeLoops, bound};
+use crate::loops::{CodeLoops, Summaries, bound};
 use crate::names::Names;
 use crate::{Assumption, Finding, Kind, Replayer, Test, Verdict};
 
@@ -54,6 +55,7 @@ pub struct Verifier<'a> {
     pub(crate) names: Names,
     pub(crate) property: Option<Property>,
     pub(crate) project: &'a Project,
+    annotations: Annotations,
     pub(crate) settings: &'a Settings,
     pub(crate) replayer: &'a (dyn Fn() -> Result<&'a Replayer, Diagnostic> + Sync),
 }
@@ -80,7 +82,19 @@ impl<'a> Verifier<'a> {
     ) -> Result<Verifier<'a>, Diagnostic> {
         let property =
             settings.formula.as_deref().map(|text| Property::new(text, rules.theory)).transpose()?;
-        Ok(Verifier { names: Names::of(rules.theory)?, property, rules, project, settings, replayer })
+        Ok(Verifier {
+            names: Names::of(rules.theory)?,
+            property,
+            rules,
+            project,
+            annotations: Annotations::default(),
+            settings,
+            replayer,
+        })
+    }
+
+    pub fn with_annotations(self, annotations: Annotations) -> Verifier<'a> {
+        Verifier { annotations, ..self }
     }
 
     pub fn verify(&self, memory: &mut Memory, test: &Test, observer: &mut dyn Observer) -> Finding {
@@ -137,11 +151,33 @@ impl<'a> Verifier<'a> {
         fixture.clone()
     }
 
+    /// A path that fails after a summary may be one that the code does not have, so the code then gets its turn.
     pub(crate) fn prove(
         &self,
         fixture: &Fixture,
         test: &Test,
         short: Option<Short>,
+        limits: &Limits,
+        observer: &mut dyn Observer,
+    ) -> Result<Attempt, Diagnostic> {
+        let start = Instant::now();
+        let attempt =
+            self.prove_with(fixture, test, short, self.annotations.summaries(test), limits, observer)?;
+        let Finding { verdict, summaries, .. } = &attempt.finding;
+        if *verdict != Verdict::Unknown || summaries.iter().all(|summary| !summary.proved) {
+            return Ok(attempt);
+        }
+        observer.hear(News::Retried);
+        let rest = Limits { time: limits.time.map(|time| time.saturating_sub(start.elapsed())), ..*limits };
+        self.prove_with(fixture, test, short, &[], &rest, observer)
+    }
+
+    fn prove_with(
+        &self,
+        fixture: &Fixture,
+        test: &Test,
+        short: Option<Short>,
+        summaries: &[Summary],
         limits: &Limits,
         observer: &mut dyn Observer,
     ) -> Result<Attempt, Diagnostic> {
@@ -177,6 +213,7 @@ impl<'a> Verifier<'a> {
             test,
             deployment: &fixture.deployment,
             arrays: inputs.into_iter().flat_map(|input| input.arrays).collect(),
+            summaries: Summaries::new(self, summaries)?,
             has_returned: false,
             paths: 0,
             violation: None,
@@ -184,13 +221,14 @@ impl<'a> Verifier<'a> {
             obstacle: None,
         };
         let algebra = rewriter.algebra.clone();
-        let loops = CodeLoops::new(self)?;
+        let loops = CodeLoops::new(self, self.annotations.invariants(test))?;
         let outcome = proof::prove_from(rewriter, starts, &mut judge, Some(&loops), observer);
         let (verdict, reason) = self.verdict(&outcome, &judge, lengths);
         let is_trusting = matches!(verdict, Verdict::Proved | Verdict::Bounded | Verdict::Vacuous);
         let uninverted = if is_trusting { Assumption::uninverted(&algebra)? } else { Vec::new() };
         let assumptions = [&fixture.used, &outcome.used]
             .into_iter()
+            .chain(&judge.summaries.used)
             .flat_map(|used| self.assumptions(test, used))
             .chain(uninverted);
         let finding = Finding {
@@ -203,7 +241,14 @@ impl<'a> Verifier<'a> {
             violation: judge.violation,
             samples: judge.samples.into_iter().map(|(_, case)| case).collect(),
             assumptions: assumptions.filter(|_| is_trusting).collect(),
-            invariants: outcome.loops.invariants.iter().filter(|_| is_trusting).cloned().collect(),
+            invariants: outcome
+                .loops
+                .invariants
+                .union(&judge.summaries.invariants)
+                .filter(|_| is_trusting)
+                .cloned()
+                .collect(),
+            summaries: judge.summaries.uses,
             paths: judge.paths,
             steps: outcome.counts.steps,
             solver_queries: outcome.counts.solver_queries,
