@@ -13,7 +13,7 @@ from web3.exceptions import ContractCustomError, ContractLogicError
 
 check = unittest.TestCase()
 web3 = Web3(Web3.HTTPProvider(sys.argv[1]))
-alice, bob = web3.eth.accounts[:2]
+alice, bob = list(web3.eth.accounts)[:2]
 web3.eth.default_account = alice
 
 factory = web3.eth.contract(**json.load(sys.stdin))
