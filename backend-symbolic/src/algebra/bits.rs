@@ -93,6 +93,12 @@ impl Scope<'_> {
             (other.size() <= LARGEST_SELECTED && other.operator() != Operator::If)
                 .then(|| self.in_known_branches(choice, |branch| self.combine_bits(hook, branch, other)))?
         };
+        let by_bit = |bit: &Term, other: &Term| {
+            (hook == Hook::IntAnd && self.range(bit).bits() == Some(1)).then(|| {
+                let zero = Term::int(0);
+                self.if_then_else(&self.equal(bit, &zero), &zero, &self.modulo(other, &two_to(1)))
+            })
+        };
         let apart = || {
             let are_apart = (self.possible_bits(left) & self.possible_bits(right)).is_zero();
             are_apart.then(|| if hook == Hook::IntAnd { Term::int(0) } else { self.add(left, right) })
@@ -104,6 +110,7 @@ impl Scope<'_> {
             .or_else(apart)
             .or_else(|| either_way(&|number, mask| self.masked(hook, number, &mask.as_int()?)))
             .or_else(|| either_way(&by_selection))
+            .or_else(|| either_way(&by_bit))
             .unwrap_or_else(|| self.commutative(hook, SortId::INT, left, right))
     }
 

@@ -17,16 +17,19 @@ fn tightest(one: Option<IBig>, other: Option<IBig>) -> Option<IBig> {
     one.into_iter().chain(other).min()
 }
 
-/// Of natural numbers. It has 0 if the divisor may be 0.
-fn quotient(number: Bounds, divisor: Bounds) -> Bounds {
+/// However it is rounded. It has 0 if the divisor may be 0.
+fn quotient(number: Bounds, divisor: Bounds) -> Option<Bounds> {
+    if !(number.is_natural() && divisor.is_natural()) {
+        return number.magnitude().map(|most| Bounds::new(-&most, most));
+    }
     let smallest = divisor.least.filter(|least| *least > IBig::ZERO);
     let least = number.least.zip(divisor.greatest).filter(|_| smallest.is_some());
-    Bounds {
+    Some(Bounds {
         least: Some(
             least.and_then(|(number, by)| (by > IBig::ZERO).then(|| number / by)).unwrap_or_default(),
         ),
         greatest: number.greatest.map(|greatest| greatest / smallest.unwrap_or(IBig::ONE)),
-    }
+    })
 }
 
 impl Algebra {
@@ -102,16 +105,15 @@ impl Estimate<'_> {
                     false => Bounds::new(-most.clone()?, most?),
                 }
             }
-            (IntEdiv | IntTdiv, [number, divisor]) => match divisor
-                .as_int()
-                .filter(|divisor| !divisor.is_zero())
-            {
-                Some(divisor) if hook == IntEdiv => {
-                    self.of(number).map(divisor > IBig::ZERO, |end| end.div_euclid(&divisor))
+            (IntEdiv | IntTdiv, [number, divisor]) => {
+                match divisor.as_int().filter(|divisor| !divisor.is_zero()) {
+                    Some(divisor) if hook == IntEdiv => {
+                        self.of(number).map(divisor > IBig::ZERO, |end| end.div_euclid(&divisor))
+                    }
+                    Some(divisor) => self.of(number).map(divisor > IBig::ZERO, |end| end / &divisor),
+                    None => quotient(self.of(number), self.of(divisor))?,
                 }
-                Some(divisor) => self.of(number).map(divisor > IBig::ZERO, |end| end / &divisor),
-                None => self.naturals(number, divisor).map(|(number, divisor)| quotient(number, divisor))?,
-            },
+            }
             (IntShr, [number, _]) => {
                 Bounds::natural(Some(self.of(number)).filter(Bounds::is_natural)?.greatest)
             }

@@ -173,20 +173,21 @@ impl Expansion<'_> {
         Some(remainder)
     }
 
+    /// The other two follow from `and`, which is at most each operand that is not negative.
     fn bitwise(&mut self, term: &Term, hook: Hook, left: &Term, right: &Term) -> Term {
         let (algebra, zero) = (self.algebra, &Term::int(0));
         let (value, a, b) = (self.unknown(term), self.expand(left), self.expand(right));
-        let (sum, double) = (algebra.add(&a, &b), |number| algebra.add(number, number));
-        let twice_and = match hook {
-            Hook::IntAnd => double(&value),
-            Hook::IntOr => algebra.subtract(&double(&sum), &double(&value)),
-            _ => algebra.subtract(&sum, &value),
-        };
-        for operand in [&a, &b] {
-            let is_part = algebra
-                .and(&algebra.at_most(zero, &twice_and), &algebra.at_most(&twice_and, &double(operand)));
-            self.fact(algebra.implies(&algebra.at_most(zero, operand), &is_part));
+        if hook == Hook::IntAnd {
+            for operand in [&a, &b] {
+                let is_part = algebra.and(&algebra.at_most(zero, &value), &algebra.at_most(&value, operand));
+                self.fact(algebra.implies(&algebra.at_most(zero, operand), &is_part));
+            }
+            return value;
         }
+        let both = algebra.plain().builtin(Hook::IntAnd, SortId::INT, &[left.clone(), right.clone()]).term;
+        let shared =
+            algebra.multiply(&Term::int(if hook == Hook::IntOr { 1 } else { 2 }), &self.expand(&both));
+        self.fact(algebra.equal(&algebra.add(&value, &shared), &algebra.add(&a, &b)));
         value
     }
 }

@@ -88,6 +88,16 @@ const IDIOMS: &[(Form, Form)] = &[
         |c, x, y| c.apply(MintAnd, x, &c.apply(MintSub, &c.literal(0), &c.flag(&c.is_zero(y)))),
         |c, x, y| c.0.if_then_else(&c.is_zero(y), x, &c.literal(0)),
     ),
+    (
+        |c, x, y| c.natural(&c.apply(MintAnd, &c.with(MintLshr, x, 7), y)),
+        |c, x, y| {
+            c.0.if_then_else(
+                &c.test(MintUlt, x, &c.literal(128)),
+                &int(0),
+                &c.natural(&c.with(MintAnd, y, 1)),
+            )
+        },
+    ),
     (|c, x, y| c.apply(MintMul, x, &c.apply(MintPow, &c.literal(2), y)), |c, x, y| c.apply(MintShl, x, y)),
     (
         |c, _, y| c.apply(MintPow, &c.literal(4), &c.with(MintAnd, y, 7)),

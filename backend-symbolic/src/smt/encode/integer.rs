@@ -170,6 +170,15 @@ impl Encoder<'_> {
     fn bitwise(&mut self, hook: Hook, left: &Term, right: &Term) -> Int {
         let [a, b] = self.numbers([left, right]);
         let both = self.and(&a, &b);
+        // The highest bit is the sign of a word.
+        let [one, other] = [left, right].map(|operand| self.algebra.bounds(operand).bits());
+        if let Some(width) = one.zip(other).map(|(one, other)| one.max(other)).filter(|width| *width > 0) {
+            let [half, whole] = [width - 1, width].map(|bits| numeral(&(IBig::ONE << bits)));
+            let (either, are_words) = (&a + &b - &both, below(&a, &whole) & below(&b, &whole));
+            let signs = both.ge(&half).iff(a.ge(&half) & b.ge(&half))
+                & either.ge(&half).iff(a.ge(&half) | b.ge(&half));
+            self.fact(are_words.implies(signs & either.lt(&whole)));
+        }
         match hook {
             Hook::IntAnd => both,
             Hook::IntOr => a + b - both,
