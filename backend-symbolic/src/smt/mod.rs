@@ -148,8 +148,12 @@ pub(crate) struct Tally {
 
 impl Session {
     pub fn new(algebra: &Algebra, limits: &Limits) -> Session {
-        static LIMIT_MEMORY: Once = Once::new();
-        LIMIT_MEMORY.call_once(|| z3::set_global_param("memory_high_watermark_mb", MEGABYTES));
+        static CONFIGURE: Once = Once::new();
+        CONFIGURE.call_once(|| {
+            z3::set_global_param("memory_high_watermark_mb", MEGABYTES);
+            // Hermite normal forms take very long on the coefficients of words, and Z3 does not count that work.
+            z3::set_global_param("smt.arith.enable_hnf", "false");
+        });
         Session {
             algebra: algebra.clone(),
             limits: limits.clone(),

@@ -107,7 +107,7 @@ fn each_method_agrees_with_trying_every_value() {
     hold_to_enumeration(Method::Polynomials, ARITHMETIC, 100, [95, 90]);
     hold_to_enumeration(Method::Polynomials, BITWISE, 200, [80, 50]);
     hold_to_enumeration(Method::Bits, ARITHMETIC, 150, [100, 90]);
-    hold_to_enumeration(Method::Bits, BITWISE, 200, [95, 90]);
+    hold_to_enumeration(Method::Bits, BITWISE, 200, [90, 75]);
 }
 
 #[test]

@@ -51,7 +51,8 @@ impl Kind {
 impl Judge for TestJudge<'_, '_> {
     fn accepts(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool> {
         let Some((ending, _)) = ending(rewriter, &self.verifier.names, state) else { return Ok(false) };
-        self.paths += 1;
+        // A path that waits for a later round of the solver is judged again.
+        self.paths += u64::from(rewriter.solver.round == 0);
         if ending == Ending::Returned && !self.has_returned {
             let state = self.well_formed(rewriter, state);
             self.has_returned = rewriter.may_hold(&state.path);
