@@ -25,7 +25,7 @@ impl Session {
         assert!(!rivals.is_empty(), "no other solver is installed; scripts/test installs cvc5");
         for formulation in bits.into_iter().chain([self.on_integers(&problem)]) {
             for rival in rivals.iter().filter(|rival| rival.logic == formulation.logic) {
-                let mut race = Race::new(self.limits.clone(), Duration::from_secs(60));
+                let mut race = Race::new(self.limits.clone(), Duration::from_secs(5));
                 race.enter_rival(&formulation.script(), rival);
                 answers.push(match race.wait().map_or(Report::Unknown, |finish| finish.report) {
                     Report::Fault(fault) => {
