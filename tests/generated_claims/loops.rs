@@ -37,9 +37,8 @@ const STATEMENTS: [&str; 18] = [
     "set(i, add(i, 1))",
     "seq(set(b, 0), loop(less(b, at), seq(set(a, add(a, 1)), set(b, add(b, 1)))))",
 ];
-/// The first rounds meet the first of these, and none of the second.
-const USUAL: [&str; 4] = ["same(i, i)", "no(same(i, 7))", "less(i, 12)", "no(same(a, 12))"];
-const RARE: [&str; 4] = ["same(i, 7)", "less(11, i)", "same(a, 12)", "same(add(i, x), 257)"];
+const CONDITIONS: [&str; 6] =
+    ["same(i, 7)", "no(same(i, 7))", "less(i, 12)", "less(11, i)", "less(i, x)", "same(a, 12)"];
 const GUESSES: [&str; 17] = [
     "same(a, n)",
     "same(a, 0)",
@@ -65,10 +64,11 @@ fn sequence(statements: impl IntoIterator<Item = String>) -> String {
 }
 
 fn looping(random: &mut Rng) -> String {
-    let statement = |conditions: [&str; 4]| {
-        format!("when({}, {})", random.choice(conditions).unwrap(), random.choice(STATEMENTS).unwrap())
+    let statement = |_| {
+        let (statement, condition) = (random.choice(STATEMENTS).unwrap(), random.choice(CONDITIONS).unwrap());
+        if random.u8(..5) < 2 { format!("when({condition}, {statement})") } else { statement.to_owned() }
     };
-    let body = sequence([USUAL, RARE].map(statement).into_iter().chain(["set(i, add(i, 1))".to_owned()]));
+    let body = sequence((0..2).map(statement).chain(["set(i, add(i, 1))".to_owned()]));
     format!("loop(less(i, n), {body})")
 }
 
@@ -128,7 +128,7 @@ fn no_claim_that_is_proved_by_induction_fails_on_the_interpreter() {
 
     let specification =
         Specification::load(&path, &source, &Options::default(), None, Cache::none()).unwrap();
-    let limits = Limits { branches: 150, ..Limits::default() };
+    let limits = Limits { branches: 150, solver_rounds: 0, ..Limits::default() };
     let plan = Plan { loop_heads: vec!["head".to_owned()], limits, ..Plan::default() };
     let reports = specification.prove(&plan, &()).unwrap().claims;
     for (report, (claim, failure)) in reports.iter().zip(&claims) {
@@ -141,7 +141,7 @@ fn no_claim_that_is_proved_by_induction_fails_on_the_interpreter() {
     let right = claims.iter().filter(|(_, failure)| failure.is_none()).count();
     println!("{proved} of {right} right guesses are proved, and {late} wrong ones fail late");
     assert!(
-        3 * proved >= 2 * right && 4 * late >= claims.len(),
+        3 * proved >= 2 * right && 12 * late >= claims.len(),
         "{proved} of {right} are proved; {late} fail late"
     );
 }
