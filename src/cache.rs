@@ -5,10 +5,12 @@ use std::env;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::sync::{Arc, Once};
 use std::time::{Duration, SystemTime};
 
 use blake3::{Hash, Hasher, OUT_LEN};
+use kcore::Diagnostic;
 use kite_llvm::CodeCache;
 
 /// Ends the name of every file that the cache makes, and so of every file that it may delete.
@@ -76,10 +78,18 @@ impl CodeCache for Cache {
 }
 
 /// Differs between any two builds of the running executable, whose formats and code may differ too.
-pub(crate) fn build_identity() -> io::Result<Hash> {
+fn build_identity() -> io::Result<Hash> {
     let path = env::current_exe()?;
     let metadata = path.metadata()?;
     Ok(blake3::hash(format!("{path:?} {} {:?}", metadata.len(), metadata.modified()?).as_bytes()))
+}
+
+/// The same for every copy of the running executable, on any machine. It takes reading the whole file.
+pub(crate) fn build_digest() -> Result<Hash, Diagnostic> {
+    static DIGEST: OnceLock<Result<Hash, Diagnostic>> = OnceLock::new();
+    let read = || io::Result::Ok(Hasher::new().update_reader(File::open(env::current_exe()?)?)?.finalize());
+    let explain = |error| Diagnostic::error(format!("cannot read kite's own executable: {error}"));
+    DIGEST.get_or_init(|| read().map_err(explain)).clone()
 }
 
 impl Store {

@@ -242,6 +242,10 @@ impl Definition {
         whole.map_err(|diagnostics| Report { diagnostics, sources })
     }
 
+    pub(crate) fn theory_key(&self) -> &str {
+        &self.loaded.theory_key
+    }
+
     pub(crate) fn sources(&self) -> &Sources {
         &self.loaded.sources
     }

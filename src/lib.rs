@@ -50,6 +50,7 @@ mod replacement;
 mod report;
 mod run;
 pub mod search;
+pub mod shard;
 mod source;
 pub mod suite;
 mod symbolic;

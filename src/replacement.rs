@@ -59,6 +59,13 @@ impl Replacement {
     }
 }
 
+/// Puts a new file in place, even of a link.
+pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let mut draft = draft(path)?;
+    draft.write_all(bytes)?;
+    Ok(draft.persist(path).map(drop)?)
+}
+
 /// It is beside `path`, and has the permissions of any new file.
 fn draft(path: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |name| File::create_new(name))

@@ -1,6 +1,7 @@
 //! Verifies the tests of a Solidity project: loads the EVM for proofs and for replays, and shares out the tests.
 
 mod debug;
+mod saved;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
@@ -9,14 +10,16 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use kcore::{Diagnostic, Sources};
-pub use kite_solidity::Project;
+pub use kite_solidity::{Contract, Project, Section};
 use kite_symbolic::proof::{Checkpoint, Control, Counts, Observer};
 use kite_symbolic::rewrite::Rules;
 use kite_verify::{Annotations, Replayer, Verifier};
-pub use kite_verify::{Assumption, Finding, Gas, Settings, Test, TestFile, Verdict, tests};
+pub use kite_verify::{
+    Assumption, Bytes, Finding, Gas, Settings, Summary, Test, TestFile, Verdict, assertions, has_code, tests,
+};
 
 pub use self::debug::Subject;
-use crate::prove::Watcher;
+use crate::prove::{Folder, Watcher};
 use crate::{Backend, Cache, Definition, Options, Report, workers};
 
 /// A definition of the EVM, with what tests need laid over it.
@@ -24,6 +27,7 @@ pub struct Verification {
     symbolic: Definition,
     symbolic_options: Options,
     settings: Settings,
+    saved: Option<Folder>,
     /// The same for compiled code, which is loaded once a test seems to fail.
     concrete: (PathBuf, Options, Cache),
     replayer: OnceLock<Result<Replayer, Diagnostic>>,
@@ -45,7 +49,49 @@ impl Verification {
         let symbolic_options = with(Backend::Symbolic, &settings.gas.modules());
         let symbolic = Definition::load(definition, &symbolic_options, cache.clone())?;
         let concrete = (definition.to_owned(), with(Backend::Concrete, &Replayer::MODULES), cache);
-        Ok(Verification { symbolic, symbolic_options, settings, concrete, replayer: OnceLock::new() })
+        Ok(Verification {
+            symbolic,
+            symbolic_options,
+            settings,
+            saved: None,
+            concrete,
+            replayer: OnceLock::new(),
+        })
+    }
+
+    /// Keeps proofs in this folder, and skips the tests whose proofs are there.
+    pub fn saving_in(self, folder: &Path) -> Result<Verification, Report> {
+        Ok(Verification { saved: Some(Folder::open(folder)?), ..self })
+    }
+
+    /// About saved proofs that could not be read or written.
+    pub fn into_warnings(self) -> Vec<Diagnostic> {
+        self.saved.map(Folder::into_warnings).unwrap_or_default()
+    }
+
+    /// A hash of all that the verdicts of these tests rest on.
+    pub fn sources(&self, project: &Project, tests: &[Test]) -> Result<String, Report> {
+        Ok(saved::key(&self.grounds(project)?, tests).to_string())
+    }
+
+    /// The paths of the functions that some [`assertions`] are about.
+    pub fn summarise(
+        &self,
+        project: &Project,
+        tests: &[Test],
+        jobs: NonZeroUsize,
+        watcher: &dyn Watcher,
+    ) -> Result<Vec<Summary>, Report> {
+        let explain = |error| self.symbolic.report(error);
+        let (rules, replayer) = (Rules::new(self.symbolic.theory()).map_err(explain)?, || self.replayer());
+        let verifier = Verifier::new(&rules, project, &self.settings, &replayer).map_err(explain)?;
+        watcher.planned(tests.len());
+        let summaries = workers::map_with(tests, jobs, |memory, test| {
+            let summary = verifier.summarise(memory, test, &mut Follower { name: &test.name, watcher });
+            watcher.finished(&test.name);
+            summary
+        })?;
+        Ok(summaries.into_iter().flatten().collect())
     }
 
     /// Tells `report` of each finding as soon as those before it are there too, and returns them all.
@@ -67,11 +113,20 @@ impl Verification {
             .map_err(explain)?
             .with_annotations(annotations);
         watcher.planned(tests.len());
+        // Runs along paths are not saved.
+        let saved = self.saved.as_ref().filter(|_| !self.settings.samples_paths);
+        let saved = saved.map(|folder| self.grounds(project).map(|grounds| (folder, grounds))).transpose()?;
         let queue = Mutex::new((0, BTreeMap::new(), report));
         let numbered: Vec<_> = tests.iter().enumerate().collect();
         Ok(workers::map_with(&numbered, jobs, |memory, &(number, test)| {
             watcher.advanced(&test.name, &Counts::default());
-            let finding = verifier.verify(memory, test, &mut Follower { name: &test.name, watcher });
+            let mut verify = || verifier.verify(memory, test, &mut Follower { name: &test.name, watcher });
+            let finding = match &saved {
+                Some((folder, grounds)) => {
+                    saved::recall_or(folder, saved::key(grounds, std::slice::from_ref(test)), test, verify)
+                }
+                None => verify(),
+            };
             watcher.finished(&test.name);
             let (next, waiting, report) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
             waiting.insert(number, finding.clone());

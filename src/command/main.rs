@@ -8,6 +8,7 @@ mod doc;
 mod evm;
 mod input;
 mod lsp;
+mod merge;
 mod new;
 mod output;
 mod parse;
@@ -64,6 +65,7 @@ enum Command {
     Run(run::Arguments),
     Search(search::Arguments),
     Prove(prove::Arguments),
+    Merge(merge::Arguments),
     Debug(debug::Arguments),
     Test(test::Arguments),
     Doc(doc::Arguments),
@@ -88,6 +90,7 @@ fn execute() -> Result<ExitCode, Report> {
         Command::Run(arguments) => run::execute(arguments),
         Command::Search(arguments) => search::execute(arguments),
         Command::Prove(arguments) => prove::execute(arguments),
+        Command::Merge(arguments) => merge::execute(arguments),
         Command::Debug(arguments) => debug::execute(arguments),
         Command::Test(arguments) => test::execute(arguments, project),
         Command::Doc(arguments) => doc::execute(arguments),

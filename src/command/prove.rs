@@ -10,6 +10,7 @@ use kite::prove::{Limits, Plan, Specification};
 use kite::{Cache, Replacement, Report};
 
 use crate::definition::ModuleArguments;
+use crate::merge::ShardArguments;
 use crate::output;
 use crate::progress::Progress;
 
@@ -61,7 +62,7 @@ pub struct Arguments {
     save: Option<PathBuf>,
 
     /// Prove no claims, but try each lemma on generated values and on the solver
-    #[arg(long, conflicts_with_all = ["claims", "assume_defined", "save"])]
+    #[arg(long, conflicts_with_all = ["claims", "assume_defined", "save", "shard", "results"])]
     check_lemmas: bool,
 
     /// How many claims to work on at once [default: one for each core]
@@ -79,6 +80,9 @@ pub struct Arguments {
     /// Also draw the proofs in this file, as one HTML page
     #[arg(long, value_name = "FILE", conflicts_with = "check_lemmas")]
     html: Option<PathBuf>,
+
+    #[command(flatten)]
+    sharding: ShardArguments,
 
     #[command(flatten)]
     limits: LimitArguments,
@@ -144,7 +148,7 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let junit = arguments.junit.as_deref().map(|path| Replacement::of_report(path, "<?xml")).transpose()?;
     let html =
         arguments.html.as_deref().map(|path| Replacement::of_report(path, "<!DOCTYPE html>")).transpose()?;
-    let plan = arguments.plan();
+    let (plan, results) = (arguments.plan(), arguments.sharding.reserve()?);
     let progress = Progress::new(plan.limits.time);
     let success = if arguments.check_lemmas {
         let lemmas = specification.check_lemmas(&plan, &progress)?;
@@ -163,6 +167,9 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
         output::conclude(arguments.json, &proofs, |out| proofs.write(out))?;
         junit.map(|file| file.finish(|out| proofs.write_junit(out))).transpose()?;
         html.zip(page).map(|(file, page)| file.finish(|out| out.write_all(page.as_bytes()))).transpose()?;
+        if let Some(file) = results {
+            specification.results(&plan, &proofs)?.save(file)?;
+        }
         proofs.all_proved()
     };
     Ok(if success { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -179,6 +186,7 @@ impl Arguments {
             limits: self.limits.limits(),
             jobs: self.jobs.unwrap_or(default.jobs),
             save: self.save.clone(),
+            shard: self.sharding.shard,
         }
     }
 }

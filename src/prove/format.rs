@@ -3,6 +3,7 @@
 
 use std::{fmt, io};
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 const MAGIC: &str = "kite-proof";
@@ -59,12 +60,12 @@ pub enum Fault {
     Newer(u64),
 }
 
-pub fn encode(record: &Record, checkpoint: &[u8]) -> io::Result<Vec<u8>> {
+pub fn encode(record: &impl Serialize, checkpoint: &[u8]) -> io::Result<Vec<u8>> {
     let body = [&serde_json::to_vec(record)?, &b"\n"[..], checkpoint].concat();
     Ok([format!("{MAGIC} {VERSION} {}\n", blake3::hash(&body)).into_bytes(), body].concat())
 }
 
-pub fn decode(bytes: &[u8]) -> Result<(Record, &[u8]), Fault> {
+pub fn decode<R: DeserializeOwned>(bytes: &[u8]) -> Result<(R, &[u8]), Fault> {
     let version = version(bytes)?;
     let (header, body) = split_line(bytes)?;
     if header != format!("{MAGIC} {version} {}", blake3::hash(body)).as_bytes() {
@@ -115,11 +116,11 @@ mod tests {
         assert_eq!(decode(&intact), Ok((record, &b"\n\xff checkpoint"[..])));
 
         for at in 0..intact.len() {
-            assert!(decode(&intact[..at]).is_err(), "cut at {at}");
+            assert!(decode::<Record>(&intact[..at]).is_err(), "cut at {at}");
             for bit in 0..8 {
                 let mut flipped = intact.clone();
                 flipped[at] ^= 1 << bit;
-                assert!(decode(&flipped).is_err(), "bit {bit} of byte {at}");
+                assert!(decode::<Record>(&flipped).is_err(), "bit {bit} of byte {at}");
             }
         }
     }

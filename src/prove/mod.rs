@@ -14,6 +14,7 @@ mod retrace;
 mod saved;
 mod selection;
 mod session;
+mod share;
 mod text;
 
 use std::num::NonZeroUsize;
@@ -34,9 +35,11 @@ pub(crate) use recall::Grounds;
 pub use results::{
     Binding, ClaimReport, Counterexample, Difference, Failure, Origin, Proofs, Trust, Verdict,
 };
+pub(crate) use saved::Folder;
 pub(crate) use text::{headline, tally};
 
 use crate::load::{Loaded, load};
+use crate::shard::Shard;
 use crate::{Backend, Cache, Options, Report, Theory, workers};
 
 /// The claims of a file, with the definition that they are about.
@@ -81,6 +84,8 @@ pub struct Plan {
     pub jobs: NonZeroUsize,
     /// A folder in which proofs, finished or not, are saved and looked for.
     pub save: Option<PathBuf>,
+    /// Which of the claims to report on. Any other that their proofs use is proved too.
+    pub shard: Shard,
 }
 
 impl Default for Plan {
@@ -93,6 +98,7 @@ impl Default for Plan {
             limits: Limits::default(),
             jobs: thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
             save: None,
+            shard: Shard::WHOLE,
         }
     }
 }

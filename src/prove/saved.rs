@@ -3,16 +3,19 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use kcore::{ClaimId, Diagnostic, RuleId, RuleKind, SymbolId};
 use kite_symbolic::proof::{self, Checkpoint, Counts, Outcome, Used};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::Specification;
 use super::format::{self, Fault, Identity, Proof, Record, State};
-use crate::cache::build_identity;
+use crate::cache::build_digest;
+use crate::replacement::replace;
 
 const EXTENSION: &str = "proof";
 /// A file's name must fit in 255 bytes.
@@ -41,14 +44,45 @@ pub enum Saved {
 
 impl Folder {
     pub fn open(path: &Path) -> Result<Folder, Diagnostic> {
-        let open = || {
-            fs::create_dir_all(path)?;
-            let build = build_identity()?.to_string();
-            io::Result::Ok(Folder { path: path.to_owned(), build, warnings: Mutex::default() })
-        };
-        open().map_err(|error| {
+        fs::create_dir_all(path).map_err(|error| {
             Diagnostic::error(format!("cannot save proofs in `{}`: {error}", path.display()))
-        })
+        })?;
+        Ok(Folder { path: path.to_owned(), build: build_digest()?.to_string(), warnings: Mutex::default() })
+    }
+
+    /// The file for something with this name.
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.path.join(file_name(name))
+    }
+
+    /// The record in a file and the bytes that follow it, if there is such a file. One that cannot be used is warned of.
+    pub fn read<R: DeserializeOwned>(&self, path: &Path, what: &str) -> Option<(R, Vec<u8>)> {
+        let afresh = format!("the {what} is proved afresh");
+        match fs::read(path).as_deref().map(format::decode) {
+            Ok(Ok((record, rest))) => return Some((record, rest.to_vec())),
+            Ok(Err(fault @ Fault::Newer(_))) => {
+                self.warn(path, fault, &format!("{afresh}, and the file is left as it is"))
+            }
+            Ok(Err(fault)) => self.warn(path, fault, &afresh),
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(error) => self.warn(path, format!("cannot be read: {error}"), &afresh),
+        }
+        None
+    }
+
+    /// A reader sees the old file or the new, whenever this process is killed. One of a later version stays.
+    pub fn write(&self, path: &Path, record: &impl Serialize, rest: &[u8]) {
+        if fs::read(path).is_ok_and(|bytes| matches!(format::version(&bytes), Err(Fault::Newer(_)))) {
+            return;
+        }
+        if let Err(error) = format::encode(record, rest).and_then(|bytes| replace(path, &bytes)) {
+            self.warn(path, format!("cannot be written: {error}"), "the verdict stands, but it is not saved");
+        }
+    }
+
+    fn warn(&self, path: &Path, what: impl std::fmt::Display, consequence: &str) {
+        let warning = Diagnostic::warning(format!("`{}` {what}", path.display())).note(consequence);
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(warning);
     }
 
     pub fn slot<'a>(
@@ -58,7 +92,7 @@ impl Folder {
         assumed: &'a [ClaimId],
         assume_defined: bool,
     ) -> Slot<'a> {
-        let path = self.path.join(file_name(&specification.claims()[claim].name));
+        let path = self.file(&specification.claims()[claim].name);
         Slot { folder: self, specification, claim, assumed, assume_defined, path }
     }
 
@@ -82,21 +116,15 @@ fn file_name(claim: &str) -> String {
 
 impl Slot<'_> {
     pub fn read(&self) -> Option<Saved> {
-        let bytes = match fs::read(&self.path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return None,
-            Err(error) => return self.refuse(format!("cannot be read: {error}"), AFRESH),
-            Ok(bytes) => bytes,
-        };
-        let (record, checkpoint) = match format::decode(&bytes) {
-            Ok(parts) => parts,
-            Err(fault @ Fault::Newer(_)) => {
-                return self.refuse(fault, "the claim is proved afresh, and the file is left as it is");
-            }
-            Err(fault) => return self.refuse(fault, AFRESH),
-        };
+        let (record, checkpoint) = self.folder.read::<Record>(&self.path, "claim")?;
         if record.build != self.folder.build {
             let says = format!("says that {} is {}", record.claim.name, record.state);
-            return self.refuse(format!("{says}, but another build of kite saved it"), AFRESH);
+            self.folder.warn(
+                &self.path,
+                format!("{says}, but another build of kite saved it"),
+                "the claim is proved afresh",
+            );
+            return None;
         }
         if record.claim != self.identity(self.claim) || record.assume_defined != self.assume_defined {
             return None;
@@ -104,7 +132,7 @@ impl Slot<'_> {
         match record.state {
             State::Proved(proof) => self.restore(&proof),
             State::Unfinished { context } if Some(&context) == self.context().as_ref() => {
-                postcard::from_bytes(checkpoint).ok().map(Saved::Unfinished)
+                postcard::from_bytes(&checkpoint).ok().map(Saved::Unfinished)
             }
             State::Unfinished { .. } | State::Failed => None,
         }
@@ -125,28 +153,9 @@ impl Slot<'_> {
     }
 
     fn write(&self, state: State, checkpoint: &[u8]) {
-        if fs::read(&self.path).is_ok_and(|bytes| matches!(format::version(&bytes), Err(Fault::Newer(_)))) {
-            return;
-        }
         let (claim, build) = (self.identity(self.claim), self.folder.build.clone());
         let record = Record { claim, build, assume_defined: self.assume_defined, state };
-        if let Err(error) = format::encode(&record, checkpoint).and_then(|bytes| self.replace(&bytes)) {
-            self.refuse(format!("cannot be written: {error}"), "the verdict stands, but it is not saved");
-        }
-    }
-
-    /// The rename is atomic, so a reader sees the old file or the new, whenever this process is killed.
-    fn replace(&self, bytes: &[u8]) -> io::Result<()> {
-        let mut file = tempfile::NamedTempFile::new_in(&self.folder.path)?;
-        file.write_all(bytes)?;
-        file.persist(&self.path)?;
-        Ok(())
-    }
-
-    fn refuse(&self, what: impl std::fmt::Display, consequence: &str) -> Option<Saved> {
-        let warning = Diagnostic::warning(format!("`{}` {what}", self.path.display())).note(consequence);
-        self.folder.warnings.lock().unwrap_or_else(PoisonError::into_inner).push(warning);
-        None
+        self.folder.write(&self.path, &record, checkpoint);
     }
 
     fn identity(&self, claim: ClaimId) -> Identity {
@@ -207,5 +216,3 @@ impl Slot<'_> {
         Some(Saved::Proved(used, Counts { steps, branches, solver_queries, open: 0 }))
     }
 }
-
-const AFRESH: &str = "the claim is proved afresh";

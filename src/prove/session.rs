@@ -26,20 +26,35 @@ pub fn prove(
 ) -> Result<Proofs, Diagnostic> {
     let (start, claims) = (Instant::now(), specification.claims());
     let selected = selection::select(claims, &plan.claims)?;
-    let goals: Vec<ClaimId> = selected.iter().copied().filter(|&claim| !claims[claim].trusted).collect();
+    let is_goal = |claim: &ClaimId| !claims[*claim].trusted;
+    let goals: Vec<ClaimId> = plan.shard.select(selected.iter().copied().filter(is_goal)).collect();
     let folder = plan.save.as_deref().map(Folder::open).transpose()?;
     let rules = specification.rules()?;
     let prover = Prover { specification, rules: &rules, plan, watcher, folder: folder.as_ref() };
 
-    watcher.planned(goals.len());
     let first = |&claim: &ClaimId| {
         (claim, prover.attempt(claim, &selection::assumable(claims, &selected, claim), &plan.limits))
     };
-    let mut attempts: Attempts = workers::map(&goals, plan.jobs, first)?.into_iter().collect();
+    let mut attempts = Attempts::new();
+    // A claim that is not attempted passes for trusted, so those of other shards must be once they are used.
+    let attempt_all = |attempts: &mut Attempts| loop {
+        let used = attempts.values().flat_map(|attempt| &attempt.used.claims);
+        let wanted = goals.iter().chain(used).copied().filter(is_goal);
+        let pending =
+            Vec::from_iter(wanted.filter(|claim| !attempts.contains_key(claim)).collect::<BTreeSet<_>>());
+        if pending.is_empty() {
+            return Ok::<(), Diagnostic>(());
+        }
+        watcher.planned(pending.len());
+        attempts.extend(workers::map(&pending, plan.jobs, first)?);
+    };
+    attempt_all(&mut attempts)?;
     try_without_unproved(&prover, &selected, &mut attempts)?;
+    attempt_all(&mut attempts)?;
 
     let unproved = unproved(&attempts);
-    let reports = attempts.iter().map(|(&claim, attempt)| {
+    let reports = goals.iter().map(|&claim| {
+        let attempt = &attempts[&claim];
         let others = attempt.used.claims.iter().filter(|&&other| other != claim);
         let lacking: Vec<ClaimId> = others.filter(|other| unproved.contains(other)).copied().collect();
         explain::report(specification, claim, attempt, &lacking, &foundations(&attempts, claim))

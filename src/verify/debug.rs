@@ -46,12 +46,9 @@ impl Verification {
         let (theory, explain) = (self.symbolic.theory(), |error| self.symbolic.report(error));
         let (rules, replayer) = (Rules::new(theory).map_err(explain)?, || self.replayer());
         let verifier = Verifier::new(&rules, project, &self.settings, &replayer).map_err(explain)?;
-        let mut listener = Listener(Recorder::of_every_step(theory));
-        let observer: &mut dyn Observer = if subject == Subject::Proof { &mut listener } else { &mut () };
-        let attempt = verifier.attempt(test, &mut (), observer)?;
-        let finding = &attempt.finding;
 
         if subject == Subject::Violation {
+            let finding = verifier.verify(&mut Default::default(), test, &mut ());
             let violation = finding.violation.as_ref().ok_or_else(|| {
                 Diagnostic::error(format!(
                     "`{}` is {}, so there is no violation to run",
@@ -73,6 +70,9 @@ impl Verification {
             );
         }
 
+        let mut listener = Listener(Recorder::of_every_step(theory));
+        let attempt = verifier.attempt(test, &mut (), &mut listener)?;
+        let finding = &attempt.finding;
         let mut claims = kcore::Table::default();
         let claim = claims.push(proof::judged_claim(&test.name));
         let tone = match finding.verdict {

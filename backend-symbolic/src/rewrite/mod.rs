@@ -146,14 +146,34 @@ impl<'r> Rewriter<'r> {
         rewriter
     }
 
+    /// Another one for a proof, with the time that this one has left. Either can go on from the other's terms.
+    pub fn sibling(&self) -> Rewriter<'r> {
+        Rewriter::over(
+            self.algebra.clone(),
+            self.rules,
+            Purpose::Proof,
+            Lemmas::All,
+            &self.remaining_limits(),
+        )
+    }
+
     pub(crate) fn new(
         rules: &'r Rules<'r>,
         purpose: Purpose<'r>,
         lemmas: Lemmas,
         limits: &Limits,
     ) -> Rewriter<'r> {
+        Rewriter::over(Algebra::new(rules.theory), rules, purpose, lemmas, limits)
+    }
+
+    fn over(
+        algebra: Algebra,
+        rules: &'r Rules<'r>,
+        purpose: Purpose<'r>,
+        lemmas: Lemmas,
+        limits: &Limits,
+    ) -> Rewriter<'r> {
         let deadline = limits.time.and_then(|time| Instant::now().checked_add(time));
-        let algebra = Algebra::new(rules.theory);
         if matches!(purpose, Purpose::Proof) && lemmas == Lemmas::All {
             algebra.assume_ideal_hashes();
         }

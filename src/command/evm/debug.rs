@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use clap::{Arg, Args, Subcommand};
 use itertools::Itertools;
-use kite::verify::{self, Subject};
+use kite::verify::Subject;
 use kite::{Cache, Definition, Diagnostic, Options, Report};
 
 use super::run;
@@ -18,7 +18,8 @@ pub enum Command {
     Bytecode(run::Arguments),
     /// Step through the proof of a Foundry test, or through the run that violates it
     #[command(mut_arg("json", withheld), mut_arg("jobs", withheld), after_help = "")]
-    #[command(mut_arg("emit_tests", withheld), mut_arg("all_paths", withheld))]
+    #[command(mut_arg("emit_tests", withheld), mut_arg("all_paths", withheld), mut_arg("summary", withheld))]
+    #[command(mut_arg("save", withheld), mut_arg("shard", withheld), mut_arg("results", withheld))]
     Test(TestArguments),
 }
 
@@ -59,9 +60,8 @@ fn bytecode(run: &run::Arguments) -> Result<ExitCode, Report> {
 
 fn test(TestArguments { violation, verify: arguments }: &TestArguments) -> Result<ExitCode, Report> {
     let project = arguments.project()?;
-    let tests = verify::tests(&project, arguments.pattern.as_ref());
+    let tests = arguments.suite(&project)?;
     let test = match &tests[..] {
-        [] => return Err(arguments.no_tests(&project).into()),
         [test] => test,
         _ => {
             let names = tests.iter().take(3).map(|test| format!("`{}`", test.name)).join(", ");

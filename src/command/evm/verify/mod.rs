@@ -1,5 +1,6 @@
 //! `kite evm verify`: proves a project's tests for all inputs.
 
+mod contracts;
 pub mod emit;
 mod text;
 
@@ -13,14 +14,17 @@ use std::time::Instant;
 
 use clap::{Args, ValueEnum};
 use kite::prove::Limits;
-use kite::verify::{self, Finding, Gas, Project, Settings, Verdict, Verification};
+use kite::shard::{Command, Results};
+use kite::verify::{self, Finding, Gas, Project, Settings, Test, Verdict, Verification};
 use kite::{Cache, Definition, Diagnostic, Options, Report};
 use kite_verify::Replayer;
 use regex::Regex;
 
+use self::contracts::ContractArguments;
 use self::emit::EmitArguments;
 use super::monitors::MonitorArguments;
 use crate::definition::{HEADING, ModuleArguments};
+use crate::merge::ShardArguments;
 use crate::output;
 use crate::progress::Progress;
 use crate::prove::LimitArguments;
@@ -30,6 +34,8 @@ Examples:
   kite evm verify
   kite evm verify --root contracts --match 'Token.*transfer' --json
   kite evm verify --ltl 'always (overflow -> eventually revert)'
+  kite evm verify --init-code vault.hex --abi vault.json
+  kite evm verify --contract Token --summary
 
 The exit status is 0 if every test is proved, 1 if one is not, and 2 for bad input.";
 
@@ -51,7 +57,7 @@ pub struct Arguments {
 
     /// Verify only the tests whose `Contract.function` has a match of this
     #[arg(long = "match", short = 'm', value_name = "REGEX")]
-    pub(super) pattern: Option<Regex>,
+    pattern: Option<Regex>,
 
     /// The fork to run on [default: the one that the project is compiled for]
     #[arg(long)]
@@ -65,6 +71,14 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 2)]
     max_length: u8,
 
+    /// The most calls in a sequence that is searched, when there is no proof by induction
+    #[arg(long, value_name = "K", default_value_t = 4)]
+    depth: u8,
+
+    /// Save proofs in this folder, and skip the tests that are proved there
+    #[arg(long, value_name = "FOLDER")]
+    save: Option<PathBuf>,
+
     /// How many tests to work on at once [default: one for each core]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZero<usize>>,
@@ -74,7 +88,13 @@ pub struct Arguments {
     json: bool,
 
     #[command(flatten)]
+    contracts: ContractArguments,
+
+    #[command(flatten)]
     emit: EmitArguments,
+
+    #[command(flatten)]
+    sharding: ShardArguments,
 
     #[command(flatten)]
     limits: LimitArguments,
@@ -100,13 +120,18 @@ enum GasArgument {
 
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let (start, project) = (Instant::now(), arguments.project()?);
-    let tests = verify::tests(&project, arguments.pattern.as_ref());
-    if tests.is_empty() {
-        return Err(arguments.no_tests(&project).into());
-    }
+    let (suite, results) = (arguments.suite(&project)?, arguments.sharding.reserve()?);
+    let (shard, total) = (arguments.sharding.shard, suite.len());
+    let tests: Vec<Test> = shard.select(suite.iter().cloned()).collect();
     let progress = Progress::new(arguments.limits.limits().time).stopping_on_signals()?;
     let verification = arguments.load()?;
     let jobs = arguments.jobs.or(thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN);
+    if arguments.contracts.summary {
+        let summaries = verification.summarise(&project, &tests, jobs, &progress)?;
+        drop(progress);
+        contracts::print(&summaries, arguments.json)?;
+        return Ok(u8::from(summaries.iter().any(|summary| summary.incomplete.is_some())).into());
+    }
     let mut written = Ok(());
     let report = |finding: &Finding| {
         let write = || {
@@ -130,12 +155,21 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     if !arguments.json {
         output::stream(|out| text::summary(&findings, start.elapsed(), out))?;
     }
+    if let Some(file) = results {
+        let items = findings.iter().map(text::item).collect::<Result<_, _>>().map_err(output::unwritable)?;
+        let (sources, seconds) = (verification.sources(&project, &suite)?, start.elapsed().as_secs_f64());
+        Results { command: Command::Verify, shard, sources, total, seconds, items }.save(file)?;
+    }
+    verification.into_warnings().into_iter().for_each(|warning| output::diagnose(&warning.into()));
     arguments.emit.write(&project, &tests, &findings)?;
     Ok(u8::from(findings.iter().any(|finding| finding.verdict != Verdict::Proved)).into())
 }
 
 impl Arguments {
     pub(super) fn project(&self) -> Result<Project, Diagnostic> {
+        if let Some(project) = self.contracts.project() {
+            return project;
+        }
         match &self.standard_json {
             Some(file) => Project::standard_json(file),
             None => super::sources::foundry(&self.root),
@@ -150,7 +184,23 @@ impl Arguments {
                 Definition::load(&self.definition, &Options { monitors, ..options.clone() }, Cache::user())
             })?;
         }
-        Verification::load(&self.definition, &options, self.settings(), Cache::user())
+        let loaded = Verification::load(&self.definition, &options, self.settings(), Cache::user())?;
+        match &self.save {
+            Some(folder) => loaded.saving_in(folder),
+            None => Ok(loaded),
+        }
+    }
+
+    /// What all the shards share out. It is not empty.
+    pub(super) fn suite<'p>(&self, project: &'p Project) -> Result<Vec<Test<'p>>, Diagnostic> {
+        let chosen = self.contracts.chosen(project, self.standard_json.is_none())?;
+        let find = |pattern| match &chosen {
+            Some(contracts) => verify::assertions(contracts, pattern),
+            None => verify::tests(project, pattern),
+        };
+        Some(find(self.pattern.as_ref()))
+            .filter(|tests| !tests.is_empty())
+            .ok_or_else(|| self.no_tests(&find(None)))
     }
 
     fn settings(&self) -> Settings {
@@ -162,6 +212,8 @@ impl Arguments {
             gas,
             fork: self.fork.clone(),
             longest_nested: self.max_length.into(),
+            depth: self.depth.into(),
+            constructor_arguments: self.contracts.constructor_arguments.clone(),
             samples_paths: self.emit.all_paths,
             limits: Limits {
                 solver_rounds: self.limits.solver_rounds.unwrap_or(SOLVER_ROUNDS),
@@ -171,12 +223,13 @@ impl Arguments {
         }
     }
 
-    pub(super) fn no_tests(&self, project: &Project) -> Diagnostic {
-        match (&self.pattern, verify::tests(project, None).first()) {
+    fn no_tests(&self, all: &[Test]) -> Diagnostic {
+        match (&self.pattern, all.first()) {
             (Some(pattern), Some(other)) => Diagnostic::error(format!("no test matches `{pattern}`"))
                 .note(format!("the pattern is tried on names such as `{}`", other.name)),
             _ => Diagnostic::error("the project has no test to verify")
-                .note("a test is a public function named `check_*` or `prove_*`, or one named `test*` that has parameters"),
+                .note("a test is a public function named `check_*`, `prove_*` or `invariant*`, or one named `test*` that has parameters")
+.note("`--contract NAME` checks the assertions of a contract itself"),
         }
     }
 }

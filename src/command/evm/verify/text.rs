@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::io;
 use std::time::Duration;
 
-use codespan_reporting::term::termcolor::{Color, ColorSpec, WriteColor};
+use codespan_reporting::term::termcolor::{Color, ColorSpec, NoColor, WriteColor};
 use itertools::Itertools;
+use kite::shard::Item;
 use kite::verify::{Finding, Verdict};
 
 pub fn finding(finding: &Finding, out: &mut impl WriteColor) -> io::Result<()> {
@@ -18,11 +19,24 @@ pub fn finding(finding: &Finding, out: &mut impl WriteColor) -> io::Result<()> {
     out.set_color(ColorSpec::new().set_fg(Some(colour)).set_bold(true))?;
     write!(out, "{verdict:9}")?;
     out.reset()?;
-    writeln!(out, "{name}  ({paths} {}, {seconds:.2} s)", if *paths == 1 { "path" } else { "paths" })?;
+    let time = if finding.is_saved { "saved earlier".to_owned() } else { format!("{seconds:.2} s") };
+    writeln!(out, "{name}  ({paths} {}, {time})", if *paths == 1 { "path" } else { "paths" })?;
     let details = reason.iter().cloned().chain(violation.iter().map(ToString::to_string));
     let details = details.chain(finding.invariants.iter().map(|invariant| format!("invariant {invariant}")));
     let details = details.chain(finding.summaries.iter().map(ToString::to_string));
     details.into_iter().try_for_each(|text| text.lines().try_for_each(|line| writeln!(out, "    {line}")))
+}
+
+/// As a file of results holds it.
+pub fn item(found: &Finding) -> io::Result<Item> {
+    let mut text = NoColor::new(Vec::new());
+    finding(found, &mut text)?;
+    Ok(Item {
+        verdict: found.verdict.to_string(),
+        text: String::from_utf8_lossy(text.get_ref()).into(),
+        json: serde_json::to_value(found)?,
+        assumptions: found.assumptions.iter().map(ToString::to_string).collect(),
+    })
 }
 
 pub fn summary(findings: &[Finding], time: Duration, out: &mut impl WriteColor) -> io::Result<()> {

@@ -13,6 +13,27 @@ pub struct StorageLayout {
     types: Option<BTreeMap<String, StorageType>>,
 }
 
+/// Vyper's, of which only the variables' names and slots are taken.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct VyperLayout {
+    storage_layout: serde_json::Map<String, serde_json::Value>,
+}
+
+impl From<VyperLayout> for StorageLayout {
+    fn from(layout: VyperLayout) -> StorageLayout {
+        let variables = layout.storage_layout.into_iter().filter_map(|(label, place)| {
+            Some(Variable {
+                label,
+                slot: U256::from(place["slot"].as_u64()?),
+                offset: 0,
+                type_id: String::new(),
+            })
+        });
+        StorageLayout { variables: variables.collect(), types: None }
+    }
+}
+
 impl StorageLayout {
     /// Takes an id such as `t_uint256`.
     pub fn type_of(&self, id: &str) -> Option<&StorageType> {

@@ -3,6 +3,7 @@
 //! Opening a [`Project`] reads only the ABIs. Everything else is read when it is first asked for.
 
 mod artifact;
+mod bytecode;
 mod contract;
 pub mod coverage;
 mod foundry;

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 
 use crate::artifact::{self, Artifact};
 use crate::json;
-use crate::layout::StorageLayout;
+use crate::layout::{StorageLayout, VyperLayout};
 use crate::project::{Build, Compilation, Project};
 use crate::source::{LineEnds, Sources};
 
@@ -56,6 +56,7 @@ struct Compiled {
     abi: JsonAbi,
     evm: artifact::Output,
     storage_layout: Option<StorageLayout>,
+    layout: Option<VyperLayout>,
     metadata: Value,
 }
 
@@ -132,7 +133,10 @@ impl Project {
             for (path, contracts) in output.contracts {
                 for (name, compiled) in contracts {
                     fork = fork.or_else(|| compiled.fork());
-                    let output = artifact::Output { storage_layout: compiled.storage_layout, ..compiled.evm };
+                    let output = artifact::Output {
+                        storage_layout: compiled.storage_layout.or(compiled.layout.map(Into::into)),
+                        ..compiled.evm
+                    };
                     let artifact = Artifact::new(name, path.clone(), build.compilations.len(), file.clone());
                     build.artifacts.push(artifact.with(output));
                     abis.push(compiled.abi);

@@ -1,6 +1,6 @@
 //! The input of a call with unknown arguments: every well-formed encoding, as a term and a condition.
 
-use alloy_json_abi::Function;
+use alloy_json_abi::{Function, Param};
 use dashu_int::IBig;
 use itertools::Itertools;
 use kcore::{Hook, SortId, Value};
@@ -54,14 +54,22 @@ pub struct Encoder<'a> {
 impl Encoder<'_> {
     /// One encoding for each shape.
     pub fn call(&mut self, function: &Function) -> Result<Vec<Encoding>, String> {
-        let fields = Type::fields(&function.inputs, self.declarations)?;
+        let selector = self.plain(self.algebra.value(&Value::bytes(function.selector().as_slice())));
+        Ok(self
+            .arguments(&function.inputs)?
+            .iter()
+            .map(|arguments| self.joined([&selector, arguments]))
+            .collect())
+    }
+
+    pub fn arguments(&mut self, parameters: &[Param]) -> Result<Vec<Encoding>, String> {
+        let fields = Type::fields(parameters, self.declarations)?;
         let words = fields.iter().map(|(_, kind)| kind.size(self.longest.max(1)));
         if words.fold(0, usize::saturating_add) > MOST_WORDS {
             return Err(format!("its arguments have more than {MOST_WORDS} words"));
         }
-        let selector = self.plain(self.algebra.value(&Value::bytes(function.selector().as_slice())));
         let fields = fields.iter().map(|(name, kind)| (name.clone(), kind)).collect_vec();
-        Ok(self.tuple(&fields)?.iter().map(|arguments| self.joined([&selector, arguments])).collect())
+        self.tuple(&fields)
     }
 
     fn value(&mut self, name: &str, kind: &Type) -> Result<Vec<Encoding>, String> {
@@ -116,7 +124,7 @@ impl Encoder<'_> {
         Ok(choices.iter().multi_cartesian_product().map(lay_out).collect())
     }
 
-    fn scalar(&self, name: &str, range: &Range) -> Encoding {
+    pub fn scalar(&self, name: &str, range: &Range) -> Encoding {
         let word = self.algebra.fresh(name, self.word);
         let number = self.builtin(Hook::MintUvalue, SortId::INT, std::slice::from_ref(&word));
         let (bytes, condition) = match *range {
@@ -159,7 +167,7 @@ impl Encoder<'_> {
 
     /// A length, so many units of unknown bytes, and the variable that they are the start of. As a slice, they
     /// have a size that is plain from their form.
-    fn unknown_bytes(&self, name: &str, unit: usize) -> (Term, Encoding, Term) {
+    pub fn unknown_bytes(&self, name: &str, unit: usize) -> (Term, Encoding, Term) {
         let algebra = self.algebra;
         let length = algebra.fresh(&format!("{name}.length"), self.word);
         let length = self.builtin(Hook::MintUvalue, SortId::INT, &[length]);
@@ -178,11 +186,11 @@ impl Encoder<'_> {
         self.builtin(Hook::MintMInt2bytes, SortId::BYTES, &[word])
     }
 
-    fn plain(&self, bytes: Term) -> Encoding {
+    pub fn plain(&self, bytes: Term) -> Encoding {
         Encoding { bytes, condition: Term::TRUE, arrays: Vec::new() }
     }
 
-    fn joined<'e>(&self, parts: impl IntoIterator<Item = &'e Encoding>) -> Encoding {
+    pub fn joined<'e>(&self, parts: impl IntoIterator<Item = &'e Encoding>) -> Encoding {
         let parts = parts.into_iter().collect_vec();
         Encoding {
             bytes: self.algebra.plain().concatenate(SortId::BYTES, parts.iter().map(|part| &part.bytes)),
@@ -241,6 +249,6 @@ pub fn fits(algebra: &Algebra, number: &Term, range: &Range) -> Term {
     }
 }
 
-fn two_to(power: usize) -> Term {
+pub fn two_to(power: usize) -> Term {
     Term::int(IBig::ONE << power)
 }

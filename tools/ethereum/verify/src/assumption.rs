@@ -4,11 +4,12 @@ use std::fmt;
 
 use kcore::Diagnostic;
 use kite_symbolic::algebra::Algebra;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use crate::arguments::LENGTH_BITS;
+use crate::stateful::CALLS_BITS;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Assumption {
     AbstractGas,
     IdealHashes,
@@ -18,6 +19,9 @@ pub enum Assumption {
     PayableLengths,
     HiddenRunner,
     IdealKeys,
+    OnlyCalls,
+    Strangers,
+    FewCalls,
     /// A function of the definition, whose calls on unknown arguments were left as they are.
     Defined(String),
 }
@@ -75,13 +79,16 @@ impl fmt::Display for Assumption {
             Assumption::IdealKeys => {
                 write!(out, "every private key can sign, and has an address of its own that is not 0")
             }
+            Assumption::OnlyCalls => write!(
+                out,
+                "only calls to the targets change them or any balance, and a sender can afford any value"
+            ),
+            Assumption::Strangers => write!(
+                out,
+                "unknown code fails no assertion of its own, and changes nothing with only 2300 gas"
+            ),
+            Assumption::FewCalls => write!(out, "fewer than 2^{CALLS_BITS} calls are ever made"),
             Assumption::Defined(function) => write!(out, "the definition's `{function}` has a value"),
         }
-    }
-}
-
-impl Serialize for Assumption {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
     }
 }

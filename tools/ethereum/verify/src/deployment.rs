@@ -5,34 +5,41 @@ use std::rc::Rc;
 use alloy_primitives::Bytes;
 use kcore::{CellId, Diagnostic, Signature, Value};
 use kite_ethereum::{Account, Accounts, Fork, terms};
-use kite_solidity::{Contract, Project};
+use kite_solidity::Project;
 
 use crate::cheatcodes::Surroundings;
 use crate::names::Names;
 use crate::preimages::Constants;
+use crate::{Kind, Test};
 
 pub struct Deployment {
     fork: Option<String>,
     libraries: Accounts,
     surroundings: Surroundings,
-    init_code: Bytes,
+    /// `None` for a contract that is no test, and is deployed in every way that it can be.
+    init_code: Option<Bytes>,
     set_up: Option<Bytes>,
     pub constants: Rc<Constants>,
 }
 
 impl Deployment {
     /// `fork` takes the place of the project's.
-    pub fn of(project: &Project, contract: &Contract, fork: Option<&str>) -> Result<Deployment, Diagnostic> {
+    pub fn of(project: &Project, test: &Test, fork: Option<&str>) -> Result<Deployment, Diagnostic> {
+        let (contract, is_test) = (test.contract, test.kind != Kind::Assertions);
         let libraries = project.libraries_of(contract)?.into_iter();
         let account = |code| Account { nonce: 1.into(), code, ..Account::default() };
         let set_up = contract.abi.function("setUp").into_iter().flatten().find(|it| it.inputs.is_empty());
+        let init_code = contract.init_code()?;
         Ok(Deployment {
             fork: fork.or(project.fork.as_deref()).map(str::to_owned),
             libraries: Accounts(libraries.map(|library| (library.address, account(library.code))).collect()),
-            constants: Rc::new(Constants::new(contract, contract.init_code()?)),
             surroundings: Surroundings::of(project, contract)?,
-            init_code: contract.init_code()?,
-            set_up: set_up.map(|function| function.selector().into()),
+            constants: Rc::new(Constants::new(
+                contract,
+                if init_code.is_empty() { contract.runtime_code()? } else { init_code.clone() },
+            )),
+            init_code: is_test.then_some(init_code),
+            set_up: set_up.filter(|_| is_test).map(|function| function.selector().into()),
         })
     }
 
@@ -57,6 +64,6 @@ impl Deployment {
     /// The requests to make, in order, each with what it is called in a message.
     pub fn requests(&self, names: &Names) -> Vec<(&'static str, Value)> {
         let set_up = self.set_up.iter().map(|input| ("`setUp`", names.call(input)));
-        [("the constructor", names.deployment(&self.init_code))].into_iter().chain(set_up).collect()
+        self.init_code.iter().map(|code| ("the constructor", names.deployment(code))).chain(set_up).collect()
     }
 }

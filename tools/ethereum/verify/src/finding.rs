@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use kite_symbolic::proof::Invariant;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::{Assumption, Case, SummaryUse, Violation};
 
@@ -27,6 +27,9 @@ pub struct Finding {
     pub name: String,
     pub verdict: Verdict,
     pub seconds: f64,
+    /// Whether its proof was found among saved ones.
+    #[serde(rename = "saved")]
+    pub is_saved: bool,
     /// Why it is bounded, unknown or vacuous.
     pub reason: Option<String>,
     /// The condition of the path on which the proof gave up, if it did.
@@ -35,6 +38,7 @@ pub struct Finding {
     /// A run along each path that does not fail, if [those are asked for](crate::Settings::samples_paths).
     #[serde(skip)]
     pub samples: Vec<Case>,
+    #[serde(serialize_with = "as_sentences")]
     pub assumptions: BTreeSet<Assumption>,
     /// Those of the loops that were proved by induction.
     pub invariants: BTreeSet<Invariant>,
@@ -46,6 +50,10 @@ pub struct Finding {
     pub warnings: BTreeSet<String>,
 }
 
+fn as_sentences<S: Serializer>(assumptions: &BTreeSet<Assumption>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(assumptions.iter().map(ToString::to_string))
+}
+
 impl Finding {
     pub fn new(name: &str, verdict: Verdict, reason: Option<String>) -> Finding {
         let (path_condition, violation, samples, assumptions, paths, steps, solver_queries, warnings) =
@@ -55,6 +63,7 @@ impl Finding {
             name,
             verdict,
             seconds: 0.0,
+            is_saved: false,
             reason,
             path_condition,
             violation,

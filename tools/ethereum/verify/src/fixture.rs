@@ -1,5 +1,6 @@
 //! Deploys a test contract and runs its `setUp` on the symbolic backend, since `setUp` may make unknown values.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use kcore::{Diagnostic, Value};
@@ -11,6 +12,7 @@ use kite_symbolic::term::Term;
 use crate::deployment::Deployment;
 use crate::judge::{describe, ending, unfinished};
 use crate::names::{Ending, Names};
+use crate::stateful::Proof;
 use crate::verifier::Verifier;
 
 /// The states in which a contract's tests start.
@@ -20,6 +22,8 @@ pub struct Fixture {
     /// What made the states.
     pub algebra: Algebra,
     pub used: Used,
+    /// What induction over calls shows, once a test has needed it.
+    pub proof: OnceCell<Result<Proof, Diagnostic>>,
 }
 
 /// Keeps the states in which a request returns.
@@ -40,7 +44,13 @@ impl Fixture {
         let (names, mut rewriter) = (&verifier.names, verifier.rewriter(None));
         rewriter.algebra.consult(deployment.constants.clone());
         let states = vec![first_state(&mut rewriter, names, &deployment)?];
-        let mut fixture = Fixture { deployment, states, algebra: rewriter.algebra, used: Used::default() };
+        let mut fixture = Fixture {
+            deployment,
+            states,
+            algebra: rewriter.algebra,
+            used: Used::default(),
+            proof: OnceCell::new(),
+        };
         for (what, request) in fixture.deployment.requests(names) {
             fixture.make(verifier, what, &request, observer)?;
         }

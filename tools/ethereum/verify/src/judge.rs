@@ -44,7 +44,8 @@ pub struct TestJudge<'a, 'v> {
 
 impl Kind {
     pub(crate) fn is_failed_by(self, ending: Ending) -> bool {
-        ending == Ending::Violated || (ending == Ending::Reverted && self == Kind::Fuzz)
+        ending == Ending::Violated
+            || (ending == Ending::Reverted && matches!(self, Kind::Fuzz | Kind::Invariant))
     }
 }
 

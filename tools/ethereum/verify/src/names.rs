@@ -4,8 +4,11 @@ use alloy_primitives::Bytes;
 use kcore::{CellId, Diagnostic, SortId, SymbolId, Theory, Value};
 use kite_ethereum::terms::{self, Vocabulary};
 
+use crate::stateful::Requests;
+
 pub struct Names {
     pub evm: Vocabulary,
+    pub requests: Requests,
     pub word: SortId,
     pub choices: CellId,
     pub answers: CellId,
@@ -50,6 +53,7 @@ impl Names {
         Ok(Names {
             word: signature.symbols[evm.word].sort,
             evm,
+            requests: Requests::of(theory)?,
             choices: terms::cell(theory, "choices")?,
             answers: terms::cell(theory, "answers")?,
             interfaces: terms::cell(theory, "interfaces")?,

@@ -77,9 +77,9 @@ impl Replayer {
         deployment: &Deployment,
         witness: Witness,
     ) -> Result<Option<Violation>, Diagnostic> {
-        let run = self.run(deployment, witness)?.filter(|run| {
-            test.kind.is_failed_by(run.kind) || (run.kind.is_complete() && !run.events.breaches.is_empty())
-        });
+        let run = self
+            .run(deployment, witness)?
+            .filter(|run| run.fails(test) || (run.kind.is_complete() && !run.events.breaches.is_empty()));
         Ok(run.map(|run| Violation::new(project, &self.interpreter.theory().signature, test, run)))
     }
 
@@ -104,6 +104,7 @@ impl Replayer {
         let ending = self.finish(&mut machine)?;
         // Whatever follows the contract's own preparation is part of the test.
         let mut transactions = preparation.split_off(deployment.requests(&self.names).len());
+        transactions.retain(|history| !history.calls.is_empty());
         transactions.push(historian.take());
         let events = events()?;
         Ok(self.names.ending(ending.head()).map(|kind| Run {
@@ -125,7 +126,7 @@ impl Replayer {
         world: World,
     ) -> Result<Machine, Diagnostic> {
         let machine =
-            self.prepare(&Deployment::of(project, test.contract, fork)?, &violation.witness, world, || {})?;
+            self.prepare(&Deployment::of(project, test, fork)?, &violation.witness, world, || {})?;
         machine.ok_or_else(|| Diagnostic::error("the test is no longer reached"))
     }
 
@@ -147,14 +148,19 @@ impl Replayer {
         for (cell, content) in cells.into_iter().chain([(names.answers, answers.into())]) {
             self.explain(machine.set_cell(cell, content))?;
         }
-        for (_, request) in deployment.requests(names) {
+        let mut requests: Vec<Value> =
+            deployment.requests(names).into_iter().map(|(_, request)| request).collect();
+        requests.extend(witness.steps.iter().map(|step| step.request(&names.evm, &names.requests)));
+        requests.extend((!witness.input.is_empty()).then(|| names.call(&witness.input)));
+        let Some(last) = requests.pop() else { return Ok(None) };
+        for request in requests {
             self.request(&mut machine, request)?;
             if names.ending(self.finish(&mut machine)?.head()) != Some(Ending::Returned) {
                 return Ok(None);
             }
             made();
         }
-        self.request(&mut machine, names.call(&witness.input))?;
+        self.request(&mut machine, last)?;
         Ok(Some(machine))
     }
 

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 use std::time::Instant;
 
+use alloy_primitives::Bytes;
 use kcore::Diagnostic;
 use kite_monitor::Property;
 use kite_solidity::{Contract, Project};
@@ -18,6 +19,7 @@ use crate::judge::{TestJudge, path_condition, unfinished};
 use crate::lengths::Short;
 use crate::loops::{CodeLoops, Summaries, bound};
 use crate::names::Names;
+use crate::stateful::Words;
 use crate::{Assumption, Finding, Kind, Replayer, Test, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +35,10 @@ pub struct Settings {
     pub fork: Option<String>,
     /// The greatest length of an array whose items are themselves of any length.
     pub longest_nested: usize,
+    /// The most calls in a sequence that is searched.
+    pub depth: usize,
+    /// For a contract that is no test. With none, they may be anything.
+    pub constructor_arguments: Option<Bytes>,
     /// Whether to find a run along each path, and so to go on after a violation.
     pub samples_paths: bool,
     /// What the events of each test must satisfy. The definition must have the monitors that emit them.
@@ -54,6 +60,7 @@ pub struct Verifier<'a> {
     pub(crate) rules: &'a Rules<'a>,
     pub(crate) names: Names,
     pub(crate) property: Option<Property>,
+    pub(crate) words: Words,
     pub(crate) project: &'a Project,
     annotations: Annotations,
     pub(crate) settings: &'a Settings,
@@ -62,13 +69,24 @@ pub struct Verifier<'a> {
 
 /// What a thread keeps from one test to the next: the fixture of the last contract.
 #[derive(Default)]
-pub struct Memory(Option<(*const Contract, Rc<Result<Fixture, Diagnostic>>)>);
+pub struct Memory(Option<(Subject, Rc<Result<Fixture, Diagnostic>>)>);
+
+/// A contract, and whether it is checked for its own assertions.
+type Subject = (*const Contract, bool);
+
+/// An error in one line.
+pub(crate) fn reason(error: Diagnostic) -> String {
+    [error.message].into_iter().chain(error.notes).collect::<Vec<_>>().join("; ")
+}
 
 impl Gas {
     /// The files to lay over the definition for proofs.
     pub fn modules(self) -> Vec<&'static str> {
         let unmetered = (self == Gas::Abstract).then_some("evm/proofs/unmetered.md");
-        [Replayer::MODULE, "evm/proofs/unknowns.md"].into_iter().chain(unmetered).collect()
+        [Replayer::MODULE, "evm/proofs/unknowns.md", "evm/proofs/strangers.md"]
+            .into_iter()
+            .chain(unmetered)
+            .collect()
     }
 }
 
@@ -84,6 +102,7 @@ impl<'a> Verifier<'a> {
             settings.formula.as_deref().map(|text| Property::new(text, rules.theory)).transpose()?;
         Ok(Verifier {
             names: Names::of(rules.theory)?,
+            words: Words::of(rules.theory)?,
             property,
             rules,
             project,
@@ -97,22 +116,19 @@ impl<'a> Verifier<'a> {
         Verifier { annotations, ..self }
     }
 
-    pub fn verify(&self, memory: &mut Memory, test: &Test, observer: &mut dyn Observer) -> Finding {
+    pub fn verify(&self, memory: &mut Memory, test: &Test<'a>, observer: &mut dyn Observer) -> Finding {
         if self.property.is_some() && !matches!(test.kind, Kind::Check | Kind::Fuzz) {
             let reason = "a formula is checked only on a test that is one transaction".to_owned();
             return Finding::new(&test.name, Verdict::Unknown, Some(reason));
         }
         let start = Instant::now();
-        let fixture = self.fixture(memory, test.contract, observer);
-        let finding = fixture
-            .as_ref()
-            .as_ref()
-            .map_err(Clone::clone)
-            .and_then(|it| self.prove_for_lengths(it, test, observer));
-        let finding = finding.unwrap_or_else(|error| {
-            let reason = [error.message].into_iter().chain(error.notes).collect::<Vec<_>>().join("; ");
-            Finding::new(&test.name, Verdict::Unknown, Some(reason))
+        let fixture = self.fixture(memory, test, observer);
+        let finding = fixture.as_ref().as_ref().map_err(Clone::clone).and_then(|fixture| match test.kind {
+            Kind::Check | Kind::Fuzz => self.prove_for_lengths(fixture, test, observer),
+            Kind::Invariant | Kind::Assertions => self.verify_stateful(fixture, test, observer),
         });
+        let finding =
+            finding.unwrap_or_else(|error| Finding::new(&test.name, Verdict::Unknown, Some(reason(error))));
         Finding { seconds: start.elapsed().as_secs_f64(), ..finding }
     }
 
@@ -123,7 +139,14 @@ impl<'a> Verifier<'a> {
         observer: &mut dyn Observer,
         listener: &mut dyn Observer,
     ) -> Result<Attempt, Diagnostic> {
-        let fixture = self.fixture(&mut Memory::default(), test.contract, observer);
+        if matches!(test.kind, Kind::Invariant | Kind::Assertions) {
+            return Err(Diagnostic::error(format!(
+                "`{}` is about sequences of calls, so it has no one proof to step through",
+                test.name
+            ))
+            .note("`--violation` steps through the call that fails"));
+        }
+        let fixture = self.fixture(&mut Memory::default(), test, observer);
         self.prove(
             fixture.as_ref().as_ref().map_err(Clone::clone)?,
             test,
@@ -137,16 +160,28 @@ impl<'a> Verifier<'a> {
         Rewriter::for_proof(self.rules, earlier, &self.settings.limits)
     }
 
-    fn fixture(
+    pub(crate) fn encoder<'e>(&self, algebra: &'e Algebra) -> Encoder<'e> {
+        Encoder {
+            algebra,
+            word: self.names.word,
+            declarations: None,
+            short: None,
+            longest: self.settings.longest_nested,
+            is_bounded: false,
+        }
+    }
+
+    pub(crate) fn fixture(
         &self,
         memory: &mut Memory,
-        contract: &Contract,
+        test: &Test,
         observer: &mut dyn Observer,
     ) -> Rc<Result<Fixture, Diagnostic>> {
-        memory.0.take_if(|(last, _)| !std::ptr::eq(*last, contract));
+        let subject = (std::ptr::from_ref(test.contract), test.kind == Kind::Assertions);
+        memory.0.take_if(|(last, _)| *last != subject);
         let (_, fixture) = memory.0.get_or_insert_with(|| {
-            let deployment = Deployment::of(self.project, contract, self.settings.fork.as_deref());
-            (contract, Rc::new(deployment.and_then(|deployment| Fixture::new(self, deployment, observer))))
+            let deployment = Deployment::of(self.project, test, self.settings.fork.as_deref());
+            (subject, Rc::new(deployment.and_then(|deployment| Fixture::new(self, deployment, observer))))
         });
         fixture.clone()
     }
@@ -182,18 +217,11 @@ impl<'a> Verifier<'a> {
         observer: &mut dyn Observer,
     ) -> Result<Attempt, Diagnostic> {
         let mut rewriter = Rewriter::for_proof(self.rules, Some(&fixture.algebra), limits);
-        let longest = self.settings.longest_nested;
         // Elsewhere the decoder's revert discards a number that is no member.
         let declarations = (test.kind == Kind::Fuzz).then_some(test.contract);
-        let mut encoder = Encoder {
-            algebra: &rewriter.algebra,
-            word: self.names.word,
-            declarations,
-            longest,
-            short,
-            is_bounded: false,
-        };
+        let mut encoder = Encoder { declarations, short, ..self.encoder(&rewriter.algebra) };
         let inputs = encoder.call(test.function).map_err(Diagnostic::error)?;
+        let longest = self.settings.longest_nested;
         let nested = || format!("an array of arrays, bytes or strings was given at most {longest} items");
         let lengths = encoder.is_bounded.then(|| short.map_or_else(nested, Short::bound));
         let mut starts = Vec::new();
@@ -285,7 +313,7 @@ impl<'a> Verifier<'a> {
         (verdict, Some(reason))
     }
 
-    fn assumptions(&self, test: &Test, used: &Used) -> Vec<Assumption> {
+    pub(crate) fn assumptions(&self, test: &Test, used: &Used) -> Vec<Assumption> {
         let has_lengths = test.function.signature().contains("[]")
             || test
                 .function

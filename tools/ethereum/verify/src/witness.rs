@@ -7,10 +7,14 @@ use kcore::{SymbolId, Value};
 use kite_ethereum::terms;
 use serde::Serialize;
 
+use crate::Step;
 use crate::names::Names;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Witness {
+    /// What is done between `setUp` and the test's own call.
+    pub steps: Vec<Step>,
+    /// Empty if the last of those is what fails.
     pub input: Bytes,
     /// From the contract's deployment on, in order.
     pub choices: Vec<Choice>,
@@ -44,7 +48,7 @@ impl Witness {
             })
         };
         let choices = choices.as_list().iter().map(choice).collect::<Option<_>>()?;
-        Some(Witness { input: terms::read_bytes(input)?, choices })
+        Some(Witness { steps: Vec::new(), input: terms::read_bytes(input)?, choices })
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use alloy_json_abi::Function;
 use alloy_primitives::{Address, Bytes, U256, keccak256};
-use kite_ethereum::{Action, Call, History};
+use kite_ethereum::{Action, Call};
 
 use crate::names::Ending;
 use crate::replay::Run;
@@ -21,7 +21,7 @@ pub struct Case {
     /// The slots to fill when an account's storage is made arbitrary.
     pub(super) slots: Vec<(Address, U256, U256)>,
     pub(super) fills_storage: bool,
-    /// The transactions before the test.
+    /// What is done before the test. If there is no input, the last of it is the call to judge.
     pub(super) steps: Vec<Step>,
     pub(super) input: Bytes,
     pub(super) demand: Demand,
@@ -39,12 +39,9 @@ pub(super) struct Answers {
 
 #[derive(Clone, Debug)]
 pub(super) struct Step {
-    pub sender: Address,
-    pub target: Address,
-    pub value: U256,
-    pub input: Bytes,
+    pub deed: crate::Step,
     pub function: Option<Function>,
-    pub description: String,
+    pub description: Option<String>,
 }
 
 /// What the written test asks of the call.
@@ -89,8 +86,12 @@ impl Case {
                 }));
             }
         }
-        let earlier = run.transactions.split_last().map_or(&[][..], |(_, earlier)| earlier);
-        case.steps = earlier.iter().filter_map(|history| Step::new(dictionary, history)).collect();
+        let mut calls = run.transactions.iter().filter_map(|history| history.calls.first());
+        for deed in run.witness.steps.iter().cloned() {
+            let call = matches!(deed, crate::Step::Call { .. }).then(|| calls.next()).flatten();
+            let function = call.and_then(|call| dictionary.function(call).cloned());
+            case.steps.push(Step { deed, function, description: call.map(|call| dictionary.call(call)) });
+        }
         case
     }
 
@@ -112,23 +113,12 @@ fn demand(test: &Test, run: &Run) -> Demand {
     let output = output.unwrap_or_default();
     match run.kind {
         Ending::Reverted if !test.kind.is_failed_by(run.kind) => Demand::RevertWith(output),
-        Ending::Violated if test.kind == Kind::Check && panic_code(&output) == Some(U256::ONE) => {
+        Ending::Violated
+            if (test.kind == Kind::Check || run.witness.input.is_empty())
+                && panic_code(&output) == Some(U256::ONE) =>
+        {
             Demand::KeepAssertions
         }
         _ => Demand::Succeed,
-    }
-}
-
-impl Step {
-    fn new(dictionary: &Dictionary, history: &History) -> Option<Step> {
-        let call = history.calls.first()?;
-        Some(Step {
-            sender: call.from,
-            target: call.to,
-            value: call.value,
-            input: call.input.clone(),
-            function: dictionary.function(call).cloned(),
-            description: dictionary.call(call),
-        })
     }
 }

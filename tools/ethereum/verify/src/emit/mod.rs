@@ -4,6 +4,7 @@ mod case;
 mod literals;
 mod transaction;
 
+use alloy_primitives::U256;
 use itertools::Itertools;
 use kcore::Diagnostic;
 use kite_solidity::Project;
@@ -12,7 +13,7 @@ pub use self::case::Case;
 use self::case::{Answers, Demand, Step};
 use self::literals::{Structs, bytes};
 use crate::report::{SVM, VM, number, string};
-use crate::{Finding, Test};
+use crate::{Finding, Kind, Test};
 
 /// How the names of the contracts that are written start.
 pub const PREFIX: &str = "Kite_";
@@ -22,6 +23,8 @@ interface KiteVm {
     function chainId(uint256 id) external;
     function deal(address account, uint256 balance) external;
     function etch(address account, bytes calldata code) external;
+    function getBlockNumber() external view returns (uint256);
+    function getBlockTimestamp() external view returns (uint256);
     function mockCalls(address callee, bytes calldata input, bytes[] calldata outputs) external;
     function prank(address sender, address origin) external;
     function roll(uint256 number) external;
@@ -91,6 +94,10 @@ impl TestFile {
         stem: &str,
         cases: &[(String, &Case)],
     ) -> Result<TestFile, Diagnostic> {
+        if test.kind == Kind::Assertions {
+            return Err(Diagnostic::warning(format!("no test is written for `{}`", test.name))
+                .note("there is no test contract for one to build on; `--json` has the sequence of calls"));
+        }
         if let Some(cheatcode) = cases.iter().find_map(|(_, case)| case.obstacle.as_ref()) {
             return Err(Diagnostic::warning(format!("no test is written for `{}`", test.name))
                 .note(format!("forge cannot be told what `vm.{cheatcode}` gives; take the value as a parameter, or from `svm`")));
@@ -162,12 +169,26 @@ impl Case {
 
     /// A delegate call keeps the sender, and reaches an external function too.
     fn function(&self, test: &Test, name: &str, structs: &mut Structs) -> Vec<String> {
-        let mut lines = self.steps.iter().flat_map(|step| step.statements(structs)).collect_vec();
-        let (statements, input) = structs.input(Some(test.function), &self.input);
-        lines.extend(statements);
-        lines.push(format!(
-            "(bool kiteSuccess, bytes memory kiteOutput) = address(this).delegatecall({input});"
-        ));
+        let mut lines = Vec::new();
+        for (index, step) in self.steps.iter().enumerate() {
+            lines.extend(
+                step.description.iter().map(|description| format!("// {}", description.escape_default())),
+            );
+            let mut statements = step.statements(structs);
+            // A call that a fix makes revert is passed over, as in a run of forge's.
+            if step.description.is_some() && (index + 1 < self.steps.len() || !self.input.is_empty()) {
+                statements.push("(kiteSuccess, kiteOutput);".to_owned());
+                statements = block("", statements);
+            }
+            lines.extend(statements);
+        }
+        if !self.input.is_empty() {
+            let (statements, input) = structs.input(Some(test.function), &self.input);
+            lines.extend(statements);
+            lines.push(format!(
+                "(bool kiteSuccess, bytes memory kiteOutput) = address(this).delegatecall({input});"
+            ));
+        }
         let pass_on = "assembly { revert(add(kiteOutput, 32), mload(kiteOutput)) }";
         lines.extend(match &self.demand {
             Demand::Succeed => block("if (!kiteSuccess) ", [pass_on.to_owned()]),
@@ -191,17 +212,33 @@ impl Case {
 }
 
 impl Step {
-    /// A call that a fix makes revert is passed over, as in a run of forge's.
     fn statements(&self, structs: &mut Structs) -> Vec<String> {
-        let Step { sender, target, description, .. } = self;
-        let (mut lines, input) = structs.input(self.function.as_ref(), &self.input);
-        let value = number(self.value);
-        if !self.value.is_zero() {
-            lines.push(format!("if (address({sender}).balance < {value}) KITE_VM.deal({sender}, {value});"));
+        let give = |account, wei: &U256| {
+            (!wei.is_zero())
+                .then(|| format!("KITE_VM.deal({account}, address({account}).balance + {});", number(*wei)))
+        };
+        match &self.deed {
+            crate::Step::Plant { address, code, wei } => {
+                [format!("KITE_VM.etch({address}, {});", bytes(code))]
+                    .into_iter()
+                    .chain(give(address, wei))
+                    .collect()
+            }
+            crate::Step::Wait { seconds, blocks } => vec![
+                format!("KITE_VM.warp(KITE_VM.getBlockTimestamp() + {});", number(*seconds)),
+                format!("KITE_VM.roll(KITE_VM.getBlockNumber() + {});", number(*blocks)),
+            ],
+            crate::Step::Call { from, origin, to, wei, input } => {
+                let (mut lines, input) = structs.input(self.function.as_ref(), input);
+                lines.extend(give(from, wei));
+                lines.push(format!("KITE_VM.prank({from}, {origin});"));
+                lines.push(format!(
+                    "(bool kiteSuccess, bytes memory kiteOutput) = address({to}).call{{value: {}}}({input});",
+                    number(*wei)
+                ));
+                lines
+            }
+            crate::Step::Deploy { .. } => Vec::new(),
         }
-        lines.push(format!("KITE_VM.prank({sender}, {sender});"));
-        lines.push(format!("(bool kiteSuccess,) = address({target}).call{{value: {value}}}({input});"));
-        lines.push("kiteSuccess;".to_owned());
-        [vec![format!("// {}", description.escape_default())], block("", lines)].concat()
     }
 }

@@ -11,6 +11,7 @@ use kite_ethereum::{Call, History, Log};
 use kite_solidity::{Contract, Project, Section};
 
 use super::values::{self, shortened};
+use crate::Step;
 
 pub const VM: Address = address!("0x7109709ECfa91a80626fF3989D68f67F5b1DD12D");
 pub const SVM: Address = address!("0xF3993A62377BCd56AE39D773740A5390411E8BC9");
@@ -64,6 +65,23 @@ impl<'p> Dictionary<'p> {
             }
         }
         dictionary
+    }
+
+    /// Also names the accounts that a replay has given code of its own making.
+    pub fn with_attackers(mut self, steps: &[Step]) -> Dictionary<'p> {
+        let planted = steps.iter().filter_map(|step| match step {
+            Step::Plant { address, code, .. } if self.project.identify(Section::Runtime, code).is_none() => {
+                Some(*address)
+            }
+            _ => None,
+        });
+        for (address, count) in planted.zip(1..) {
+            self.names.insert(
+                address,
+                if count == 1 { "attacker".to_owned() } else { format!("attacker#{count}") },
+            );
+        }
+        self
     }
 
     pub fn name(&self, address: Address) -> Option<&str> {

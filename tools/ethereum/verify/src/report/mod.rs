@@ -19,10 +19,10 @@ pub(crate) use self::dictionary::{Dictionary, SVM, VM, panic_code};
 pub use self::storage::StorageChange;
 pub use self::trace::{Line, LineKind};
 pub(crate) use self::values::{number, string};
-use crate::Test;
 use crate::emit::Case;
 use crate::replay::Run;
 use crate::witness::{Choice, Chosen, Witness};
+use crate::{Step, Test};
 
 /// A run in which a test fails.
 #[derive(Clone, Debug, Serialize)]
@@ -33,6 +33,8 @@ pub struct Violation {
     pub arguments: Vec<Input>,
     /// What the cheatcodes for arbitrary values gave.
     pub choices: Vec<Input>,
+    /// What is done to the targets, in words.
+    pub sequence: Vec<String>,
     pub trace: Vec<Line>,
     /// What the monitors emitted, if there is a formula.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -71,19 +73,26 @@ impl From<Location> for Place {
 
 impl Violation {
     pub(crate) fn new(project: &Project, signature: &Signature, test: &Test, run: Run) -> Violation {
-        let dictionary = Dictionary::new(project, run.histories());
-        let failing = run.transactions.last().map(trace::failing_calls).unwrap_or_default();
+        let dictionary = Dictionary::new(project, run.histories()).with_attackers(&run.witness.steps);
+        let call_back = run.failed_entry(test).filter(|&index| index > 0);
+        let failing = run.transactions.last().map(|last| match call_back {
+            Some(index) => trace::calls_around(last, index),
+            None => trace::failing_calls(last),
+        });
+        let failing = failing.unwrap_or_default();
         let sighting = |occurrence| Sighting::new(occurrence, Some(project));
         let reason = match run.events.breaches.first().filter(|_| !test.kind.is_failed_by(run.kind)) {
             Some(Breach { culprit: Some(culprit), .. }) => {
                 format!("the formula is violated by {}", sighting(culprit))
             }
             Some(_) => "the formula is violated".to_owned(),
+            None if call_back.is_some() => "an assertion fails in a call back".to_owned(),
             None => reason::reason(&dictionary, signature, &run, &failing),
         };
         Violation {
             reason,
             events: run.events.events.iter().map(sighting).collect(),
+            sequence: sequence(&dictionary, &run),
             places: run
                 .transactions
                 .last()
@@ -109,13 +118,30 @@ fn arguments(dictionary: &Dictionary, function: &Function, input: &[u8]) -> Vec<
         Input::new(dictionary, name, &value, &parameter.components)
     });
     let whole = || Input::new(dictionary, "msg.data".to_owned(), &DynSolValue::Bytes(input.to_vec()), &[]);
-    named.chain((!is_exact).then(whole)).collect()
+    named.chain((!is_exact).then(whole)).filter(|_| !input.is_empty()).collect()
 }
 
 impl Input {
     fn new(dictionary: &Dictionary, name: String, value: &DynSolValue, fields: &[Param]) -> Input {
         Input { name, value: values::json(value), text: dictionary.in_full(value, fields) }
     }
+}
+
+fn sequence(dictionary: &Dictionary, run: &Run) -> Vec<String> {
+    let mut calls = run.transactions.iter().filter_map(|history| history.calls.first());
+    let lines = run.witness.steps.iter().filter_map(|step| match step {
+        Step::Plant { address, code, .. } => {
+            let name = dictionary.name(*address).filter(|name| name.starts_with("attacker"))?;
+            Some(format!("{name} is a contract of {} bytes at {address}", code.len()))
+        }
+        Step::Wait { seconds, blocks } => {
+            Some(format!("wait {} s and {} blocks", number(*seconds), number(*blocks)))
+        }
+        Step::Deploy { from, .. } | Step::Call { from, .. } => {
+            Some(format!("{}  from {}", dictionary.call(calls.next()?), dictionary.account(*from)))
+        }
+    });
+    lines.collect()
 }
 
 fn chosen(dictionary: &Dictionary, Choice { label, value }: &Choice) -> Input {
@@ -148,6 +174,7 @@ impl fmt::Display for Violation {
         let input = |input: &Input| format!("{} = {}", input.name, input.text);
         section(out, "arguments", &self.arguments, input)?;
         section(out, "arbitrary values", &self.choices, input)?;
+        section(out, "sequence", &self.sequence, String::clone)?;
         section(out, "trace", &self.trace, Line::to_string)?;
         section(out, "events", &self.events, Sighting::to_string)?;
         section(out, "storage", &self.storage, StorageChange::to_string)

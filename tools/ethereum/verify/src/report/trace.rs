@@ -106,6 +106,13 @@ pub fn failing_calls(history: &History) -> Vec<usize> {
     std::iter::successors((!history.calls.is_empty()).then_some(0), last_call).collect()
 }
 
+/// A call and those that it is within, from the outermost.
+pub fn calls_around(history: &History, index: usize) -> Vec<usize> {
+    let mut calls = std::iter::successors(Some(index), |&index| history.calls[index].parent).collect_vec();
+    calls.reverse();
+    calls
+}
+
 /// Where the failure happened, and the calls that led there.
 pub fn places(dictionary: &Dictionary, history: &History, failing: &[usize]) -> Vec<Place> {
     let of_call = |(position, &index): (usize, &usize)| {

@@ -1,0 +1,441 @@
+//! Proves invariants for any number of calls.
+//!
+//! A *closure* of a state is an envelope around it, with some invariants, that no call leads out of. Invariants that
+//! a call breaks are dropped until the others hold together, which is Houdini's algorithm.
+//!
+//! While a stranger is called, it can take the state anywhere in that state's closure. If the state lies in a closure
+//! that is being worked out, that one serves: this is an induction on how deeply calls back are nested.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use alloy_json_abi::Function;
+use alloy_primitives::Address;
+use kcore::{Diagnostic, Hook, SortId};
+use kite_symbolic::rewrite::State;
+use kite_symbolic::term::{Operator, Term};
+
+use super::calls::{Caller, Inputs};
+use super::envelope::{Envelope, Watched};
+use super::explorer::{Explorer, Path, Purpose, Stop};
+use super::targets::{Entry, Targets};
+use crate::arguments::two_to;
+use crate::names::Ending;
+
+/// How many closures may be worked out within one another.
+const MOST_LEVELS: usize = 3;
+/// How often the proof starts again, having learnt of more slots that may be kept.
+const MOST_ATTEMPTS: usize = 3;
+
+/// A proof covers the next 2^64 seconds and blocks, which a cheatcode must not leap over.
+const WARP_BITS: usize = 32;
+
+/// What one state's closure shows. Entries and invariants are given by their positions.
+#[derive(Clone, Default)]
+pub struct Conclusion {
+    /// The invariants that were not shown to hold, each with the reason.
+    pub dropped: BTreeMap<usize, String>,
+    /// The entries in which an assertion may fail.
+    pub failing: BTreeSet<usize>,
+    /// The entries that may break an invariant.
+    pub breaking: BTreeSet<usize>,
+    /// The invariants whose every path is discarded at the start.
+    pub vacuous: BTreeSet<usize>,
+    pub has_counter: bool,
+    pub has_strangers: bool,
+}
+
+pub struct Induction<'t, 'p> {
+    targets: &'t Targets<'p>,
+    invariants: &'t [&'p Function],
+    /// The closures that are being worked out. A state's values are the configurations from which the calls that it is
+    /// within began, one for each.
+    levels: Vec<Closure>,
+    watched: Watched,
+    conclusion: Conclusion,
+}
+
+#[derive(Clone, PartialEq)]
+struct Closure {
+    envelope: Envelope,
+    invariants: Vec<usize>,
+    /// Whether calls leave transient storage and the time as they find them. If not, it is closed only between
+    /// transactions.
+    is_tidy: bool,
+}
+
+/// What the calls of one entry do from every state of a closure.
+#[derive(Default)]
+struct Round {
+    ends: Vec<State>,
+    failing: BTreeSet<usize>,
+    calls_out: bool,
+}
+
+/// Whether strangers call back. An envelope is first loosened without that, or no state would lie in it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reentry {
+    Ignored,
+    Followed,
+}
+
+/// With no invariants, an assertion that fails in a call back counts too. With some, as in forge, it does not.
+pub fn induce(
+    explorer: &mut Explorer,
+    state: &State,
+    targets: &Targets,
+    invariants: &[&Function],
+) -> Result<Conclusion, Diagnostic> {
+    let state = explorer.with_cell(state, explorer.words.transient, explorer.empty_map());
+    let state = State { values: [].into(), ..explorer.admit(&state, Purpose::Proof, false) };
+    let mut induction = Induction {
+        targets,
+        invariants,
+        levels: Vec::new(),
+        watched: Watched::new(),
+        conclusion: Conclusion::default(),
+    };
+    for _ in 0..MOST_ATTEMPTS {
+        let watched = induction.watched.clone();
+        induction.attempt(explorer, &state)?;
+        let Conclusion { dropped, failing, .. } = &induction.conclusion;
+        if induction.watched == watched || (dropped.is_empty() && failing.is_empty()) {
+            break;
+        }
+    }
+    Ok(induction.conclusion)
+}
+
+impl Induction<'_, '_> {
+    fn attempt(&mut self, explorer: &mut Explorer, state: &State) -> Result<(), Diagnostic> {
+        self.conclusion = Conclusion::default();
+        let mut holding = Vec::new();
+        for (index, invariant) in self.invariants.iter().enumerate() {
+            let paths = explorer.run_invariant(state, invariant)?;
+            if !explorer.all_pass(&paths) {
+                let reason = paths.gap.map_or("it may fail at the start".to_owned(), |gap| gap.to_string());
+                self.conclusion.dropped.insert(index, reason);
+            } else if paths.found.iter().any(|path| path.stop == Stop::Ended(Ending::Returned)) {
+                holding.push(index);
+            } else {
+                self.conclusion.vacuous.insert(index);
+            }
+        }
+        let state = explorer.later(state, Purpose::Proof)?;
+        let (closure, failing) = self.close(explorer, &state, holding)?;
+        (self.conclusion.has_counter, self.conclusion.failing) = (closure.envelope.has_counter(), failing);
+        Ok(())
+    }
+
+    /// The closure of a state in which these invariants hold, and the entries in which an assertion may fail.
+    fn close(
+        &mut self,
+        explorer: &mut Explorer,
+        state: &State,
+        invariants: Vec<usize>,
+    ) -> Result<(Closure, BTreeSet<usize>), Diagnostic> {
+        let envelope = Envelope::point(explorer, state, self.levels.is_empty())?;
+        self.levels.push(Closure { envelope, invariants, is_tidy: true });
+        let (mut rounds, mut reentry) = (BTreeMap::new(), Reentry::Ignored);
+        loop {
+            let start = self.stabilise(explorer, state, &mut rounds, reentry)?;
+            if reentry == Reentry::Ignored && rounds.values().any(|round| round.calls_out) {
+                (reentry, self.conclusion.has_strangers) = (Reentry::Followed, true);
+                rounds.retain(|_, round| !round.calls_out);
+            } else if self.weed(explorer, &start, &rounds)? {
+                rounds.clear();
+            } else {
+                let closure = self.levels.pop().expect("it was pushed above");
+                return Ok((closure, rounds.into_values().flat_map(|round| round.failing).collect()));
+            }
+        }
+    }
+
+    /// Loosens the last closure until each entry has a round that stays within its envelope. Gives their first state.
+    fn stabilise(
+        &mut self,
+        explorer: &mut Explorer,
+        state: &State,
+        rounds: &mut BTreeMap<usize, Round>,
+        reentry: Reentry,
+    ) -> Result<State, Diagnostic> {
+        let (level, entries) = (self.levels.len() - 1, &self.targets.entries);
+        let mut start = self.start(explorer, state)?;
+        for (index, entry) in entries.iter().enumerate().cycle() {
+            if rounds.len() == entries.len() {
+                break;
+            } else if rounds.contains_key(&index) {
+                continue;
+            }
+            let within = |error: Diagnostic| match level {
+                0 => Diagnostic::error(format!("in {entry}, {}", error.message)),
+                _ => error,
+            };
+            let round = self.round(explorer, &start, index, reentry).map_err(within)?;
+            let mut closure = self.levels[level].clone();
+            for end in &round.ends {
+                self.loosen(explorer, &mut closure, &end.values[level], end).map_err(within)?;
+            }
+            if level > 0 && !closure.is_tidy {
+                return Err(Diagnostic::error("a call back changes transient storage or the time"));
+            } else if closure == self.levels[level] {
+                rounds.insert(index, round);
+            } else {
+                self.levels[level] = closure;
+                rounds.clear();
+                start = self.start(explorer, state)?;
+            }
+        }
+        Ok(start)
+    }
+
+    /// Any state of the last closure, which is that of `state`.
+    fn start(&mut self, explorer: &mut Explorer, state: &State) -> Result<State, Diagnostic> {
+        let closure = self.levels[self.levels.len() - 1].clone();
+        let start = self.generalise(explorer, &closure, state)?;
+        Ok(State { values: start.values.iter().chain([&start.term]).cloned().collect(), ..start })
+    }
+
+    fn round(
+        &mut self,
+        explorer: &mut Explorer,
+        start: &State,
+        index: usize,
+        reentry: Reentry,
+    ) -> Result<Round, Diagnostic> {
+        let (targets, mut round) = (self.targets, Round::default());
+        let caller = if self.levels.len() == 1 { Caller::Sender } else { Caller::Stranger(None) };
+        for (state, request) in
+            explorer.calls(start, (targets, &targets.entries[index]), &caller, Inputs::Any)?
+        {
+            let paths = explorer.finish(&state, &request, |explorer, state, is_static| {
+                round.calls_out = true;
+                match reentry {
+                    Reentry::Ignored => Ok(state),
+                    Reentry::Followed => {
+                        self.after_calls_back(explorer, state, is_static, &mut round.failing)
+                    }
+                }
+            })?;
+            self.watch(explorer, &paths.found);
+            for Path { stop, state, .. } in paths.all()? {
+                match stop {
+                    Stop::Ended(Ending::Returned) => round.ends.push(state),
+                    Stop::Ended(Ending::Violated) if explorer.is_possible(&state) => {
+                        round.failing.insert(index);
+                    }
+                    _ => {}
+                }
+            }
+        }
+        Ok(round)
+    }
+
+    /// Any state that a stranger can leave, who is called in this one.
+    fn after_calls_back(
+        &mut self,
+        explorer: &mut Explorer,
+        state: State,
+        is_static: bool,
+        failing: &mut BTreeSet<usize>,
+    ) -> Result<State, Diagnostic> {
+        let counts_failures = self.invariants.is_empty();
+        if is_static && !counts_failures {
+            return Ok(state);
+        }
+        let mut holding = Vec::new();
+        for index in self.levels[0].invariants.clone() {
+            holding.extend(self.holds(explorer, &state, index)?.then_some(index));
+        }
+        let mut enclosing = (0..self.levels.len()).rev();
+        let closure = match enclosing.find(|&level| self.contains(explorer, level, &state, &holding)) {
+            Some(level) => self.levels[level].clone(),
+            None if self.levels.len() == MOST_LEVELS => {
+                return Err(Diagnostic::error("calls back keep leading to states of another kind"));
+            }
+            None => {
+                let base = explorer.with_cell(
+                    &explorer.idle(&state),
+                    explorer.words.origin,
+                    explorer.fresh_address("origin"),
+                );
+                let (closure, nested) = self.close(explorer, &base, holding)?;
+                failing.extend(nested.into_iter().filter(|_| counts_failures));
+                closure
+            }
+        };
+        if is_static { Ok(state) } else { self.generalise(explorer, &closure, &state) }
+    }
+
+    fn contains(&self, explorer: &mut Explorer, level: usize, state: &State, holding: &[usize]) -> bool {
+        let (closure, start) = (&self.levels[level], &state.values[level]);
+        let (mut loosened, state) = (closure.clone(), unpranked(explorer, state, start));
+        closure.is_tidy
+            && closure.invariants.iter().all(|index| holding.contains(index))
+            && self.loosen(explorer, &mut loosened, start, &state).is_ok()
+            && loosened == *closure
+    }
+
+    fn loosen(
+        &self,
+        explorer: &mut Explorer,
+        closure: &mut Closure,
+        start: &Term,
+        end: &State,
+    ) -> Result<(), Diagnostic> {
+        let (algebra, evm, words) = (explorer.algebra(), &explorer.names.evm, explorer.words);
+        if let Some(&cell) =
+            words.lasting.iter().find(|&&cell| explorer.cell(start, cell) != explorer.cell(&end.term, cell))
+        {
+            let name = &explorer.verifier.rules.theory.configuration.cells[cell].name;
+            return Err(Diagnostic::error(format!("a call leaves the runner's `<{name}>` changed")));
+        }
+        for cell in [evm.timestamp, evm.number] {
+            let (old, new) = (explorer.cell(start, cell), explorer.cell(&end.term, cell));
+            closure.is_tidy &= old == new;
+            let is_near = algebra.at_most(&new, &algebra.add(&old, &two_to(WARP_BITS)));
+            if !explorer.entails(end, &algebra.and(&algebra.at_most(&old, &new), &is_near)) {
+                return Err(Diagnostic::error(format!(
+                    "a call may move time back, or on by more than 2^{WARP_BITS}"
+                )));
+            }
+        }
+        let (old, new) = (explorer.cell(start, words.transient), explorer.cell(&end.term, words.transient));
+        if old != new {
+            closure.is_tidy &= old.as_entries().is_some() && new.as_entries().is_some();
+            for key in
+                [&old, &new].into_iter().filter_map(Term::as_entries).flat_map(|entries| entries.keys())
+            {
+                let same =
+                    algebra.equal(&explorer.stored(end, &old, key)?, &explorer.stored(end, &new, key)?);
+                closure.is_tidy &= explorer.entails(end, &same);
+            }
+        }
+        closure.envelope.loosen(explorer, start, end, &self.watched)
+    }
+
+    /// Takes a state of a closure to one that stands for them all.
+    fn generalise(
+        &mut self,
+        explorer: &mut Explorer,
+        closure: &Closure,
+        state: &State,
+    ) -> Result<State, Diagnostic> {
+        let mut state = closure.envelope.generalise(explorer, state)?;
+        for &index in &closure.invariants {
+            let subject = unpranked(explorer, &state, state.values.first().unwrap_or(&state.term));
+            let (condition, paths) = explorer.condition(&subject, self.invariants[index])?;
+            self.watch(explorer, &paths.found);
+            explorer.rewriter.enter(&state.path);
+            explorer.rewriter.assume(&mut state, &condition)?;
+        }
+        Ok(state)
+    }
+
+    fn holds(&self, explorer: &mut Explorer, state: &State, index: usize) -> Result<bool, Diagnostic> {
+        let paths =
+            explorer.run_invariant(&unpranked(explorer, state, &state.values[0]), self.invariants[index])?;
+        Ok(explorer.all_pass(&paths))
+    }
+
+    /// Drops the invariants of the last closure that a call, or the passing of time, may break. Says whether it did.
+    fn weed(
+        &mut self,
+        explorer: &mut Explorer,
+        start: &State,
+        rounds: &BTreeMap<usize, Round>,
+    ) -> Result<bool, Diagnostic> {
+        let level = self.levels.len() - 1;
+        let mut ends = Vec::new();
+        for (&index, round) in rounds {
+            for end in &round.ends {
+                let has_changed = explorer.accounts(&end.term)? != explorer.accounts(&end.values[level])?;
+                ends.extend(has_changed.then(|| (Some(index), end.clone())));
+            }
+        }
+        if level == 0 && !self.levels[0].invariants.is_empty() {
+            ends.push((None, explorer.later(start, Purpose::Proof)?));
+        }
+        let before = self.levels[level].invariants.clone();
+        for &index in &before {
+            for (entry, end) in &ends {
+                if self.holds(explorer, end, index)? {
+                    continue;
+                }
+                self.levels[level].invariants.retain(|&other| other != index);
+                if level == 0 {
+                    let cause = entry
+                        .map_or("a later block".to_owned(), |entry| self.targets.entries[entry].to_string());
+                    self.conclusion.dropped.insert(
+                        index,
+                        format!("{cause} may break it from a state that the invariants allow"),
+                    );
+                    self.conclusion.breaking.extend(entry);
+                }
+                break;
+            }
+        }
+        Ok(self.levels[level].invariants != before)
+    }
+
+    /// Notes the slots that paths have read from unknown storage by their numbers.
+    fn watch(&mut self, explorer: &Explorer, paths: &[Path]) {
+        for Path { state, .. } in paths {
+            for root in state
+                .path
+                .conjuncts()
+                .into_iter()
+                .chain([explorer.cell(&state.term, explorer.names.evm.accounts)])
+            {
+                root.visit(|term| {
+                    if let Some([storage, key]) = term.operands(Operator::Builtin(Hook::MapLookup))
+                        && let Some(Ok(address)) =
+                            storage.as_variable().map(|name| name.text.parse::<Address>())
+                        && let Some(slot) = explorer.read_slot(key)
+                    {
+                        self.watched.entry(address).or_default().insert(slot);
+                    }
+                    term.has_variable()
+                });
+            }
+        }
+    }
+}
+
+/// A state without the pranks of the calls that it is within, which no other call is subject to.
+fn unpranked(explorer: &Explorer, state: &State, start: &Term) -> State {
+    explorer.with_cell(state, explorer.words.pranks, explorer.cell(start, explorer.words.pranks))
+}
+
+/// Any state with the same code, even one in the middle of a transaction.
+pub fn anything(explorer: &mut Explorer, state: &State) -> Result<State, Diagnostic> {
+    let state = Envelope::everything(explorer, state)?.generalise(explorer, state)?;
+    Ok(explorer.with_cell(
+        &state,
+        explorer.words.transient,
+        explorer.algebra().fresh("transient", SortId::MAP),
+    ))
+}
+
+/// Whether no assertion fails in an entry whatever the state is, so that nothing need be known of the other entries.
+pub fn is_always_safe(
+    explorer: &mut Explorer,
+    state: &State,
+    targets: &Targets,
+    entry: &Entry,
+) -> Result<bool, Diagnostic> {
+    let state = explorer.later(&explorer.admit(state, Purpose::Proof, false), Purpose::Proof)?;
+    let state = anything(explorer, &state)?;
+    let state = explorer.with_cell(&state, explorer.words.origin, explorer.fresh_address("origin"));
+    let caller = Caller::Stranger(Some(explorer.fresh_address("sender")));
+    for (state, request) in explorer.calls(&state, (targets, entry), &caller, Inputs::Any)? {
+        let paths = explorer.finish(&state, &request, |explorer, state, is_static| match is_static {
+            true => Ok(state),
+            false => anything(explorer, &state),
+        })?;
+        let mut failures = paths.found.iter().filter(|path| path.stop == Stop::Ended(Ending::Violated));
+        if paths.gap.is_some() || failures.any(|path| explorer.is_possible(&path.state)) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
