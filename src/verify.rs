@@ -2,6 +2,7 @@
 
 mod debug;
 mod saved;
+mod specification;
 
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
@@ -13,12 +14,13 @@ use kcore::{Diagnostic, Sources};
 pub use kite_solidity::{Contract, Project, Section};
 use kite_symbolic::proof::{Checkpoint, Control, Counts, Observer};
 use kite_symbolic::rewrite::Rules;
-use kite_verify::{Annotations, Replayer, Verifier};
+use kite_verify::{Annotations, Memory, Replayer, Verifier};
 pub use kite_verify::{
     Assumption, Bytes, Finding, Gas, Settings, Summary, Test, TestFile, Verdict, assertions, has_code, tests,
 };
 
 pub use self::debug::Subject;
+pub use self::specification::{Configuration, Property, Specification};
 use crate::prove::{Folder, Watcher};
 use crate::{Backend, Cache, Definition, Options, Report, workers};
 
@@ -112,22 +114,36 @@ impl Verification {
         let verifier = Verifier::new(&rules, project, &self.settings, &replayer)
             .map_err(explain)?
             .with_annotations(annotations);
-        watcher.planned(tests.len());
         // Runs along paths are not saved.
         let saved = self.saved.as_ref().filter(|_| !self.settings.samples_paths);
         let saved = saved.map(|folder| self.grounds(project).map(|grounds| (folder, grounds))).transpose()?;
-        let queue = Mutex::new((0, BTreeMap::new(), report));
-        let numbered: Vec<_> = tests.iter().enumerate().collect();
-        Ok(workers::map_with(&numbered, jobs, |memory, &(number, test)| {
-            watcher.advanced(&test.name, &Counts::default());
-            let mut verify = || verifier.verify(memory, test, &mut Follower { name: &test.name, watcher });
-            let finding = match &saved {
+        let named: Vec<_> = tests.iter().map(|test| (test.name.as_str(), test)).collect();
+        Self::in_order(&named, jobs, watcher, report, |memory, test, observer| {
+            let mut verify = || verifier.verify(memory, test, observer);
+            match &saved {
                 Some((folder, grounds)) => {
                     saved::recall_or(folder, saved::key(grounds, std::slice::from_ref(test)), test, verify)
                 }
                 None => verify(),
-            };
-            watcher.finished(&test.name);
+            }
+        })
+    }
+
+    /// Shares out tests or properties, each with its name.
+    fn in_order<T: Sync>(
+        tasks: &[(&str, &T)],
+        jobs: NonZeroUsize,
+        watcher: &dyn Watcher,
+        report: impl FnMut(&Finding) + Send,
+        verify: impl Fn(&mut Memory, &T, &mut dyn Observer) -> Finding + Sync,
+    ) -> Result<Vec<Finding>, Report> {
+        watcher.planned(tasks.len());
+        let queue = Mutex::new((0, BTreeMap::new(), report));
+        let numbered: Vec<_> = tasks.iter().enumerate().collect();
+        Ok(workers::map_with(&numbered, jobs, |memory, &(number, &(name, task))| {
+            watcher.advanced(name, &Counts::default());
+            let finding = verify(memory, task, &mut Follower { name, watcher });
+            watcher.finished(name);
             let (next, waiting, report) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
             waiting.insert(number, finding.clone());
             while let Some(finding) = waiting.remove(next) {

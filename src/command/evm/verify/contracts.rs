@@ -15,7 +15,7 @@ const HEADING: &str = "Contracts without tests";
 pub struct ContractArguments {
     /// Check that no assertion of this contract can fail, in place of the tests (repeatable)
     #[arg(long, value_name = "NAME", conflicts_with = "code", help_heading = HEADING)]
-    contract: Vec<String>,
+    pub contract: Vec<String>,
 
     /// Check the contract that this file of hexadecimal code deploys
     #[arg(long, value_name = "FILE", group = "code", requires = "abi", help_heading = HEADING)]

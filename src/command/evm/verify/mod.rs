@@ -2,6 +2,7 @@
 
 mod contracts;
 pub mod emit;
+mod specification;
 mod text;
 
 use std::collections::BTreeSet;
@@ -17,11 +18,12 @@ use kite::prove::Limits;
 use kite::shard::{Command, Results};
 use kite::verify::{self, Finding, Gas, Project, Settings, Test, Verdict, Verification};
 use kite::{Cache, Definition, Diagnostic, Options, Report};
-use kite_verify::Replayer;
+use kite_verify::{PROPERTY_MODULE, Replayer};
 use regex::Regex;
 
 use self::contracts::ContractArguments;
 use self::emit::EmitArguments;
+use self::specification::SpecificationArguments;
 use super::monitors::MonitorArguments;
 use crate::definition::{HEADING, ModuleArguments};
 use crate::merge::ShardArguments;
@@ -33,6 +35,7 @@ const EXAMPLES: &str = "\
 Examples:
   kite evm verify
   kite evm verify --root contracts --match 'Token.*transfer' --json
+  kite evm verify --spec token.spec --contract Token
   kite evm verify --ltl 'always (overflow -> eventually revert)'
   kite evm verify --init-code vault.hex --abi vault.json
   kite evm verify --contract Token --summary
@@ -91,6 +94,9 @@ pub struct Arguments {
     contracts: ContractArguments,
 
     #[command(flatten)]
+    specification: SpecificationArguments,
+
+    #[command(flatten)]
     emit: EmitArguments,
 
     #[command(flatten)]
@@ -119,21 +125,58 @@ enum GasArgument {
 }
 
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
-    let (start, project) = (Instant::now(), arguments.project()?);
+    let start = Instant::now();
+    if let Some(file) = &arguments.specification.spec {
+        let (project, specification) = arguments.specification(file)?;
+        if arguments.specification.list {
+            output::print(|out| {
+                specification.properties.iter().try_for_each(|it| writeln!(out, "{}", it.name))
+            })?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let (progress, verification) = (arguments.progress()?, arguments.load()?);
+        let findings = reporting(&arguments, start, progress, |progress, report| {
+            verification.verify_properties(&project, &specification, arguments.jobs(), progress, report)
+        })?;
+        return Ok(status(&findings));
+    }
+    let project = arguments.project()?;
     let (suite, results) = (arguments.suite(&project)?, arguments.sharding.reserve()?);
     let (shard, total) = (arguments.sharding.shard, suite.len());
     let tests: Vec<Test> = shard.select(suite.iter().cloned()).collect();
-    let progress = Progress::new(arguments.limits.limits().time).stopping_on_signals()?;
-    let verification = arguments.load()?;
-    let jobs = arguments.jobs.or(thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN);
+    let (progress, verification) = (arguments.progress()?, arguments.load()?);
     if arguments.contracts.summary {
-        let summaries = verification.summarise(&project, &tests, jobs, &progress)?;
+        let summaries = verification.summarise(&project, &tests, arguments.jobs(), &progress)?;
         drop(progress);
         contracts::print(&summaries, arguments.json)?;
         return Ok(u8::from(summaries.iter().any(|summary| summary.incomplete.is_some())).into());
     }
+    let findings = reporting(&arguments, start, progress, |progress, report| {
+        verification.verify(&project, &tests, arguments.jobs(), progress, report)
+    })?;
+    if let Some(file) = results {
+        let items = findings.iter().map(text::item).collect::<Result<_, _>>().map_err(output::unwritable)?;
+        let (sources, seconds) = (verification.sources(&project, &suite)?, start.elapsed().as_secs_f64());
+        Results { command: Command::Verify, shard, sources, total, seconds, items }.save(file)?;
+    }
+    verification.into_warnings().into_iter().for_each(|warning| output::diagnose(&warning.into()));
+    arguments.emit.write(&project, &tests, &findings)?;
+    Ok(status(&findings))
+}
+
+fn status(findings: &[Finding]) -> ExitCode {
+    u8::from(findings.iter().any(|finding| finding.verdict != Verdict::Proved)).into()
+}
+
+/// Prints each finding that `verify` tells of, and then the tally.
+fn reporting(
+    arguments: &Arguments,
+    start: Instant,
+    progress: Progress,
+    verify: impl FnOnce(&Progress, &mut (dyn FnMut(&Finding) + Send)) -> Result<Vec<Finding>, Report>,
+) -> Result<Vec<Finding>, Report> {
     let mut written = Ok(());
-    let report = |finding: &Finding| {
+    let mut report = |finding: &Finding| {
         let write = || {
             output::stream(|out| {
                 if arguments.json {
@@ -147,7 +190,7 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
             written = progress.suspend(write);
         }
     };
-    let findings = verification.verify(&project, &tests, jobs, &progress, report)?;
+    let findings = verify(&progress, &mut report)?;
     drop(progress);
     let warnings: BTreeSet<&String> = findings.iter().flat_map(|finding| &finding.warnings).collect();
     warnings.into_iter().for_each(|warning| output::diagnose(&Diagnostic::warning(warning).into()));
@@ -155,14 +198,7 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     if !arguments.json {
         output::stream(|out| text::summary(&findings, start.elapsed(), out))?;
     }
-    if let Some(file) = results {
-        let items = findings.iter().map(text::item).collect::<Result<_, _>>().map_err(output::unwritable)?;
-        let (sources, seconds) = (verification.sources(&project, &suite)?, start.elapsed().as_secs_f64());
-        Results { command: Command::Verify, shard, sources, total, seconds, items }.save(file)?;
-    }
-    verification.into_warnings().into_iter().for_each(|warning| output::diagnose(&warning.into()));
-    arguments.emit.write(&project, &tests, &findings)?;
-    Ok(u8::from(findings.iter().any(|finding| finding.verdict != Verdict::Proved)).into())
+    Ok(findings)
 }
 
 impl Arguments {
@@ -184,6 +220,7 @@ impl Arguments {
                 Definition::load(&self.definition, &Options { monitors, ..options.clone() }, Cache::user())
             })?;
         }
+        options.monitors.extend(self.specification.spec.as_ref().map(|_| PROPERTY_MODULE.to_owned()));
         let loaded = Verification::load(&self.definition, &options, self.settings(), Cache::user())?;
         match &self.save {
             Some(folder) => loaded.saving_in(folder),
@@ -201,6 +238,14 @@ impl Arguments {
         Some(find(self.pattern.as_ref()))
             .filter(|tests| !tests.is_empty())
             .ok_or_else(|| self.no_tests(&find(None)))
+    }
+
+    fn progress(&self) -> Result<Progress, Report> {
+        Ok(Progress::new(self.limits.limits().time).stopping_on_signals()?)
+    }
+
+    fn jobs(&self) -> NonZero<usize> {
+        self.jobs.or(thread::available_parallelism().ok()).unwrap_or(NonZero::<usize>::MIN)
     }
 
     fn settings(&self) -> Settings {

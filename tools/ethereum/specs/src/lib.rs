@@ -1,1 +1,7 @@
 //! Specification languages for contracts.
+//!
+//! Each front end turns a specification into [properties](form::Property) of one shared form, through a
+//! [`Builder`](form::Builder). What they mean is up to the definition, in `semantics/evm/specs`.
+
+pub mod cvl;
+pub mod form;

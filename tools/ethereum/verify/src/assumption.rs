@@ -17,6 +17,8 @@ pub enum Assumption {
     Uninverted(String),
     NewAddresses,
     PayableLengths,
+    /// What a specification takes on trust, as a clause.
+    Stated(String),
     HiddenRunner,
     IdealKeys,
     OnlyCalls,
@@ -69,6 +71,7 @@ impl fmt::Display for Assumption {
             Assumption::NewAddresses => {
                 write!(out, "a new contract gets a known address only from the same creator, salt and code")
             }
+            Assumption::Stated(clause) => out.write_str(clause),
             Assumption::PayableLengths => write!(out, "no argument has more than 2^{LENGTH_BITS} bytes"),
             Assumption::HiddenRunner => {
                 write!(

@@ -4,6 +4,7 @@ use alloy_primitives::Bytes;
 use alloy_sol_types::{Revert, SolError};
 use kcore::{Diagnostic, RuleId, Value};
 use kite_monitor::Property;
+use kite_symbolic::condition::PathCondition;
 use kite_symbolic::proof::{Failure, Judge, Outcome, Reason};
 use kite_symbolic::rewrite::{Halt, Halting, Instances, Limit, Rewriter, State};
 use kite_symbolic::term::Term;
@@ -171,32 +172,50 @@ impl TestJudge<'_, '_> {
     ) -> Halting<Result<T, String>> {
         let (names, state) = (&self.verifier.names, self.well_formed(rewriter, state));
         let choices = rewriter.cell(&state.term, names.choices).cloned();
-        let mut instances =
-            Instances::new(state.path, state.values.iter().take(1).cloned().chain(choices).collect());
-        let mut lack = "the solver can neither rule that path out nor find an input that takes it".to_owned();
-        for _ in 0..MODELS {
-            let witness = match instances.next(rewriter) {
-                None => break,
-                Some(Err(halt @ Halt::Limit(Limit::Time | Limit::Memory | Limit::Interrupted))) => {
-                    return Err(halt);
-                }
-                Some(values) => values.ok().and_then(|values| witness(names, &values)),
-            };
-            let Some(witness) = witness else { continue };
-            match (self.verifier.replayer)().and_then(|replayer| replay(replayer, witness)) {
-                Ok(Some(found)) => return Ok(Ok(found)),
-                Ok(None) => {
-                    lack = "no input that was found for it fails with real gas and real hashes".to_owned()
-                }
-                Err(error) => lack = format!("it could not be replayed: {}", error.message),
-            }
-        }
-        Ok(Err(lack))
+        replay_models(
+            rewriter,
+            state.path,
+            state.values.iter().take(1).cloned().chain(choices).collect(),
+            |values| {
+                let witness = witness(names, values)?;
+                Some((self.verifier.replayer)().and_then(|replayer| replay(replayer, witness)))
+            },
+        )
     }
 
     fn replay(&self, replayer: &Replayer, witness: Witness) -> Result<Option<Violation>, Diagnostic> {
         replayer.replay(self.verifier.project, self.test, self.deployment, witness)
     }
+}
+
+/// Gives `replay` the values of `terms` in one model of the path after another, until it finds something. It returns
+/// `None` for values that it cannot use. The inner error says why nothing was found.
+pub fn replay_models<T>(
+    rewriter: &mut Rewriter,
+    path: PathCondition,
+    terms: Vec<Term>,
+    replay: impl Fn(&[Term]) -> Option<Result<Option<T>, Diagnostic>>,
+) -> Halting<Result<T, String>> {
+    let mut instances = Instances::new(path, terms);
+    let mut lack = "the solver can neither rule that path out nor find an input that takes it".to_owned();
+    for _ in 0..MODELS {
+        let replayed = match instances.next(rewriter) {
+            None => break,
+            Some(Err(halt @ Halt::Limit(Limit::Time | Limit::Memory | Limit::Interrupted))) => {
+                return Err(halt);
+            }
+            Some(values) => values.ok().and_then(|values| replay(&values)),
+        };
+        match replayed {
+            None => {}
+            Some(Ok(Some(found))) => return Ok(Ok(found)),
+            Some(Ok(None)) => {
+                lack = "no input that was found for it fails with real gas and real hashes".to_owned()
+            }
+            Some(Err(error)) => lack = format!("it could not be replayed: {}", error.message),
+        }
+    }
+    Ok(Err(lack))
 }
 
 fn witness(names: &Names, values: &[Term]) -> Option<Witness> {

@@ -18,8 +18,8 @@ use crate::report::{Dictionary, Violation};
 use crate::witness::Witness;
 
 pub struct Replayer {
-    interpreter: Interpreter,
-    names: Names,
+    pub(crate) interpreter: Interpreter,
+    pub(crate) names: Names,
     property: Option<Property>,
 }
 
@@ -164,18 +164,18 @@ impl Replayer {
         Ok(Some(machine))
     }
 
-    fn request(&self, machine: &mut Machine, request: Value) -> Result<(), Diagnostic> {
+    pub(crate) fn request(&self, machine: &mut Machine, request: Value) -> Result<(), Diagnostic> {
         self.explain(machine.set_cell(self.names.evm.k, Value::sequence([request])))
     }
 
     /// The first item of `<k>` once no rule applies.
-    fn finish(&self, machine: &mut Machine) -> Result<Value, Diagnostic> {
+    pub(crate) fn finish(&self, machine: &mut Machine) -> Result<Value, Diagnostic> {
         self.explain(machine.run(None))?;
         let k = self.explain(machine.cell(self.names.evm.k))?;
         Ok(k.items().next().unwrap_or(&k).clone())
     }
 
-    fn explain<T>(&self, result: Result<T, kite_llvm::Error>) -> Result<T, Diagnostic> {
+    pub(crate) fn explain<T>(&self, result: Result<T, kite_llvm::Error>) -> Result<T, Diagnostic> {
         result.map_err(|error| error.diagnostic(self.interpreter.theory()))
     }
 }

@@ -320,10 +320,14 @@ impl<'a> Verifier<'a> {
                 .signature()
                 .split(['(', ')', ',', '['])
                 .any(|kind| ["bytes", "string"].contains(&kind));
+        self.relied_on(used).into_iter().chain(has_lengths.then_some(Assumption::PayableLengths)).collect()
+    }
+
+    /// What any proof assumes that has used these.
+    pub(crate) fn relied_on(&self, used: &Used) -> Vec<Assumption> {
         let general = [
             (self.settings.gas == Gas::Abstract, Assumption::AbstractGas),
             (!used.ideal_hashes.is_empty(), Assumption::IdealHashes),
-            (has_lengths, Assumption::PayableLengths),
         ];
         let name = |&symbol| kite_ethereum::terms::name(&self.rules.theory.signature, symbol).to_owned();
         let defined = used.assumed_defined.iter().map(name).map(Assumption::defined);

@@ -1,6 +1,7 @@
 //! What a replayed violation shows: why and where the test failed, its inputs, its calls, and what it stored.
 
 mod dictionary;
+mod property;
 mod reason;
 mod storage;
 mod trace;

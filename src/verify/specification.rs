@@ -1,0 +1,92 @@
+//! Reads a specification with the contracts that it is about, and verifies its properties.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use kcore::{Diagnostic, Sources};
+use kite_solidity::Project;
+use kite_specs::cvl;
+pub use kite_specs::cvl::Configuration;
+pub use kite_specs::form::Property;
+use kite_specs::form::Scene;
+use kite_symbolic::rewrite::Rules;
+use kite_verify::{Finding, Specified, Verifier};
+
+use super::Verification;
+use crate::Report;
+use crate::prove::Watcher;
+
+/// The properties that a specification states of some contracts.
+pub struct Specification {
+    /// In the order of the specification.
+    pub properties: Vec<Property>,
+    contract: kite_solidity::Contract,
+    sources: Sources,
+}
+
+impl Specification {
+    /// Of the configuration, its sources and its compiler play no part.
+    pub fn read(project: &Project, configuration: &Configuration) -> Result<Specification, Report> {
+        let mut sources = Sources::default();
+        match properties(project, configuration, &mut sources) {
+            Ok((contract, properties)) => Ok(Specification { properties, contract, sources }),
+            Err(diagnostics) => Err(Report { diagnostics, sources }),
+        }
+    }
+}
+
+fn properties(
+    project: &Project,
+    configuration: &Configuration,
+    sources: &mut Sources,
+) -> Result<(kite_solidity::Contract, Vec<Property>), Vec<Diagnostic>> {
+    let file: &Path = &configuration.specification;
+    let specification = cvl::Specification::read(file, sources).map_err(|error| vec![error])?;
+    let used = specification.contracts().filter(|name| project.contract(name).is_ok()).map(str::to_owned);
+    let names: Vec<_> = configuration.contracts.iter().cloned().chain(used).collect();
+    let mut scene = Scene::new(project, &names).map_err(|error| vec![error])?;
+    for [holder, variable, target] in &configuration.links {
+        scene.link(holder, variable, target).map_err(|error| vec![error])?;
+    }
+    let member = |name: &String| {
+        scene
+            .member(name)
+            .ok_or_else(|| vec![Diagnostic::error(format!("`{name}` is not among the contracts"))])
+    };
+    let parametric = match &configuration.parametric[..] {
+        [] => (0..scene.members.len()).collect(),
+        names => names.iter().map(member).collect::<Result<Vec<_>, _>>()?,
+    };
+    let mut properties = specification.properties(&scene, &parametric)?;
+    let is_named = |property: &Property, rule: &String| {
+        let name = property.name.split(['.', '[']).nth(1).unwrap_or_default();
+        glob::Pattern::new(rule).is_ok_and(|pattern| pattern.matches(name))
+    };
+    properties.retain(|it| {
+        configuration.rules.is_empty() || configuration.rules.iter().any(|rule| is_named(it, rule))
+    });
+    Ok((scene.members[0].contract.clone(), properties))
+}
+
+impl Verification {
+    /// As [`verify`](Verification::verify) does for tests. The definition must have the
+    /// [`PROPERTY_MODULE`](kite_verify::PROPERTY_MODULE) among its monitors.
+    pub fn verify_properties(
+        &self,
+        project: &Project,
+        specification: &Specification,
+        jobs: NonZeroUsize,
+        watcher: &dyn Watcher,
+        report: impl FnMut(&Finding) + Send,
+    ) -> Result<Vec<Finding>, Report> {
+        let explain = |error| self.symbolic.report(error);
+        let rules = Rules::new(self.symbolic.theory()).map_err(explain)?;
+        let replayer = || self.replayer();
+        let verifier = Verifier::new(&rules, project, &self.settings, &replayer).map_err(explain)?;
+        let subject = Specified { contract: &specification.contract, sources: &specification.sources };
+        let named: Vec<_> = specification.properties.iter().map(|it| (it.name.as_str(), it)).collect();
+        Self::in_order(&named, jobs, watcher, report, |_, property, observer| {
+            verifier.verify_property(&subject, property, observer)
+        })
+    }
+}

@@ -1,0 +1,152 @@
+//! The functions of the contracts, and what the `methods` block declares of them.
+
+use alloy_json_abi::{Function, StateMutability};
+use alloy_primitives::keccak256;
+use kcore::{Diagnostic, Span};
+
+use super::lowering::{Checked, Lowering, Term, error};
+use super::syntax::{Entry, Signature, Trait, span_of};
+use crate::form::{Expression, Scene, Type, Value};
+
+#[derive(Clone, Copy)]
+pub struct Method<'a> {
+    pub member: usize,
+    /// `None` for all that no selector leads to: `fallback` and `receive`.
+    pub function: Option<&'a Function>,
+}
+
+impl<'a> Method<'a> {
+    pub fn all_of(scene: &'a Scene<'a>, member: usize) -> impl Iterator<Item = Method<'a>> {
+        let abi = &scene.members[member].contract.abi;
+        let fallback = (abi.fallback.is_some() || abi.receive.is_some()).then_some(None);
+        abi.functions().map(Some).chain(fallback).map(move |function| Method { member, function })
+    }
+
+    pub fn selector(self) -> Option<[u8; 4]> {
+        self.function.map(|function| function.selector().0)
+    }
+
+    pub fn is(self, mutability: StateMutability) -> bool {
+        self.function.is_some_and(|function| function.state_mutability == mutability)
+    }
+
+    pub fn only_reads(self) -> bool {
+        self.is(StateMutability::View) || self.is(StateMutability::Pure)
+    }
+
+    /// With its contract's, unless that is the one that is verified.
+    pub fn name(self, scene: &Scene) -> String {
+        let signature = self.function.map_or_else(|| "fallback".to_owned(), Function::signature);
+        if self.member == 0 {
+            signature
+        } else {
+            format!("{}.{signature}", scene.members[self.member].contract.name)
+        }
+    }
+}
+
+impl<'a> Lowering<'a> {
+    pub fn selector(&self, signature: &Signature) -> Checked<[u8; 4]> {
+        let Some(parameters) = &signature.parameters else {
+            return error(span_of(&signature.path), "expected the types of the parameters after this");
+        };
+        let [a, b, c, d, ..] = keccak256(format!("{}{}", signature.name().text, self.kinds(parameters)?)).0;
+        Ok([a, b, c, d])
+    }
+
+    /// The member that a signature names, or else the one that is verified.
+    pub fn owner(&self, signature: &Signature) -> Option<usize> {
+        signature.contract().map_or(Some(0), |contract| self.member(&contract.text))
+    }
+
+    pub fn method(&self, member: usize, selector: [u8; 4]) -> Option<Method<'a>> {
+        Method::all_of(self.out.scene, member).find(|method| method.selector() == Some(selector))
+    }
+
+    pub fn signature(&self, signature: &Signature) -> Checked<Term<'a>> {
+        let selector = self.selector(signature)?;
+        if let Some(method) = self.owner(signature).and_then(|member| self.method(member, selector)) {
+            return Ok(Term::Method(method));
+        }
+        let mut functions =
+            self.out.scene.project.contracts.iter().flat_map(|contract| contract.abi.functions());
+        let is_declared =
+            self.specification.entries.iter().any(|it| self.selector(&it.signature).ok() == Some(selector));
+        if is_declared || functions.any(|function| function.selector().0 == selector) {
+            return Ok(Term::Selector(selector));
+        }
+        error(span_of(&signature.path), "no contract has a function with this signature")
+    }
+
+    /// The selector of a fallback is one that no function has.
+    pub fn method_field(&self, method: Method, field: &str) -> Option<Value> {
+        let truth = |truth| Value::new(Type::Bool, Expression::Truth(truth));
+        let unused =
+            || (0..=u32::MAX).rev().find(|it| self.method(method.member, it.to_be_bytes()).is_none());
+        Some(match field {
+            "selector" => Value::new(
+                Type::Unsigned(32),
+                Expression::number(method.selector().map(u32::from_be_bytes).or_else(unused)?),
+            ),
+            "isView" => truth(method.is(StateMutability::View)),
+            "isPure" => truth(method.is(StateMutability::Pure)),
+            "isPayable" => truth(method.is(StateMutability::Payable)),
+            "isFallback" => truth(method.function.is_none()),
+            "numberOfArguments" => {
+                Value::new(Type::WORD, Expression::number(method.function.map_or(0, |it| it.inputs.len())))
+            }
+            "contract" => Value::new(Type::Address, self.address(method.member)),
+            _ => return None,
+        })
+    }
+
+    /// The types of a function's parameters and of its results.
+    pub fn types_of(&self, function: &Function, span: Span) -> Checked<[Type; 2]> {
+        let [inputs, outputs] = [&function.inputs, &function.outputs].map(|it| self.out.scene.parameters(it));
+        let unsupported =
+            || Diagnostic::error(format!("the types of `{}` are not supported", function.name)).at(span);
+        inputs.zip(outputs).map(Into::into).ok_or_else(unsupported)
+    }
+
+    /// The entry that declares it `envfree`.
+    pub fn envfree(&self, method: Method) -> Option<&'a Entry> {
+        self.specification.entries.iter().find(|Entry { signature, traits, .. }| {
+            let is_wildcard = signature.contract().is_some_and(|contract| contract.text == "_");
+            traits.iter().any(|it| matches!(it, Trait::Envfree))
+                && (is_wildcard || self.owner(signature) == Some(method.member))
+                && method.function.is_some_and(|function| function.name == signature.name().text)
+                && self.selector(signature).ok() == method.selector()
+        })
+    }
+
+    /// That what it declares of an external function of a member is so.
+    pub fn check_entry(&self, entry: &Entry) -> Checked<()> {
+        let (signature, span) = (&entry.signature, span_of(&entry.signature.path));
+        let contracts = &self.out.scene.project.contracts;
+        let Some(member) = self.owner(signature) else {
+            let is_known = |name: &str| name == "_" || contracts.iter().any(|contract| contract.name == name);
+            let is_known = signature.contract().is_some_and(|contract| is_known(&contract.text));
+            return if is_known { Ok(()) } else { error(span, "there is no such contract") };
+        };
+        if entry.is_internal || signature.name().text == "_" {
+            return Ok(());
+        }
+        match (self.method(member, self.selector(signature)?).and_then(|it| it.function), &entry.returns) {
+            (None, _)
+                if entry.summary.is_some() || entry.traits.iter().any(|it| matches!(it, Trait::Optional)) =>
+            {
+                Ok(())
+            }
+            (None, _) => error(
+                span,
+                format!("`{}` has no such function", self.out.scene.members[member].contract.name),
+            ),
+            (Some(function), Some(returns)) => {
+                let [_, outputs] = self.types_of(function, span)?;
+                let is_same = outputs.to_string() == self.kinds(returns)?.to_string();
+                if is_same { Ok(()) } else { error(span, format!("this function returns `{outputs}`")) }
+            }
+            (Some(_), None) => Ok(()),
+        }
+    }
+}

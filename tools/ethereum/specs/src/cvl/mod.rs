@@ -1,0 +1,25 @@
+//! CVL, the Certora Verification Language.
+//!
+//! One pass checks types and writes the shared form, with every function inlined and once for each method that a rule
+//! is about. What is wrong is an error. What is right but not supported leaves the properties that reach it unknown.
+
+mod calls;
+mod configuration;
+mod expressions;
+mod ghosts;
+mod hooks;
+mod lexer;
+mod lowering;
+mod methods;
+mod operators;
+mod properties;
+mod scenarios;
+mod specification;
+mod statements;
+mod summaries;
+mod syntax;
+
+lalrpop_util::lalrpop_mod!(grammar, "/cvl/grammar.rs");
+
+pub use self::configuration::Configuration;
+pub use self::specification::Specification;

@@ -1,0 +1,158 @@
+//! Reads a CVL file with all that it imports.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use kcore::{Diagnostic, SourceFile, Sources, Span};
+use lalrpop_util::ParseError;
+
+use super::grammar;
+use super::lexer::{self, Token};
+use super::syntax::{Entry, Filters, Function, Ghost, Hook, Invariant, Item, Name, Quantifier, Rule};
+
+#[derive(Default)]
+pub struct Specification {
+    /// Each contract with its other name.
+    pub(super) aliases: Vec<(Name, Name)>,
+    pub(super) entries: Vec<Entry>,
+    pub(super) functions: Vec<Function>,
+    pub(super) ghosts: Vec<Ghost>,
+    pub(super) hooks: Vec<Hook>,
+    pub(super) rules: Vec<Rule>,
+    pub(super) invariants: Vec<Invariant>,
+    /// What is to be verified, in order.
+    pub(super) goals: Vec<Goal>,
+    pub(super) unsupported: Vec<(&'static str, Span)>,
+    pub(super) has_sums: bool,
+    files: BTreeSet<PathBuf>,
+}
+
+pub(super) enum Goal {
+    Rule(usize),
+    Invariant(usize),
+    Builtin(Name, Filters),
+}
+
+impl Specification {
+    /// Adds its files to `sources`.
+    pub fn read(file: &Path, sources: &mut Sources) -> Result<Specification, Diagnostic> {
+        let mut specification = Specification::default();
+        specification.include(file, None, sources)?;
+        let rules = specification.rules.iter().map(|rule| &rule.name);
+        let properties = rules.chain(specification.invariants.iter().map(|invariant| &invariant.name));
+        let ghosts = specification.ghosts.iter().map(|ghost| &ghost.name);
+        let repeated =
+            properties.duplicates_by(|name| &name.text).chain(ghosts.duplicates_by(|name| &name.text)).next();
+        match repeated {
+            Some(name) => Err(Diagnostic::error(format!("`{}` is declared twice", name.text)).at(name.span)),
+            None => Ok(specification),
+        }
+    }
+
+    /// Those that it names with `using`.
+    pub fn contracts(&self) -> impl Iterator<Item = &str> {
+        self.aliases.iter().map(|(contract, _)| contract.text.as_str())
+    }
+
+    fn include(
+        &mut self,
+        file: &Path,
+        import: Option<Span>,
+        sources: &mut Sources,
+    ) -> Result<(), Diagnostic> {
+        let unreadable = |error| {
+            let error = Diagnostic::error(format!("cannot read {}: {error}", file.display()));
+            import.into_iter().fold(error, Diagnostic::at)
+        };
+        if !self.files.insert(file.canonicalize().map_err(unreadable)?) {
+            return Ok(());
+        }
+        let text = fs::read_to_string(file).map_err(unreadable)?;
+        let id = sources.push(SourceFile { name: file.display().to_string(), text: text.as_str().into() });
+        let tokens = lexer::tokens(id, &text)?;
+        self.has_sums |= tokens
+            .iter()
+            .any(|it| matches!(it.1, Token::Quantifier(Quantifier::Sum | Quantifier::UnsignedSum)));
+        let items = grammar::FileParser::new().parse(id, tokens).map_err(|error| {
+            let (range, expected) = match error {
+                ParseError::UnrecognizedToken { token, expected } => (token.0..token.2, expected),
+                ParseError::UnrecognizedEof { location, expected } => (location..location, expected),
+                _ => (text.len()..text.len(), Vec::new()),
+            };
+            let found =
+                if range.is_empty() { "end".to_owned() } else { format!("`{}`", &text[range.clone()]) };
+            let shown =
+                |it: &String| if it.contains(' ') { it.replace('"', "") } else { it.replace('"', "`") };
+            (Diagnostic::error(format!("unexpected {found}")).at(Span::new(id, range)))
+                .note(format!("expected {}", expected.iter().map(shown).format(", ")))
+        })?;
+        for item in &items {
+            if let Item::Import(name) = item {
+                self.include(&file.with_file_name(&name.text), Some(name.span), sources)?;
+            }
+        }
+        items.into_iter().try_for_each(|item| self.add(item, import.is_none()))
+    }
+
+    /// The rules of an imported file are verified only if they are used.
+    fn add(&mut self, item: Item, is_main: bool) -> Result<(), Diagnostic> {
+        let missing =
+            |name: &Name| Diagnostic::error(format!("no import declares `{}`", name.text)).at(name.span);
+        let mut goal = None;
+        match item {
+            Item::Import(_) => {}
+            Item::Using { contract, alias } => self.aliases.push((contract, alias)),
+            Item::Entries(entries) => entries.into_iter().try_for_each(|entry| self.add(entry, is_main))?,
+            Item::Entry(entry) => self.entries.push(entry),
+            Item::Function { function, overrides: false } => self.functions.push(function),
+            Item::Function { function, overrides: true } => {
+                let is_same = |it: &Function| {
+                    it.name.text == function.name.text && it.parameters.len() == function.parameters.len()
+                };
+                let earlier =
+                    self.functions.iter().position(is_same).ok_or_else(|| missing(&function.name))?;
+                self.functions[earlier] = function;
+            }
+            Item::Ghost(ghost) => self.ghosts.push(ghost),
+            Item::Hook(hook) => self.hooks.push(hook),
+            Item::Rule(rule) => {
+                goal = Some(Goal::Rule(self.rules.len()));
+                self.rules.push(rule);
+            }
+            Item::Invariant(invariant) => {
+                goal = Some(Goal::Invariant(self.invariants.len()));
+                self.invariants.push(invariant);
+            }
+            Item::UseRule(name, filters) => {
+                let index = self
+                    .rules
+                    .iter()
+                    .position(|it| it.name.text == name.text)
+                    .ok_or_else(|| missing(&name))?;
+                replace(&mut self.rules[index].filters, filters);
+                goal = Some(Goal::Rule(index));
+            }
+            Item::UseInvariant(name, filters, preserved) => {
+                let found = self.invariants.iter().position(|it| it.name.text == name.text);
+                let index = found.ok_or_else(|| missing(&name))?;
+                let invariant = &mut self.invariants[index];
+                if !filters.is_empty() {
+                    invariant.filters = filters;
+                }
+                invariant.preserved.splice(..0, preserved);
+                goal = Some(Goal::Invariant(index));
+            }
+            Item::UseBuiltin(name, filters) => goal = Some(Goal::Builtin(name, filters)),
+            Item::Unsupported(what, span) => self.unsupported.push((what, span)),
+        }
+        self.goals.extend(goal.filter(|_| is_main));
+        Ok(())
+    }
+}
+
+fn replace(filters: &mut Filters, others: Filters) {
+    filters.retain(|(name, _)| others.iter().all(|(other, _)| other.text != name.text));
+    filters.extend(others);
+}

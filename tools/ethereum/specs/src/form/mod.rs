@@ -1,0 +1,122 @@
+//! The form that all specification languages share: a property is a small program without loops, which chooses
+//! values, calls contracts, assumes and asserts, with handlers that run when the contracts do certain things.
+
+mod abi;
+mod builder;
+mod expression;
+mod quantifiers;
+mod scene;
+mod storage;
+mod value;
+mod world;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use kcore::Span;
+
+pub use self::builder::Builder;
+pub use self::expression::{Expression, Operator, Variable, two_to};
+pub use self::scene::{Link, Member, Scene};
+pub use self::storage::{Access, Pattern, Place};
+pub use self::value::{Type, Value};
+pub use self::world::{BALANCES, CODE_SIZES, Environment, Outgoing, Reply, SURROUNDINGS, Snapshot};
+
+#[derive(Clone, Debug)]
+pub struct Property {
+    pub name: String,
+    pub aim: Aim,
+    pub body: Vec<Statement>,
+    pub handlers: BTreeMap<Event, Vec<Statement>>,
+    /// What its assertions and refusals say.
+    pub notes: Vec<Note>,
+    /// What a proof of it takes on trust, each as a clause.
+    pub assumptions: BTreeSet<String>,
+    /// Whether it supposes a formula, which a replay cannot check.
+    pub has_quantifiers: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aim {
+    /// No run fails an assertion, and some run reaches the end.
+    Always,
+    /// Some run fails the only assertion, whose note this is.
+    Sometimes(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Note {
+    pub text: String,
+    pub span: Option<Span>,
+}
+
+/// The definition knows each by this name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Event {
+    /// In place of a call by code. See [`Outgoing`]. Every property handles it.
+    Call,
+    /// Before a load or a store. See [`Access`].
+    Access,
+    /// Before code looks at its sender, transaction or block. The facts are its address, the opcode and the depth.
+    Look,
+}
+
+/// The definition knows each by this name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Domain {
+    /// Up to its operand, which fits a word.
+    Unsigned,
+    /// The same, shown as an address.
+    Address,
+    /// Between its operands, which fit a word.
+    Signed,
+    Integer,
+    Bool,
+    /// As many as its operand says.
+    Bytes,
+    Table,
+    /// Whether a proof knows the value of its operand.
+    Fixed,
+}
+
+#[derive(Clone, Debug)]
+pub enum Statement {
+    Assign(Variable, Expression),
+    /// A report shows the value if there is a label.
+    Havoc {
+        target: Variable,
+        label: String,
+        domain: Domain,
+        operands: Vec<Expression>,
+    },
+    Assume(Expression),
+    /// That it holds whatever integers the local variables 60 to 63 are.
+    Suppose(Expression),
+    Assert(Expression, usize),
+    /// Leaves the property unknown, if it is reached.
+    Refuse(usize),
+    If(Expression, Vec<Statement>, Vec<Statement>),
+    Block(u32, Vec<Statement>),
+    Exit(u32),
+    SetCode {
+        address: Expression,
+        code: Expression,
+    },
+    SetStorage {
+        address: Expression,
+        slots: Expression,
+    },
+    /// The operands are the address of the code or init code itself, the address that it runs as, its sender, the
+    /// value that it sees, whether it is static, and its input. It moves no wei.
+    Call {
+        succeeded: Variable,
+        output: Variable,
+        operands: [Expression; 6],
+    },
+    /// With a value for each of the [`SURROUNDINGS`].
+    Surrounded(Vec<Expression>, Vec<Statement>),
+    /// The last statement of the handler of calls.
+    Reply {
+        succeeded: Expression,
+        output: Expression,
+    },
+}

@@ -1,0 +1,247 @@
+//! The contracts that a specification is about, and the types that their sources declare.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use alloy_dyn_abi::DynSolType;
+use alloy_json_abi::Param;
+use alloy_primitives::{Address, Bytes, U256};
+use kcore::Diagnostic;
+use kite_solidity::{Contract, Project};
+use serde_json::Value as Json;
+
+use super::Type;
+
+/// How many words a value of one type may have, not counting those in arrays of any length.
+const MOST_LEAVES: usize = 256;
+/// A struct may hold an array of itself.
+const DEEPEST_TYPE: usize = 16;
+const PUSH0: u8 = 0x5f;
+const PUSH32: u8 = 0x7f;
+
+pub struct Scene<'p> {
+    pub project: &'p Project,
+    /// The first is the one that is verified.
+    pub members: Vec<Member<'p>>,
+    pub libraries: BTreeMap<Address, Bytes>,
+    pub links: Vec<Link>,
+    /// Structs, enums, value types and state variables, by their ids.
+    declarations: BTreeMap<u64, Json>,
+    /// Each that some code has, and perhaps more.
+    opcodes: BTreeSet<u8>,
+}
+
+pub struct Member<'p> {
+    pub contract: &'p Contract,
+    pub address: Address,
+    pub init_code: Bytes,
+    /// With zeros for the immutables.
+    pub code: Bytes,
+    /// The offsets in the code of each immutable.
+    pub immutables: Vec<Vec<usize>>,
+}
+
+/// A variable of one member that holds the address of another.
+pub struct Link {
+    pub holder: usize,
+    pub slot: U256,
+    pub offset: u8,
+    pub is_alone: bool,
+    pub target: usize,
+}
+
+impl<'p> Scene<'p> {
+    pub fn new(project: &'p Project, names: &[String]) -> Result<Scene<'p>, Diagnostic> {
+        let (members, libraries, links, declarations, opcodes) = Default::default();
+        let mut scene = Scene { project, members, libraries, links, declarations, opcodes };
+        names.iter().try_for_each(|name| scene.add(project.contract(name)?))?;
+        let paths: BTreeSet<_> = project.contracts.iter().map(|contract| &contract.path).collect();
+        let sources = scene.members.iter().flat_map(|member| member.contract.sources_of_build());
+        let paths: BTreeSet<_> =
+            paths.into_iter().cloned().chain(sources.map(|it| it.path.clone())).collect();
+        for path in paths {
+            project.ast(&path)?.iter().for_each(|unit| scene.declare(unit));
+        }
+        Ok(scene)
+    }
+
+    fn add(&mut self, contract: &'p Contract) -> Result<(), Diagnostic> {
+        if self.members.iter().any(|member| member.contract == contract) {
+            return Ok(());
+        }
+        let (init_code, code) = (contract.init_code()?, contract.runtime_code()?);
+        if code.is_empty() {
+            return Err(Diagnostic::error(format!(
+                "`{}` is abstract or an interface, and has no code",
+                contract.name
+            )));
+        }
+        self.libraries
+            .extend(self.project.libraries_of(contract)?.into_iter().map(|it| (it.address, it.code)));
+        for code in self.libraries.values().chain([&init_code, &code]) {
+            let mut at = 0;
+            while let Some(&opcode) = code.get(at) {
+                self.opcodes.insert(opcode);
+                at += 1 + if (PUSH0..=PUSH32).contains(&opcode) { usize::from(opcode - PUSH0) } else { 0 };
+            }
+        }
+        let immutables = contract.immutables()?.iter();
+        let immutables = immutables.map(|it| it.places.iter().map(|place| place.start).collect()).collect();
+        let number = (U256::from(0xc0de) << 144) + U256::from(self.members.len() + 1);
+        let address = Address::from_word(U256::to_be_bytes::<32>(&number).into());
+        self.members.push(Member { contract, address, init_code, code, immutables });
+        Ok(())
+    }
+
+    fn declare(&mut self, node: &Json) {
+        if let (
+            Some(
+                "StructDefinition"
+                | "EnumDefinition"
+                | "UserDefinedValueTypeDefinition"
+                | "VariableDeclaration",
+            ),
+            Some(id),
+        ) = (node["nodeType"].as_str(), node["id"].as_u64())
+        {
+            self.declarations.insert(id, node.clone());
+        }
+        node["nodes"].as_array().into_iter().flatten().for_each(|inner| self.declare(inner));
+    }
+
+    pub fn link(&mut self, holder: &str, variable: &str, target: &str) -> Result<(), Diagnostic> {
+        let member = |name| {
+            self.member(name)
+                .ok_or_else(|| Diagnostic::error(format!("the linked `{name}` is not among the contracts")))
+        };
+        let (holder, target) = (member(holder)?, member(target)?);
+        let contract = self.members[holder].contract;
+        let variables = contract.storage_layout().map_or(&[][..], |layout| &layout.variables);
+        let found = variables.iter().find(|it| it.label == variable).ok_or_else(|| {
+            Diagnostic::error(format!("`{}` has no `{variable}` in storage to link", contract.name))
+                .note("linking an immutable is not supported")
+        })?;
+        let is_alone = variables.iter().filter(|it| it.slot == found.slot).count() == 1;
+        self.links.push(Link { holder, slot: found.slot, offset: found.offset, is_alone, target });
+        Ok(())
+    }
+
+    pub fn member(&self, name: &str) -> Option<usize> {
+        self.members.iter().position(|member| member.contract.name == name)
+    }
+
+    pub fn has_opcode(&self, opcode: u8) -> bool {
+        self.opcodes.contains(&opcode)
+    }
+
+    /// A name such as `Bank.Account` also finds an `Account` that `Bank` inherits or imports, if there is only one.
+    fn declaration(&self, name: &str) -> Option<&Json> {
+        let exact = self.declarations.values().find(|node| node["canonicalName"] == name);
+        let types = self.declarations.values().filter(|node| node["nodeType"] != "VariableDeclaration");
+        let mut alike = types.filter(|node| node["name"].as_str() == name.rsplit('.').next());
+        exact.or_else(|| alike.next().filter(|_| alike.next().is_none()))
+    }
+
+    /// The type of an immutable or transient variable of this name.
+    pub fn outside_storage(&self, name: &str) -> Option<Type> {
+        let is_outside =
+            |node: &&Json| node["mutability"] == "immutable" || node["storageLocation"] == "transient";
+        self.written(
+            &self.declarations.values().filter(is_outside).find(|node| node["name"] == name)?["typeName"],
+            0,
+        )
+    }
+
+    pub fn enum_member(&self, name: &str, member: &str) -> Option<(Type, usize)> {
+        let members = self.declaration(name)?["members"].as_array()?;
+        let kind = self.named(name).filter(|kind| matches!(kind, Type::Enum(_)))?;
+        Some((kind, members.iter().position(|it| it["name"] == member)?))
+    }
+
+    /// An elementary type, a contract, or a type that the sources declare.
+    pub fn named(&self, name: &str) -> Option<Type> {
+        let is_contract = self.project.contracts.iter().any(|contract| contract.name == name);
+        (Type::elementary(name).or(is_contract.then_some(Type::Address)))
+            .or_else(|| self.written(self.declaration(name)?, 0))
+    }
+
+    /// That of a declaration or of a type name, in a syntax tree.
+    fn written(&self, node: &Json, depth: usize) -> Option<Type> {
+        let inner = |node| self.written(node, depth + 1);
+        let text = node["typeDescriptions"]["typeString"].as_str().unwrap_or_default();
+        match node["nodeType"].as_str().filter(|_| depth < DEEPEST_TYPE)? {
+            "EnumDefinition" => Some(Type::Enum(node["members"].as_array()?.len())),
+            "UserDefinedValueTypeDefinition" => inner(&node["underlyingType"]),
+            "StructDefinition" => {
+                let field = |it: &Json| {
+                    Some((it["name"].as_str()?.to_owned(), self.written(&it["typeName"], depth + 1)?))
+                };
+                Type::Struct(node["members"].as_array()?.iter().map(field).collect::<Option<_>>()?).if_small()
+            }
+            "ElementaryTypeName" => Type::elementary(node["name"].as_str()?),
+            "UserDefinedTypeName" => match self.declarations.get(&node["referencedDeclaration"].as_u64()?) {
+                Some(declaration) => inner(declaration),
+                None => Some(Type::Address),
+            },
+            "ArrayTypeName" => {
+                let length = text.rsplit('[').next()?.split(']').next()?;
+                inner(&node["baseType"])?.array(length.parse().ok())
+            }
+            _ => None,
+        }
+    }
+
+    /// A tuple. `None` if one is too large, or of a kind that no specification has.
+    pub fn parameters(&self, parameters: &[Param]) -> Option<Type> {
+        let field = |parameter: &Param| {
+            let kind = self.parameter(&DynSolType::parse(&parameter.selector_type()).ok()?, parameter)?;
+            Some((parameter.name.clone(), kind))
+        };
+        Type::Struct(parameters.iter().map(field).collect::<Option<_>>()?).if_small()
+    }
+
+    /// `kind` is that of the parameter, or of its items.
+    fn parameter(&self, kind: &DynSolType, parameter: &Param) -> Option<Type> {
+        let as_enum =
+            parameter.internal_type.as_ref().and_then(|it| it.as_enum()).and_then(|(owner, name)| {
+                let name = name.split('[').next()?;
+                self.named(&owner.map_or_else(|| name.to_owned(), |owner| format!("{owner}.{name}")))
+            });
+        match kind {
+            DynSolType::Array(item) => self.parameter(item, parameter)?.array(None),
+            DynSolType::FixedArray(item, length) => self.parameter(item, parameter)?.array(Some(*length)),
+            DynSolType::Tuple(_) => self.parameters(&parameter.components),
+            _ => as_enum.or_else(|| Type::elementary(&kind.sol_type_name())),
+        }
+    }
+}
+
+impl Type {
+    pub fn elementary(name: &str) -> Option<Type> {
+        // The parser takes any name with a dot for an enum's.
+        Some(
+            match DynSolType::parse(name.trim_end_matches(" payable")).ok().filter(|_| !name.contains('.'))? {
+                DynSolType::Bool => Type::Bool,
+                DynSolType::Address => Type::Address,
+                DynSolType::Uint(bits) => Type::Unsigned(bits),
+                DynSolType::Int(bits) => Type::Signed(bits),
+                DynSolType::FixedBytes(size) => Type::FixedBytes(size),
+                DynSolType::Bytes => Type::Bytes,
+                DynSolType::String => Type::Text,
+                _ => return None,
+            },
+        )
+    }
+
+    /// `None` if it would be too large.
+    pub fn array(self, length: Option<usize>) -> Option<Type> {
+        match length {
+            None => Some(Type::Array(Box::new(self))),
+            Some(length @ 1..=MOST_LEAVES) => Type::FixedArray(Box::new(self), length).if_small(),
+            Some(_) => None,
+        }
+    }
+
+    fn if_small(self) -> Option<Type> {
+        (self.leaves().len() <= MOST_LEAVES).then_some(self)
+    }
+}
