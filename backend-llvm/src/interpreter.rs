@@ -38,6 +38,8 @@ struct Shared {
     cache: Arc<dyn CodeCache>,
     /// `None` for code that the cache was found not to have.
     loaded: Mutex<FxHashMap<String, Option<Arc<Code>>>>,
+    /// Held while quick code, or optimised code, is being compiled.
+    compiling: [Mutex<()>; 2],
     spent: AtomicU64,
 }
 
@@ -49,6 +51,7 @@ impl Interpreter {
             key: key.to_owned(),
             cache,
             loaded: Mutex::default(),
+            compiling: Default::default(),
             spent: AtomicU64::new(0),
         }))
     }
@@ -103,7 +106,8 @@ impl Interpreter {
         self.0.spent.update(Relaxed, Relaxed, |spent| spent.saturating_add(work));
     }
 
-    /// Quick code, with how much more work to do in it; or optimised code, if that is at hand or due.
+    /// Quick code, with how much more work to do in it; or optimised code, if that is at hand, or is due and no other
+    /// thread is making any.
     pub(crate) fn best_code(&self, goal: Goal) -> Result<(Arc<Code>, Option<u64>), Error> {
         let spent = self.0.spent.load(Relaxed);
         if let Some(code) = self.load(goal, Effort::Optimised, false)? {
@@ -113,7 +117,9 @@ impl Interpreter {
             let unfused =
                 if let Goal::Steps(Stepping::Fused) = goal { Goal::Steps(Stepping::Counted) } else { goal };
             let quick = self.code(unfused, Effort::Quick)?;
-            let patience = (quick.size() as u64 * WORK_PER_BYTE).saturating_sub(spent);
+            let is_busy = self.0.compiling[1].try_lock().is_err();
+            let patience =
+                (quick.size() as u64 * WORK_PER_BYTE).saturating_sub(if is_busy { 0 } else { spent });
             if patience > 0 {
                 return Ok((quick, Some(patience)));
             }
@@ -126,11 +132,16 @@ impl Interpreter {
     }
 
     fn load(&self, goal: Goal, effort: Effort, may_compile: bool) -> Result<Option<Arc<Code>>, Error> {
-        let Shared { theory, key, cache, loaded, .. } = &*self.0;
+        let Shared { theory, key, cache, loaded, compiling, .. } = &*self.0;
         let key = compile::digest(&(key, goal, effort));
-        let mut loaded = loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(code) = loaded.get(&key).filter(|code| code.is_some() || !may_compile) {
-            return Ok(code.clone());
+        let loaded = || loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = || loaded().get(&key).filter(|code| code.is_some() || !may_compile).cloned();
+        if let Some(code) = known() {
+            return Ok(code);
+        }
+        let _turn = may_compile.then(|| compiling[usize::from(matches!(effort, Effort::Optimised))].lock());
+        if let Some(code) = known() {
+            return Ok(code);
         }
         let image: Image = match compile::lookup(&**cache, &key) {
             Some(image) => image,
@@ -140,11 +151,10 @@ impl Interpreter {
                 };
                 compile::remember(&**cache, &key, compile::with_room(compile)?)
             }
-            None => return Ok(loaded.entry(key).or_default().clone()),
+            None => return Ok(loaded().entry(key).or_default().clone()),
         };
         // SAFETY: the image has just been compiled from the theory, or was cached under its key.
         let code = Arc::new(unsafe { Code::load(image) }?);
-        loaded.insert(key, Some(Arc::clone(&code)));
-        Ok(Some(code))
+        Ok(Some(loaded().entry(key).or_default().get_or_insert(code).clone()))
     }
 }

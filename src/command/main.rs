@@ -70,7 +70,7 @@ enum Command {
     Test(test::Arguments),
     Doc(doc::Arguments),
     Lsp(lsp::Arguments),
-    Evm(evm::Arguments),
+    Evm(Box<evm::Arguments>),
     Completions(completions::Arguments),
 }
 
@@ -95,7 +95,7 @@ fn execute() -> Result<ExitCode, Report> {
         Command::Test(arguments) => test::execute(arguments, project),
         Command::Doc(arguments) => doc::execute(arguments),
         Command::Lsp(arguments) => lsp::execute(arguments),
-        Command::Evm(arguments) => evm::execute(arguments),
+        Command::Evm(arguments) => evm::execute(*arguments),
         Command::Completions(arguments) => completions::execute(arguments, Arguments::command()),
     }
 }

@@ -29,6 +29,15 @@ impl SourceArguments {
         }
     }
 
+    /// Refuses a folder that is not there, whether or not anything has been compiled into it.
+    pub fn check_place(&self) -> Result<(), Diagnostic> {
+        let folder = self.standard_json.as_deref().and_then(Path::parent).or(self.root.as_deref());
+        match folder.filter(|folder| !Path::new(".").join(folder).is_dir()) {
+            Some(folder) => Err(Diagnostic::error(format!("there is no folder {}", folder.display()))),
+            None => Ok(()),
+        }
+    }
+
     /// That of the working folder, if neither is given.
     pub fn project_or_here(&self) -> Result<Project, Diagnostic> {
         self.project()?.map_or_else(|| Project::open(Path::new("."), announce_build), Ok)

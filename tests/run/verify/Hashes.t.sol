@@ -36,6 +36,7 @@ contract Tagged {
 
 contract HashesTrue {
     Store store = new Store();
+    mapping(address => mapping(bytes32 => bool)) roles;
 
     function check_foldedSlots(address holder) public view {
         assert(store.credit(holder) == 0 || holder == address(0xdead));
@@ -72,6 +73,15 @@ contract HashesTrue {
         }
     }
 
+    function check_highKeys(address holder) public {
+        roles[address(0xdead)][~bytes32(0)] = true;
+        assert(!roles[holder][~bytes32(0)] || holder == address(0xdead));
+    }
+
+    function check_highPrefixes(uint8 tail) public pure {
+        assert(keccak256(abi.encodePacked(bytes1(0xff), tail)) != keccak256("\xff\x07") || tail == 7);
+    }
+
     function check_precompiles(bytes memory a, bytes memory b) public pure {
         assert(a.length == b.length || sha256(a) != sha256(b));
     }
@@ -79,6 +89,7 @@ contract HashesTrue {
 
 contract HashesFalse {
     Store store = new Store();
+    mapping(address => mapping(bytes32 => bool)) roles;
 
     function check_foldedSlots(address holder) public view {
         assert(store.credit(holder) == 0);
@@ -113,6 +124,15 @@ contract HashesFalse {
         catch {
             assert(false);
         }
+    }
+
+    function check_highKeys(address holder) public {
+        roles[address(0xdead)][~bytes32(0)] = true;
+        assert(!roles[holder][~bytes32(0)]);
+    }
+
+    function check_highPrefixes(uint8 tail) public pure {
+        assert(keccak256(abi.encodePacked(bytes1(0xff), tail)) != keccak256("\xff\x07"));
     }
 
     function check_precompiles(bytes memory a, bytes memory b) public pure {

@@ -7,7 +7,7 @@ use kcore::Hook;
 
 use super::{Digest, FEWEST_BYTES, MARGIN_BITS, digest_size, gap};
 use crate::algebra::Algebra;
-use crate::algebra::bits::two_to;
+use crate::algebra::bits::{count, two_to};
 use crate::algebra::concatenation::parts;
 use crate::algebra::division::by_positive;
 use crate::algebra::polynomial::Polynomial;
@@ -35,8 +35,20 @@ impl Algebra {
 
     fn names_meet(&self, distance: &Polynomial) -> Option<Term> {
         let (digests, modulus) = (&self.catalogue.digests, two_to(NAME_BITS));
+        // A whole digest may be compared with one that a compiler has worked out.
+        let is_cut = |(monomial, _): &(Term, IBig)| {
+            by_positive(monomial, Hook::IntEmod).is_some_and(|(_, by)| by == modulus)
+        };
+        distance.monomials.iter().all(is_cut).then_some(())?;
         let (host, distance) = (digests.preimages.borrow().clone()?, self.centred(distance, &modulus));
-        let name = |number| self.as_ideal(number).filter(|digest| host.gives_name(&digest.input));
+        let name = |number| {
+            let digest = self.as_ideal(number)?;
+            let (start, size) = (
+                parts(&digest.input).first()?.as_literal()?.as_bytes()?,
+                count(&self.plain().size(&digest.input))?,
+            );
+            host.gives_name(start, size).then_some(digest)
+        };
         let inputs: Vec<Term> = match &distance.monomials[..] {
             [(one, sign)] if sign.abs().is_one() => {
                 let (one, wanted) = (name(one)?, -&distance.constant * sign);

@@ -8,16 +8,15 @@ use kcore::{Hook, SortId, Value};
 
 use super::{Digest, gap};
 use crate::algebra::Algebra;
-use crate::term::Term;
 
 /// What a host knows of large numbers that no step has computed as digests, though a compiler may have.
 pub trait Preimages {
     /// Of the numbers from `least` to `greatest`.
     fn origin(&self, hook: Hook, least: &IBig, greatest: &IBig) -> Origin;
 
-    /// Whether the low 160 bits of the digest of such an input are a *name*: it may be assumed that they differ from
+    /// Whether the low 160 bits of the digest of an input with this start and size are a *name*: it may be assumed that they differ from
     /// those of any other input, and from any number that has not been computed so.
-    fn gives_name(&self, input: &Term) -> bool;
+    fn gives_name(&self, start: &[u8], size: usize) -> bool;
 }
 
 pub enum Origin {

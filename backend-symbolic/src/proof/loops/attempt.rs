@@ -51,7 +51,7 @@ pub struct Cut {
 }
 
 /// With the path that could not be closed, if that is the reason.
-pub struct Failed(pub Option<Miss>);
+pub struct Failed(pub Option<Box<Miss>>);
 
 pub struct Miss {
     pub goal: Goal,

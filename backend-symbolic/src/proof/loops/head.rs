@@ -73,7 +73,11 @@ impl<'a> Induction<'a> {
             .last_mut()
             .map(|cut| {
                 cut.setback.get_or_insert_with(|| {
-                    Failed(Some(Miss { goal: goal.clone(), is_short: Term::TRUE, hints: Vec::new() }))
+                    Failed(Some(Box::new(Miss {
+                        goal: goal.clone(),
+                        is_short: Term::TRUE,
+                        hints: Vec::new(),
+                    })))
                 })
             })
             .is_some()

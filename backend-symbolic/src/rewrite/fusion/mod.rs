@@ -47,6 +47,9 @@ enum End {
 
 type Register = usize;
 
+/// A new configuration, and the rules that gave it.
+type Taken = (Term, Rc<[RuleId]>);
+
 #[derive(Clone)]
 enum Operand {
     Register(Register),
@@ -135,11 +138,7 @@ impl<'r> Fusion<'r> {
     }
 
     /// `None` if no recording has had these answers.
-    fn follow(
-        &mut self,
-        rewriter: &mut Rewriter<'r>,
-        term: &Term,
-    ) -> Result<Option<(Term, Rc<[RuleId]>)>, Dropped> {
+    fn follow(&mut self, rewriter: &mut Rewriter<'r>, term: &Term) -> Result<Option<Taken>, Dropped> {
         let (registers, mut next) = (&mut self.registers, self.segments.first());
         registers.push(term.clone());
         while let Some(Segment { operations, end }) = next {
@@ -160,7 +159,7 @@ impl<'r> Fusion<'r> {
         Ok(None)
     }
 
-    fn record(&mut self, rewriter: &mut Rewriter<'r>, term: &Term) -> Result<(Term, Rc<[RuleId]>), Dropped> {
+    fn record(&mut self, rewriter: &mut Rewriter<'r>, term: &Term) -> Result<Taken, Dropped> {
         let mut recorder = Recorder::new(rewriter, &self.stops, term);
         let (result, rules) = recorder.steps(&self.last_rules)?;
         let term = result.value(&recorder.registers).clone();

@@ -112,6 +112,8 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     // The project is read when it is needed. For coverage, it need not have been compiled before then.
     if recording.is_none() {
         arguments.sources.project()?;
+    } else {
+        arguments.sources.check_place()?;
     }
     let monitors = arguments.monitors.files(&[watch::ASSERTION], &*load)?;
     let definition =
@@ -168,13 +170,14 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     kite_node::serve(node.clone(), listener, access, greet).map_err(unable)?;
     _ = incidents.send(None);
     let counts = reporter.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+    let holds = watch::sum_up(&counts);
     if let Some(recording) = &recording {
         let (source, cache) = ((&*arguments.definition, &arguments.modules.options()), Cache::user());
         let search =
             Search { definition: &definition, source, cache, fork: &node.fork, chain_id: node.chain_id };
         arguments.coverage.write(recording, &arguments.sources, &search)?;
     }
-    Ok(u8::from(!watch::sum_up(&counts)).into())
+    Ok(u8::from(!holds).into())
 }
 
 /// A node goes on serving when nobody reads what it prints.

@@ -46,6 +46,8 @@ pub struct Node {
     pub chain_id: u64,
     pub fork: String,
     pub(crate) network_id: u64,
+    /// When the clock starts, if not now.
+    pub(crate) first_time: Option<u64>,
     pub keys: Vec<Key>,
     pub(crate) order: Order,
     pub(crate) engine: Engine,
@@ -146,6 +148,7 @@ impl Node {
         Ok(Node {
             chain_id,
             fork,
+            first_time: settings.timestamp,
             network_id: settings.network_id.unwrap_or(chain_id),
             keys: settings.keys.into_iter().map(|(key, _)| key).collect(),
             order: settings.order,

@@ -15,7 +15,6 @@ use itertools::Itertools;
 use kcore::Hook;
 use kite_solidity::Contract;
 use kite_symbolic::algebra::{Origin, Preimages};
-use kite_symbolic::term::{Operator, Term};
 use regex::Regex;
 
 /// The slots at which a mapping or an array is looked for, from 0 and from each large constant.
@@ -24,7 +23,8 @@ const MAPPING_SLOTS: u64 = 32;
 const MEMBERS: u64 = 8;
 /// The most entries of mappings that are tried.
 const MOST_ENTRIES: usize = 1 << 20;
-const LEAST_PREFIX: u8 = 0xd6;
+/// That of a marker, a creator, a salt and a hash of code.
+const SALTED_SIZE: usize = 85;
 /// The byte before a constant of a whole word, in code.
 const BEFORE_WORD: u8 = 0x7f;
 
@@ -39,7 +39,7 @@ pub struct Constants {
     contract: Contract,
     code: Bytes,
     literals: OnceCell<Literals>,
-    /// Inputs by their digests: strings and single words.
+    /// Inputs by their digests: strings, single words and single bytes.
     simple: OnceCell<BTreeMap<U256, Vec<u8>>>,
     /// The digests of entries of mappings, in order, each with its key and its mapping's slot.
     entries: OnceCell<Vec<[U256; 3]>>,
@@ -90,7 +90,8 @@ impl Constants {
             let inputs = words
                 .map(|word| word.to_be_bytes_vec())
                 .chain(strings.iter().map(|text| text.clone().into_bytes()));
-            inputs.map(|input| (hash(&input), input)).collect()
+            let bytes = (0..=u8::MAX).map(|byte| vec![byte]);
+            inputs.chain(bytes).map(|input| (hash(&input), input)).collect()
         })
     }
 
@@ -106,12 +107,13 @@ impl Constants {
 }
 
 impl Preimages for Constants {
-    /// What is hashed for the address of a new contract starts with such a byte. No text does, and so no compiler has
-    /// worked that hash out beforehand.
-    fn gives_name(&self, input: &Term) -> bool {
-        let first =
-            input.operands(Operator::Concat).and_then(|parts| parts[0].as_literal()?.as_bytes()?.first());
-        first.is_some_and(|byte| *byte >= LEAST_PREFIX)
+    /// Only what has the very form that is hashed for the address of a new contract.
+    fn gives_name(&self, start: &[u8], size: usize) -> bool {
+        match *start {
+            [0xff, ..] => size == SALTED_SIZE,
+            [list @ 0xd6..=0xde, 0x94, ..] => size == usize::from(list - 0xbf),
+            _ => false,
+        }
     }
 
     fn origin(&self, hook: Hook, least: &IBig, greatest: &IBig) -> Origin {

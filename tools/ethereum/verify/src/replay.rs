@@ -1,12 +1,14 @@
 //! Runs a test on compiled code, with real gas and real hashes, to see what it does for some values.
 
+use std::time::{Duration, Instant};
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use kcore::builtin::World;
 use kcore::value::List;
 use kcore::{Diagnostic, SortId, SymbolId, Value};
 use kite_ethereum::{HISTORY_MODULE, Historian, History};
-use kite_llvm::{Interpreter, Machine};
+use kite_llvm::{Interpreter, Machine, Stop};
 use kite_monitor::{Listener, Property, Trace};
 use kite_solidity::Project;
 
@@ -16,6 +18,10 @@ use crate::emit::Case;
 use crate::names::{Ending, Names};
 use crate::report::{Dictionary, Violation};
 use crate::witness::Witness;
+
+/// A model may have a loop go round more often than anybody would wait for.
+const LONGEST_RUN: Duration = Duration::from_secs(20);
+const STEPS_PER_CHECK: u64 = 1 << 20;
 
 pub struct Replayer {
     pub(crate) interpreter: Interpreter,
@@ -170,7 +176,15 @@ impl Replayer {
 
     /// The first item of `<k>` once no rule applies.
     pub(crate) fn finish(&self, machine: &mut Machine) -> Result<Value, Diagnostic> {
-        self.explain(machine.run(None))?;
+        let start = Instant::now();
+        while self.explain(machine.run(Some(STEPS_PER_CHECK)))? == Stop::OutOfFuel {
+            if start.elapsed() > LONGEST_RUN {
+                return Err(Diagnostic::error(format!(
+                    "the run takes more than {} seconds",
+                    LONGEST_RUN.as_secs()
+                )));
+            }
+        }
         let k = self.explain(machine.cell(self.names.evm.k))?;
         Ok(k.items().next().unwrap_or(&k).clone())
     }

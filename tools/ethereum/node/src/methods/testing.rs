@@ -131,7 +131,8 @@ fn reset(worker: &mut Worker, mut given: Parameters) -> Answer {
         return Err(Error::invalid("forking another chain is not supported"));
     }
     rewind(worker.node, 0, &Pool::default())?;
-    let clock = Clock::starting_at(worker.node.latest().header.timestamp.max(system_time()));
+    let start = worker.node.first_time.unwrap_or_else(system_time);
+    let clock = Clock::starting_at(worker.node.latest().header.timestamp.max(start));
     let mut controls = worker.node.controls();
     controls.snapshots.clear();
     controls.resets += 1;

@@ -79,6 +79,10 @@ fn module(workers: Workers) -> Result<RpcModule<Workers>, jsonrpsee::server::Reg
 
 async fn mine_at_intervals(workers: Workers) {
     let (mut mining, mut last) = (workers.node.mining.subscribe(), Instant::now());
+    // A saved chain may have transactions waiting from when it was not mined at once.
+    if mining.borrow().is_instant && !workers.node.chain().pool.by_arrival().is_empty() {
+        _ = workers.write(Box::new(|worker| answer(worker.mine_all()?))).await;
+    }
     loop {
         let due = mining.borrow_and_update().interval.and_then(|interval| last.checked_add(interval));
         let is_due = match due {

@@ -201,7 +201,7 @@ fn number(digits: &str, span: Span) -> Result<IBig, Diagnostic> {
 fn as_truth(meaning: Meaning, span: Span) -> Result<Node, Diagnostic> {
     match meaning {
         Meaning::Truth(node) => Ok(node),
-        Meaning::Local(node) => Ok(node.is_set()),
+        Meaning::Local(node) => Ok(node.nonzero()),
         other => {
             Err(Diagnostic::error(format!("expected a condition, but this is {}", other.what())).at(span))
         }

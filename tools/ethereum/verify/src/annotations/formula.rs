@@ -72,7 +72,7 @@ impl Node {
         Node::Apply(Hook::IntAdd, vec![self, other])
     }
 
-    pub fn is_set(self) -> Node {
+    pub fn nonzero(self) -> Node {
         self.with(Hook::KequalNe, 0)
     }
 

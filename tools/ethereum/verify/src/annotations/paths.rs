@@ -74,7 +74,7 @@ fn constant(number: U256) -> Node {
 /// What a word of this type means. Fixed bytes are a number without the zeros that follow them.
 fn scalar<'a>(kind: &DynSolType, word: Node) -> Meaning<'a> {
     match kind {
-        DynSolType::Bool => Meaning::Truth(word.is_set()),
+        DynSolType::Bool => Meaning::Truth(word.nonzero()),
         DynSolType::Int(_) => Meaning::Number(word.cut(8 * WORD, true)),
         DynSolType::FixedBytes(size) => Meaning::Number(word.with(Hook::IntShr, 8 * (WORD - size))),
         _ => Meaning::Number(word),
@@ -168,7 +168,7 @@ impl<'a> Checker<'a> {
         let value = word.cut(bits, matches!(kind.label.parse(), Ok(DynSolType::Int(_))));
         Some(match kind.label.strip_prefix("contract ").and_then(|name| self.project.contract(name).ok()) {
             Some(contract) => Meaning::Contract { contract, address: value },
-            None if kind.label == "bool" => Meaning::Truth(value.is_set()),
+            None if kind.label == "bool" => Meaning::Truth(value.nonzero()),
             None => Meaning::Number(value),
         })
     }

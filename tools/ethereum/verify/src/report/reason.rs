@@ -23,7 +23,7 @@ pub fn reason(dictionary: &Dictionary, signature: &Signature, run: &Run, failing
     let last = run.transactions.last().zip(failing.last()).map(|(history, &index)| &history.calls[index]);
     let error = |data: &Value| {
         dictionary.error(
-            &terms::read_bytes(data).unwrap_or(Bytes::new()),
+            &terms::read_bytes(data).unwrap_or_default(),
             last.and_then(|call| dictionary.contract(call)),
         )
     };
