@@ -267,7 +267,7 @@ impl Prover<'_> {
         induction.report.unrolled.insert(loops.describe(&self.rewriter, &entry.state.term));
         induction.open.extend(request.is_open.then_some(place));
         // No run need reach the state, but one from its model may well fail too.
-        let Some(Miss { goal, is_short, hints }) = miss else { return Ok(false) };
+        let Some(Miss { goal, is_short, hints }) = miss.map(|miss| *miss) else { return Ok(false) };
         for hint in hints.into_iter().chain([Term::TRUE]) {
             let mut guided = goal.clone();
             self.rewriter.restrict(&mut guided.state, &self.rewriter.algebra.and(&hint, &is_short));

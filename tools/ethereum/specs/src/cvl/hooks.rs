@@ -6,6 +6,9 @@ use super::lowering::{Checked, Lowering, Term, error};
 use super::syntax::{Hook, Name, Parameter, Step};
 use crate::form::{Access, Event, Expression, Outgoing, Pattern, Place, Reply, Type, Value, Variable};
 
+/// What the parameters of a hook stand for.
+type Keys = Vec<(Parameter, Value)>;
+
 /// The hooks that run before an access, each with whether that is a store.
 const ACCESSES: [(&str, bool); 4] =
     [("Sload", false), ("Sstore", true), ("ALL_SLOAD", false), ("ALL_SSTORE", true)];
@@ -85,7 +88,7 @@ impl<'a> Lowering<'a> {
     }
 
     /// With its keys. `None` if it is not supported.
-    fn pattern(&mut self, hook: &Hook) -> Checked<Option<(Pattern<'a>, Vec<(Parameter, Value)>)>> {
+    fn pattern(&mut self, hook: &Hook) -> Checked<Option<(Pattern<'a>, Keys)>> {
         let (member, steps) = match &hook.path[..] {
             [Step::Field(name), rest @ ..]
                 if let (Some(member), [_, ..]) = (self.member(&name.text), rest) =>

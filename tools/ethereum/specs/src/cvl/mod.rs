@@ -19,7 +19,11 @@ mod statements;
 mod summaries;
 mod syntax;
 
-lalrpop_util::lalrpop_mod!(grammar, "/cvl/grammar.rs");
+lalrpop_util::lalrpop_mod!(
+    #[expect(clippy::type_complexity, reason = "it is generated")]
+    grammar,
+    "/cvl/grammar.rs"
+);
 
 pub use self::configuration::Configuration;
 pub use self::specification::Specification;

@@ -246,8 +246,10 @@ impl<'a> Planner<'a> {
                     let is_inner = opcode.is(CALLER).and(depth.is(1).negated());
                     let message =
                         "it is declared `envfree`, and depends on its sender, its value or its block";
-                    let (handler, ()) =
-                        this.apart(|this| Ok(this.assert(is_inner, message.to_owned(), span)))?;
+                    let (handler, ()) = this.apart(|this| {
+                        this.assert(is_inner, message.to_owned(), span);
+                        Ok(())
+                    })?;
                     this.out.handle(Event::Look, handler);
                     let is_payable = method.is(alloy_json_abi::StateMutability::Payable);
                     this.assert(Expression::Truth(!is_payable), message.to_owned(), span);

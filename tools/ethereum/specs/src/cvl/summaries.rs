@@ -116,7 +116,10 @@ impl<'a> Lowering<'a> {
             self.out.copy(value.encoding(), Builder::lasting)
         });
         let write = |this: &mut Self| match constant {
-            Some(output) => Ok(this.answer_with(output.into(), returns.is_some(), handler)),
+            Some(output) => {
+                this.answer_with(output.into(), returns.is_some(), handler);
+                Ok(())
+            }
             None => this.summarise(entry, expression, selector, returns, handler),
         };
         self.out.trust(format!("calls of `{}` do what their summary says", syntax::dotted(&signature.path)));
@@ -295,7 +298,10 @@ impl<'a> Lowering<'a> {
         }
         let is_precompile =
             to.clone().within((1.into(), LAST_PRECOMPILE.into())).or(to.clone().is(LATE_PRECOMPILE));
-        self.when(Expression::from(is_fixed).and(is_precompile), |this| Ok(this.forward_to(to, handler)))?;
+        self.when(Expression::from(is_fixed).and(is_precompile), |this| {
+            this.forward_to(to, handler);
+            Ok(())
+        })?;
         if let Some(stranger) = stranger {
             self.when(Outgoing::Opcode.fact().is(Outgoing::CALL), |this| {
                 let succeeded = this.out.choose("", Domain::Bool, Vec::new());
