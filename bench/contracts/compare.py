@@ -18,7 +18,16 @@ HERE = Path(__file__).resolve().parent
 EXPECTED: dict[str, dict[str, str]] = json.loads((HERE / "expected.json").read_text())
 VERDICTS = {"holds": "proved", "violated": "violated"}
 HALMOS = "halmos==0.3.3"
-HALMOS_FLAGS = "--loop 16 --early-exit --solver-threads 1 --solver-timeout-assertion 0 --no-status".split()
+HALMOS_FLAGS = [
+    "--loop",
+    "16",
+    "--early-exit",
+    "--solver-threads",
+    "1",
+    "--solver-timeout-assertion",
+    "0",
+    "--no-status",
+]
 
 
 def timed(command: Sequence[str | Path]) -> tuple[float, subprocess.CompletedProcess[str]]:
@@ -70,14 +79,23 @@ def race(kite: Path, scratch: Path) -> None:
         cells = [name, found[name], f"{seconds:.2f}", "", ""]
         if "halmos" in test:
             contract, function = name.split(".")
-            selection = ["--contract", contract, "--match-test", rf"^{function}\(", "--solver", test["halmos"]]
+            selection = [
+                "--contract",
+                contract,
+                "--match-test",
+                rf"^{function}\(",
+                "--solver",
+                test["halmos"],
+            ]
             other, result = timed([*with_solvers, "halmos", *HALMOS_FLAGS, *selection])
             if ("[PASS]" if test["verdict"] == "holds" else "[FAIL]") not in result.stdout:
                 sys.exit(f"Halmos gave another verdict on {name}:\n{result.stdout}")
             own, peer, worst = own + seconds, peer + other, max(worst, seconds / other)
             cells[3:] = [f"{other:.2f}", f"{seconds / other:.3f}"]
         print("| " + " | ".join(cells) + " |", flush=True)
-    print(f"\nWhere Halmos is right: {own:.1f} s against {peer:.1f} s, or {own / peer:.3f}; worst {worst:.3f}.")
+    print(
+        f"\nWhere Halmos is right: {own:.1f} s against {peer:.1f} s, or {own / peer:.3f}; worst {worst:.3f}."
+    )
 
 
 def main() -> None:

@@ -20,7 +20,7 @@ pub enum Command {
     #[command(mut_arg("json", withheld), mut_arg("jobs", withheld), after_help = "")]
     #[command(mut_arg("emit_tests", withheld), mut_arg("all_paths", withheld), mut_arg("summary", withheld))]
     #[command(mut_arg("save", withheld), mut_arg("shard", withheld), mut_arg("results", withheld))]
-    Test(TestArguments),
+    Test(Box<TestArguments>),
 }
 
 /// An option of the other command that has no meaning here.

@@ -32,7 +32,7 @@ enum Command {
     Run(run::Arguments),
     Test(test::Arguments),
     Node(Box<node::Arguments>),
-    Verify(verify::Arguments),
+    Verify(Box<verify::Arguments>),
 }
 
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
@@ -40,7 +40,7 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
         Command::Run(arguments) => run::execute(arguments),
         Command::Test(arguments) => test::execute(arguments),
         Command::Node(arguments) => node::execute(*arguments),
-        Command::Verify(arguments) => verify::execute(arguments),
+        Command::Verify(arguments) => verify::execute(*arguments),
     }
 }
 

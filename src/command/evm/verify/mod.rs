@@ -241,7 +241,7 @@ impl Arguments {
     }
 
     fn progress(&self) -> Result<Progress, Report> {
-        Ok(Progress::new(self.limits.limits().time).stopping_on_signals()?)
+        Progress::new(self.limits.limits().time).stopping_on_signals()
     }
 
     fn jobs(&self) -> NonZero<usize> {

@@ -1,6 +1,6 @@
 //! Puts the definition's reason for a failure into words.
 
-use alloy_primitives::{Address, B256, Bytes, U256};
+use alloy_primitives::{Address, B256, U256};
 use kcore::{Signature, Value, print};
 use kite_ethereum::{Log, terms};
 

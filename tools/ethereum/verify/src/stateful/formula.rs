@@ -17,6 +17,8 @@ use super::targets::Entry;
 use crate::arguments::{LENGTH_BITS, two_to};
 use crate::report::panic_code;
 
+type Summands = Vec<(String, Level)>;
+
 /// A term is written to this depth, and with at most so many parts.
 const DEEPEST: usize = 24;
 const MOST_PARTS: usize = 300;
@@ -269,7 +271,7 @@ impl<'w, 'a, 'o> Writer<'w, 'a, 'o> {
     }
 
     /// The summands with positive signs, and those with negative ones.
-    fn sides(&mut self, term: &Term) -> (Vec<(String, Level)>, Vec<(String, Level)>) {
+    fn sides(&mut self, term: &Term) -> (Summands, Summands) {
         let ((constant, monomials), mut added, mut taken) = (term.summands(), Vec::new(), Vec::new());
         for (factor, monomial) in monomials.collect_vec() {
             let (side, factor) =
