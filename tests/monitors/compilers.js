@@ -12,7 +12,7 @@ import { join } from "node:path";
 const require = createRequire(import.meta.url);
 const [kite, extent] = process.argv.slice(2);
 const optimised = (runs) => ({ optimizer: { enabled: true, runs } });
-const everything = ["Faults", "Language", "Tokens"];
+const everything = ["Casts", "Faults", "Language", "Tokens"];
 const builds = [
   ["solc", optimised(200), everything],
   ["solc", { ...optimised(200), viaIR: true }, everything],

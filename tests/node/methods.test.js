@@ -359,3 +359,16 @@ test("an edited rule changes what the node does", async (context) => {
   const sum = { data: "0x5f5f01" };
   assert.equal(Number((await dear.send(sum)).gasUsed) - Number((await usual.send(sum)).gasUsed), 1000);
 });
+
+test("a call with no price sees an overridden base fee, and pays nothing", async (context) => {
+  const node = await start(context);
+  const [code, fee] = [{ [stranger]: { code: "0x485f5260205ff3" } }, { baseFeePerGas: "0x1000" }];
+  assert.equal(await node.rpc("eth_call", { to: stranger }, "latest", code, fee), word(0x1000));
+});
+
+test("a reset goes back to the time that the node started at", async (context) => {
+  const node = await start(context, "--timestamp", "1000000");
+  await node.rpc("anvil_reset");
+  await node.rpc("evm_mine");
+  assert.ok(Number((await latest(node)).timestamp) < 1_100_000);
+});

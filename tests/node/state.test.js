@@ -86,3 +86,13 @@ test("a file of version 1 still means what it did", async (context) => {
   assert.deepEqual(await everything(node, contract), JSON.parse(expected));
   assert.equal(await node.rpc("eth_call", { to: contract }), word(6));
 });
+
+test("what was waiting is mined after a restart", { timeout: 120_000 }, async (context) => {
+  const file = join(scratch(context), "chain");
+  const node = await start(context, "--state", file, "--no-mining");
+  const hash = await node.rpc("eth_sendTransaction", { from: alice, to: bob });
+  await node.stop("SIGKILL");
+  const again = await start(context, "--state", file);
+  while ((await again.rpc("eth_getTransactionReceipt", hash)) === null);
+  assert.equal(await again.rpc("eth_blockNumber"), "0x1");
+});

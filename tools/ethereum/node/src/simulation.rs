@@ -50,7 +50,10 @@ impl Question {
             draft.header.base_fee_per_gas = draft.header.base_fee_per_gas.map(|fee| fee.min(offered));
         }
         override_block(&mut draft, block.unwrap_or_default())?;
-        let sender = request.from.unwrap_or_default();
+        let (sender, is_free) = (
+            request.from.unwrap_or_default(),
+            request.fee_cap().is_none() && request.max_priority_fee_per_gas.is_none(),
+        );
         let asked = request.gas.take().filter(|&gas| gas > 0);
         let prices =
             Prices { base_fee: draft.header.base_fee_per_gas, tip: 0, gas_price: 0, ..node.prices() };
@@ -60,8 +63,16 @@ impl Question {
         let funds = draft.ledger.balance(sender).saturating_sub(unsigned.value());
         let affordable = funds.checked_div(U256::from(unsigned.max_fee_per_gas())).unwrap_or(U256::MAX);
         // A sender who can pay for nothing is told that, and not that it has too little gas.
-        let affordable = if affordable.is_zero() { u64::MAX } else { affordable.saturating_to() };
+        let affordable = if affordable.is_zero() || is_free { u64::MAX } else { affordable.saturating_to() };
         let gas = asked.unwrap_or(draft.header.gas_limit.min(affordable)).min(MOST_GAS);
+        // A call that names no price pays nothing, even where an override sets the base fee.
+        if is_free && unsigned.max_fee_per_gas() > 0 {
+            let cost = U256::from(gas) * U256::from(unsigned.max_fee_per_gas());
+            let mut credit = StateOverride::default();
+            credit.entry(sender).or_default().balance =
+                Some(draft.ledger.balance(sender).saturating_add(cost));
+            evm.patch(&mut draft.ledger, &amendments(credit)?)?;
+        }
         draft.header.gas_limit = draft.header.gas_limit.max(gas);
         (draft.header.gas_used, draft.header.blob_gas_used) = (0, draft.header.blob_gas_used.map(|_| 0));
         let transaction = Transaction { gas_limit: gas.into(), ..Transaction::of(&unsigned, sender) };

@@ -141,9 +141,13 @@ fn reset(worker: &mut Worker, mut given: Parameters) -> Answer {
 }
 
 fn rewind(node: &Node, depth: u64, pool: &Pool) -> Result<()> {
+    // What waits on both sides gets no record, so a write that is cut short cannot lose it.
     let mut records = dropping_all(node);
+    records.retain(|record| !matches!(record, Record::Dropped(hash) if pool.get(*hash).is_some()));
     records.push(Record::Rewind(depth));
-    records.extend(pool.by_arrival().into_iter().map(|waiting| Record::Pooled(waiting.signed.clone())));
+    let missing =
+        pool.by_arrival().into_iter().filter(|waiting| node.chain().pool.get(waiting.signed.hash).is_none());
+    records.extend(missing.map(|waiting| Record::Pooled(waiting.signed.clone())));
     let head = node.commit(records)?;
     node.feeds().rewind(head.block.header.number);
     Ok(())
