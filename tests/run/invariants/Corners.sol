@@ -2,6 +2,7 @@
 pragma solidity ^0.8.28;
 
 interface Clock {
+    function assume(bool condition) external;
     function warp(uint256 timestamp) external;
     function randomUint() external returns (uint256);
 }
@@ -77,5 +78,23 @@ contract CornerWarp {
 
     function invariant_false_warp() external view {
         assert(block.timestamp < 1e30);
+    }
+}
+
+/// An assumption that is false at first need not stay so.
+contract Tally {
+    uint256 public count;
+
+    function raise() external {
+        count++;
+    }
+}
+
+contract CornerAssume {
+    Tally tally = new Tally();
+
+    function invariant_false_assume() external {
+        clock.assume(tally.count() > 0);
+        assert(tally.count() < 2);
     }
 }

@@ -84,7 +84,7 @@ impl fmt::Display for Assumption {
             }
             Assumption::OnlyCalls => write!(
                 out,
-                "only calls to the targets change them or any balance, and a sender can afford any value"
+                "only calls to the targets, each a transaction of its own, change them or any balance, and a sender can afford any value"
             ),
             Assumption::Strangers => write!(
                 out,

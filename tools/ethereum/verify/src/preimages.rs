@@ -43,6 +43,8 @@ pub struct Constants {
     simple: OnceCell<BTreeMap<U256, Vec<u8>>>,
     /// The digests of entries of mappings, in order, each with its key and its mapping's slot.
     entries: OnceCell<Vec<[U256; 3]>>,
+    /// Inputs of two bytes, by their digests.
+    pairs: OnceCell<BTreeMap<U256, u16>>,
 }
 
 #[derive(Default)]
@@ -53,8 +55,8 @@ struct Literals {
 
 impl Constants {
     pub fn new(contract: &Contract, code: Bytes) -> Constants {
-        let (literals, simple, entries) = Default::default();
-        Constants { contract: contract.clone(), code, literals, simple, entries }
+        let (literals, simple, entries, pairs) = Default::default();
+        Constants { contract: contract.clone(), code, literals, simple, entries, pairs }
     }
 
     fn literals(&self) -> &Literals {
@@ -131,7 +133,15 @@ impl Preimages for Constants {
         let entries = self.entries();
         match entries.get(entries.partition_point(|[digest, ..]| *digest < least)) {
             Some([digest, key, slot]) if *digest <= greatest => Origin::Input(entry(*key, *slot)),
-            _ if self.literals().numbers.range(least..=greatest).next().is_some() => Origin::Nobody,
+            _ if self.literals().numbers.range(least..=greatest).next().is_some() => {
+                let pairs = self
+                    .pairs
+                    .get_or_init(|| (0..=u16::MAX).map(|pair| (hash(&pair.to_be_bytes()), pair)).collect());
+                pairs
+                    .range(least..=greatest)
+                    .next()
+                    .map_or(Origin::Nobody, |(_, pair)| Origin::Input(pair.to_be_bytes().into()))
+            }
             _ => Origin::Unknown,
         }
     }

@@ -117,7 +117,9 @@ impl Induction<'_, '_> {
             } else if paths.found.iter().any(|path| path.stop == Stop::Ended(Ending::Returned)) {
                 holding.push(index);
             } else {
+                // A later state may meet its assumptions, and break it.
                 self.conclusion.vacuous.insert(index);
+                holding.push(index);
             }
         }
         let state = explorer.later(state, Purpose::Proof)?;

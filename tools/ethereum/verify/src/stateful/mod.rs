@@ -181,7 +181,11 @@ fn attempt<'a>(
             .failing
             .contains_key(&key)
             .then(|| "an assertion may fail in a state that no call rules out".to_owned()),
-        _ if proof.vacuous.contains(&test.function.name) => return Ok(Attempt::Vacuous),
+        _ if proof.vacuous.contains(&test.function.name)
+            && !proof.dropped.contains_key(&test.function.name) =>
+        {
+            return Ok(Attempt::Vacuous);
+        }
         _ => proof.dropped.get(&test.function.name).cloned().or_else(|| {
             let entry = proof.failing.values().next()?;
             Some(format!("an assertion in {entry} may fail in a state that the invariants allow"))

@@ -291,7 +291,9 @@ fn lasting(explorer: &Explorer, configuration: &Term) -> Vec<Term> {
 fn is_unchanged(explorer: &Explorer, node: &Node) -> bool {
     let (start, end) = (&node.state.values[node.within.len()], &node.state.term);
     let transient = |configuration| explorer.cell(configuration, explorer.words.transient);
+    let clocks = [explorer.names.evm.timestamp, explorer.names.evm.number];
     lasting(explorer, start) == lasting(explorer, end)
+        && clocks.into_iter().all(|clock| explorer.cell(start, clock) == explorer.cell(end, clock))
         && (node.within.is_empty() || transient(start) == transient(end))
 }
 
