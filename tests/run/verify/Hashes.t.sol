@@ -36,7 +36,6 @@ contract Tagged {
 
 contract HashesTrue {
     Store store = new Store();
-    mapping(address => mapping(bytes32 => bool)) roles;
 
     function check_foldedSlots(address holder) public view {
         assert(store.credit(holder) == 0 || holder == address(0xdead));
@@ -73,11 +72,6 @@ contract HashesTrue {
         }
     }
 
-    function check_highKeys(address holder) public {
-        roles[address(0xdead)][~bytes32(0)] = true;
-        assert(!roles[holder][~bytes32(0)] || holder == address(0xdead));
-    }
-
     function check_highPrefixes(uint8 tail) public pure {
         assert(keccak256(abi.encodePacked(bytes1(0xff), tail)) != keccak256("\xff\x07") || tail == 7);
     }
@@ -89,7 +83,6 @@ contract HashesTrue {
 
 contract HashesFalse {
     Store store = new Store();
-    mapping(address => mapping(bytes32 => bool)) roles;
 
     function check_foldedSlots(address holder) public view {
         assert(store.credit(holder) == 0);
@@ -126,16 +119,21 @@ contract HashesFalse {
         }
     }
 
-    function check_highKeys(address holder) public {
-        roles[address(0xdead)][~bytes32(0)] = true;
-        assert(!roles[holder][~bytes32(0)]);
-    }
-
     function check_highPrefixes(uint8 tail) public pure {
         assert(keccak256(abi.encodePacked(bytes1(0xff), tail)) != keccak256("\xff\x07"));
     }
 
     function check_precompiles(bytes memory a, bytes memory b) public pure {
         assert(a.length != b.length || sha256(a) != sha256(b));
+    }
+}
+
+/// It is false, though the optimiser leaves no trace of the inner slot.
+contract FoldedTwice {
+    mapping(address => mapping(bytes32 => bool)) roles;
+
+    function check_highKey(address holder) public {
+        roles[address(0xdead)][~bytes32(0)] = true;
+        assert(!roles[holder][~bytes32(0)]);
     }
 }

@@ -131,18 +131,16 @@ impl Preimages for Constants {
             return Origin::Input(input.clone());
         }
         let entries = self.entries();
-        match entries.get(entries.partition_point(|[digest, ..]| *digest < least)) {
-            Some([digest, key, slot]) if *digest <= greatest => Origin::Input(entry(*key, *slot)),
-            _ if self.literals().numbers.range(least..=greatest).next().is_some() => {
-                let pairs = self
-                    .pairs
-                    .get_or_init(|| (0..=u16::MAX).map(|pair| (hash(&pair.to_be_bytes()), pair)).collect());
-                pairs
-                    .range(least..=greatest)
-                    .next()
-                    .map_or(Origin::Nobody, |(_, pair)| Origin::Input(pair.to_be_bytes().into()))
-            }
-            _ => Origin::Unknown,
+        let found = entries.get(entries.partition_point(|[digest, ..]| *digest < least));
+        if let Some([_, key, slot]) = found.filter(|[digest, ..]| *digest <= greatest) {
+            return Origin::Input(entry(*key, *slot));
+        }
+        let pairs =
+            self.pairs.get_or_init(|| (0..=u16::MAX).map(|pair| (hash(&pair.to_be_bytes()), pair)).collect());
+        match pairs.range(least..=greatest).next() {
+            Some((_, pair)) => Origin::Input(pair.to_be_bytes().into()),
+            None if self.literals().numbers.range(least..=greatest).next().is_some() => Origin::Nobody,
+            None => Origin::Unknown,
         }
     }
 }
