@@ -89,7 +89,7 @@ test("a symbol in a rule leads to its declaration, and that to its rules", () =>
     const source = page.locator(".rule:target pre");
     assert.equal(await source.isVisible(), false);
     await page.locator(".rule:target summary").click();
-    assert.match(await source.innerText(), /^rule while \(C\) S\s+=>/);
+    assert.match(await source.innerText(), /^rule \[round\]: while \(C\) S\s+=>/);
   }));
 
 test("links cross pages: to an opcode's price, and to a standard sort", () =>
