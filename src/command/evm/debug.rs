@@ -15,7 +15,7 @@ pub enum Command {
     /// Step through a run of EVM bytecode, by opcode and by Solidity line
     #[command(mut_arg("json", withheld), mut_arg("trace", withheld), after_help = "")]
     #[command(mut_arg("ltl", withheld), mut_arg("monitor", withheld))]
-    Bytecode(run::Arguments),
+    Bytecode(Box<run::Arguments>),
     /// Step through the proof of a Foundry test, or through the run that violates it
     #[command(mut_arg("json", withheld), mut_arg("jobs", withheld), after_help = "")]
     #[command(mut_arg("emit_tests", withheld), mut_arg("all_paths", withheld), mut_arg("summary", withheld))]

@@ -29,16 +29,16 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    Run(run::Arguments),
-    Test(test::Arguments),
+    Run(Box<run::Arguments>),
+    Test(Box<test::Arguments>),
     Node(Box<node::Arguments>),
     Verify(Box<verify::Arguments>),
 }
 
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     match arguments.command {
-        Command::Run(arguments) => run::execute(arguments),
-        Command::Test(arguments) => test::execute(arguments),
+        Command::Run(arguments) => run::execute(*arguments),
+        Command::Test(arguments) => test::execute(*arguments),
         Command::Node(arguments) => node::execute(*arguments),
         Command::Verify(arguments) => verify::execute(*arguments),
     }
