@@ -27,9 +27,12 @@ async function session({ rpc }) {
   const ask = async (method, ...params) => {
     note(method, await rpc(method, ...params).catch(({ code, data }) => ({ code, data })));
   };
-  /** anvil answers a send before it mines. @param {string} hash */
+  /** anvil answers a send before it mines, and has a receipt before its pool is empty. @param {string} hash */
+  const isMined = async (hash) =>
+    (await rpc("eth_getTransactionReceipt", hash)) && (await rpc("txpool_status")).pending === "0x0";
+  /** @param {string} hash */
   const settle = async (hash) => {
-    for (let tries = 0; !(await rpc("eth_getTransactionReceipt", hash)); tries++) {
+    for (let tries = 0; !(await isMined(hash)); tries++) {
       assert(tries < 2000, `${await rpc("web3_clientVersion")} has not mined ${hash}`);
       await setTimeout(10);
     }
