@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use kcore::print::Printer;
 use kcore::{Diagnostic, FileId, Query, Rule, RuleKind, Sources};
-use kite_frontend::{Compiled, Expansion, Io};
-use kite_llvm::{CodeCache, Error, Interpreter, Machine, Start};
+use kite_frontend::{Compiled, Expansion};
+use kite_llvm::{CodeCache, Compiler, Error, Interpreter, Machine, Start};
+use kite_run::Language;
 
 use crate::load::{Loaded, load};
 use crate::{Cache, Format, Measure, Options, Report, Run, Source, Stage, Theory, Value, World};
@@ -49,7 +49,7 @@ impl Definition {
 
     pub(crate) fn new(loaded: Loaded, cache: Cache) -> Definition {
         let cache = Arc::new(cache);
-        let interpreter = Interpreter::new(loaded.compiled.theory.clone(), &loaded.theory_key, cache.clone());
+        let interpreter = loaded.compiler(cache.clone()).interpreter();
         Definition { loaded, interpreter, cache }
     }
 
@@ -114,20 +114,12 @@ impl Definition {
     /// # Ok::<(), kite::Report>(())
     /// ```
     pub fn parse(&self, program: Source, sort: Option<&str>) -> Result<Value, Report> {
-        self.read(program, sort, Expansion::Nothing)
+        self.language().parse(program, sort, Expansion::Nothing)
     }
 
     /// Like [`Definition::parse`], with the macros expanded as they are for a run.
     pub fn parse_and_expand(&self, program: Source, sort: Option<&str>) -> Result<Value, Report> {
-        self.read(program, sort, Expansion::Macros)
-    }
-
-    fn read(&self, program: Source, sort: Option<&str>, expansion: Expansion) -> Result<Value, Report> {
-        let mut sources = self.loaded.sources.clone();
-        let file = sources.push(program.0);
-        let term =
-            self.loaded.compiled.programs.parse(&self.theory().signature, &sources, file, sort, expansion);
-        term.map_err(|error| Report { diagnostics: vec![error], sources })
+        self.language().parse(program, sort, Expansion::Macros)
     }
 
     /// A run in the initial configuration. `variables` gives the text of each `$NAME` that the
@@ -159,12 +151,16 @@ impl Definition {
         world: World,
         measure: Measure,
     ) -> Result<Run<'_>, Report> {
-        self.run(self.interpreter.start_observed(self.origin(variables)?, world, measure == Measure::Times))
+        self.run(self.interpreter.start_observed(
+            self.language().origin(variables)?,
+            world,
+            measure == Measure::Times,
+        ))
     }
 
     /// Writes one of this definition's values, and ends the line.
     pub fn write(&self, value: &Value, format: Format, out: &mut impl Write) -> io::Result<()> {
-        self.printer().write(&self.as_shown(value, format), format, out)
+        self.language().write(value, format, out)
     }
 
     /// Writes what [`Run::matches`] found, as K prints it.
@@ -174,9 +170,16 @@ impl Definition {
         format: Format,
         out: &mut impl Write,
     ) -> io::Result<()> {
-        let shown = |values: &Vec<Value>| values.iter().map(|value| self.as_shown(value, format)).collect();
+        let shown = |values: &Vec<Value>| {
+            values.iter().map(|value| self.language().as_shown(value, format)).collect()
+        };
         let matches: Vec<_> = matches.iter().map(shown).collect();
-        self.printer().write_matches(self.query().map_err(io::Error::other)?, &matches, format, out)
+        self.language().printer().write_matches(
+            self.query().map_err(io::Error::other)?,
+            &matches,
+            format,
+            out,
+        )
     }
 
     /// One of this definition's values in its own syntax.
@@ -188,58 +191,24 @@ impl Definition {
         String::from_utf8_lossy(&bytes).into_owned()
     }
 
-    fn printer(&self) -> Printer<'_> {
-        Printer::new(&self.theory().signature).hiding_generated_cells(&self.theory().configuration)
-    }
-
-    pub(crate) fn as_shown(&self, value: &Value, format: Format) -> Value {
-        match format {
-            Format::Pretty => {
-                self.loaded.compiled.programs.fold_aliases(&self.theory().signature, value.clone())
-            }
-            Format::Kast | Format::Json | Format::Kore => value.clone(),
-        }
-    }
-
-    pub(crate) fn arguments<'n>(
-        &self,
-        variables: impl IntoIterator<Item = (&'n str, Source)>,
-        io: Io,
-    ) -> Result<Vec<Value>, Report> {
-        let mut sources: Sources = self.loaded.sources.clone();
-        let given: Vec<_> = variables.into_iter().map(|(name, text)| (name, sources.push(text.0))).collect();
-        let arguments = self.loaded.compiled.arguments(&sources, &given, io);
-        arguments.map_err(|diagnostics| Report { diagnostics, sources })
-    }
-
     fn begin<'n>(
         &self,
         variables: impl IntoIterator<Item = (&'n str, Source)>,
         world: World,
         start: fn(&Interpreter, Vec<Value>, World) -> Result<Machine, Error>,
     ) -> Result<Run<'_>, Report> {
-        self.run(match self.origin(variables)? {
+        self.run(match self.language().origin(variables)? {
             Start::Configuration(whole) => self.interpreter.resume(whole, world),
             Start::Arguments(arguments) => start(&self.interpreter, arguments, world),
         })
     }
 
-    fn origin<'n>(&self, variables: impl IntoIterator<Item = (&'n str, Source)>) -> Result<Start, Report> {
-        let variables: Vec<_> = variables.into_iter().collect();
-        Ok(match self.whole_configuration(&variables)? {
-            Some(whole) => Start::Configuration(whole),
-            None => Start::Arguments(self.arguments(variables, Io::Real)?),
-        })
+    pub(crate) fn language(&self) -> Language<'_> {
+        Language { compiled: &self.loaded.compiled, sources: &self.loaded.sources }
     }
 
-    /// What the only text holds, those for streams aside, if it is the KAST JSON of a whole configuration.
-    pub(crate) fn whole_configuration(&self, variables: &[(&str, Source)]) -> Result<Option<Value>, Report> {
-        let texts = variables.iter().filter(|(name, _)| ![crate::MODE, crate::TEXT].contains(name));
-        let [(_, only)] = texts.collect::<Vec<_>>()[..] else { return Ok(None) };
-        let mut sources = self.loaded.sources.clone();
-        let file = sources.push(only.0.clone());
-        let whole = self.loaded.compiled.configuration(&sources, file);
-        whole.map_err(|diagnostics| Report { diagnostics, sources })
+    pub(crate) fn compiler(&self) -> Compiler {
+        self.loaded.compiler(self.cache.clone())
     }
 
     pub(crate) fn theory_key(&self) -> &str {
@@ -292,6 +261,6 @@ impl Definition {
 
     /// A diagnostic about this definition, with the source that it points into.
     pub fn report(&self, diagnostic: Diagnostic) -> Report {
-        Report { diagnostics: vec![diagnostic], sources: self.loaded.sources.clone() }
+        self.language().report(diagnostic)
     }
 }

@@ -47,11 +47,10 @@ mod profile;
 pub mod project;
 pub mod prove;
 mod replacement;
-mod report;
 mod run;
 pub mod search;
 pub mod shard;
-mod source;
+mod standalone;
 pub mod suite;
 mod symbolic;
 pub mod verify;
@@ -66,11 +65,10 @@ pub use kcore::{Diagnostic, RuleId, Theory, Value};
 pub use kite_debug::{Account, Explanation, Miss, Question};
 pub use kite_frontend::{Backend, EVM, MODE, Options, PROGRAM, TEXT};
 pub use kite_llvm::{Stage, Stop};
+pub use kite_run::{Report, Source};
 pub use profile::{Cost, Measure, Origin, Profile};
 pub use replacement::Replacement;
-pub use report::Report;
 pub use run::Run;
-pub use source::Source;
 pub use symbolic::{Branches, SymbolicRun};
 
 /// Whether one of the standard modules has this name.

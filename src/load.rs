@@ -3,10 +3,11 @@
 use std::fmt::Debug;
 use std::fs;
 use std::path::{self, Path};
+use std::sync::Arc;
 
 use kcore::{Diagnostic, FileId, Sources};
 use kite_frontend::{Compilation, Compiled, Input};
-use kite_llvm::CodeCache;
+use kite_llvm::{CodeCache, Compiler};
 use serde::{Deserialize, Serialize};
 
 use crate::{Cache, Report};
@@ -51,6 +52,10 @@ impl Loaded {
         let Some(compiled) = compiled else { return Err(Report { diagnostics, sources }) };
         let theory_key = blake3::hash(&encode(&compiled.theory)?).to_string();
         Ok(Loaded { sources, inputs, warnings: diagnostics, compiled, theory_key })
+    }
+
+    pub fn compiler(&self, cache: Arc<Cache>) -> Compiler {
+        Compiler::new(self.compiled.theory.clone(), &self.theory_key, cache)
     }
 
     /// The standard modules are not.

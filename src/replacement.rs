@@ -2,10 +2,15 @@
 
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
 use kcore::Diagnostic;
 use tempfile::NamedTempFile;
+
+/// Permissions, before the user's mask.
+const DATA: u32 = 0o666;
+const EXECUTABLE: u32 = 0o777;
 
 /// A file that takes the place of another once it is written. Begin it before a long job, so that a wrong path
 /// does not cost that job.
@@ -13,33 +18,30 @@ pub struct Replacement {
     path: PathBuf,
     /// A link or a device, such as `/dev/stdout`, is not replaced but written through.
     through: Option<File>,
+    mode: u32,
 }
 
 impl Replacement {
     /// Checks that `path` can be written. A job that is then killed leaves nothing behind.
     pub fn begin(path: &Path) -> Result<Replacement, Diagnostic> {
         let is_special = path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file());
-        let through = if is_special { File::create(path).map(Some) } else { draft(path).map(|_| None) };
-        Ok(Replacement { path: path.to_owned(), through: through.map_err(|error| unwritable(path, error))? })
+        let through = if is_special { File::create(path).map(Some) } else { draft(path, DATA).map(|_| None) };
+        let through = through.map_err(|error| unwritable(path, error))?;
+        Ok(Replacement { path: path.to_owned(), through, mode: DATA })
     }
 
     /// Like [`Replacement::begin`], for a report whose text starts with `opening`. It replaces only an earlier
     /// report, so that a source file given here by mistake is not lost.
     pub fn of_report(path: &Path, opening: &str) -> Result<Replacement, Diagnostic> {
-        let mut start = Vec::new();
-        if path.is_file() {
-            let read =
-                File::open(path).and_then(|file| file.take(opening.len() as u64).read_to_end(&mut start));
-            read.map_err(|error| unwritable(path, error))?;
-        }
-        if !opening.as_bytes().starts_with(&start) {
-            let message =
-                format!("`{}` is not an earlier report of this kind, so it is left alone", path.display());
-            return Err(
-                Diagnostic::error(message).note("this option names the file to write; give it a new one")
-            );
-        }
+        check_opening(path, opening, "an earlier report of this kind")?;
         Replacement::begin(path)
+    }
+
+    /// The same for an executable. Through a link, it replaces the file that the link leads to.
+    pub(crate) fn of_executable(path: &Path) -> Result<Replacement, Diagnostic> {
+        check_opening(path, "\x7fELF", "an executable")?;
+        let target = path.canonicalize().ok().filter(|_| path.is_symlink());
+        Ok(Replacement { mode: EXECUTABLE, ..Replacement::begin(target.as_deref().unwrap_or(path))? })
     }
 
     /// Gives it the content that `write` writes, and puts it in place.
@@ -50,7 +52,7 @@ impl Replacement {
         };
         let written = match &self.through {
             Some(file) => fill(file),
-            None => draft(&self.path).and_then(|draft| {
+            None => draft(&self.path, self.mode).and_then(|draft| {
                 fill(draft.as_file())?;
                 Ok(draft.persist(&self.path).map(drop)?)
             }),
@@ -61,14 +63,29 @@ impl Replacement {
 
 /// Puts a new file in place, even of a link.
 pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut draft = draft(path)?;
+    let mut draft = draft(path, DATA)?;
     draft.write_all(bytes)?;
     Ok(draft.persist(path).map(drop)?)
 }
 
-/// It is beside `path`, and has the permissions of any new file.
-fn draft(path: &Path) -> io::Result<NamedTempFile> {
-    tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |name| File::create_new(name))
+/// It is beside `path`.
+fn draft(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
+    let create = |name: &Path| File::options().write(true).create_new(true).mode(mode).open(name);
+    tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)
+}
+
+/// Refuses a file whose content starts otherwise, and so is not of this `kind`.
+fn check_opening(path: &Path, opening: &str, kind: &str) -> Result<(), Diagnostic> {
+    let mut start = Vec::new();
+    if path.is_file() {
+        let read = File::open(path).and_then(|file| file.take(opening.len() as u64).read_to_end(&mut start));
+        read.map_err(|error| unwritable(path, error))?;
+    }
+    if opening.as_bytes().starts_with(&start) {
+        return Ok(());
+    }
+    let message = format!("`{}` is not {kind}, so it is left alone", path.display());
+    Err(Diagnostic::error(message).note("this option names the file to write; give it a new one"))
 }
 
 fn unwritable(path: &Path, error: io::Error) -> Diagnostic {

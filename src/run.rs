@@ -1,10 +1,11 @@
 //! One execution of a program, and the cells of its configuration.
 
-use kcore::{CellId, Diagnostic, Multiplicity, RuleId, RuleKind, Table};
+use kcore::{Diagnostic, RuleId, RuleKind, Table};
 use kite_explore::ltl::{self, Formula, Monitored};
 use kite_llvm::{Error, Machine};
+use kite_run::cells::{contents, exit_status};
 
-use crate::{Definition, Explanation, Profile, Question, Report, Stop, Theory, Value, View, World};
+use crate::{Definition, Explanation, Profile, Question, Report, Stop, Value};
 
 /// A configuration that rules can be applied to.
 ///
@@ -125,9 +126,8 @@ impl<'d> Run<'d> {
 
     /// Ends the run, closing its files, without the time that freeing its memory takes. It suits a
     /// process that is about to exit.
-    pub fn abandon(mut self) {
-        *self.machine.world() = World::sealed();
-        std::mem::forget(self);
+    pub fn abandon(self) {
+        self.machine.abandon();
     }
 
     pub(crate) fn into_machine(self) -> Machine {
@@ -140,10 +140,7 @@ impl<'d> Run<'d> {
 
     fn flushing<T>(&mut self, action: impl FnOnce(&mut Machine) -> Result<T, Error>) -> Result<T, Report> {
         let stop = self.attempt(action);
-        let flushed = self.machine.world().flush();
-        let stop = stop?;
-        flushed.map_err(|error| Diagnostic::error(format!("cannot write the program's output: {error}")))?;
-        Ok(stop)
+        kite_run::flush(&mut self.machine, stop)
     }
 
     fn attempt<T>(&mut self, action: impl FnOnce(&mut Machine) -> Result<T, Error>) -> Result<T, Report> {
@@ -154,36 +151,4 @@ impl<'d> Run<'d> {
             self.definition.failure(error)
         })
     }
-}
-
-/// [`Run::cells`] of the configuration `top`.
-pub(crate) fn contents(theory: &Theory, top: &Value, name: &str) -> Result<Vec<Value>, Diagnostic> {
-    let found = theory.configuration.cells.iter().find(|(_, cell)| cell.name == name);
-    let (id, cell) =
-        found.ok_or_else(|| Diagnostic::error(format!("the configuration has no `<{name}>` cell")))?;
-    let content =
-        |whole: &Value| whole.fields().first().filter(|_| cell.children.is_empty()).unwrap_or(whole).clone();
-    Ok(instances(theory, top, id).into_iter().map(content).collect())
-}
-
-pub(crate) fn exit_status(theory: &Theory, top: &Value) -> Option<u8> {
-    let cell = *instances(theory, top, theory.configuration.exit?).first()?;
-    Some(&*cell.fields().first()?.as_int()? & u8::MAX)
-}
-
-/// Every `wanted` cell in the configuration `top`.
-fn instances<'v>(theory: &Theory, top: &'v Value, wanted: CellId) -> Vec<&'v Value> {
-    let Some((parent, position)) = theory.configuration.parent(wanted) else { return vec![top] };
-    let cell = &theory.configuration.cells[wanted];
-    let mut found = Vec::new();
-    for place in instances(theory, top, parent).into_iter().filter_map(|parent| parent.fields().get(position))
-    {
-        match (cell.multiplicity, place.view(&theory.signature)) {
-            (Multiplicity::Many { .. }, View::Map(map)) => found.extend(map.iter().map(|(_, cell)| cell)),
-            (Multiplicity::Many { .. }, View::Set(set)) => found.extend(set.iter()),
-            (Multiplicity::Many { .. }, View::List(list)) => found.extend(list.iter()),
-            _ => found.extend((place.head() == cell.symbol).then_some(place)),
-        }
-    }
-    found
 }

@@ -52,7 +52,7 @@ impl Default for Resources {
 /// Reads a temporal formula. To check it, load the definition with its [propositions](crate::Options::propositions).
 pub fn formula(text: Source) -> Result<Formula, Report> {
     let mut sources = Sources::default();
-    let file = sources.push(text.0);
+    let file = sources.push(text.into());
     Formula::parse(&sources[file].text, file).map_err(|error| Report { diagnostics: vec![error], sources })
 }
 
@@ -117,7 +117,7 @@ impl Definition {
 
     pub(crate) fn operand<'f>(&self, result: &'f Final, format: Format) -> Operand<'f> {
         match result {
-            Final::Ground(value) => Operand::Ground(self.as_shown(value, format)),
+            Final::Ground(value) => Operand::Ground(self.language().as_shown(value, format)),
             Final::Symbolic(term) => Operand::Symbolic(term),
         }
     }
@@ -137,10 +137,10 @@ impl Definition {
         Resources { limits, threads }: Resources,
     ) -> Result<Compiled, Report> {
         let variables: Vec<_> = variables.into_iter().collect();
-        let start = match self.whole_configuration(&variables)? {
+        let start = match self.language().whole_configuration(&variables)? {
             Some(whole) => whole,
             None => {
-                let arguments = self.arguments(variables, kite_frontend::Io::Buffered(""))?;
+                let arguments = self.language().arguments(variables, kite_frontend::Io::Buffered(""))?;
                 kcore::Value::node(self.theory().configuration.initializer, arguments)
             }
         };

@@ -9,10 +9,10 @@ use kcore::{Literal, Term};
 use kite_debug::Speller;
 use kite_explore::{Findings, Limits, Symbolic, Wanted, Watcher};
 use kite_frontend::Io;
+use kite_run::cells::exit_status;
 use kite_symbolic::rewrite::{self, Final, Probe, Rules, Start};
 
 use crate::load::Loaded;
-use crate::run::exit_status;
 use crate::{
     Backend, Cache, Definition, Explanation, Format, Options, Question, Report, Source, Value, World,
 };
@@ -58,10 +58,10 @@ impl SymbolicRun {
         let options = Options { backend: Backend::Symbolic, ..options.clone() };
         let variables: Vec<_> = variables.into_iter().collect();
         let definition = Definition::load_with_pattern(&path, &options, pattern, cache)?;
-        if let Ok(arguments) = definition.arguments(variables.iter().cloned(), Io::Real) {
+        if let Ok(arguments) = definition.language().arguments(variables.iter().cloned(), Io::Real) {
             return Ok(SymbolicRun { definition, arguments });
         }
-        let given: Vec<_> = variables.into_iter().map(|(name, text)| (name, text.0)).collect();
+        let given: Vec<_> = variables.into_iter().map(|(name, text)| (name, text.into())).collect();
         let open = kite_frontend::compile_open(path.as_ref(), &options, pattern, &given, Io::Real);
         Ok(SymbolicRun {
             definition: Definition::new(Loaded::new(open)?, Cache::none()),

@@ -12,8 +12,8 @@ use inkwell::targets::{
     CodeModel, FileType, InitializationConfig, RelocMode, Target, TargetMachine, TargetTriple,
 };
 use kcore::matching::{Node, NodeId, Tree};
-use kcore::{Diagnostic, Id, Query, SymbolId, SymbolKind, Theory};
-use kite_runtime::{CodeCache, DispatchTable, Image, Layout, Unit};
+use kcore::{Diagnostic, Id, SymbolId, SymbolKind, Theory};
+use kite_runtime::{CodeCache, DispatchTable, Goal, Image, Layout, Unit, digest, processor};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
@@ -30,31 +30,12 @@ const UNIT_SIZE: usize = 1200;
 const PASSES: &str =
     "function(simplifycfg,early-cse,instcombine<no-verify-fixpoint>,jump-threading,simplifycfg)";
 
-/// What an image is for.
-#[derive(Clone, Copy, Serialize)]
-pub enum Goal<'q> {
-    /// Stepping, the initial configuration, and `anywhere` symbols.
-    Steps(Stepping),
-    /// The same, but with every successor of a configuration in place of stepping.
-    Successors,
-    /// Calls to these functions.
-    Calls(&'q [SymbolId]),
-    /// The same, and they report their rules.
-    ObservedCalls(&'q [SymbolId]),
-    Query(&'q Query),
-}
-
 /// An image before LLVM has seen it.
 pub struct Translation {
     pub functions: Vec<Function>,
     tables: Vec<DispatchTable>,
     layout: Layout,
     effort: Effort,
-}
-
-pub fn digest(content: &impl Serialize) -> String {
-    let hasher = postcard::to_io(content, blake3::Hasher::new()).expect("hashing cannot fail");
-    hasher.finalize().to_hex()[..32].to_owned()
 }
 
 /// Runs `work`, and all that it does in parallel, with room to recurse on the most deeply nested rule.
@@ -67,14 +48,6 @@ pub fn with_room<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 
 pub fn table_name(switch: NodeId) -> String {
     format!("table.{}", switch.0)
-}
-
-/// The processor to compile for, which is part of every cache key.
-pub fn processor() -> &'static str {
-    let is_recent = is_x86_feature_detected!("avx2")
-        && is_x86_feature_detected!("bmi2")
-        && is_x86_feature_detected!("movbe");
-    if is_recent { "x86-64-v3" } else { "x86-64" }
 }
 
 /// The symbols that a host can call in the image that steps.

@@ -1,20 +1,19 @@
-//! Compiles a [`Theory`](kcore::Theory) to native code, and runs it.
+//! Compiles a [`Theory`](kcore::Theory) to native code, for an [`Interpreter`] to run.
 //!
 //! The folders are the pipeline: `plan` builds the decision trees and lays out the state, `translate` turns
 //! trees into the `ir` while it inlines and fuses, `emit` writes LLVM, and `compile` drives them all.
 
 mod compile;
+mod compiler;
 mod emit;
-mod error;
-mod interpreter;
 mod ir;
-mod machine;
 mod plan;
 mod stage;
 mod translate;
 
-pub use error::Error;
-pub use interpreter::{Interpreter, Start};
-pub use kite_runtime::{Cause, CodeCache, Failure, Observation, Stop};
-pub use machine::{CellSnapshot, Configurations, Expander, Machine, Matcher, Obstacle, Snapshot};
+pub use compiler::Compiler;
+pub use kite_runtime::{
+    Cause, CellSnapshot, CodeCache, Configurations, Error, Expander, Failure, Interpreter, Machine, Matcher,
+    Observation, Obstacle, Snapshot, Start, Stop,
+};
 pub use stage::{Stage, check, emit};

@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 use kcore::{Diagnostic, Theory};
+use kite_runtime::Goal;
 
-use crate::compile::{self, Goal, Translation};
+use crate::compile::{self, Translation};
 use crate::emit::Effort;
 use crate::plan::Plan;
 use crate::translate::Stepping;

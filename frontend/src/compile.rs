@@ -256,6 +256,16 @@ impl Compiled {
         self.values(sources, given, io, Unknowns::Refused, &|_| false)
     }
 
+    /// Like [`Compiled::arguments`], but it leaves out the variables that are not given.
+    pub fn given_arguments(
+        &self,
+        sources: &Sources,
+        given: &[(&str, FileId)],
+    ) -> Result<Vec<Value>, Vec<Diagnostic>> {
+        let is_open = |name: &str| given.iter().all(|(other, _)| *other != name);
+        self.values(sources, given, Io::Real, Unknowns::Refused, &is_open)
+    }
+
     /// The unevaluated configuration in `file`, if that is the KAST JSON of a whole one.
     pub fn configuration(&self, sources: &Sources, file: FileId) -> Result<Option<Value>, Vec<Diagnostic>> {
         let Theory { signature, configuration, .. } = &*self.theory;
@@ -344,7 +354,7 @@ impl Compiled {
 
 fn missing(name: &str) -> Diagnostic {
     let advice = match name {
-        PROGRAM => "name a program after the definition".to_owned(),
+        PROGRAM => "name the file that holds the program".to_owned(),
         _ => format!("give it one with `-c {name}=...`"),
     };
     Diagnostic::error(format!("the configuration needs a value for `${name}`")).note(advice)

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use kite::{Report, Stage};
 
 use crate::definition::{Backend, DefinitionArguments};
-use crate::{BAD_INPUT, output};
+use crate::output::{self, BAD_INPUT};
 
 const EXAMPLES: &str = "\
 Examples:

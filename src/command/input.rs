@@ -1,10 +1,12 @@
 //! The arguments that give a configuration's variables their values.
 
 use std::io::{self, IsTerminal};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use kite::{Diagnostic, Report, Source};
+use kcore::Diagnostic;
+use kite_frontend::{MODE, PROGRAM, TEXT};
+use kite_run::{Report, Source};
 
 #[derive(Args)]
 pub struct InputArguments {
@@ -29,7 +31,7 @@ impl InputArguments {
     pub fn variables(&self) -> Result<Vec<(&str, Source)>, Report> {
         let mut variables = Vec::new();
         if let Some(path) = &self.program {
-            variables.push((kite::PROGRAM, crate::read_program(path)?));
+            variables.push((PROGRAM, read_program(path)?));
         }
         for (name, text) in &self.variables {
             if variables.iter().any(|(other, _)| other == name) {
@@ -39,6 +41,11 @@ impl InputArguments {
         }
         Ok(variables)
     }
+}
+
+/// `-` is standard input.
+pub fn read_program(path: &Path) -> Result<Source, Report> {
+    if path == Path::new("-") { Source::read("<stdin>", io::stdin()) } else { Source::open(path) }
 }
 
 /// All of standard input, unless it is a terminal.
@@ -52,5 +59,5 @@ pub fn standard_input() -> Result<Source, Report> {
 
 /// Puts first the variables that keep input and output in their cells.
 pub fn buffer(variables: &mut Vec<(&str, Source)>, input: Source) {
-    variables.splice(..0, [(kite::MODE, Source::new("--io", "off")), (kite::TEXT, input)]);
+    variables.splice(..0, [(MODE, Source::new("--io", "off")), (TEXT, input)]);
 }

@@ -1,11 +1,13 @@
 //! The `kite` command. Each subcommand is a file beside this one, and one line of [`Command`].
 
 mod check;
+mod compile;
 mod completions;
 mod debug;
 mod definition;
 mod doc;
 mod evm;
+mod execution;
 mod input;
 mod lsp;
 mod merge;
@@ -20,18 +22,13 @@ mod settings;
 mod test;
 mod watchdog;
 
-use std::io;
-use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use kite::{Report, Source};
+use kite::Report;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
-/// The exit status for bad input and for errors at run time. clap uses it too.
-const BAD_INPUT: u8 = 2;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -39,6 +36,7 @@ Examples:
   kite check imp.k                  Report every error and warning in a definition
   kite parse imp.k sum.imp          Parse a program with the definition's grammar
   kite run imp.k sum.imp            Run it, and print the final configuration
+  kite compile imp.k -o imp         Write its interpreter as a standalone executable
   kite search imp.k sum.imp         List every state that it can end in
   kite prove sum-spec.k -d imp.k    Prove claims about such programs
   kite debug imp.k sum.imp          Step through a run or a proof
@@ -63,6 +61,7 @@ enum Command {
     Check(check::Arguments),
     Parse(parse::Arguments),
     Run(run::Arguments),
+    Compile(compile::Arguments),
     Search(search::Arguments),
     Prove(prove::Arguments),
     Merge(merge::Arguments),
@@ -75,10 +74,7 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    execute().unwrap_or_else(|report| {
-        output::diagnose(&report);
-        ExitCode::from(BAD_INPUT)
-    })
+    output::exit_code(execute())
 }
 
 fn execute() -> Result<ExitCode, Report> {
@@ -88,6 +84,7 @@ fn execute() -> Result<ExitCode, Report> {
         Command::Check(arguments) => check::execute(arguments),
         Command::Parse(arguments) => parse::execute(arguments),
         Command::Run(arguments) => run::execute(arguments),
+        Command::Compile(arguments) => compile::execute(arguments),
         Command::Search(arguments) => search::execute(arguments),
         Command::Prove(arguments) => prove::execute(arguments),
         Command::Merge(arguments) => merge::execute(arguments),
@@ -98,8 +95,4 @@ fn execute() -> Result<ExitCode, Report> {
         Command::Evm(arguments) => evm::execute(*arguments),
         Command::Completions(arguments) => completions::execute(arguments, Arguments::command()),
     }
-}
-
-fn read_program(path: &Path) -> Result<Source, Report> {
-    if path == Path::new("-") { Source::read("<stdin>", io::stdin()) } else { Source::open(path) }
 }

@@ -1,13 +1,17 @@
 //! Results go to standard output, and diagnostics to standard error.
 
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::process;
+use std::process::{self, ExitCode};
 
 use clap::ValueEnum;
 use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
-use kite::debug::Text;
-use kite::{Diagnostic, Format, Report};
+use kcore::Diagnostic;
+use kcore::print::Format;
+use kite_run::Report;
 use serde::Serialize;
+
+/// The exit status for bad input and for errors at run time. clap uses it too.
+pub const BAD_INPUT: u8 = 2;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Output {
@@ -79,8 +83,12 @@ pub fn diagnose(report: &Report) {
     tell(|out| report.write(out));
 }
 
-pub fn remark(text: &Text) {
-    tell(|out| text.write(out));
+/// The status of a command that ended in this way, whose error is shown.
+pub fn exit_code(outcome: Result<ExitCode, Report>) -> ExitCode {
+    outcome.unwrap_or_else(|report| {
+        diagnose(&report);
+        ExitCode::from(BAD_INPUT)
+    })
 }
 
 pub fn tell(write: impl FnOnce(&mut BufferedStandardStream) -> io::Result<()>) {

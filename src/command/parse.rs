@@ -50,7 +50,7 @@ pub struct Arguments {
 
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let program = match &arguments.program {
-        Some(path) => crate::read_program(path)?,
+        Some(path) => crate::input::read_program(path)?,
         None => Source::new("<expression>", &arguments.expression.unwrap_or_default()),
     };
     let options = arguments.definition.options();

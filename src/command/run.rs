@@ -1,18 +1,17 @@
 //! `kite run`: rewrites a program until no rule applies, and prints the configuration.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
+use clap::Args;
 use clap::builder::FalseyValueParser;
-use clap::{Args, ValueEnum};
 use kite::{
-    Cache, Definition, Diagnostic, Explanation, Measure, Options, Question, Report, RuleId, Source, Stop,
-    SymbolicRun, World,
+    Cache, Definition, Diagnostic, Explanation, Measure, Options, Question, Report, RuleId, Stop, SymbolicRun,
 };
 
 use crate::definition::{Backend, DefinitionArguments};
-use crate::input::{self, InputArguments};
-use crate::output::{self, Output, Stdout};
+use crate::execution::ExecutionArguments;
+use crate::output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,11 +35,7 @@ pub struct Arguments {
     definition: DefinitionArguments,
 
     #[command(flatten)]
-    input: InputArguments,
-
-    /// Stop after this many rules
-    #[arg(long, value_name = "N")]
-    depth: Option<u64>,
+    execution: ExecutionArguments,
 
     /// Print how the final configuration matches this pattern, written like the left side of a rule
     #[arg(long, allow_hyphen_values = true)]
@@ -49,10 +44,6 @@ pub struct Arguments {
     /// Check this formula of linear temporal logic as the run goes, and stop where it is violated
     #[arg(long, value_name = "FORMULA")]
     ltl: Option<String>,
-
-    /// Whether the program does real input and output
-    #[arg(long, value_name = "MODE", default_value = "on")]
-    io: Io,
 
     /// Say why this rule does not apply where the run stops: a label, LINE or FILE:LINE
     #[arg(long, value_name = "RULE")]
@@ -69,18 +60,6 @@ pub struct Arguments {
     /// Optimise the code before the run starts, rather than once it has run for a while
     #[arg(long, env = "KITE_OPTIMISE", value_parser = FalseyValueParser::new())]
     optimise: bool,
-
-    /// How to print the result
-    #[arg(long, short, value_name = "FORMAT", default_value = "pretty")]
-    output: Output,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Io {
-    /// Streams, files and processes are real
-    On,
-    /// Input is read first, output stays in its cell, and files and processes are out of reach
-    Off,
 }
 
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
@@ -97,7 +76,8 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
 }
 
 fn run(arguments: &Arguments) -> Result<Option<u8>, Report> {
-    let variables = variables(arguments)?;
+    let execution = &arguments.execution;
+    let variables = execution.variables()?;
     let formula = arguments.ltl.as_deref().map(crate::search::formula).transpose()?;
     let propositions = formula.iter().flat_map(|formula| formula.propositions()).cloned().collect();
     let options = Options { propositions, ..arguments.definition.options() };
@@ -107,12 +87,12 @@ fn run(arguments: &Arguments) -> Result<Option<u8>, Report> {
     }
     let asked = asked_rules(arguments, &definition)?;
     let mut run = if arguments.profile {
-        definition.start_measured(variables, world(arguments.io), Measure::Times)
+        definition.start_measured(variables, execution.world(), Measure::Times)
     } else {
-        definition.start_once(variables, world(arguments.io))
+        definition.start_once(variables, execution.world())
     }?;
-    let monitored = formula.map(|formula| run.monitor(&formula, arguments.depth)).transpose()?;
-    let stop = match arguments.depth {
+    let monitored = formula.map(|formula| run.monitor(&formula, execution.depth)).transpose()?;
+    let stop = match execution.depth {
         _ if monitored.is_some() => Ok(Stop::OutOfFuel),
         Some(depth) => run.step(depth),
         None => run.finish().map(|()| Stop::Finished),
@@ -121,15 +101,15 @@ fn run(arguments: &Arguments) -> Result<Option<u8>, Report> {
         output::tell(|out| write!(out, "{profile}"));
     }
     if let (Err(_), Some(rules)) = (&stop, &asked) {
-        output::remark(&run.why(Question::Rules(rules)).unwrap_or_default().text(""));
+        remark(&run.why(Question::Rules(rules)).unwrap_or_default(), "");
     }
     let stop = stop?;
     if arguments.pattern.is_some() {
         let matches = run.matches()?;
-        arguments.output.print(|format, out| definition.write_matches(&matches, format, out))?;
+        execution.output.print(|format, out| definition.write_matches(&matches, format, out))?;
     } else {
         let configuration = run.configuration()?;
-        arguments.output.print(|format, out| definition.write(&configuration, format, out))?;
+        execution.output.print(|format, out| definition.write(&configuration, format, out))?;
     }
     explain(asked.as_deref(), stop == Stop::Finished && !arguments.no_why, |question| run.why(question))?;
     let status = monitored.and_then(crate::search::conclude_run).or(run.exit_status()?);
@@ -138,13 +118,13 @@ fn run(arguments: &Arguments) -> Result<Option<u8>, Report> {
 }
 
 fn run_symbolically(arguments: &Arguments) -> Result<Option<u8>, Report> {
-    let Arguments { definition, pattern, depth, .. } = arguments;
+    let Arguments { definition, pattern, execution, .. } = arguments;
     let (path, options) = (&definition.definition, definition.options());
-    let run = SymbolicRun::load(path, &options, pattern.as_deref(), variables(arguments)?, Cache::user())?;
+    let run = SymbolicRun::load(path, &options, pattern.as_deref(), execution.variables()?, Cache::user())?;
     let asked = asked_rules(arguments, run.definition())?;
-    let branches = run.explore(world(arguments.io), *depth)?;
+    let branches = run.explore(execution.world(), execution.depth)?;
     output::diagnose(&branches.warnings());
-    arguments.output.print(|format, out| branches.write(format, out))?;
+    execution.output.print(|format, out| branches.write(format, out))?;
     explain(asked.as_deref(), !arguments.no_why, |question| branches.why(question))?;
     Ok(branches.exit_status())
 }
@@ -160,28 +140,14 @@ fn explain(
     why: impl FnOnce(Question) -> Result<Explanation, Report>,
 ) -> Result<(), Report> {
     match asked {
-        Some(rules) => output::remark(&why(Question::Rules(rules))?.text("")),
+        Some(rules) => remark(&why(Question::Rules(rules))?, ""),
         // The run has succeeded, and an explanation that nobody asked for must not undo that.
-        None if may_be_stuck => output::remark(&why(Question::Stuck).unwrap_or_default().text("stuck: ")),
+        None if may_be_stuck => remark(&why(Question::Stuck).unwrap_or_default(), "stuck: "),
         None => {}
     }
     Ok(())
 }
 
-fn variables(arguments: &Arguments) -> Result<Vec<(&str, Source)>, Report> {
-    let mut variables = arguments.input.variables()?;
-    if arguments.io == Io::Off {
-        input::buffer(&mut variables, input::standard_input()?);
-    }
-    Ok(variables)
-}
-
-fn world(mode: Io) -> World {
-    if mode == Io::Off {
-        World::sealed()
-    } else if io::stdout().is_terminal() {
-        World::standard()
-    } else {
-        World::with_streams(io::stdin(), Stdout, io::stderr())
-    }
+fn remark(explanation: &Explanation, opening: &str) {
+    output::tell(|out| explanation.text(opening).write(out));
 }

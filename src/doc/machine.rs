@@ -58,7 +58,7 @@ impl Machine for Examples<'_> {
     }
 
     fn cells(&self, configuration: &Value, name: &str) -> Result<Vec<Value>, Diagnostic> {
-        crate::run::contents(self.definition.theory(), configuration, name)
+        kite_run::cells::contents(self.definition.theory(), configuration, name)
     }
 
     fn write(&self, value: &Value, mut out: &mut dyn Write) -> io::Result<()> {

@@ -99,7 +99,7 @@ impl Project {
     /// The project that there would be if the `kite.toml` at `path` held `text`.
     pub fn parse(path: &Path, text: &str) -> Result<Project, Report> {
         let source = Source::new(path.display().to_string(), text);
-        let sources = Sources::from_iter([source.0.clone()]);
+        let sources = Sources::from_iter([source.clone().into()]);
         match manifest::read(path.parent().unwrap_or(path), source.text()) {
             Ok(project) => Ok(Project { sources, ..project }),
             Err(diagnostics) => Err(Report { diagnostics, sources }),

@@ -17,7 +17,8 @@ impl Replayer<'_> {
         let Specification { loaded, cache, interpreter } = self.0;
         interpreter.get_or_init(|| {
             let key = format!("replay {}", loaded.theory_key);
-            Interpreter::new(Arc::new(loaded.compiled.theory.for_replay()), &key, cache.clone())
+            kite_llvm::Compiler::new(Arc::new(loaded.compiled.theory.for_replay()), &key, cache.clone())
+                .interpreter()
         })
     }
 }

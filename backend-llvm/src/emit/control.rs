@@ -166,7 +166,7 @@ impl<'c> Emitter<'c, '_> {
             return b.branch(in_range, target, otherwise, odds);
         }
         b.require(in_range, otherwise, Odds::Unknown);
-        let name = format!("heads.{}", crate::compile::digest(&case.heads));
+        let name = format!("heads.{}", kite_runtime::digest(&case.heads));
         let table = b.module.get_global(&name).unwrap_or_else(|| {
             let mut members = vec![0; last - first + 1];
             case.heads.iter().for_each(|head| members[head.index() - first] = 1);

@@ -17,6 +17,7 @@ use inkwell::module::Module;
 use inkwell::types::IntType;
 use inkwell::values::{FunctionValue, PhiValue};
 use kcore::{Table, Term};
+pub use kite_runtime::Effort;
 use kite_runtime::{Register, Representation, Routine};
 
 use crate::ir::{Address, BlockId, Constant, Exit, Function, FunctionId, Op, Var};
@@ -30,14 +31,6 @@ const C: u32 = 0;
 const TAIL: u32 = 18;
 /// No register is saved, so passing from one piece to the next is a bare jump.
 const PRESERVE_NONE: u32 = 21;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-pub enum Effort {
-    /// Calls the runtime for nearly everything, which keeps the code small and quick to compile.
-    Quick,
-    /// Inlines the fast paths.
-    Optimised,
-}
 
 /// Returns the module, and the constants that it names.
 pub fn module<'c>(
@@ -332,7 +325,7 @@ impl<'c> Emitter<'c, '_> {
     }
 
     fn pooled(&self, term: &Term) -> Int<'c> {
-        let name = format!("constant.{}", crate::compile::digest(term));
+        let name = format!("constant.{}", kite_runtime::digest(term));
         let value = self.b.load(self.external(&name), 0);
         self.constants.borrow_mut().entry(name).or_insert_with(|| term.clone());
         value

@@ -30,8 +30,9 @@ use rustc_hash::FxHashMap;
 
 pub use function::{equations, host_call, query};
 pub use handler::{fallback, handler};
+pub use kite_runtime::Stepping;
 pub use precompute::Precomputed;
-pub use step::{Stepping, end_step, piece, refill, run};
+pub use step::{end_step, piece, refill, run};
 pub use successors::{choice, successors};
 
 use crate::ir::{

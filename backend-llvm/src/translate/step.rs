@@ -3,7 +3,7 @@
 
 use kcore::matching::{Heads, Node, NodeId, Selector, Test};
 use kcore::{RuleId, SymbolId, Table};
-use kite_runtime::{Register, Representation, Routine, StackId, Stop};
+use kite_runtime::{Register, Representation, Routine, StackId, Stepping, Stop};
 
 use super::handler::{LARGEST_HANDLER, LONGEST_HANDLER};
 use super::partial::{Depth, Form};
@@ -22,16 +22,6 @@ const CHEAP_WRITES: usize = 5;
 const MOST_FUSED: usize = 16;
 /// A table is used when more targets than this are possible.
 const FEW_TARGETS: usize = 3;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-pub enum Stepping {
-    /// Fuses steps, and runs for as long as the focus, if there is one, is the only entry of its collection.
-    Fused,
-    /// Counts each step, and stops when the fuel runs out.
-    Counted,
-    /// Also reports each rule and equation, and stops at breakpoints.
-    Observed,
-}
 
 /// The configuration as it would be now, and the stacks as they are.
 #[derive(Clone)]

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use kcore::value::Heap;
 use kite_frontend::{Options, compile};
-use kite_llvm::{CodeCache, Interpreter};
+use kite_llvm::{CodeCache, Compiler, Interpreter};
 
 struct NoCache;
 
@@ -37,7 +37,7 @@ fn interpreter(source: &str) -> Interpreter {
             error.labels.first().and_then(|label| source.get(label.span.range()))
         );
     };
-    Interpreter::new(compiled.theory, "test", Arc::new(NoCache))
+    Compiler::new(compiled.theory, "test", Arc::new(NoCache)).interpreter()
 }
 
 /// How many cells of each size this thread's heap has free.

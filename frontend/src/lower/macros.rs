@@ -88,6 +88,11 @@ enum Task<'m> {
 }
 
 impl Macros {
+    /// Those that an expansion can bring in.
+    pub fn symbols(&self) -> impl Iterator<Item = SymbolId> {
+        self.0.values().flatten().flat_map(|it| it.template.nodes()).filter_map(Node::symbol)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }

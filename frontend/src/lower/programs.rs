@@ -186,6 +186,13 @@ impl Programs {
         Some(value.map(|value| builder.terms.place(value, self.sort(sort))))
     }
 
+    /// The symbols that the text of a configuration variable can come to hold, once its macros are expanded.
+    pub fn symbols(&self) -> impl Iterator<Item = SymbolId> {
+        let productions = self.parsers.iter().flat_map(ProgramParser::productions);
+        let written = productions.filter_map(|production| self.symbols.get(&production)).flatten().copied();
+        written.chain(self.macros.symbols()).sorted().dedup()
+    }
+
     /// The name of the unknown that `value` is, if it is one.
     pub(super) fn unknown<'v>(&self, value: &'v Value) -> Option<&'v str> {
         self.unknowns.contains(&value.head()).then(|| value.fields().first()?.token_text())?

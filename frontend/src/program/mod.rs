@@ -64,6 +64,11 @@ impl ProgramParser {
         self.grammar.starts.iter().find(|(known, ..)| known == name).map(|&(_, sort, _)| sort)
     }
 
+    /// Those that a term of the module can apply.
+    pub fn productions(&self) -> impl Iterator<Item = ProductionId> {
+        self.declarations.iter().filter(|(_, declared)| declared.is_some()).map(|(id, _)| id)
+    }
+
     /// Parses `text`, the whole of `file`, as a term of `sort`. [`SortId::K`] admits any term but a list.
     pub fn parse(&self, sort: SortId, file: FileId, text: &str) -> Result<Program, Diagnostic> {
         let beginning = Span::new(file, 0..0);

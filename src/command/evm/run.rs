@@ -194,7 +194,7 @@ fn hexadecimal(argument: &str) -> Result<Bytes, Report> {
     let (error, what) = match decode(argument) {
         Ok(bytes) => return Ok(bytes),
         Err(_) if argument == "-" || Path::new(argument).exists() => {
-            match decode(crate::read_program(Path::new(argument))?.text()) {
+            match decode(crate::input::read_program(Path::new(argument))?.text()) {
                 Ok(bytes) => return Ok(bytes),
                 Err(error) => (error, "does not hold hexadecimal"),
             }

@@ -14,7 +14,8 @@ use kite_ethereum::{Difference, Engine};
 use serde_json::json;
 
 use super::EvmArguments;
-use crate::{BAD_INPUT, output, progress};
+use crate::output::{self, BAD_INPUT};
+use crate::progress;
 
 /// How many differences a failure lists, unless it is written as JSON.
 const DIFFERENCES_SHOWN: usize = 20;

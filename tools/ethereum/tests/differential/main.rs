@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use kite_ethereum::{Accounts, Bytes, Engine, Evm, Log, Quantity, Request};
 use kite_frontend::{EVM, Options, compile};
-use kite_llvm::{CodeCache, Interpreter};
+use kite_llvm::{CodeCache, Compiler};
 
 use crate::scenario::Scenario;
 
@@ -50,7 +50,7 @@ fn engine(path: &Path) -> Engine {
 fn engine_with(path: &Path, options: &Options) -> Engine {
     let compilation = compile(path, options, None);
     let compiled = compilation.compiled.unwrap_or_else(|| panic!("{:?}", compilation.diagnostics));
-    Engine::new(Interpreter::new(compiled.theory, "evm", Arc::new(NoCache))).unwrap()
+    Engine::new(Compiler::new(compiled.theory, "evm", Arc::new(NoCache)).interpreter()).unwrap()
 }
 
 fn effects(evm: &mut Evm, scenario: &Scenario) -> Option<Effects> {

@@ -7,12 +7,9 @@ use kcore::builtin::World;
 use kcore::matching::top_sort;
 use kcore::value::{Codec, Full, Key, Store};
 use kcore::{Diagnostic, Query, RuleId, SymbolId, Theory, Value};
-use kite_runtime::Code;
 
 use super::Machine;
-use crate::compile::Goal;
-use crate::emit::Effort;
-use crate::{Error, Interpreter};
+use crate::{Code, Effort, Error, Goal, Interpreter};
 
 /// The work of finding and storing a successor in quick code, in steps of a run.
 const WORK_PER_SUCCESSOR: u64 = 8;

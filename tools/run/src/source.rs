@@ -5,12 +5,19 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use kcore::SourceFile;
+use serde::{Deserialize, Serialize};
 
 use crate::Report;
 
 /// Some text to parse, with the name that errors in it are shown under.
-#[derive(Clone, Debug)]
-pub struct Source(pub(crate) SourceFile);
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Source(SourceFile);
+
+impl From<Source> for SourceFile {
+    fn from(source: Source) -> SourceFile {
+        source.0
+    }
+}
 
 impl Source {
     /// Text that is at hand.

@@ -7,14 +7,12 @@ use std::sync::Arc;
 
 use kcore::builtin::World;
 use kcore::{Cell, CellId, Diagnostic, Query, SortId, SymbolId, Theory, Value};
-use kite_runtime::{Code, LoadError, Observation, Schedule, State, Stop, Upgrade};
 
 pub use successors::{Configurations, Expander, Matcher, Obstacle};
 
-use crate::compile::Goal;
-use crate::emit::Effort;
-use crate::translate::Stepping;
-use crate::{Error, Interpreter};
+use crate::{
+    Code, Effort, Error, Goal, Interpreter, LoadError, Observation, Schedule, State, Stepping, Stop, Upgrade,
+};
 
 /// How often a run of several threads looks whether just one is left, and fused code can take over.
 const CROWDED_STEPS: u64 = 1 << 16;
@@ -228,6 +226,12 @@ impl Machine {
         let mut seen = kcore::value::Set::new(SymbolId::SET);
         let distinct = answers.into_iter().filter(|answer| seen.insert(answer.clone()));
         Ok(distinct.map(|answer| answer.items().cloned().collect()).collect())
+    }
+
+    /// Closes its files, without the time that freeing its memory takes.
+    pub fn abandon(mut self) {
+        *self.world() = World::sealed();
+        std::mem::forget(self);
     }
 
     pub fn world(&mut self) -> &mut World {

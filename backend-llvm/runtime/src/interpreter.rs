@@ -9,13 +9,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use kcore::builtin::World;
 use kcore::{SortId, Theory, Value};
-use kite_runtime::{Clock, Code, CodeCache, Image, Observation};
 use rustc_hash::FxHashMap;
 
-use crate::compile::{self, Goal, Translation};
-use crate::emit::Effort;
-use crate::translate::Stepping;
-use crate::{Error, Machine};
+use crate::{Clock, Code, Effort, Error, Goal, Machine, Observation, Stepping, Supply, digest};
 
 /// The steps and calls to make in quick code, for each byte of it. That takes about a tenth of the time
 /// that optimising does.
@@ -34,9 +30,8 @@ pub struct Interpreter(Arc<Shared>);
 
 struct Shared {
     theory: Arc<Theory>,
-    key: String,
-    cache: Arc<dyn CodeCache>,
-    /// `None` for code that the cache was found not to have.
+    supply: Box<dyn Supply>,
+    /// `None` for code that the supply did not have at hand.
     loaded: Mutex<FxHashMap<String, Option<Arc<Code>>>>,
     /// Held while quick code, or optimised code, is being compiled.
     compiling: [Mutex<()>; 2],
@@ -44,12 +39,13 @@ struct Shared {
 }
 
 impl Interpreter {
-    /// `key` must identify `theory` among all that share `cache`, which must be this build's own.
-    pub fn new(theory: Arc<Theory>, key: &str, cache: Arc<dyn CodeCache>) -> Interpreter {
+    /// # Safety
+    ///
+    /// Each image of `supply` was compiled from `theory` for the goal that it is asked for, by this build of Kite.
+    pub unsafe fn new(theory: Arc<Theory>, supply: Box<dyn Supply>) -> Interpreter {
         Interpreter(Arc::new(Shared {
             theory,
-            key: key.to_owned(),
-            cache,
+            supply,
             loaded: Mutex::default(),
             compiling: Default::default(),
             spent: AtomicU64::new(0),
@@ -132,8 +128,8 @@ impl Interpreter {
     }
 
     fn load(&self, goal: Goal, effort: Effort, may_compile: bool) -> Result<Option<Arc<Code>>, Error> {
-        let Shared { theory, key, cache, loaded, compiling, .. } = &*self.0;
-        let key = compile::digest(&(key, goal, effort));
+        let Shared { supply, loaded, compiling, .. } = &*self.0;
+        let key = digest(&(goal, effort));
         let loaded = || loaded.lock().unwrap_or_else(PoisonError::into_inner);
         let known = || loaded().get(&key).filter(|code| code.is_some() || !may_compile).cloned();
         if let Some(code) = known() {
@@ -143,17 +139,12 @@ impl Interpreter {
         if let Some(code) = known() {
             return Ok(code);
         }
-        let image: Image = match compile::lookup(&**cache, &key) {
+        let image = match supply.find(goal, effort) {
             Some(image) => image,
-            None if may_compile => {
-                let compile = || {
-                    Translation::new(theory, goal, effort).map(|translation| translation.compile(&**cache))
-                };
-                compile::remember(&**cache, &key, compile::with_room(compile)?)
-            }
+            None if may_compile => supply.make(goal, effort)?,
             None => return Ok(loaded().entry(key).or_default().clone()),
         };
-        // SAFETY: the image has just been compiled from the theory, or was cached under its key.
+        // SAFETY: whoever made the interpreter vouched for its supply.
         let code = Arc::new(unsafe { Code::load(image) }?);
         Ok(Some(loaded().entry(key).or_default().get_or_insert(code).clone()))
     }

@@ -1,7 +1,8 @@
 //! What can go wrong in compiling or running a theory.
 
 use kcore::{Diagnostic, Theory};
-use kite_runtime::{Failure, LoadError};
+
+use crate::{Failure, LoadError};
 
 #[derive(Debug)]
 pub enum Error {

@@ -4,12 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use kcore::{Diagnostic, Domain, SortId, SymbolId, SymbolKind, Value, print};
-use kite_runtime::Entry;
 
 use super::Machine;
-use crate::Error;
-use crate::compile::Goal;
-use crate::emit::Effort;
+use crate::{Effort, Entry, Error, Goal};
 
 impl Machine {
     /// Evaluates the calls in a term of this sort, innermost first.

@@ -1,0 +1,43 @@
+//! `kite compile`: writes a language's interpreter, or one program, as a standalone executable.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+use kite::{Diagnostic, Report};
+
+use crate::definition::{Backend, DefinitionArguments};
+use crate::input::InputArguments;
+
+const EXAMPLES: &str = "\
+Examples:
+  kite compile imp.k -o imp                    An interpreter: ./imp sum.imp
+  kite compile imp.k sum.imp -o sum            One program: ./sum
+  kite compile counter.k -c STEP=2 -o count    The other variables come later: ./count -c LIMIT=100
+
+The executable takes `-c`, `--depth`, `--io` and `--output`, as `kite run` does.";
+
+/// Write an interpreter, or one program, as an executable that needs nothing of Kite
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    definition: DefinitionArguments,
+
+    #[command(flatten)]
+    input: InputArguments,
+
+    /// The file to write
+    #[arg(long, short, value_name = "FILE")]
+    out: PathBuf,
+}
+
+pub fn execute(Arguments { definition, input, out }: Arguments) -> Result<ExitCode, Report> {
+    if definition.backend == Backend::Symbolic {
+        let error = Diagnostic::error("`kite compile` is not supported on the symbolic backend");
+        return Err(error.note("use `--backend llvm`").into());
+    }
+    let fixed = input.variables()?;
+    definition.load(&definition.options(), None)?.write_executable(&fixed, &out)?;
+    Ok(ExitCode::SUCCESS)
+}
