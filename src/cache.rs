@@ -5,8 +5,7 @@ use std::env;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
-use std::sync::{Arc, Once};
+use std::sync::{Arc, Once, OnceLock};
 use std::time::{Duration, SystemTime};
 
 use blake3::{Hash, Hasher, OUT_LEN};
@@ -15,6 +14,8 @@ use kite_llvm::CodeCache;
 
 /// Ends the name of every file that the cache makes, and so of every file that it may delete.
 const SUFFIX: &str = ".kite-cache";
+/// The folder, beside the executable, that a release fills by naming it in `KITE_CACHE`.
+const PREBUILT: &str = "prebuilt";
 const CAPACITY: u64 = 1 << 30;
 /// An entry's time of last use is kept to this precision, to spare most reads a write.
 const USE_PRECISION: Duration = Duration::from_secs(3600);
@@ -26,6 +27,8 @@ const USE_PRECISION: Duration = Duration::from_secs(3600);
 #[derive(Clone, Debug)]
 pub struct Cache {
     store: Option<Store>,
+    /// What a release has compiled in advance. It is only read.
+    prebuilt: Option<Store>,
 }
 
 #[derive(Clone, Debug)]
@@ -40,23 +43,22 @@ impl Cache {
     /// The folder that `KITE_CACHE` names, or else `kite` in the user's cache folder.
     pub fn user() -> Cache {
         let named = env::var_os("KITE_CACHE").filter(|name| !name.is_empty()).map(PathBuf::from);
-        named.or_else(|| Some(dirs::cache_dir()?.join("kite"))).map_or_else(Cache::none, Cache::at)
+        match (named.or_else(|| Some(dirs::cache_dir()?.join("kite"))), Store::prebuilt()) {
+            (Some(folder), Some(store)) if folder == store.folder => {
+                Cache { store: Some(store), prebuilt: None }
+            }
+            (folder, prebuilt) => Cache { prebuilt, ..folder.map_or_else(Cache::none, Cache::at) },
+        }
     }
 
     /// A cache in `folder`, which is made when first needed.
     pub fn at(folder: impl Into<PathBuf>) -> Cache {
-        let store = |build| Store {
-            folder: folder.into(),
-            build,
-            capacity: CAPACITY,
-            trimmed: Arc::new(Once::new()),
-        };
-        Cache { store: build_identity().ok().map(store) }
+        Cache { store: build_identity().ok().map(|build| Store::new(folder.into(), build)), prebuilt: None }
     }
 
     /// A cache that keeps nothing.
     pub fn none() -> Cache {
-        Cache { store: None }
+        Cache { store: None, prebuilt: None }
     }
 
     pub(crate) fn folder(&self) -> Option<&Path> {
@@ -66,7 +68,7 @@ impl Cache {
 
 impl CodeCache for Cache {
     fn get(&self, key: &str) -> Option<Vec<u8>> {
-        self.store.as_ref()?.read(key).ok()
+        self.store.iter().chain(&self.prebuilt).find_map(|store| store.read(key).ok())
     }
 
     fn put(&self, key: &str, bytes: &[u8]) {
@@ -93,6 +95,18 @@ pub(crate) fn build_digest() -> Result<Hash, Diagnostic> {
 }
 
 impl Store {
+    fn new(folder: PathBuf, build: Hash) -> Store {
+        Store { folder, build, capacity: CAPACITY, trimmed: Arc::new(Once::new()) }
+    }
+
+    /// Its entries stay valid wherever the folder goes with the executable, so the latter's path and time do not count.
+    fn prebuilt() -> Option<Store> {
+        let executable = env::current_exe().ok()?;
+        let folder = Some(executable.with_file_name(PREBUILT)).filter(|folder| folder.is_dir())?;
+        let build = format!("{} {}", kite_run::STAMP, executable.metadata().ok()?.len());
+        Some(Store::new(folder, blake3::hash(build.as_bytes())))
+    }
+
     fn name(&self, key: &str) -> Hash {
         blake3::keyed_hash(self.build.as_bytes(), key.as_bytes())
     }

@@ -6,7 +6,7 @@ use std::path::{self, Path};
 use std::sync::Arc;
 
 use kcore::{Diagnostic, FileId, Sources};
-use kite_frontend::{Compilation, Compiled, Input};
+use kite_frontend::{Compilation, Compiled, EVM, Input};
 use kite_llvm::{CodeCache, Compiler};
 use serde::{Deserialize, Serialize};
 
@@ -29,7 +29,9 @@ pub fn load(
     cache: &Cache,
     compile: impl FnOnce() -> Compilation,
 ) -> Result<Loaded, Report> {
-    let places: Vec<_> = paths.iter().map(|path| (path::absolute(path).ok(), path)).collect();
+    // The built-in EVM is the same from every working folder.
+    let absolute = |path: &Path| path::absolute(path).ok().filter(|_| path != EVM);
+    let places: Vec<_> = paths.iter().map(|path| (absolute(path), path)).collect();
     let key = format!("definition {:?}", (places, settings));
     let cached = cache.get(&key).and_then(|bytes| postcard::from_bytes(&bytes).ok());
     if let Some(loaded) = cached.filter(Loaded::is_current) {
