@@ -61,6 +61,11 @@ impl Cache {
         Cache { store: None, prebuilt: None }
     }
 
+    /// The same for all caches of the running executable.
+    pub(crate) fn stamp(&self) -> Hash {
+        self.store.as_ref().map_or_else(|| blake3::hash(&[]), |store| store.build)
+    }
+
     pub(crate) fn folder(&self) -> Option<&Path> {
         self.store.as_ref().map(|store| &*store.folder)
     }
@@ -76,6 +81,10 @@ impl CodeCache for Cache {
             store.trimmed.call_once(|| _ = store.trim());
             _ = store.write(key, bytes);
         }
+    }
+
+    fn delegate(&self, job: &dyn Fn() -> Vec<u8>) -> bool {
+        self.folder().is_some_and(|folder| crate::background::start_worker(folder, job).is_ok())
     }
 }
 

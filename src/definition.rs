@@ -50,6 +50,7 @@ impl Definition {
     pub(crate) fn new(loaded: Loaded, cache: Cache) -> Definition {
         let cache = Arc::new(cache);
         let interpreter = loaded.compiler(cache.clone()).interpreter();
+        interpreter.specialise(crate::background::specialising().unwrap_or_default());
         Definition { loaded, interpreter, cache }
     }
 

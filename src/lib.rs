@@ -34,6 +34,7 @@
 
 #![warn(missing_docs)]
 
+pub mod background;
 mod cache;
 pub mod coverage;
 pub mod debug;
@@ -64,7 +65,7 @@ pub use kcore::value::View;
 pub use kcore::{Diagnostic, RuleId, Theory, Value};
 pub use kite_debug::{Account, Explanation, Miss, Question};
 pub use kite_frontend::{Backend, EVM, MODE, Options, PROGRAM, TEXT};
-pub use kite_llvm::{Stage, Stop};
+pub use kite_llvm::{Specialising, Stage, Stop};
 pub use kite_run::{Report, Source};
 pub use profile::{Cost, Measure, Origin, Profile};
 pub use replacement::Replacement;

@@ -16,11 +16,12 @@ use kcore::{Diagnostic, Id, SymbolId, SymbolKind, Theory};
 use kite_runtime::{CodeCache, DispatchTable, Goal, Image, Layout, Unit, digest, processor};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use rustc_hash::FxHashSet;
 use serde::Serialize;
 
 use crate::emit::{self, Effort};
 use crate::ir::{Function, FunctionId};
-use crate::plan::{Plan, Steps};
+use crate::plan::{Choices, Plan, Steps};
 use crate::translate::{self, Stepping};
 
 /// The instructions that a unit holds on average.
@@ -38,10 +39,13 @@ pub struct Translation {
     effort: Effort,
 }
 
-/// Runs `work`, and all that it does in parallel, with room to recurse on the most deeply nested rule.
+/// Room to recurse on the most deeply nested rule.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// Runs `work`, and all that it does in parallel, with that room.
 pub fn with_room<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     static POOL: LazyLock<ThreadPool> = LazyLock::new(|| {
-        ThreadPoolBuilder::new().stack_size(256 << 20).build().expect("threads can be started")
+        ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().expect("threads can be started")
     });
     POOL.install(work)
 }
@@ -88,47 +92,20 @@ impl Translation {
         wanted.extend(calls.iter().map(|&symbol| FunctionId::Call(symbol)));
         plan.reach(calls)?;
 
-        let translate = |id: FunctionId| match (id, &steps, &query) {
-            (FunctionId::Equations(symbol), ..) => {
-                translate::equations(&plan, symbol, effort == Effort::Quick && !plan.is_observed)
-            }
-            (FunctionId::Call(symbol), ..) => translate::host_call(&plan, symbol),
-            (FunctionId::Piece(start), Some((steps, stepping)), _) => {
-                translate::piece(&plan, steps, *stepping, start)
-            }
-            (FunctionId::Handler(node, byte), Some((steps, _)), _) => {
-                translate::handler(&plan, steps, node, byte)
-            }
-            (FunctionId::Fallback(node), Some((steps, _)), _) => translate::fallback(&plan, steps, node),
-            (FunctionId::Refill, Some((steps, _)), _) => translate::refill(&plan, steps),
-            (FunctionId::EndStep, Some((steps, _)), _) => translate::end_step(&plan, steps),
-            (FunctionId::Run, Some((steps, _)), _) => translate::run(&plan, steps),
-            (FunctionId::Query, _, Some(tree)) => translate::query(&plan, tree),
-            (FunctionId::Query, _, None) => translate::successors(&plan, &choices),
-            (FunctionId::Choice(level, start), ..) => {
-                translate::choice(&plan, &choices[level as usize], level, start)
-            }
-            _ => unreachable!("only the goal leads to pieces or to a query"),
-        };
-        let (mut functions, mut switches) = (BTreeMap::new(), BTreeSet::new());
-        while !wanted.is_empty() {
-            let wave: Vec<Function> = wanted.par_iter().map(|&id| translate(id)).collect();
-            let mut next: BTreeSet<FunctionId> = wave.iter().flat_map(Function::callees).collect();
-            for switch in wave.iter().flat_map(Function::dispatches).filter(|&switch| switches.insert(switch))
-            {
-                next.extend(steps.iter().flat_map(|(steps, _)| targets(steps, switch)));
-            }
-            functions.extend(wave.into_iter().map(|function| (function.id, function)));
-            wanted = next.into_iter().filter(|id| !functions.contains_key(id)).collect();
-        }
-        let tables = switches
-            .into_iter()
-            .filter_map(|switch| Some(table(theory, &steps.as_ref()?.0, switch)))
-            .collect();
-        Ok(Translation { functions: functions.into_values().collect(), tables, layout: plan.layout, effort })
+        let steps = steps.as_ref().map(|(steps, stepping)| (steps, *stepping));
+        let source = Source { plan: &plan, steps, query: query.as_ref(), choices: &choices, effort };
+        Ok(source.translation(wanted.par_iter().map(|&id| source.translate(id)).collect(), |_| false))
     }
 
-    pub fn compile(self, cache: &dyn CodeCache) -> Image {
+    /// Specialised functions, with all that they call and that is not among the `general` ones.
+    pub fn around(plan: &Plan, steps: &Steps, segments: Vec<Function>, general: &[String]) -> Translation {
+        let general: FxHashSet<&str> = general.iter().map(String::as_str).collect();
+        let steps = Some((steps, Stepping::Fused));
+        let source = Source { plan, steps, query: None, choices: &[], effort: Effort::Optimised };
+        source.translation(segments, |id| general.contains(&*id.name()))
+    }
+
+    pub fn compile(self, cache: Option<&dyn CodeCache>) -> Image {
         let effort = self.effort;
         // Where a unit ends depends only on the function there, so an edit leaves the other units as they were.
         let ends_unit = |function: &Function| {
@@ -156,6 +133,64 @@ impl Translation {
         let (module, _) = emit::module(&context, &self.functions, self.effort);
         prepare(&module, self.effort);
         module.print_to_string().to_string()
+    }
+}
+
+/// All that functions are translated from.
+struct Source<'p> {
+    plan: &'p Plan<'p>,
+    steps: Option<(&'p Steps, Stepping)>,
+    query: Option<&'p Tree>,
+    choices: &'p [Choices],
+    effort: Effort,
+}
+
+impl Source<'_> {
+    fn translate(&self, id: FunctionId) -> Function {
+        let Source { plan, choices, effort, .. } = *self;
+        match (id, self.steps, self.query) {
+            (FunctionId::Equations(symbol), ..) => {
+                translate::equations(plan, symbol, effort == Effort::Quick && !plan.is_observed)
+            }
+            (FunctionId::Call(symbol), ..) => translate::host_call(plan, symbol),
+            (FunctionId::Piece(start), Some((steps, stepping)), _) => {
+                translate::piece(plan, steps, stepping, start)
+            }
+            (FunctionId::Handler(node, byte), Some((steps, _)), _) => {
+                translate::handler(plan, steps, node, byte)
+            }
+            (FunctionId::Fallback(node), Some((steps, _)), _) => translate::fallback(plan, steps, node),
+            (FunctionId::Enter, Some((steps, _)), _) => translate::enter(plan, steps),
+            (FunctionId::Refill, Some((steps, _)), _) => translate::refill(plan, steps),
+            (FunctionId::EndStep, Some((steps, _)), _) => translate::end_step(plan, steps),
+            (FunctionId::Run, Some((steps, _)), _) => translate::run(plan, steps),
+            (FunctionId::Query, _, Some(tree)) => translate::query(plan, tree),
+            (FunctionId::Query, _, None) => translate::successors(plan, choices),
+            (FunctionId::Choice(level, start), ..) => {
+                translate::choice(plan, &choices[level as usize], level, start)
+            }
+            _ => unreachable!("only the goal leads to pieces or to a query"),
+        }
+    }
+
+    /// `wave`, and all that it leads to that is not `elsewhere`.
+    fn translation(&self, mut wave: Vec<Function>, elsewhere: impl Fn(FunctionId) -> bool) -> Translation {
+        let steps = self.steps.map(|(steps, _)| steps);
+        let (mut functions, mut switches) = (BTreeMap::new(), BTreeSet::new());
+        while !wave.is_empty() {
+            let mut next: BTreeSet<FunctionId> = wave.iter().flat_map(Function::callees).collect();
+            for switch in wave.iter().flat_map(Function::dispatches).filter(|&switch| switches.insert(switch))
+            {
+                next.extend(steps.iter().flat_map(|steps| targets(steps, switch)));
+            }
+            functions.extend(wave.into_iter().map(|function| (function.id, function)));
+            next.retain(|&id| !functions.contains_key(&id) && !elsewhere(id));
+            wave = next.into_par_iter().map(|id| self.translate(id)).collect();
+        }
+        let tables =
+            switches.into_iter().filter_map(|switch| Some(table(self.plan.theory, steps?, switch))).collect();
+        let (layout, effort) = (self.plan.layout.clone(), self.effort);
+        Translation { functions: functions.into_values().collect(), tables, layout, effort }
     }
 }
 
@@ -192,10 +227,11 @@ pub fn remember<T: Serialize>(cache: &dyn CodeCache, key: &impl Serialize, conte
 }
 
 fn cached<T: Serialize + serde::de::DeserializeOwned>(
-    cache: &dyn CodeCache,
+    cache: Option<&dyn CodeCache>,
     key: &impl Serialize,
     make: impl FnOnce() -> T,
 ) -> T {
+    let Some(cache) = cache else { return make() };
     lookup(cache, key).unwrap_or_else(|| remember(cache, key, make()))
 }
 

@@ -1,23 +1,61 @@
 //! The supply of images that compiles them, and keeps them in a cache.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
 
+use itertools::Itertools;
 use kcore::{Diagnostic, SymbolId, Theory};
-use kite_runtime::{Bundle, CodeCache, Effort, Goal, Image, Interpreter, Stepping, Supply};
+use kite_runtime::{
+    Bundle, CodeCache, Digest, Effort, Goal, Image, Interpreter, Profile, Service, Specialisation, Stepping,
+    Supply,
+};
+use rustc_hash::FxHashMap;
 
 use crate::compile::{self, Translation};
 use crate::plan::Plan;
+use crate::specialiser::Specialiser;
+
+/// Specialised code is found by at most this many of its terms, each of which takes an entry in the cache.
+const MOST_SUBJECTS: usize = 48;
 
 pub struct Compiler {
     theory: Arc<Theory>,
     key: String,
     cache: Arc<dyn CodeCache>,
+    specialiser: OnceLock<Specialiser>,
+    made: Arc<Mutex<Made>>,
+}
+
+/// What has been specialised in this process, which does not rely on the cache to keep it.
+#[derive(Default)]
+struct Made {
+    names: FxHashMap<Digest, Digest>,
+    /// Those that have not been loaded yet.
+    specialisations: FxHashMap<Digest, Specialisation>,
+}
+
+fn lock(made: &Mutex<Made>) -> MutexGuard<'_, Made> {
+    made.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Compiler {
     /// `key` must identify `theory` among all that share `cache`, which must be this build's own.
     pub fn new(theory: Arc<Theory>, key: &str, cache: Arc<dyn CodeCache>) -> Compiler {
-        Compiler { theory, key: key.to_owned(), cache }
+        Compiler { theory, key: key.to_owned(), cache, specialiser: OnceLock::new(), made: Arc::default() }
+    }
+
+    /// Does a job that [`CodeCache::delegate`] was given, unless its result is in `cache` by now.
+    pub fn carry_out(job: &[u8], cache: Arc<dyn CodeCache>) {
+        let Ok((theory, key, profile)) = postcard::from_bytes::<(Theory, &str, Profile)>(job) else { return };
+        let compiler = Compiler::new(Arc::new(theory), key, cache);
+        let heaviest = profile.samples.first().map(|(site, _)| profile.program.digests()[site.subject]);
+        let latest = heaviest.and_then(|subject| compiler.specialisation(compiler.specialised_to(subject)?));
+        if latest.is_none_or(|latest| latest.generation < profile.generation) {
+            compiler.specialise(profile, true);
+        }
+    }
+
+    fn specialiser(&self) -> &Specialiser {
+        self.specialiser.get_or_init(|| Specialiser::start(Arc::clone(&self.theory)))
     }
 
     /// One that has its code compiled when a run first needs it.
@@ -59,7 +97,50 @@ impl Supply for Compiler {
     fn make(&self, goal: Goal, effort: Effort) -> Result<Image, Diagnostic> {
         let translation = || Translation::new(&self.theory, goal, effort);
         let image =
-            compile::with_room(|| translation().map(|translation| translation.compile(&*self.cache)))?;
+            compile::with_room(|| translation().map(|translation| translation.compile(Some(&*self.cache))))?;
         Ok(compile::remember(&*self.cache, &(&self.key, goal, effort), image))
+    }
+
+    fn specialised_to(&self, subject: Digest) -> Option<Digest> {
+        let cached = compile::lookup(&*self.cache, &(&self.key, "specialised to", subject));
+        cached.or_else(|| lock(&self.made).names.get(&subject).copied())
+    }
+
+    fn specialisation(&self, name: Digest) -> Option<Specialisation> {
+        let made = lock(&self.made).specialisations.remove(&name);
+        made.or_else(|| compile::lookup(&*self.cache, &(&self.key, "specialisation", name)))
+    }
+
+    fn specialise(&self, profile: Profile, waits: bool) {
+        let job =
+            || postcard::to_stdvec(&(&*self.theory, &self.key, &profile)).expect("a theory is plain data");
+        if !waits && self.cache.delegate(&job) {
+            return;
+        }
+        let digests = profile.program.digests();
+        let sampled: Vec<Digest> = profile.samples.iter().map(|(site, _)| digests[site.subject]).collect();
+        let (key, cache, made) = (self.key.clone(), Arc::clone(&self.cache), Arc::clone(&self.made));
+        let (working, done) = mpsc::channel::<()>();
+        self.specialiser().submit(profile, move |specialisation| {
+            let entries =
+                specialisation.sites.iter().filter(|(_, service)| matches!(service, Service::Entry(_)));
+            let subjects = sampled
+                .into_iter()
+                .unique()
+                .take(MOST_SUBJECTS / 2)
+                .chain(entries.map(|(site, _)| site.subject));
+            let subjects: Vec<Digest> = subjects.unique().take(MOST_SUBJECTS).collect();
+            let name = Digest::of(&specialisation);
+            let specialisation = compile::remember(&*cache, &(&key, "specialisation", name), specialisation);
+            lock(&made).specialisations.insert(name, specialisation);
+            for subject in subjects {
+                compile::remember(&*cache, &(&key, "specialised to", subject), name);
+                lock(&made).names.insert(subject, name);
+            }
+            drop(working);
+        });
+        if waits {
+            _ = done.recv();
+        }
     }
 }

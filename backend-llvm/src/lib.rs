@@ -8,12 +8,13 @@ mod compiler;
 mod emit;
 mod ir;
 mod plan;
+mod specialiser;
 mod stage;
 mod translate;
 
 pub use compiler::Compiler;
 pub use kite_runtime::{
     Cause, CellSnapshot, CodeCache, Configurations, Error, Expander, Failure, Interpreter, Machine, Matcher,
-    Observation, Obstacle, Snapshot, Start, Stop,
+    Observation, Obstacle, Snapshot, Specialising, Start, Stop,
 };
 pub use stage::{Stage, check, emit};

@@ -22,6 +22,7 @@ mod settings;
 mod test;
 mod watchdog;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -29,6 +30,8 @@ use kite::Report;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const WORKER: &str = "specialise-in-background";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -71,6 +74,11 @@ enum Command {
     Lsp(lsp::Arguments),
     Evm(Box<evm::Arguments>),
     Completions(completions::Arguments),
+    /// Specialise code for a run that has asked for it
+    #[command(name = WORKER, hide = true)]
+    Worker {
+        cache: PathBuf,
+    },
 }
 
 fn main() -> ExitCode {
@@ -79,6 +87,8 @@ fn main() -> ExitCode {
 
 fn execute() -> Result<ExitCode, Report> {
     let (matches, project) = settings::parse(Arguments::command())?;
+    kite::background::specialising()?;
+    kite::background::enable(WORKER);
     match Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {
         Command::New(arguments) => new::execute(arguments),
         Command::Check(arguments) => check::execute(arguments),
@@ -94,5 +104,8 @@ fn execute() -> Result<ExitCode, Report> {
         Command::Lsp(arguments) => lsp::execute(arguments),
         Command::Evm(arguments) => evm::execute(*arguments),
         Command::Completions(arguments) => completions::execute(arguments, Arguments::command()),
+        Command::Worker { cache } => {
+            Ok(kite::background::work(&cache).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS))
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use kcore::{Diagnostic, SymbolId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Effort, Goal, Image, Supply, digest, processor};
+use crate::{Digest, Effort, Goal, Image, Profile, Specialisation, Supply, digest, processor};
 
 #[derive(Serialize, Deserialize)]
 pub struct Bundle {
@@ -14,12 +14,16 @@ pub struct Bundle {
     functions: Vec<SymbolId>,
     /// By the digest of their goals. Each is decoded only if a run needs it.
     images: BTreeMap<String, Vec<u8>>,
+    /// By their names, and those by the subjects that they serve.
+    specialisations: BTreeMap<Digest, Vec<u8>>,
+    names: BTreeMap<Digest, Digest>,
 }
 
 impl Bundle {
     /// An empty one, for this machine's kind of processor.
     pub fn empty() -> Bundle {
-        Bundle { processor: processor().to_owned(), functions: Vec::new(), images: BTreeMap::new() }
+        let (functions, images, specialisations, names) = Default::default();
+        Bundle { processor: processor().to_owned(), functions, images, specialisations, names }
     }
 
     pub fn insert(&mut self, goal: Goal, image: &Image) {
@@ -27,6 +31,12 @@ impl Bundle {
             self.functions = functions.to_vec();
         }
         self.images.insert(digest(&goal), postcard::to_stdvec(image).expect("code is plain data"));
+    }
+
+    pub fn insert_specialisation(&mut self, specialisation: &Specialisation) {
+        let name = Digest::of(specialisation);
+        self.names.extend(specialisation.sites.iter().map(|(site, _)| (site.subject, name)));
+        self.specialisations.insert(name, postcard::to_stdvec(specialisation).expect("code is plain data"));
     }
 
     /// Whether this machine has the instructions that the images use.
@@ -58,4 +68,14 @@ impl Supply for Bundle {
         };
         Err(Diagnostic::error(message).note("use `kite run`"))
     }
+
+    fn specialised_to(&self, subject: Digest) -> Option<Digest> {
+        self.names.get(&subject).copied()
+    }
+
+    fn specialisation(&self, name: Digest) -> Option<Specialisation> {
+        postcard::from_bytes(self.specialisations.get(&name)?).ok()
+    }
+
+    fn specialise(&self, _: Profile, _: bool) {}
 }

@@ -1,7 +1,7 @@
 //! Terms that are known when code is compiled.
 
 use kcore::builtin::{Standalone, World};
-use kcore::{Hook, Literal, Signature, SymbolId, Term, Value};
+use kcore::{Hook, Signature, SymbolId, Term, Value};
 
 /// Builtins whose cost grows with the value of an integer are folded only up to this.
 const LARGEST_AMOUNT: i16 = 4096;
@@ -17,6 +17,24 @@ pub(crate) fn value(term: &Term) -> Value {
 
 /// The result of a builtin on constants, if it is a literal or a Boolean, and safe to work out early.
 pub fn fold(signature: &Signature, symbol: SymbolId, arguments: &[Term]) -> Option<Term> {
+    if arguments.iter().any(|argument| matches!(argument, Term::Apply(_, fields) if !fields.is_empty())) {
+        return None;
+    }
+    let result = evaluate(signature, symbol, || arguments.iter().map(value).collect())?;
+    match result.as_bool() {
+        Some(_) => Some(Term::constant(result.head())),
+        None => {
+            result.to_literal(signature).filter(|literal| literal.head() == result.head()).map(Term::Literal)
+        }
+    }
+}
+
+/// The result of a builtin, if it is safe to work out early.
+pub fn evaluate(
+    signature: &Signature,
+    symbol: SymbolId,
+    arguments: impl FnOnce() -> Vec<Value>,
+) -> Option<Value> {
     use Hook::*;
     let hook = signature.symbols[symbol].hook().filter(|hook| hook.is_pure())?;
     let is_cheap = matches!(
@@ -33,25 +51,18 @@ pub fn fold(signature: &Signature, symbol: SymbolId, arguments: &[Term]) -> Opti
             | IntGt
             | IntGe
             | MintInteger
+            | BytesGet
+            | BytesSubstr
+            | ListGet
     );
-    let is_modest = |term: &Term| match term {
-        Term::Literal(Literal::Int(amount)) => {
-            is_cheap || i16::try_from(amount).is_ok_and(|n| n <= LARGEST_AMOUNT)
-        }
-        Term::Apply(_, fields) => fields.is_empty(),
-        _ => true,
+    let is_modest = |value: &Value| {
+        value.as_int().is_none_or(|amount| i16::try_from(&*amount).is_ok_and(|n| n <= LARGEST_AMOUNT))
     };
-    if !arguments.iter().all(is_modest) {
+    let mut arguments = arguments();
+    if !is_cheap && !arguments.iter().all(is_modest) {
         return None;
     }
-    let mut arguments: Vec<Value> = arguments.iter().map(value).collect();
     let result =
         hook.call(&mut Standalone { signature, world: World::sealed() }, symbol, &mut arguments).ok()?;
-    match result.as_bool() {
-        _ if !signature.admits(signature.symbols[symbol].sort, result.head()) => None,
-        Some(_) => Some(Term::constant(result.head())),
-        None => {
-            result.to_literal(signature).filter(|literal| literal.head() == result.head()).map(Term::Literal)
-        }
-    }
+    signature.admits(signature.symbols[symbol].sort, result.head()).then_some(result)
 }

@@ -10,6 +10,12 @@ pub trait CodeCache: Send + Sync {
     /// Exactly the bytes that were put there, or nothing.
     fn get(&self, key: &str) -> Option<Vec<u8>>;
     fn put(&self, key: &str, bytes: &[u8]);
+
+    /// Hands a compiler's job to a process that can outlive this one, and that will put the result here. It says
+    /// whether it has.
+    fn delegate(&self, _job: &dyn Fn() -> Vec<u8>) -> bool {
+        false
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,6 +41,9 @@ pub struct DispatchTable {
     /// Indices into `functions`.
     pub entries: Vec<usize>,
 }
+
+/// The array, in specialised code, with the value of each part of its program.
+pub const PARTS: &str = "parts";
 
 /// The functions that are looked up by name.
 #[derive(Clone, Copy, Debug)]

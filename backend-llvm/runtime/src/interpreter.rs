@@ -5,13 +5,16 @@
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use kcore::builtin::World;
 use kcore::{SortId, Theory, Value};
 use rustc_hash::FxHashMap;
 
-use crate::{Clock, Code, Effort, Error, Goal, Machine, Observation, Stepping, Supply, digest};
+use crate::specialised::{Library, Loaded};
+use crate::{
+    Clock, Code, Digest, Effort, Error, Goal, Machine, Observation, Specialising, Stepping, Supply, digest,
+};
 
 /// The steps and calls to make in quick code, for each byte of it. That takes about a tenth of the time
 /// that optimising does.
@@ -36,6 +39,8 @@ struct Shared {
     /// Held while quick code, or optimised code, is being compiled.
     compiling: [Mutex<()>; 2],
     spent: AtomicU64,
+    specialising: OnceLock<Specialising>,
+    library: Library,
 }
 
 impl Interpreter {
@@ -49,6 +54,8 @@ impl Interpreter {
             loaded: Mutex::default(),
             compiling: Default::default(),
             spent: AtomicU64::new(0),
+            specialising: OnceLock::new(),
+            library: Library::default(),
         }))
     }
 
@@ -95,6 +102,27 @@ impl Interpreter {
     /// Has every machine use optimised code from its first step, however long that takes to compile.
     pub fn always_optimise(&self) {
         self.spend(u64::MAX);
+    }
+
+    /// Says when code is specialised to a program. Only the first call counts, and only before any run.
+    pub fn specialise(&self, specialising: Specialising) {
+        if *self.0.specialising.get_or_init(|| specialising) == Specialising::Always {
+            self.always_optimise();
+        }
+    }
+
+    pub(crate) fn specialising(&self) -> Specialising {
+        *self.0.specialising.get_or_init(Specialising::default)
+    }
+
+    pub(crate) fn supply(&self) -> &dyn Supply {
+        &*self.0.supply
+    }
+
+    /// The latest code for `subject`. `general` is this interpreter's fused code.
+    pub(crate) fn specialised_to(&self, general: &Code, subject: Digest) -> Option<Arc<Loaded>> {
+        // SAFETY: whoever made the interpreter vouched for its supply, and it keeps its code.
+        unsafe { self.0.library.find(self.supply(), &self.theory().signature, general, subject) }
     }
 
     /// Records steps or calls made in quick code.

@@ -66,7 +66,7 @@ pub struct Stack {
     pub flat: Vec<SymbolId>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Place {
     Slot(Slot),
     Stack(StackId),
@@ -79,7 +79,7 @@ pub enum Place {
 }
 
 /// A map or set of cells with one entry, typically the running thread, taken out and unpacked.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Focus {
     /// False when the map is empty, and then `entry` holds nothing.
     pub present: Slot,
@@ -137,6 +137,12 @@ pub enum Register {
     Fuel,
     /// Whether a test since the focus last moved or stepped has read anything outside it.
     LookedOutside,
+    /// The polls left until fused code next looks for specialised code.
+    Countdown,
+    /// The looks that have failed since the last that did not.
+    Misses,
+    /// The table that it looks in, or null.
+    Entrances,
     /// Just past a stack's last item. It is up to date only outside generated code.
     Top(StackId),
     Bottom(StackId),
@@ -146,7 +152,7 @@ pub enum Register {
 }
 
 impl Register {
-    pub const COUNT: usize = 6 + 4 * MAX_STACKS;
+    pub const COUNT: usize = 9 + 4 * MAX_STACKS;
 
     #[inline]
     pub fn offset(self) -> usize {
@@ -157,10 +163,13 @@ impl Register {
             Register::Caller => 3,
             Register::Fuel => 4,
             Register::LookedOutside => 5,
-            Register::Top(stack) => 6 + 4 * stack.index(),
-            Register::Bottom(stack) => 7 + 4 * stack.index(),
-            Register::Limit(stack) => 8 + 4 * stack.index(),
-            Register::Base(stack) => 9 + 4 * stack.index(),
+            Register::Countdown => 6,
+            Register::Misses => 7,
+            Register::Entrances => 8,
+            Register::Top(stack) => 9 + 4 * stack.index(),
+            Register::Bottom(stack) => 10 + 4 * stack.index(),
+            Register::Limit(stack) => 11 + 4 * stack.index(),
+            Register::Base(stack) => 12 + 4 * stack.index(),
         }
     }
 }

@@ -12,7 +12,7 @@ use object::{
 };
 use rustc_hash::FxHashMap;
 
-use crate::{Entry, Image, Layout, constant, routine};
+use crate::{Entry, Image, Layout, PARTS, constant, routine};
 
 const WORD: usize = size_of::<u64>();
 /// `jmp [rip + 2]` and two bytes of padding, which the address follows.
@@ -38,7 +38,9 @@ pub struct Code {
 
 /// The content of the memory, before it has an address.
 #[derive(Default)]
-struct Linker {
+struct Linker<'g> {
+    /// Where functions are that the image lacks.
+    general: Option<&'g Code>,
     bytes: Vec<u8>,
     symbols: FxHashMap<String, usize>,
     /// The words that hold an offset, to be made an address.
@@ -50,7 +52,21 @@ impl Code {
     ///
     /// `image` was compiled by this version of Kite, from the theory that it will run.
     pub unsafe fn load(image: Image) -> Result<Code, LoadError> {
-        let mut linker = Linker::default();
+        Code::link(image, Linker::default())
+    }
+
+    /// Loads specialised code, whose program has these values.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Code::load`]. `general` is the fused code of that theory, and outlives the result.
+    pub(crate) unsafe fn load_beside(image: Image, general: &Code, parts: &[u64]) -> Result<Code, LoadError> {
+        let mut linker = Linker { general: Some(general), ..Linker::default() };
+        linker.define(PARTS, &parts.iter().flat_map(|word| word.to_le_bytes()).collect::<Vec<_>>());
+        Code::link(image, linker)
+    }
+
+    fn link(image: Image, mut linker: Linker) -> Result<Code, LoadError> {
         for (name, term) in image.units.iter().flat_map(|unit| &unit.constants) {
             if !linker.symbols.contains_key(name) {
                 linker.define(name, &constant::value(term).freeze().into_raw().to_le_bytes());
@@ -82,7 +98,15 @@ impl Code {
     }
 
     pub(crate) fn entry(&self, entry: Entry) -> Option<*const u8> {
-        self.symbols.get(&entry.name()).map(|&offset| self.memory[offset..].as_ptr())
+        self.address(&entry.name()).map(|address| address as *const u8)
+    }
+
+    pub(crate) fn address(&self, name: &str) -> Option<usize> {
+        self.symbols.get(name).map(|&offset| self.memory[offset..].as_ptr() as usize)
+    }
+
+    pub(crate) fn names(&self) -> Vec<String> {
+        self.symbols.keys().cloned().collect()
     }
 
     /// In bytes.
@@ -95,7 +119,7 @@ impl Code {
     }
 }
 
-impl Linker {
+impl Linker<'_> {
     fn append(&mut self, bytes: &[u8], alignment: usize) -> usize {
         let start = self.bytes.len().next_multiple_of(alignment.max(1));
         self.bytes.resize(start, 0);
@@ -126,12 +150,13 @@ impl Linker {
         Ok(sections)
     }
 
-    /// Where a symbol is. One of the runtime's gets a stub.
+    /// Where a symbol is. One of the runtime's, or of the general code's, gets a stub.
     fn find(&mut self, name: &str) -> Result<usize, LoadError> {
         if let Some(&offset) = self.symbols.get(name) {
             return Ok(offset);
         }
-        let address = routine::address(name).ok_or_else(|| LoadError::Missing(name.to_owned()))?;
+        let address = routine::address(name).or_else(|| self.general?.address(name));
+        let address = address.ok_or_else(|| LoadError::Missing(name.to_owned()))?;
         Ok(self.define(name, &[STUB, (address as u64).to_le_bytes()].concat()))
     }
 

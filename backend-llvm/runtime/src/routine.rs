@@ -14,28 +14,28 @@ type Borrowed = ManuallyDrop<Value>;
 
 /// Where a builtin is called, and what it is to do beyond its own work.
 #[derive(Clone, Copy)]
-pub struct Site {
+pub struct CallSite {
     pub symbol: SymbolId,
     pub rule: RuleId,
     /// A bit for each argument that the builtin only reads, and that is to be released afterwards.
     pub released: u16,
 }
 
-impl Site {
+impl CallSite {
     const SYMBOL_BITS: u32 = SymbolId::LIMIT.ilog2();
 
     pub fn pack(self) -> u64 {
         u64::from(self.rule.0) << 32
-            | u64::from(self.released) << Site::SYMBOL_BITS
+            | u64::from(self.released) << CallSite::SYMBOL_BITS
             | u64::from(self.symbol.0)
     }
 
-    fn unpack(word: u64) -> Site {
+    fn unpack(word: u64) -> CallSite {
         let symbol = SymbolId(word as u32 % SymbolId::LIMIT as u32);
-        Site {
+        CallSite {
             symbol,
             rule: RuleId((word >> 32) as u32),
-            released: (word as u32 >> Site::SYMBOL_BITS) as u16,
+            released: (word as u32 >> CallSite::SYMBOL_BITS) as u16,
         }
     }
 }
@@ -132,9 +132,9 @@ routines! { host;
     Release(value: Value) => drop(value);
     Equal(a: Borrowed, b: Borrowed) Pure => a == b;
     Less(a: Borrowed, b: Borrowed) Pure => a.as_int() < b.as_int();
-    /// Takes a packed [`Site`], and as many arguments as its symbol has.
+    /// Takes a packed [`CallSite`], and as many arguments as its symbol has.
     Builtin(site: u64, arguments: *mut Value) => {
-        let Site { symbol, rule, mut released } = Site::unpack(site);
+        let CallSite { symbol, rule, mut released } = CallSite::unpack(site);
         let arity = host.theory.signature.symbols[symbol].arguments.len();
         let result = host.builtin(symbol, rule, std::slice::from_raw_parts_mut(arguments, arity));
         while released != 0 {
@@ -148,6 +148,10 @@ routines! { host;
     TooDeep(symbol: u32, arguments: *const Value) => fail(host, Cause::TooDeep, SymbolId(symbol), arguments);
     /// The address of better code for the function, or null.
     Upgrade(symbol: u32) => host.upgrade.as_mut().map_or(0, |upgrade| upgrade.address(SymbolId(symbol)));
+    /// A poll has found no entrance. This gives the address of specialised code, or null.
+    Visit(subject: u64, counter: u64) => {
+        host.watcher.as_mut().map_or(0, |watcher| watcher.visit(&mut host.store, subject, counter))
+    };
     /// This rule is about to apply.
     Observe(rule: u32) => host.observation.iter_mut().for_each(|seen| seen.record(&host.theory, RuleId(rule)));
     /// Whether a rule with a breakpoint has applied.

@@ -11,6 +11,7 @@ use kcore::builtin::{Context, Undefined, World};
 use kcore::value::Heap;
 use kcore::{RuleId, Signature, SymbolId, Theory, Value};
 
+use crate::specialised::Watcher;
 use crate::store::Store;
 use crate::successors::{Successor, Successors};
 use crate::{Cause, Code, Entry, Failure, Observation, Register, Schedule, Upgrade};
@@ -37,6 +38,7 @@ pub(crate) struct Host {
     pub store: Store,
     pub answers: Vec<Value>,
     pub upgrade: Option<Upgrade>,
+    pub watcher: Option<Watcher>,
     pub observation: Option<Observation>,
     pub successors: Successors,
     pub world: World,
@@ -67,6 +69,7 @@ impl State {
             answers: Vec::new(),
             successors: Successors::default(),
             upgrade: None,
+            watcher: None,
             observation: None,
             world,
             escape: std::ptr::null(),
@@ -80,6 +83,16 @@ impl State {
 
     pub fn upgrade(&mut self) -> &mut Option<Upgrade> {
         &mut self.host.upgrade
+    }
+
+    /// Has the fused code that is about to run look for specialised code.
+    pub(crate) fn watch(&mut self, make: impl FnOnce() -> Watcher) {
+        self.host.watcher.get_or_insert_with(make).begin(&mut self.host.store);
+    }
+
+    /// Tells the watcher that no rule applies.
+    pub(crate) fn end_watch(&mut self) {
+        self.host.watcher.iter_mut().for_each(Watcher::end);
     }
 
     /// Where observed code records its rules.

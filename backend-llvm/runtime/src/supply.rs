@@ -3,7 +3,7 @@
 use kcore::{Diagnostic, Query, SymbolId};
 use serde::Serialize;
 
-use crate::Image;
+use crate::{Digest, Image, Profile, Specialisation};
 
 /// The images of one theory.
 pub trait Supply: Send + Sync {
@@ -11,6 +11,11 @@ pub trait Supply: Send + Sync {
     fn find(&self, goal: Goal, effort: Effort) -> Option<Image>;
     /// One that is not, however long it takes.
     fn make(&self, goal: Goal, effort: Effort) -> Result<Image, Diagnostic>;
+    /// The name of the latest code that has been specialised to a program with this part.
+    fn specialised_to(&self, subject: Digest) -> Option<Digest>;
+    fn specialisation(&self, name: Digest) -> Option<Specialisation>;
+    /// Has code specialised to a profile, if it can. Unless it `waits`, that goes on in the background.
+    fn specialise(&self, profile: Profile, waits: bool);
 }
 
 /// What an image is for.

@@ -7,7 +7,7 @@ use inkwell::IntPredicate::{self, SGE, SGT, SLE, SLT, UGE, UGT, ULE, ULT};
 use inkwell::values::InstructionOpcode as Opcode;
 use kcore::builtin::Passing;
 use kcore::{Hook, Value};
-use kite_runtime::{Representation, Routine, Site, Wide};
+use kite_runtime::{CallSite, Representation, Routine, Wide};
 
 use super::builder::{Block, Int, Odds};
 use super::{Effort, Emitter};
@@ -27,7 +27,7 @@ impl<'c> Emitter<'c, '_> {
         let &Op::Builtin { symbol, hook, rule, ref arguments, released, speculative, on_bytes } = op else {
             unreachable!("the caller has matched it")
         };
-        let site = Site { symbol, rule, released };
+        let site = CallSite { symbol, rule, released };
         let slow = if speculative { self.bail().into() } else { OnceCell::new() };
         let are_small = arguments.iter().all(|&argument| self.function.vars[argument].small);
         let (b, fast) = (&self.b, Fast { emitter: self, slow, are_small });
@@ -77,7 +77,7 @@ impl<'c> Emitter<'c, '_> {
         integer
     }
 
-    fn general(&self, hook: Hook, mut site: Site, arguments: &[Var], result: Var) -> Int<'c> {
+    fn general(&self, hook: Hook, mut site: CallSite, arguments: &[Var], result: Var) -> Int<'c> {
         for (index, (&argument, &passing)) in arguments.iter().zip(hook.parameters()).enumerate() {
             if passing == Passing::Read && self.representation(argument) != Representation::Value {
                 site.released |= 1 << index;

@@ -7,6 +7,9 @@ use kcore::value::layout::{self, HEAD_SHIFT, TAG_IMMEDIATE};
 use kcore::{Id, SymbolId};
 use kite_runtime::Routine;
 
+use kite_runtime::{ENTRANCE_BITS, ENTRANCE_WORDS, Register, SPREAD};
+
+use super::WORD;
 use super::builder::{Block, Int, Odds, result_of};
 use super::{Effort, Emitter};
 use crate::ir::{BlockId, Case, Comparison, Exit, FunctionId, Var};
@@ -47,6 +50,9 @@ impl<'c> Emitter<'c, '_> {
                 self.jump_through(*switch, self.shifted_head(self.get(*on)), tops)
             }
             Exit::Decode { rule, byte, tops } => self.jump_through(*rule, b.shl(self.get(*byte), 2), tops),
+            Exit::Enter { address, tops } => {
+                self.tail(b.call_sibling(self.get(*address), &self.with_state(tops)))
+            }
             Exit::Bail => b.jump(self.bail()),
             Exit::Fail(routine, symbol, arguments) => {
                 let arguments: Vec<Int> = arguments.iter().map(|&argument| self.boxed(argument)).collect();
@@ -59,6 +65,18 @@ impl<'c> Emitter<'c, '_> {
     fn jump_through(&self, table: NodeId, offset: Int<'c>, tops: &[Var]) {
         let entry = self.b.add(self.external(&crate::compile::table_name(table)), offset);
         self.tail(self.b.call_sibling(self.b.load(entry, 0), &self.with_state(tops)));
+    }
+
+    pub fn entrance(&self, subject: Int<'c>, counter: Int<'c>) -> Int<'c> {
+        let (b, table) = (&self.b, self.register(Register::Entrances));
+        let look_up = || {
+            let spread = b.lshr(b.mul(subject, SPREAD), u64::from(u64::BITS - ENTRANCE_BITS));
+            let index = b.and(b.add(spread, b.lshr(counter, 1)), (1 << ENTRANCE_BITS) - 1);
+            let entry = b.add(table, b.mul(index, ENTRANCE_WORDS as u64 * WORD as u64));
+            let differences = b.or(b.xor(b.load(entry, 0), subject), b.xor(b.load(entry, WORD), counter));
+            b.choose(b.eq(differences, 0), Odds::Likely, || b.load(entry, 2 * WORD), || b.word(0))
+        };
+        b.choose(b.ne(table, 0), Odds::Likely, look_up, || b.word(0))
     }
 
     fn tail(&self, call: CallSiteValue<'c>) {

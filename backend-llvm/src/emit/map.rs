@@ -5,11 +5,11 @@ use kite_runtime::Routine;
 
 use super::builder::{Block, Int, Odds};
 use super::memory::field;
-use super::{Effort, Emitter, WORD};
+use super::{Emitter, WORD};
 
 impl<'c> Emitter<'c, '_> {
     pub fn collection_routine(&self, routine: Routine, arguments: &[Int<'c>]) -> Int<'c> {
-        if self.effort == Effort::Quick || !matches!(routine, Routine::Lookup | Routine::Update) {
+        if self.saves_room() || !matches!(routine, Routine::Lookup | Routine::Update) {
             return self.routine(routine, arguments);
         }
         let (b, general, map) = (&self.b, self.b.block(), arguments[0]);

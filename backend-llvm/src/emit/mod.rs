@@ -245,6 +245,10 @@ impl<'c> Emitter<'c, '_> {
                 self.type_of(result).const_int_arbitrary_precision(&[bits.as_words(), &[0]].concat())
             }
             Op::Constant(Constant::Pooled(term)) => self.pooled(term),
+            Op::Constant(Constant::Part(part)) => {
+                b.load(self.external(kite_runtime::PARTS), part.0 as isize * WORD)
+            }
+            Op::Entrance([subject, counter]) => self.entrance(self.get(*subject), self.get(*counter)),
             Op::Load(address) => {
                 let (address, offset) = self.address(*address);
                 b.load_bits(self.type_of(result).get_bit_width(), address, offset)

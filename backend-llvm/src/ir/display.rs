@@ -75,6 +75,8 @@ impl Names<'_> {
             Op::Constant(Constant::Pooled(term)) => {
                 format!("constant {}", kcore::print::term(self.0, term, &Default::default()))
             }
+            Op::Constant(Constant::Part(part)) => format!("part {}", part.0),
+            Op::Entrance(site) => format!("entrance({})", list(site)),
             Op::Load(address) => address.to_string(),
             Op::Adopt(var) => format!("adopt {var}"),
             Op::Store(address, var) => format!("{address} <- {var}"),
@@ -136,6 +138,7 @@ impl Names<'_> {
             }
             Exit::Dispatch { switch, on, tops } => format!("dispatch {on} at {}({})", switch.0, list(tops)),
             Exit::Decode { rule, byte, tops } => format!("decode {byte} at {}({})", rule.0, list(tops)),
+            Exit::Enter { address, tops } => format!("enter {address}({})", list(tops)),
             Exit::Bail => "bail".to_owned(),
             Exit::Fail(routine, symbol, arguments) => {
                 format!("{routine:?} {}({})", self.symbol(*symbol), list(arguments))

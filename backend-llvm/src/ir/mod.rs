@@ -14,7 +14,7 @@ use dashu_int::UBig;
 use kcore::builtin::Passing;
 use kcore::matching::NodeId;
 use kcore::{Hook, RuleId, SymbolId, Table, Term, id};
-use kite_runtime::{Representation, Routine};
+use kite_runtime::{PartId, Representation, Routine};
 use serde::Serialize;
 
 id!(pub Var);
@@ -35,8 +35,12 @@ pub enum FunctionId {
     Piece(NodeId),
     /// The rule at a node that decodes a byte, for one value of it, fused with the steps that follow.
     Handler(NodeId, u8),
-    /// Where those handlers bail out to.
+    /// Where speculative code that starts at a node bails out to.
     Fallback(NodeId),
+    /// Steps that are specialised to a program, from one place in it on.
+    Segment(u32),
+    /// Goes on with the segment for the place that a run is at, if there is one.
+    Enter,
     /// Refills the stacks and starts the step again.
     Refill,
     /// Counts a step, and starts the next.
@@ -59,6 +63,8 @@ impl FunctionId {
             FunctionId::Handler(node, byte) => format!("handler.{}.{byte}", node.0),
             FunctionId::Fallback(node) => format!("fallback.{}", node.0),
             FunctionId::Choice(level, node) => format!("choice.{level}.{}", node.0),
+            FunctionId::Segment(number) => format!("segment.{number}"),
+            FunctionId::Enter => "enter".to_owned(),
             FunctionId::Refill => "refill".to_owned(),
             FunctionId::EndStep => "end_step".to_owned(),
             FunctionId::Run => kite_runtime::Entry::Run.name(),
@@ -108,6 +114,8 @@ pub enum Constant {
     Bits(UBig),
     /// Built when the code is loaded, and immortal.
     Pooled(Term),
+    /// The same, for a part of the program that the code is specialised to.
+    Part(PartId),
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -185,6 +193,8 @@ pub enum Op {
     Guard(Comparison, [Var; 2]),
     /// Bails out unless the integer is small, and gives it back.
     Small(Var),
+    /// The address that the table of entrances has for the words of a subject and a counter, or null.
+    Entrance([Var; 2]),
     Routine(Routine, Vec<Var>),
     Retain(Var),
     Release(Var),
@@ -259,6 +269,11 @@ pub enum Exit {
         byte: Var,
         tops: Vec<Var>,
     },
+    /// Tail-calls a [`FunctionId::Segment`].
+    Enter {
+        address: Var,
+        tops: Vec<Var>,
+    },
     /// See [`Function::fallback`].
     Bail,
     /// Reports, through [`Routine::NoMatch`] or [`Routine::TooDeep`], a call that has no value.
@@ -302,7 +317,7 @@ impl Op {
             Op::Field { of, .. } | Op::FieldAddress { of, .. } => vec![(*of, Use::Borrow)],
             Op::LoadBits { bytes, start, .. } => all(&[*bytes, *start], Use::Borrow),
             Op::StoreBits { bytes, start, bits } => some(&[*bytes, *start, *bits], |index| index == 0),
-            Op::Guard(_, operands) => all(operands, Use::Borrow),
+            Op::Guard(_, operands) | Op::Entrance(operands) => all(operands, Use::Borrow),
             Op::Release(var) | Op::Dismantle { node: var, .. } => vec![(*var, Use::Consume)],
             Op::Construct { fields: vars, .. } | Op::Call { arguments: vars, .. } => all(vars, Use::Consume),
             Op::CallAt { address, arguments } => {
@@ -338,7 +353,9 @@ impl Exit {
             Exit::If { operands, .. } => all(operands, Use::Borrow),
             Exit::Switch { on, .. } | Exit::Select { on, .. } => vec![(*on, Use::Borrow)],
             Exit::Return(var) => vec![(*var, Use::Consume)],
-            Exit::Dispatch { on, tops, .. } | Exit::Decode { byte: on, tops, .. } => {
+            Exit::Dispatch { on, tops, .. }
+            | Exit::Decode { byte: on, tops, .. }
+            | Exit::Enter { address: on, tops } => {
                 [all(tops, Use::Borrow), vec![(*on, Use::Borrow)]].concat()
             }
             Exit::Fail(_, _, arguments) => all(arguments, Use::Borrow),

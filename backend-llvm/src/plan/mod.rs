@@ -4,6 +4,7 @@
 mod choices;
 mod layout;
 mod pieces;
+mod watch;
 
 use kcore::matching::{Heads, Node, Selector, SortHeads, Test, Tree};
 use kcore::{Diagnostic, Domain, Hook, RuleId, RuleKind, SortId, SymbolId, SymbolKind, Table, Term, Theory};
@@ -13,6 +14,7 @@ use rustc_hash::FxHashMap;
 
 pub use choices::Choices;
 pub use pieces::{Fact, Pieces};
+pub use watch::{Control, Fetch, Watch};
 
 use crate::translate::Precomputed;
 
@@ -50,6 +52,7 @@ pub struct Equations {
 pub struct Steps {
     pub tree: Tree,
     pub pieces: Pieces,
+    pub watch: Watch,
 }
 
 impl<'t> Plan<'t> {
@@ -99,7 +102,13 @@ impl<'t> Plan<'t> {
     pub fn steps(&mut self) -> Result<Steps, Diagnostic> {
         let tree = Tree::steps(self.theory, &self.heads, self.layout.focus().map(|focus| focus.others.sort))?;
         self.reach(self.called_in(&tree))?;
-        Ok(Steps { pieces: Pieces::of(&tree, |right| self.decoded_byte(right)), tree })
+        let fetch = self.fetch(&tree);
+        let pieces = Pieces::of(&tree, fetch.map(|fetch| fetch.node), |right| self.decoded_byte(right));
+        let watch = match fetch {
+            Some(fetch) if pieces.starts.contains_key(&fetch.node) => Watch::Fetch(fetch),
+            _ => self.control().filter(|_| pieces.decoders.is_empty()).map_or(Watch::Nothing, Watch::Top),
+        };
+        Ok(Steps { tree, pieces, watch })
     }
 
     /// A byte that `term` is sure to read from a byte string, and to pass to a function with many equations.

@@ -30,7 +30,8 @@ pub struct Pieces {
 }
 
 impl Pieces {
-    pub fn of(tree: &Tree, decoded_byte: impl Fn(&Term) -> Option<Term>) -> Pieces {
+    /// A piece starts at `fetch`, unless that is in a loop.
+    pub fn of(tree: &Tree, fetch: Option<NodeId>, decoded_byte: impl Fn(&Term) -> Option<Term>) -> Pieces {
         let fail = NodeId::new(0);
         let decoders = tree.nodes.iter().filter_map(|(id, node)| match node {
             Node::Apply { right, .. } => Some((id, decoded_byte(right)?)),
@@ -38,6 +39,7 @@ impl Pieces {
         });
         let mut cutter = Cutter {
             tree,
+            fetch,
             facts: tree.nodes.ids().map(|_| None).collect(),
             cuts: vec![tree.root, fail],
             tables: Vec::new(),
@@ -70,6 +72,7 @@ impl Pieces {
 
 struct Cutter<'t> {
     tree: &'t Tree,
+    fetch: Option<NodeId>,
     facts: Table<NodeId, Option<Vec<Fact>>>,
     cuts: Vec<NodeId>,
     tables: Vec<NodeId>,
@@ -83,6 +86,7 @@ impl Cutter<'_> {
         while node != end {
             self.facts[node] = Some(facts.clone());
             let cuts = self.cuts.len();
+            self.cuts.extend(self.fetch.filter(|&fetch| fetch == node));
             let (inside, otherwise) = self.alternative(node, facts);
             rules += inside;
             // What follows pieces is a piece too, or each of them would hold a copy.

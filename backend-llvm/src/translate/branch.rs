@@ -99,6 +99,11 @@ impl Translator<'_> {
     }
 
     pub fn split(&mut self, on: Partial, heads: &Heads) -> Outcome {
+        if let Form::Below { base, bound, holds } = *self.form(on)
+            && let Some(truth @ (SymbolId::TRUE | SymbolId::FALSE)) = heads.single()
+        {
+            return self.test_below(base, bound, holds == (truth == SymbolId::TRUE));
+        }
         let mut edges = self.switch(on, [heads]).into_iter().map(Vec::from_iter);
         (edges.next().unwrap_or_default(), edges.next().unwrap_or_default())
     }
@@ -123,7 +128,8 @@ impl Translator<'_> {
     fn test_equality(&mut self, a: Partial, b: Partial) -> Outcome {
         let (heads_a, heads_b) = (self.heads(a), self.heads(b));
         let (is_ground_a, is_ground_b) = (self.ground(a).is_some(), self.ground(b).is_some());
-        if a == b || heads_a.is_disjoint(&heads_b) {
+        let are_parts = matches!((self.form(a), self.form(b)), (Form::Part(_), Form::Part(_)));
+        if a == b || are_parts || heads_a.is_disjoint(&heads_b) {
             return self.decided(a == b);
         }
         for (known, other) in [(a, b), (b, a)] {

@@ -34,8 +34,11 @@ impl<'p> Translator<'p> {
         let equations = &self.plan.functions[&symbol];
         let scope = Scope::new(&equations.tree, arguments, rule);
         let depth = self.inlined.len();
-        let limit =
-            if self.size > CROWDED { TRIVIAL_COST } else { TRIVIAL_COST.max(INLINE_COST >> (depth / 2)) };
+        let limit = if self.stretch() > CROWDED {
+            TRIVIAL_COST
+        } else {
+            TRIVIAL_COST.max(INLINE_COST >> (depth / 2))
+        };
         let is_plain = !equations.calls_itself && depth < INLINE_DEPTH && !self.inlined.contains(&symbol);
         if is_plain && self.cost(&scope, equations.tree.root, limit, |_| false).is_some()
             || self.unrolls(&scope)

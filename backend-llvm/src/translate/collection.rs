@@ -1,9 +1,10 @@
 //! Builds maps, sets and lists. A right side mostly puts back what the left side took out, so the
 //! collection is updated where it changed, and otherwise left alone.
 
-use kcore::{Domain, Hook, SymbolId, Term};
+use kcore::{Domain, Hook, Literal, SymbolId, Term};
 use kite_runtime::Routine;
 
+use super::knowledge::Held;
 use super::partial::Form;
 use super::{Partial, Paths, Scope, Translator};
 
@@ -100,7 +101,7 @@ impl<'p> Translator<'p> {
         }
         for (key, value) in taken.iter_mut().filter(|(key, _)| keys.contains(key)) {
             *value = self.zero();
-            map = self.update(map, *key, *value);
+            map = self.update_now(map, *key, *value);
         }
         Some((
             term,
@@ -193,7 +194,39 @@ impl<'p> Translator<'p> {
         })
     }
 
+    /// Whether specialised code can tell `key` from every other such key.
+    pub fn is_fixed_key(&self, key: Partial) -> bool {
+        self.program.is_some()
+            && matches!(self.form(key), Form::Literal(Literal::Int(_) | Literal::Token { .. }))
+    }
+
+    /// Under a fixed key, the entry is kept in a variable until the whole map is needed.
     pub fn update(&mut self, map: Partial, key: Partial, value: Partial) -> Partial {
+        if !self.is_fixed_key(key) {
+            return self.update_now(map, key, value);
+        }
+        let map = self.without_update(map, key);
+        self.partial(Form::Updated { map, key, value })
+    }
+
+    /// `map` less its update of `key`, unless that has been made already.
+    fn without_update(&mut self, map: Partial, key: Partial) -> Partial {
+        match *self.form(map) {
+            _ if self.is_built(map) => map,
+            Form::Updated { map, key: other, .. } if other == key => map,
+            Form::Updated { map, key: other, value } => {
+                let map = self.without_update(map, key);
+                self.partial(Form::Updated { map, key: other, value })
+            }
+            _ => map,
+        }
+    }
+
+    pub fn is_built(&self, partial: Partial) -> bool {
+        self.known.vars.contains_key(&(partial, Held::Boxed))
+    }
+
+    pub fn update_now(&mut self, map: Partial, key: Partial, value: Partial) -> Partial {
         let (arguments, heads) = ([self.boxed(map), self.boxed(key), self.boxed(value)], self.heads(map));
         let var = self.routine(Routine::Update, &arguments, &heads);
         self.dynamic(var, &heads)

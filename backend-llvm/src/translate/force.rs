@@ -103,6 +103,21 @@ impl Translator<'_> {
         match self.form(partial).clone() {
             Form::Dynamic(_) | Form::Slot(_) | Form::Literal(_) => self.boxed(partial),
             Form::Node(symbol, fields) => self.construct(symbol, &fields),
+            Form::Part(part) => {
+                self.escaped.push(part);
+                self.uncounted(value, Op::Constant(Constant::Part(part)))
+            }
+            Form::Updated { map, key, value } => {
+                let updated = self.update_now(map, key, value);
+                self.boxed(updated)
+            }
+            Form::Offset { symbol, base, amount } => self.add_offset(symbol, base, amount),
+            Form::Below { base, bound, holds } => {
+                let outcome = self.test_below(base, bound, holds);
+                let paths = self.booleans(outcome);
+                let truth = self.join(paths, value).expect("a test passes or fails");
+                self.boxed(truth)
+            }
             Form::Field { of, index, arity, .. } => {
                 let op = match *self.form(of) {
                     Form::Item(at) if self.flat_symbol(of, at.stack).is_some() => {

@@ -4,40 +4,83 @@
 //! its 256 values. A handler fuses the steps from that rule round to the next decoding, and jumps straight to
 //! the next handler. It is speculative: whatever does not lead there is left to the general code.
 
+use std::cell::RefCell;
+
 use kcore::matching::{Node, NodeId};
 use kcore::{Literal, SymbolId, Term};
-use kite_runtime::{Representation, Routine};
+use kite_runtime::{Place, Representation, Routine, Slot};
+use rustc_hash::FxHashMap;
 
 use super::partial::Form;
 use super::step::{State, Stepper};
 use super::{Partial, Scope, Stepping, Translator};
 use crate::ir::{Comparison, Exit, Function, FunctionId, Op};
-use crate::plan::{Fact, Plan, Steps};
+use crate::plan::{Fact, Plan, Steps, Watch};
 
 /// A handler with more instructions than this is given up.
 pub const LARGEST_HANDLER: usize = 1000;
 /// The most steps on one path through a handler.
 pub const LONGEST_HANDLER: usize = 40;
+/// One with more than this is not copied into specialised code.
+const LIGHT_HANDLER: usize = 300;
 
+/// What the handler for a byte is like.
+#[derive(Clone, Copy)]
+pub struct Habit {
+    pub is_light: bool,
+    /// Whether it may jump, and may not.
+    pub is_conditional: bool,
+}
+
+/// Those of one rule, which are found when first asked for.
+#[derive(Default)]
+pub struct Habits(RefCell<FxHashMap<u8, Habit>>);
+
+impl Habits {
+    pub fn of(&self, plan: &Plan, steps: &Steps, node: NodeId, byte: u8) -> Habit {
+        *self.0.borrow_mut().entry(byte).or_insert_with(|| {
+            let (function, jumps) = attempt(plan, steps, node, byte, false);
+            let is_light = function.is_some_and(|function| function.size() <= LIGHT_HANDLER);
+            Habit { is_light, is_conditional: jumps.contains(&true) && jumps.contains(&false) }
+        })
+    }
+}
+
+/// Only a handler that may jump polls, which is enough to come to every loop.
 pub fn handler<'p>(plan: &'p Plan<'p>, steps: &'p Steps, node: NodeId, byte: u8) -> Function {
-    let start = || {
-        let mut out = Translator::new(plan, FunctionId::Handler(node, byte), Representation::Raw);
-        out.is_alone = true;
-        let tops = out.top_parameters();
-        (out, tops)
+    let function = match attempt(plan, steps, node, byte, false) {
+        (_, jumps) if jumps.contains(&true) => attempt(plan, steps, node, byte, true).0,
+        (function, _) => function,
     };
-    let (mut out, tops) = start();
+    function.unwrap_or_else(|| {
+        let mut out = Translator::new(plan, FunctionId::Handler(node, byte), Representation::Raw);
+        let tops = out.top_parameters();
+        out.continue_at(FunctionId::Piece(node), &tops);
+        out.finish()
+    })
+}
+
+/// The handler, unless it is given up, and whether each of its paths jumps.
+fn attempt<'p>(
+    plan: &'p Plan<'p>,
+    steps: &'p Steps,
+    node: NodeId,
+    byte: u8,
+    polls: bool,
+) -> (Option<Function>, Vec<bool>) {
+    let mut out = Translator::new(plan, FunctionId::Handler(node, byte), Representation::Raw);
+    out.is_alone = true;
+    let tops = out.top_parameters();
     out.speculate(FunctionId::Fallback(node));
-    let mut stepper = Stepper { out: &mut out, steps, stepping: Stepping::Fused, controls: Vec::new() };
+    let mut stepper = Stepper { polls, ..Stepper::new(&mut out, steps, Stepping::Fused) };
     if let (state, Some(scope)) = stepper.assume(node, tops.clone()) {
         stepper.apply_for(node, byte, state, scope);
     }
-    if out.size <= LARGEST_HANDLER && out.conclude(|exit| matches!(exit, Exit::Decode { .. }), &tops) {
-        return out.finish();
-    }
-    let (mut out, tops) = start();
-    out.continue_at(FunctionId::Piece(node), &tops);
-    out.finish()
+    let jumps = stepper.jumps;
+    let decodes =
+        |exit: &Exit| matches!(exit, Exit::Decode { .. } | Exit::TailCall { callee: FunctionId::Enter, .. });
+    let is_kept = out.size <= LARGEST_HANDLER && out.conclude(decodes, &tops);
+    (is_kept.then(|| out.finish()), jumps)
 }
 
 /// Tries again if the stacks were short of items or of room, and otherwise takes the step in general code.
@@ -98,12 +141,40 @@ impl<'p> Stepper<'_, 'p> {
     }
 
     /// Writes the state, and goes on with the handler for the byte that the rule at `node` decodes.
-    pub fn decode(&mut self, node: NodeId, state: &State, scope: &mut Scope<'p>) {
-        let Node::Apply { rule, .. } = self.steps.tree.nodes[node] else { return };
-        scope.rule = rule;
-        let Some(byte) = self.out.value(&self.steps.pieces.decoders[&node], scope) else { return };
+    pub fn decode(&mut self, node: NodeId, state: &State, scope: &mut Scope<'p>, polls: bool) {
+        let Some(byte) = self.decoded(node, scope) else { return };
+        if let Watch::Fetch(fetch) = self.steps.watch {
+            let counter = self.out.content(state, &Place::Slot(fetch.counter));
+            self.jumps.push(counter.is_none_or(|counter| !self.out.is_near(counter, fetch.counter)));
+        }
         let byte = self.out.boxed(byte);
-        let tops = self.out.write_back(state).values().copied().collect();
-        self.out.exit(Exit::Decode { rule: node, byte, tops });
+        let tops = self.out.write_back(state);
+        if polls {
+            self.out.poll(&tops);
+        }
+        self.out.exit(Exit::Decode { rule: node, byte, tops: tops.values().copied().collect() });
+    }
+
+    fn decoded(&mut self, node: NodeId, scope: &mut Scope<'p>) -> Option<Partial> {
+        let Node::Apply { rule, .. } = self.steps.tree.nodes[node] else { return None };
+        scope.rule = rule;
+        self.out.value(self.steps.pieces.decoders.get(&node)?, scope)
+    }
+
+    /// The byte that the rule at `node` decodes in specialised code.
+    pub fn known_byte(&mut self, node: NodeId, scope: &mut Scope<'p>) -> Option<u8> {
+        let byte = self.decoded(node, scope)?;
+        let Form::Literal(Literal::Int(byte)) = self.out.form(byte) else { return None };
+        byte.try_into().ok()
+    }
+}
+
+impl Translator<'_> {
+    /// Whether `value` is what `slot` holds, plus constants.
+    fn is_near(&self, value: Partial, slot: Slot) -> bool {
+        match self.sums.get(&value) {
+            Some(&[a, b]) => matches!(self.form(b), Form::Literal(_)) && self.is_near(a, slot),
+            None => *self.form(value) == Form::Slot(slot),
+        }
     }
 }

@@ -5,6 +5,7 @@ use kcore::matching::Heads;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Partial;
+use super::offset::{self, Bounds};
 use crate::ir::{Comparison, Var};
 
 /// The ways in which a variable can hold a value.
@@ -34,6 +35,8 @@ pub struct Knowledge {
     pub results: FxHashMap<(SymbolId, Vec<Partial>), Partial>,
     /// The outcomes of comparisons.
     pub compared: FxHashMap<(Comparison, [Partial; 2]), bool>,
+    /// What tests against constants have shown of integer cells.
+    pub bounds: FxHashMap<Partial, Bounds>,
     /// Whether speculative code has changed nothing and owns nothing.
     pub can_bail: bool,
 }
@@ -54,6 +57,9 @@ impl Knowledge {
         self.present.retain(|lookup| other.present.contains(lookup));
         self.results.retain(|call, result| other.results.get(call) == Some(result));
         self.compared.retain(|test, outcome| other.compared.get(test) == Some(outcome));
+        self.bounds.retain(|cell, bounds| {
+            other.bounds.get(cell).map(|&more| *bounds = offset::meet(*bounds, more)).is_some()
+        });
         self.can_bail &= other.can_bail;
         self.captured |= other.captured;
         self

@@ -13,9 +13,14 @@ mod force;
 mod function;
 mod handler;
 mod knowledge;
+mod offset;
 mod partial;
 mod places;
+mod poll;
 mod precompute;
+mod program;
+mod region;
+mod segment;
 mod speculation;
 mod step;
 mod successors;
@@ -25,13 +30,15 @@ mod write_back;
 
 use kcore::matching::{EntryId, Heads, Tree};
 use kcore::{RuleId, SymbolId, Table};
-use kite_runtime::{Register, Representation, Routine};
+use kite_runtime::{PartId, Register, Representation, Routine, Slot};
 use rustc_hash::FxHashMap;
 
 pub use function::{equations, host_call, query};
-pub use handler::{fallback, handler};
+pub use handler::{Habits, fallback, handler};
 pub use kite_runtime::Stepping;
+pub use poll::enter;
 pub use precompute::Precomputed;
+pub use region::specialise;
 pub use step::{end_step, piece, refill, run};
 pub use successors::{choice, successors};
 
@@ -40,7 +47,8 @@ use crate::ir::{
 };
 use crate::plan::Plan;
 use knowledge::Knowledge;
-use partial::{Partial, Partials};
+use partial::{Depth, Partial, Partials};
+use program::KnownProgram;
 
 /// Writes one function.
 struct Translator<'p> {
@@ -62,6 +70,15 @@ struct Translator<'p> {
     speculation: speculation::Speculation,
     /// The calls that are left, if this only works out the value of one.
     fuel: Option<usize>,
+    /// The program, if the code is specialised to one.
+    program: Option<&'p KnownProgram<'p>>,
+    /// What a code cell holds, if the program is in one.
+    code: Option<(Partial, PartId)>,
+    /// What some slots, and some items of a stack, are known to hold at the start.
+    origins: FxHashMap<Slot, Partial>,
+    items: FxHashMap<Depth, Partial>,
+    /// The parts that have been needed as values.
+    escaped: Vec<PartId>,
 }
 
 /// A block that is still open, with what holds at its end.
@@ -74,6 +91,7 @@ struct Edge {
 type Paths = Vec<(Edge, Partial)>;
 
 /// What the occurrences of one run of a tree stand for.
+#[derive(Clone)]
 struct Scope<'p> {
     tree: &'p Tree,
     subjects: Vec<Partial>,
@@ -94,7 +112,7 @@ impl<'p> Translator<'p> {
         let mut function =
             Function { id, result, vars: Table::default(), blocks: Table::default(), fallback: None };
         let block = function.blocks.push(Block::default());
-        let (partials, known, sums, speculation) = Default::default();
+        let (partials, known, sums, speculation, origins, items) = Default::default();
         Translator {
             plan,
             function,
@@ -108,6 +126,11 @@ impl<'p> Translator<'p> {
             sums,
             speculation,
             fuel: None,
+            program: None,
+            code: None,
+            origins,
+            items,
+            escaped: Vec::new(),
         }
     }
 

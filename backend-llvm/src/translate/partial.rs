@@ -2,7 +2,7 @@
 
 use kcore::matching::Heads;
 use kcore::{Literal, SortId, SymbolId, Table, Term, id};
-use kite_runtime::{Slot, StackId};
+use kite_runtime::{PartId, Slot, StackId};
 use rustc_hash::FxHashMap;
 
 use super::Translator;
@@ -67,6 +67,26 @@ pub enum Form {
         bits: Partial,
         length: u32,
     },
+    /// A part of the program that is neither a short literal nor a constant.
+    Part(PartId),
+    /// A map with a known key's entry replaced or added.
+    Updated {
+        map: Partial,
+        key: Partial,
+        value: Partial,
+    },
+    /// An integer cell plus a constant, which the builtin `symbol` can work out.
+    Offset {
+        symbol: SymbolId,
+        base: Partial,
+        amount: i64,
+    },
+    /// Whether an integer cell is less than `bound`, or the opposite unless it `holds`.
+    Below {
+        base: Partial,
+        bound: i64,
+        holds: bool,
+    },
     /// See [`kite_runtime::Focus`].
     Focused {
         present: Partial,
@@ -95,6 +115,7 @@ impl Translator<'_> {
                 (
                     Form::Middle { list: whole, .. }
                     | Form::Without { collection: whole, .. }
+                    | Form::Updated { map: whole, .. }
                     | Form::Focused { others: whole, .. },
                     _,
                 ),
@@ -118,6 +139,9 @@ impl Translator<'_> {
             Form::Item(at) => heads.of(stacks[at.stack].item_sort),
             Form::Append(..) => heads.of(SortId::K),
             Form::BytesOf { .. } => heads.only(SymbolId::BYTES),
+            Form::Part(part) if let Some(program) = self.program => heads.only(program.parts[part].head()),
+            Form::Offset { .. } => heads.only(SymbolId::INT),
+            Form::Below { .. } => heads.of(SortId::BOOL),
             _ => heads.of(SortId::KITEM),
         };
         let partial = self.partials.forms.push((form.clone(), heads.clone()));
@@ -160,7 +184,14 @@ impl Translator<'_> {
     pub fn field(&mut self, of: Partial, index: usize, arity: usize, sort: SortId) -> Partial {
         let form = match *self.form(of) {
             Form::Node(_, ref fields) if fields.len() == arity => return fields[index],
+            Form::Part(part)
+                if let Some(members) = self.program.map(|program| program.parts[part].members())
+                    && members.len() == arity =>
+            {
+                return self.part(members[index]);
+            }
             Form::Tail(at) if self.known.unpacked.contains(&of) => match index {
+                0 if let Some(&item) = self.items.get(&at) => return item,
                 0 => Form::Item(at),
                 _ => Form::Tail(Depth { depth: at.depth + 1, ..at }),
             },
@@ -176,7 +207,8 @@ impl Translator<'_> {
     }
 
     pub fn node(&mut self, symbol: SymbolId, fields: Vec<Partial>) -> Partial {
-        self.existing(symbol, &fields).unwrap_or_else(|| self.partial(Form::Node(symbol, fields)))
+        let known = self.existing(symbol, &fields).or_else(|| self.part_with(symbol, &fields));
+        known.unwrap_or_else(|| self.partial(Form::Node(symbol, fields)))
     }
 
     /// The value that was taken apart into exactly these fields, so that it need not be built again.

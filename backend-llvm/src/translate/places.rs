@@ -5,6 +5,7 @@ use kcore::matching::Heads;
 use kite_runtime::{Place, Register, Representation, Routine, StackId, Stop};
 
 use super::partial::{Depth, Form};
+use super::step::State;
 use super::{Edge, Partial, Translator};
 use crate::ir::{Address, Comparison, Exit, FunctionId, Op, Var};
 
@@ -46,6 +47,7 @@ impl Translator<'_> {
     /// What `place` holds in memory.
     pub fn initial(&mut self, place: &Place, tops: &Table<StackId, Var>) -> Partial {
         let form = match place {
+            Place::Slot(slot) if let Some(&known) = self.origins.get(slot) => return known,
             Place::Slot(slot) => Form::Slot(*slot),
             Place::Stack(stack) => Form::Tail(Depth { stack: *stack, top: tops[*stack], depth: 0 }),
             Place::Cell { symbol, arguments } => {
@@ -61,6 +63,22 @@ impl Translator<'_> {
             },
         };
         self.partial(form)
+    }
+
+    /// What would be written to a slot or a stack.
+    pub fn content(&mut self, state: &State, wanted: &Place) -> Option<Partial> {
+        let mut pending = vec![(&self.plan.layout.root, state.configuration)];
+        while let Some((place, value)) = pending.pop() {
+            match (place, self.form(value)) {
+                _ if place == wanted => return Some(value),
+                (Place::Cell { symbol, arguments }, _) => {
+                    pending.extend(arguments.iter().zip(self.fields(value, *symbol)))
+                }
+                (Place::Focus(focus), &Form::Focused { entry, .. }) => pending.push((&focus.entry, entry)),
+                _ => {}
+            }
+        }
+        None
     }
 
     /// Whether `value` still has the focus apart from the other entries.
@@ -124,12 +142,10 @@ impl Translator<'_> {
             (Place::Stack(id), _) => {
                 let (stack, mut items) = (&self.plan.layout.stacks[*id], Vec::new());
                 while items.len() < stack.depth
-                    && (matches!(*self.form(value), Form::Node(symbol, _) if symbol == stack.cons)
-                        || matches!(*self.form(value), Form::Tail(at) if at.stack == *id && self.known.unpacked.contains(&value)))
+                    && let Some((item, rest)) = self.first_item(*id, value)
                 {
-                    let fields = self.fields(value, stack.cons);
-                    items.push(self.heads(fields[0]));
-                    value = fields[1];
+                    items.push(self.heads(item));
+                    value = rest;
                 }
                 stacks.push((*id, items));
             }

@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use indexmap::IndexMap;
 use kcore::matching::Heads;
-use kcore::{Literal, RuleId, SymbolId, Term};
+use kcore::{Literal, RuleId, SortId, SymbolId, Term};
 use kite_runtime::Representation;
 use rustc_hash::FxHashMap;
 
@@ -106,6 +106,10 @@ impl Translator<'_> {
         if unknown.next().is_some() || possible.len() > MOST_CASES || !possible.is_subset(&plan.constants) {
             return None;
         }
+        let call = (symbol, arguments.to_vec());
+        if let Some(&earlier) = self.known.results.get(&call) {
+            return Some(self.path(earlier));
+        }
         let mut cases: IndexMap<Term, Vec<SymbolId>> = IndexMap::new();
         for constant in possible.iter() {
             cases.entry(with(constant)?).or_default().push(constant);
@@ -113,7 +117,14 @@ impl Translator<'_> {
         let heads: Vec<Heads> =
             cases.values().map(|constants| Heads::new(&plan.theory.signature, constants.clone())).collect();
         let edges = self.switch(subject, &heads).into_iter().zip(cases.keys());
-        Some(edges.filter_map(|(edge, value)| Some((edge?, self.known_term(value)))).collect())
+        let paths = edges.filter_map(|(edge, value)| Some((edge?, self.known_term(value)))).collect();
+        if self.program.is_none() || plan.theory.signature.symbols[symbol].sort != SortId::BOOL {
+            return Some(paths);
+        }
+        // Specialised code asks the same at each instruction, and then knows what the first test showed.
+        let truth = self.join(paths, Representation::Value)?;
+        self.known.results.insert(call, truth);
+        Some(self.path(truth))
     }
 
     fn within_trial(&mut self, symbol: SymbolId, known: Vec<Option<Term>>, fuel: usize) -> Option<Paths> {

@@ -1,14 +1,16 @@
 //! Code that takes the usual case for granted. Until it has changed something or come to own a value, it can
 //! *bail out* at any point, and leave the whole step to general code.
 
+use std::collections::BTreeMap;
+
 use kcore::{Literal, SymbolId, Table};
-use kite_runtime::{DEEPEST_ASSUMED, Register, Representation, StackId};
+use kite_runtime::{DEEPEST_ASSUMED, Register, Representation, Slot, StackId};
 
 use super::call::INLINE_COST;
 use super::knowledge::Held;
 use super::partial::Form;
 use super::{Edge, Partial, Scope, Translator};
-use crate::ir::{BlockId, Comparison, Exit, FunctionId, Op, Use, Var};
+use crate::ir::{Address, BlockId, Comparison, Constant, Exit, FunctionId, Op, Use, Var};
 
 /// The recursive calls that one function may inline.
 const MOST_UNROLLED: usize = 4 * DEEPEST_ASSUMED;
@@ -27,7 +29,11 @@ pub struct Speculation {
     /// The blocks that can bail out at their start.
     restartable: Vec<BlockId>,
     assumptions: Vec<(BlockId, StackId, Assumption)>,
+    /// The blocks that end by testing whether a cell started out below a bound.
+    checks: Vec<(BlockId, Slot, i64)>,
     unrolled: usize,
+    /// The instructions that there were when the current one of the program began.
+    mark: usize,
 }
 
 impl Translator<'_> {
@@ -35,6 +41,27 @@ impl Translator<'_> {
         self.function.fallback = Some(fallback);
         self.known.can_bail = true;
         self.note_block(self.block);
+    }
+
+    /// Gives up bailing out, except for what is assumed of the stacks.
+    pub fn commit(&mut self) {
+        self.known.can_bail = false;
+        self.speculation.restartable.clear();
+    }
+
+    /// Starts on another instruction or term of the program, which has budgets of its own.
+    pub fn begin_stretch(&mut self) {
+        (self.speculation.unrolled, self.speculation.mark) = (0, self.size);
+    }
+
+    /// The instructions that have been written since then.
+    pub fn stretch(&self) -> usize {
+        self.size - self.speculation.mark
+    }
+
+    /// The latest block has ended with a test of whether `slot` started out below `bound`.
+    pub fn note_check(&mut self, slot: Slot, bound: i64) {
+        self.speculation.checks.push((self.block, slot, bound));
     }
 
     pub fn is_speculative(&self) -> bool {
@@ -88,12 +115,13 @@ impl Translator<'_> {
 
     /// Whether a call goes a known way down a stack, and so can be inlined although it recurses.
     pub fn unrolls(&mut self, scope: &Scope) -> bool {
+        let is_pushed = |form: &Form| matches!(form, Form::Node(symbol, _) if self.plan.layout.stacks.values().any(|stack| stack.cons == *symbol));
         let has =
-            |wanted: fn(&Form) -> bool| scope.subjects.iter().any(|&subject| wanted(self.form(subject)));
+            |wanted: &dyn Fn(&Form) -> bool| scope.subjects.iter().any(|&subject| wanted(self.form(subject)));
         let unrolls = self.is_speculative()
             && self.speculation.unrolled < MOST_UNROLLED
-            && has(|form| matches!(form, Form::Tail(_)))
-            && has(|form| matches!(form, Form::Literal(Literal::Int(_))))
+            && has(&|form| matches!(form, Form::Tail(_)) || (self.program.is_some() && is_pushed(form)))
+            && has(&|form| matches!(form, Form::Literal(Literal::Int(_))))
             && self.cost(scope, scope.tree.root, INLINE_COST, |_| false).is_some_and(|cost| cost.leaves == 1);
         self.speculation.unrolled += usize::from(unrolls);
         unrolls
@@ -126,11 +154,12 @@ impl Translator<'_> {
             is_wanted[id] = wanted(&block.exit)
                 || block.exit.successors().into_iter().any(|to| to <= id || is_wanted[to]);
         }
-        let Speculation { restartable, assumptions, .. } = std::mem::take(&mut self.speculation);
+        let Speculation { restartable, assumptions, checks, .. } = std::mem::take(&mut self.speculation);
         restartable.into_iter().filter(|&block| !is_wanted[block]).for_each(|block| self.bail_at(block));
         let is_reached = self.function.reachable();
         self.block = BlockId(0);
         let body = std::mem::take(&mut self.function.blocks[self.block].instructions);
+        self.merge_checks(checks.into_iter().filter(|&(block, ..)| is_reached[block]));
         for (stack, &top) in tops.iter() {
             let made = assumptions.iter().filter(|&&(block, of, _)| {
                 of == stack && is_reached[block] && !matches!(self.function.blocks[block].exit, Exit::Bail)
@@ -152,6 +181,31 @@ impl Translator<'_> {
         self.function.blocks[self.block].instructions.extend(body);
         self.function.remove_unreachable();
         is_wanted[BlockId(0)]
+    }
+
+    /// Replaces the tests of each cell that only bail out by the strictest on each side, in the current block.
+    /// Bailing out early changes no result, so a run out of gas still stops at the very instruction.
+    fn merge_checks(&mut self, checks: impl Iterator<Item = (BlockId, Slot, i64)>) {
+        let mut strictest = BTreeMap::new();
+        for (block, slot, bound) in checks {
+            let Exit::If { then, otherwise, .. } = self.function.blocks[block].exit else { continue };
+            let bails = |block: BlockId| matches!(self.function.blocks[block].exit, Exit::Bail);
+            let (is_upper, next) = match (bails(then), bails(otherwise)) {
+                (false, true) => (true, then),
+                (true, false) => (false, otherwise),
+                _ => continue,
+            };
+            self.function.blocks[block].exit = Exit::Jump(next, Vec::new());
+            let known: &mut i64 = strictest.entry((slot.offset, is_upper)).or_insert(bound);
+            *known = if is_upper { bound.min(*known) } else { bound.max(*known) };
+        }
+        for ((offset, is_upper), bound) in strictest {
+            let cell = self.uncounted(Representation::Value, Op::Load(Address::State(offset)));
+            let cell = self.small(Op::Small(cell));
+            let limit = self
+                .small(Op::Constant(Constant::Word((2 * if is_upper { bound } else { bound - 1 }) as u64)));
+            self.effect(Op::Guard(Comparison::Less, if is_upper { [cell, limit] } else { [limit, cell] }));
+        }
     }
 
     /// A new variable for a small integer.

@@ -3,14 +3,15 @@
 
 use kcore::matching::{Heads, Node, NodeId, Selector, Test};
 use kcore::{RuleId, SymbolId, Table};
-use kite_runtime::{Register, Representation, Routine, StackId, Stepping, Stop};
+use kite_runtime::{Place, Register, Representation, Routine, StackId, Stepping, Stop};
 
 use super::handler::{LARGEST_HANDLER, LONGEST_HANDLER};
 use super::partial::{Depth, Form};
+use super::segment::Arrival;
 use super::walk::Walk;
 use super::{Partial, Scope, Translator};
 use crate::ir::{Comparison, Exit, Function, FunctionId, Op, Var};
-use crate::plan::{Fact, Plan, Steps};
+use crate::plan::{Fact, Plan, Steps, Watch};
 
 /// What one rule may spend on the steps that are fused with it, in the units of `cost`.
 const FUSION_BUDGET: usize = 100;
@@ -39,13 +40,19 @@ pub struct Stepper<'s, 'p> {
     pub stepping: Stepping,
     /// In a handler, the stacks whose tops led to it. What lies under those is left to general code.
     pub controls: Vec<StackId>,
+    /// In a handler: for each way to the next decoding, whether it jumps, and whether they all poll.
+    pub jumps: Vec<bool>,
+    pub polls: bool,
+    /// In specialised code: the paths that have come to the next site, and the rules that have been applied.
+    pub arrivals: Vec<Arrival<'p>>,
+    pub taken: usize,
 }
 
 pub fn piece<'p>(plan: &'p Plan<'p>, steps: &'p Steps, stepping: Stepping, start: NodeId) -> Function {
     let mut out = Translator::new(plan, FunctionId::Piece(start), Representation::Raw);
     out.is_alone = stepping == Stepping::Fused;
     let tops = out.top_parameters();
-    Stepper { out: &mut out, steps, stepping, controls: Vec::new() }.start(start, tops, None);
+    Stepper::new(&mut out, steps, stepping).start(start, tops, None);
     out.finish()
 }
 
@@ -93,7 +100,12 @@ pub fn end_step(plan: &Plan, steps: &Steps) -> Function {
     out.finish()
 }
 
-impl<'p> Stepper<'_, 'p> {
+impl<'s, 'p> Stepper<'s, 'p> {
+    pub fn new(out: &'s mut Translator<'p>, steps: &'p Steps, stepping: Stepping) -> Self {
+        let (controls, jumps, arrivals) = Default::default();
+        Stepper { out, steps, stepping, controls, jumps, polls: true, arrivals, taken: 0 }
+    }
+
     /// Translates the piece at `start`, on the state as it is in memory. If this is a copy of the piece, `written`
     /// is what is known of the items on each stack, and the original deals with the bottoms of stacks.
     fn start(
@@ -146,16 +158,35 @@ impl<'p> Stepper<'_, 'p> {
         (State { configuration, tops, applied: Vec::new(), budget }, reachable.then_some(scope))
     }
 
-    fn walk(&mut self, start: NodeId, mut state: State, mut scope: Scope<'p>, is_copy: bool) {
+    /// If it `is_copy`, the piece at `start` deals with the bottoms of stacks.
+    pub fn walk(&mut self, start: NodeId, mut state: State, mut scope: Scope<'p>, is_copy: bool) {
         let (mut walk, mut refills) = (self.out.start_walk(start), Vec::new());
         walk.pieces = Some(&self.steps.pieces);
         while let Some(node) = self.out.next_node(&mut walk) {
             let is_table = self.steps.pieces.tables.contains(&node)
                 && self.out.feasible(&scope, node).len() > FEW_TARGETS;
-            let is_own = state.applied.is_empty() && (node == start || is_table);
-            if !is_own && self.stepping == Stepping::Fused && self.steps.pieces.decoders.contains_key(&node) {
-                self.decode(node, &state, &mut scope);
-                continue;
+            let is_specialised = self.out.program.is_some();
+            let is_own = state.applied.is_empty() && if is_table { !is_specialised } else { node == start };
+            let is_fetch = matches!(self.steps.watch, Watch::Fetch(fetch) if fetch.node == node);
+            if !is_own && self.stepping == Stepping::Fused {
+                if is_fetch && is_specialised {
+                    self.arrivals.push(Arrival {
+                        edge: self.out.leave(),
+                        state: state.clone(),
+                        scope: scope.clone(),
+                    });
+                    continue;
+                }
+                if self.steps.pieces.decoders.contains_key(&node) && !is_specialised {
+                    self.decode(node, &state, &mut scope, is_fetch && self.polls);
+                    continue;
+                }
+                if is_fetch {
+                    let tops = self.out.write_back(&state);
+                    self.out.poll(&tops);
+                    self.out.continue_at(FunctionId::Piece(node), &tops);
+                    continue;
+                }
             }
             if self.steps.pieces.starts.contains_key(&node)
                 && !is_own
@@ -194,8 +225,8 @@ impl<'p> Stepper<'_, 'p> {
                     let on = self.out.occurrence(*on, &scope);
                     if !matches!(*self.out.form(on), Form::Tail(at) if self.controls.contains(&at.stack)) {
                         self.out.expect_item(on);
-                    } else if !self.out.known.unpacked.contains(&on) {
-                        self.leave_for(self.steps.tree.root, &state);
+                    } else if !self.looks_under(on, &state) {
+                        self.leave_for(start, &state);
                         continue;
                     }
                     for edge in self.out.unpack(on, &mut refills, is_copy) {
@@ -215,12 +246,26 @@ impl<'p> Stepper<'_, 'p> {
         }
     }
 
+    /// Whether to go on with a test of `tail`, the rest of a stack for control. A term of the program may need
+    /// what lies under it, as a branch needs its label, but under a result there can be anything.
+    fn looks_under(&mut self, tail: Partial, state: &State) -> bool {
+        if self.out.known.unpacked.contains(&tail) || !self.out.heads(tail).contains(SymbolId::THEN) {
+            return true;
+        }
+        let Watch::Top(control) = &self.steps.watch else { return false };
+        let list = self.out.content(state, &Place::Stack(control.stack));
+        let top = list.and_then(|list| self.out.first_item(control.stack, list));
+        top.is_some_and(|(item, _)| {
+            self.out.heads(item).single().is_some_and(|head| !control.results.contains(head))
+        })
+    }
+
     /// Whether to translate the piece at `node` here, and if so, charges for it.
     fn fuses(&mut self, node: NodeId, state: &mut State, scope: &Scope) -> bool {
         match scope.tree.nodes[node] {
             Node::Fail => return false,
             Node::Next(_) => return self.out.is_alone,
-            _ if self.out.is_speculative() => return self.out.size <= LARGEST_HANDLER,
+            _ if self.out.is_speculative() => return self.out.stretch() <= LARGEST_HANDLER,
             _ => {}
         }
         let limit = if state.applied.is_empty() { 0 } else { state.budget };
@@ -256,28 +301,48 @@ impl<'p> Stepper<'_, 'p> {
         }
         let repeats = state.applied.split_last().is_some_and(|(last, earlier)| earlier.contains(last));
         let is_enough = if self.out.is_speculative() {
-            state.applied.len() >= LONGEST_HANDLER || self.out.size > LARGEST_HANDLER
+            state.applied.len() >= LONGEST_HANDLER || self.out.stretch() > LARGEST_HANDLER
         } else {
             repeats || state.applied.len() >= MOST_FUSED
         };
         if is_enough || !self.out.fits(&self.out.plan.layout.root, state.configuration) {
             return self.leave_for(root, &state);
         }
+        self.taken += 1;
+        let is_specialised = self.out.program.is_some();
+        if let Watch::Top(control) = &self.steps.watch
+            && is_specialised
+            && !self.stays_off_sites(control, &state)
+        {
+            return;
+        }
         // Each way out of the steps that are fused from here on has to write all that has changed.
         let changed = self.out.changed_slots(&self.out.plan.layout.root, state.configuration);
         state.budget /= 1 + changed / CHEAP_WRITES;
         let scope = Scope::new(&self.steps.tree, vec![state.configuration], RuleId::NONE);
-        self.walk(root, state, scope, false);
+        self.walk(root, state, scope, is_specialised);
     }
 
     /// Writes the state, and goes on with the piece at `node`.
-    fn leave_for(&mut self, node: NodeId, state: &State) {
+    pub fn leave_for(&mut self, node: NodeId, state: &State) {
         if self.out.known.can_bail {
             return self.out.exit(Exit::Bail);
         }
         let mut written = Vec::new();
         self.out.survey(&self.out.plan.layout.root, state.configuration, &mut written);
+        let polls = match &self.steps.watch {
+            Watch::Top(control) if self.stepping == Stepping::Fused && !state.applied.is_empty() => {
+                self.out.may_be_at_site(control, state)
+            }
+            _ => false,
+        };
+        if self.out.program.is_some() && matches!(self.steps.tree.nodes[node], Node::Fail) {
+            self.out.function.blocks[self.out.block].cold = true;
+        }
         let tops = self.out.write_back(state);
+        if polls {
+            self.out.poll(&tops);
+        }
         let is_cold = self.out.function.blocks[self.out.block].cold || self.out.is_speculative();
         if !state.applied.is_empty() && !is_cold && self.steps.pieces.dispatches(&self.steps.tree, node) {
             // Each step then ends in a jump of its own, which the processor predicts better than a shared one.

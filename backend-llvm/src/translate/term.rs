@@ -106,7 +106,7 @@ impl<'p> Translator<'p> {
                 let arguments = self.values(arguments, scope)?;
                 let direct = match (hook, arguments.as_slice(), position) {
                     (Hook::BytesSubstr, &[bytes, start, end], Position::Bits(representation))
-                        if self.is_bytes(bytes) =>
+                        if self.is_bytes(bytes) && !self.are_known(&arguments) =>
                     {
                         self.load_bits(symbol, [bytes, start, end], representation, scope)
                     }
@@ -152,6 +152,11 @@ impl<'p> Translator<'p> {
                 return self.booleans((different, same));
             }
             (Hook::IntLt | Hook::IntGe, &[a, b]) | (Hook::IntGt | Hook::IntLe, &[b, a])
+                if let Some(truth) = self.offset_less([a, b], matches!(hook, Hook::IntLt | Hook::IntGt)) =>
+            {
+                truth
+            }
+            (Hook::IntLt | Hook::IntGe, &[a, b]) | (Hook::IntGt | Hook::IntLe, &[b, a])
                 if self.ground(a).is_none() || self.ground(b).is_none() =>
             {
                 let (less, not_less) = self.less(a, b);
@@ -159,6 +164,9 @@ impl<'p> Translator<'p> {
                 return self.booleans(if strict { (less, not_less) } else { (not_less, less) });
             }
             (Hook::IntAdd | Hook::IntSub, &[a, b]) if b == zero => a,
+            (Hook::IntAdd | Hook::IntSub, &[a, b]) if let Some(sum) = self.offset(symbol, hook, [a, b]) => {
+                sum
+            }
             (Hook::MintMInt2bytes, &[bits]) if let Some(bytes) = self.bytes_of(symbol, bits) => bytes,
             (Hook::BytesLength, &[bytes]) if let Form::BytesOf { length, .. } = *self.form(bytes) => {
                 self.partial(Form::Literal(Literal::Int(length.into())))
@@ -195,6 +203,9 @@ impl<'p> Translator<'p> {
             Some(Term::Apply(constant, _)) => return self.constant(constant),
             _ => {}
         }
+        if let Some(result) = self.read_part(symbol, arguments) {
+            return result;
+        }
         let call = (symbol, arguments.to_vec());
         if let Some(&result) = self.known.results.get(&call) {
             return result;
@@ -210,7 +221,11 @@ impl<'p> Translator<'p> {
         result
     }
 
-    fn call_builtin(&mut self, symbol: SymbolId, hook: Hook, arguments: &[Partial], rule: RuleId) -> Var {
+    fn are_known(&self, arguments: &[Partial]) -> bool {
+        arguments.iter().all(|&argument| matches!(self.form(argument), Form::Part(_) | Form::Literal(_)))
+    }
+
+    pub fn call_builtin(&mut self, symbol: SymbolId, hook: Hook, arguments: &[Partial], rule: RuleId) -> Var {
         let sort = self.plan.theory.signature.symbols[symbol].sort;
         arguments.iter().for_each(|&argument| self.expect_small(argument));
         let on_bytes = arguments.first().is_some_and(|&first| self.is_bytes(first));

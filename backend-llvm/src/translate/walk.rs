@@ -199,6 +199,22 @@ impl<'p> Translator<'p> {
 
     pub fn lookup(&mut self, map: Partial, key: Partial) -> Partial {
         let (_, sort) = self.entry_sorts(map);
+        let (mut map, mut older) = (map, map);
+        while let Form::Updated { map: inner, key: other, value } = *self.form(older)
+            && self.is_fixed_key(key)
+        {
+            if other == key {
+                return value;
+            }
+            // The older map is not read once it has been updated, or that would have had to copy it.
+            map = if map == older && !self.is_built(map) { inner } else { map };
+            older = inner;
+        }
+        match (self.entry_of_part(map, key), self.heads(map).single()) {
+            (Some(Some(value)), _) => return value,
+            (Some(None), Some(head)) => map = self.constant(head),
+            _ => {}
+        }
         self.partial(Form::Lookup { map, key, sort })
     }
 
@@ -206,7 +222,7 @@ impl<'p> Translator<'p> {
         if matches!(*self.form(lookup), Form::Lookup { map, .. } if self.as_constant(map).is_some()) {
             return self.decided(false);
         }
-        if self.known.present.contains(&lookup) {
+        if self.known.present.contains(&lookup) || !matches!(self.form(lookup), Form::Lookup { .. }) {
             return self.decided(true);
         }
         let absent = self.uncounted(Representation::Value, Op::Constant(Constant::Word(ABSENT)));

@@ -71,7 +71,8 @@ impl Translator<'_> {
 
     fn collect(&mut self, place: &Place, value: Partial, writes: &mut Writes) {
         match (place, self.form(value)) {
-            (Place::Slot(slot), form) if *form == Form::Slot(*slot) => {}
+            (Place::Slot(slot), form)
+                if *form == Form::Slot(*slot) || self.origins.get(slot) == Some(&value) => {}
             (Place::Slot(slot), _) => writes.slots.push((*slot, self.force(value, slot.representation))),
             (Place::Stack(stack), _) => self.collect_stack(*stack, value, writes),
             (Place::Cell { symbol, arguments }, _) => {
@@ -112,7 +113,7 @@ impl Translator<'_> {
         };
         if let Below::Popped(count) = below
             && self.plan.layout.stacks[stack].representation != Representation::Value
-            && pushes.len() <= count
+            && pushes.len() <= if self.is_speculative() { count.max(STACK_SLACK) } else { count }
             && !self.known.captured
         {
             // Bits that land where they are need not be written, as long as the array stays where it is.

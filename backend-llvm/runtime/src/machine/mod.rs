@@ -10,8 +10,10 @@ use kcore::{Cell, CellId, Diagnostic, Query, SortId, SymbolId, Theory, Value};
 
 pub use successors::{Configurations, Expander, Matcher, Obstacle};
 
+use crate::specialised::Watcher;
 use crate::{
-    Code, Effort, Error, Goal, Interpreter, LoadError, Observation, Schedule, State, Stepping, Stop, Upgrade,
+    Code, Effort, Error, Goal, Interpreter, LoadError, Observation, Schedule, Specialising, State, Stepping,
+    Stop, Upgrade,
 };
 
 /// How often a run of several threads looks whether just one is left, and fused code can take over.
@@ -120,12 +122,19 @@ impl Machine {
             };
             let (code, patience) = self.interpreter.best_code(Goal::Steps(stepping))?;
             let slice = patience.into_iter().chain(is_crowded.then_some(CROWDED_STEPS)).fold(left, u64::min);
+            if stepping == Stepping::Fused
+                && patience.is_none()
+                && self.interpreter.specialising() != Specialising::Never
+            {
+                self.state.watch(|| Watcher::new(self.interpreter.clone(), Arc::clone(&code)));
+            }
             let mut fuel = slice;
             // SAFETY: the code is of this theory, and a machine starts with a configuration.
             let stop = unsafe { self.state.run(&code, &mut fuel) }?;
             left -= slice - fuel;
             self.interpreter.spend(slice - fuel);
             if stop == Stop::Finished {
+                self.state.end_watch();
                 return Ok(stop);
             }
         }
