@@ -1,4 +1,4 @@
-"""Drive a test node through token transfers, and read its CPU time. `run` prints the tables."""
+"""Drive a test node through token transfers, and read its CPU time."""
 
 from __future__ import annotations
 
@@ -15,14 +15,14 @@ from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
-TOKEN_SOURCE = Path(__file__).resolve().parent.parent / "examples" / "evm-proofs" / "token.k"
+from .measuring import ROOT, Command
+
+TOKEN_SOURCE = ROOT / "examples" / "evm-proofs" / "token.k"
 TOKEN = "0x" + "70" * 20
 SENDER = "0xf39fd6e51aad88f6f4ce6ab8827279cfffb92266"
 TRANSFER, BALANCE_OF = "0xa9059cbb", "0x70a08231"
 FIRST_HOLDER = 0x10000
 FEES = {"gas": hex(100_000), "maxFeePerGas": hex(2 * 10**9), "maxPriorityFeePerGas": "0x1"}
-
-Command = Sequence[str | Path]
 
 
 def request(method: str, *params: object) -> object:
@@ -66,13 +66,13 @@ class Node:
             16,
         )
 
-    def confirm(self, sent: str) -> None:
+    def confirm(self, sent: str, logs: int = 1) -> None:
         """anvil answers a send before it mines. The pause keeps asking again from costing it much."""
         time.sleep(0.0005)
         while not (receipt := self.call("eth_getTransactionReceipt", sent)):
             time.sleep(0.002)
-        if len(receipt["logs"]) != 1:
-            sys.exit(f"a transfer failed: {receipt}")
+        if len(receipt["logs"]) != logs:
+            sys.exit(f"a transaction failed: {receipt}")
 
 
 @contextmanager

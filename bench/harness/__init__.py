@@ -1,0 +1,1 @@
+"""What bench/run measures, and how it reports it."""

@@ -1,0 +1,79 @@
+"""Run a command for its CPU time and its memory."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import median
+
+ROOT = Path(__file__).resolve().parent.parent.parent
+BENCH = ROOT / "bench"
+IMP = BENCH / "k" / "imp"
+TARGET = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target"))
+
+Command = Sequence[str | Path]
+
+
+@dataclass
+class Measure:
+    seconds: float
+    megabytes: float
+    output: str
+
+    def cells(self) -> list[str]:
+        return [f"{self.seconds:.3f}", f"{self.megabytes:.0f}"]
+
+    def showing(self, text: str) -> Measure:
+        """An output without this text stops the benchmark."""
+        if text not in self.output:
+            sys.exit(f"expected {text!r}, but got:\n{self.output[-2000:]}")
+        return self
+
+
+def finish(process: subprocess.Popen[bytes]) -> Measure:
+    """Wait for a process, for its user plus system CPU time and its peak resident memory."""
+    assert process.stdout
+    output = process.stdout.read().decode()
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    return Measure(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+
+
+def measure(command: Command) -> Measure:
+    """A command that fails stops the benchmark. The output has its warnings too."""
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+    ) as process:
+        result = finish(process)
+    if process.returncode:
+        sys.exit(f"{result.output[-2000:]}\nexit {process.returncode}: {' '.join(map(str, command))}")
+    return result
+
+
+@dataclass
+class Bench:
+    kite: Path
+    scratch: Path
+    repeats: int
+    state_tests: list[Path]
+
+    def typical(self, once: Callable[[], Measure]) -> Measure:
+        runs = [once() for _ in range(self.repeats)]
+        return Measure(median(r.seconds for r in runs), max(r.megabytes for r in runs), runs[0].output)
+
+    def cached(self, once: Callable[[], Measure]) -> Measure:
+        once()
+        return self.typical(once)
+
+    def empty_cache(self) -> None:
+        shutil.rmtree(self.scratch / "cache", ignore_errors=True)
+
+    def file(self, name: str, text: str) -> Path:
+        path = self.scratch / name
+        path.write_text(text)
+        return path
