@@ -1,5 +1,6 @@
 //! Verifies the tests of a Solidity project: loads the EVM for proofs and for replays, and shares out the tests.
 
+mod claims;
 mod debug;
 mod saved;
 mod specification;
@@ -19,6 +20,7 @@ pub use kite_verify::{
     Assumption, Bytes, Finding, Gas, Settings, Summary, Test, TestFile, Verdict, assertions, has_code, tests,
 };
 
+pub use self::claims::Claims;
 pub use self::debug::Subject;
 pub use self::specification::{Configuration, Property, Specification};
 use crate::prove::{Folder, Watcher};

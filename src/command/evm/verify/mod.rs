@@ -1,5 +1,6 @@
 //! `kite evm verify`: proves a project's tests for all inputs.
 
+mod claims;
 mod contracts;
 pub mod emit;
 mod specification;
@@ -18,7 +19,7 @@ use kite::prove::Limits;
 use kite::shard::{Command, Results};
 use kite::verify::{self, Finding, Gas, Project, Settings, Test, Verdict, Verification};
 use kite::{Cache, Definition, Diagnostic, Options, Report};
-use kite_verify::{PROPERTY_MODULE, Replayer};
+use kite_verify::{MONITOR_MODULE, PROPERTY_MODULE, Replayer};
 use regex::Regex;
 
 use self::contracts::ContractArguments;
@@ -126,6 +127,9 @@ enum GasArgument {
 
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let start = Instant::now();
+    if let Some(file) = arguments.specification.spec.as_deref().filter(|it| claims::has_claims(it)) {
+        return arguments.verify_claims(file, start);
+    }
     if let Some(file) = &arguments.specification.spec {
         let (project, specification) = arguments.specification(file)?;
         if arguments.specification.list {
@@ -220,7 +224,8 @@ impl Arguments {
                 Definition::load(&self.definition, &Options { monitors, ..options.clone() }, Cache::user())
             })?;
         }
-        options.monitors.extend(self.specification.spec.as_ref().map(|_| PROPERTY_MODULE.to_owned()));
+        let module = |file| if claims::has_claims(file) { MONITOR_MODULE } else { PROPERTY_MODULE };
+        options.monitors.extend(self.specification.spec.as_deref().map(|file| module(file).to_owned()));
         let loaded = Verification::load(&self.definition, &options, self.settings(), Cache::user())?;
         match &self.save {
             Some(folder) => loaded.saving_in(folder),

@@ -18,7 +18,7 @@ pub struct SpecificationArguments {
 
     /// The compiler for a .conf file [default: the one that it names, or `solc`]
     #[arg(long, value_name = "PROGRAM", requires = "spec", help_heading = HEADING)]
-    solc: Option<PathBuf>,
+    pub solc: Option<PathBuf>,
 
     /// Only check the specification, and list its properties
     #[arg(long, requires = "spec", help_heading = HEADING)]

@@ -44,7 +44,24 @@ impl Default for Solc {
 impl Solc {
     /// An import that is neither relative nor of a package is looked for in `root`, and in its `node_modules`.
     pub fn compile(&self, root: &Path, files: &[PathBuf]) -> Result<Project, Diagnostic> {
-        let input = self.input(&self.gather(root, files)?);
+        self.build(&self.request(root, files)?)
+    }
+
+    /// The standard JSON that asks for these files, with all that they import.
+    pub fn request(&self, root: &Path, files: &[PathBuf]) -> Result<Value, Diagnostic> {
+        Ok(self.input(&self.gather(root, files)?))
+    }
+
+    pub fn build(&self, input: &Value) -> Result<Project, Diagnostic> {
+        let text = json!({ "input": input, "output": self.answer(input)? }).to_string();
+        let failed = |error| Diagnostic::error(format!("cannot keep the compiler's output: {error}"));
+        let record = tempfile::NamedTempFile::new().map_err(failed)?;
+        fs::write(record.path(), text).map_err(failed)?;
+        Project::standard_json(record.path())
+    }
+
+    /// The compiler's output, if that has no error.
+    pub fn answer(&self, input: &Value) -> Result<Value, Diagnostic> {
         let program = self.program.display();
         let failed = |error: std::io::Error| {
             Diagnostic::error(format!("cannot run `{program}`: {error}"))
@@ -65,8 +82,7 @@ impl Solc {
             let message = error["formattedMessage"].as_str().unwrap_or_default().trim_end();
             return Err(Diagnostic::error("the contracts do not compile").note(message));
         }
-        fs::write(record.path(), json!({ "input": input, "output": output }).to_string()).map_err(failed)?;
-        Project::standard_json(record.path())
+        Ok(output)
     }
 
     fn gather(&self, root: &Path, files: &[PathBuf]) -> Result<Inputs, Diagnostic> {

@@ -5,3 +5,5 @@
 
 pub mod cvl;
 pub mod form;
+pub mod verisol;
+pub mod workflow;

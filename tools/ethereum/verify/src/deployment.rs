@@ -3,13 +3,14 @@
 use std::rc::Rc;
 
 use alloy_primitives::Bytes;
-use kcore::{CellId, Diagnostic, Signature, Value};
+use kcore::{CellId, Diagnostic, Theory, Value};
 use kite_ethereum::{Account, Accounts, Fork, terms};
 use kite_solidity::Project;
 
 use crate::cheatcodes::Surroundings;
 use crate::names::Names;
 use crate::preimages::Constants;
+use crate::stateful::Watch;
 use crate::{Kind, Test};
 
 pub struct Deployment {
@@ -20,6 +21,7 @@ pub struct Deployment {
     init_code: Option<Bytes>,
     set_up: Option<Bytes>,
     pub constants: Rc<Constants>,
+    pub watch: Option<Watch>,
 }
 
 impl Deployment {
@@ -40,14 +42,19 @@ impl Deployment {
             )),
             init_code: is_test.then_some(init_code),
             set_up: set_up.filter(|_| is_test).map(|function| function.selector().into()),
+            watch: None,
         })
+    }
+
+    pub fn watched_by(self, watch: Watch) -> Deployment {
+        Deployment { watch: Some(watch), ..self }
     }
 
     /// The cells that differ from the definition's own at first. `evaluate` works out the calls in an account.
     pub fn cells(
         &self,
         names: &Names,
-        signature: &Signature,
+        theory: &Theory,
         mut evaluate: impl FnMut(Value) -> Result<Value, Diagnostic>,
     ) -> Result<Vec<(CellId, Value)>, Diagnostic> {
         let entry =
@@ -56,7 +63,13 @@ impl Deployment {
         let mut cells = vec![(names.evm.accounts, terms::map(accounts))];
         cells.extend(self.surroundings.cells(names));
         if let Some(name) = &self.fork {
-            cells.push((names.evm.fork, Value::constant(Fork::find(&Fork::all(signature), name)?.symbol)));
+            cells.push((
+                names.evm.fork,
+                Value::constant(Fork::find(&Fork::all(&theory.signature), name)?.symbol),
+            ));
+        }
+        if let Some(watch) = &self.watch {
+            cells.extend(watch.cells(theory)?);
         }
         Ok(cells)
     }

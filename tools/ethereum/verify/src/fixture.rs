@@ -96,7 +96,7 @@ fn first_state(rewriter: &mut Rewriter, names: &Names, deployment: &Deployment) 
     let mut term =
         rewriter.evaluate_value(&Value::node(theory.configuration.initializer, [names.call(&[])]))?;
     let evaluate = |account| rewriter.evaluate_value(&account)?.to_value().ok_or_else(unexpected);
-    for (cell, content) in deployment.cells(names, &theory.signature, evaluate)? {
+    for (cell, content) in deployment.cells(names, theory, evaluate)? {
         term = rewriter.with_cell(&term, cell, rewriter.algebra.value(&content)).ok_or_else(unexpected)?;
     }
     Ok(State::new(term, Rc::new([])))

@@ -38,7 +38,7 @@ pub use properties::{PROPERTY_MODULE, Specified};
 pub use replay::Replayer;
 pub use report::{Input, Line, LineKind, Place, StorageChange, Violation};
 pub use seek::{Occasion, seek};
-pub use stateful::{Behaviour, Step, Summary};
+pub use stateful::{Behaviour, MONITOR_MODULE, Monitored, Step, Summary};
 pub use suite::{Kind, Test, assertions, has_code, tests};
 pub use verifier::{Attempt, Gas, Memory, Settings, Verifier};
 pub use witness::{Choice, Chosen, Witness};

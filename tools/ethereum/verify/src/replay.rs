@@ -83,9 +83,10 @@ impl Replayer {
         deployment: &Deployment,
         witness: Witness,
     ) -> Result<Option<Violation>, Diagnostic> {
-        let run = self
-            .run(deployment, witness)?
-            .filter(|run| run.fails(test) || (run.kind.is_complete() && !run.events.breaches.is_empty()));
+        let run = self.run(deployment, witness)?.filter(|run| match &deployment.watch {
+            Some(watch) => watch.is_failed_by(self.interpreter.theory(), &run.ending),
+            None => run.fails(test) || (run.kind.is_complete() && !run.events.breaches.is_empty()),
+        });
         Ok(run.map(|run| Violation::new(project, &self.interpreter.theory().signature, test, run)))
     }
 
@@ -144,13 +145,13 @@ impl Replayer {
         world: World,
         mut made: impl FnMut(),
     ) -> Result<Option<Machine>, Diagnostic> {
-        let (names, signature) = (&self.names, &self.interpreter.theory().signature);
+        let (names, theory) = (&self.names, self.interpreter.theory());
         // Every request replaces this first one before a rule sees it.
         let mut machine = self.explain(self.interpreter.start(vec![names.call(&[])], world))?;
         let answers =
             List::from_items(SymbolId::LIST, witness.choices.iter().map(|choice| choice.value.term(names)));
         let cells =
-            deployment.cells(names, signature, |term| self.explain(machine.evaluate(term, SortId::KITEM)))?;
+            deployment.cells(names, theory, |term| self.explain(machine.evaluate(term, SortId::KITEM)))?;
         for (cell, content) in cells.into_iter().chain([(names.answers, answers.into())]) {
             self.explain(machine.set_cell(cell, content))?;
         }
@@ -158,6 +159,9 @@ impl Replayer {
             deployment.requests(names).into_iter().map(|(_, request)| request).collect();
         requests.extend(witness.steps.iter().map(|step| step.request(&names.evm, &names.requests)));
         requests.extend((!witness.input.is_empty()).then(|| names.call(&witness.input)));
+        if let Some(watch) = &deployment.watch {
+            requests.extend(watch.last_request(theory)?);
+        }
         let Some(last) = requests.pop() else { return Ok(None) };
         for request in requests {
             self.request(&mut machine, request)?;

@@ -55,9 +55,14 @@ pub enum Operator {
     Hash,
     Empty,
     Storage,
+    /// That of an account, under a monitor.
+    Balance,
+    Code,
     Slot,
     WithSlot,
     Pair,
+    First,
+    Second,
     Entry,
     WithEntry,
 }

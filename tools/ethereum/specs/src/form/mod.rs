@@ -4,9 +4,12 @@
 mod abi;
 mod builder;
 mod expression;
+mod guesses;
+mod monitor;
 mod quantifiers;
 mod scene;
 mod storage;
+mod sums;
 mod value;
 mod world;
 
@@ -16,8 +19,10 @@ use kcore::Span;
 
 pub use self::builder::Builder;
 pub use self::expression::{Expression, Operator, Variable, two_to};
+pub use self::monitor::{Claim, Fact, Ghosts, Given, Hint, Monitor, OWN};
 pub use self::scene::{Link, Member, Scene};
 pub use self::storage::{Access, Pattern, Place};
+pub use self::sums::Sums;
 pub use self::value::{Type, Value};
 pub use self::world::{BALANCES, CODE_SIZES, Environment, Outgoing, Reply, SURROUNDINGS, Snapshot};
 
@@ -58,6 +63,11 @@ pub enum Event {
     Access,
     /// Before code looks at its sender, transaction or block. The facts are its address, the opcode and the depth.
     Look,
+    /// These four are a [`Monitor`]'s, and start with its [facts](Fact).
+    Enter,
+    Leave,
+    Mark(usize),
+    Examine,
 }
 
 /// The definition knows each by this name.

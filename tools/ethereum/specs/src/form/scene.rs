@@ -151,6 +151,21 @@ impl<'p> Scene<'p> {
         )
     }
 
+    /// An offset in a member's code of its one immutable of this name.
+    pub fn immutable(&self, member: usize, name: &str) -> Option<usize> {
+        let is_named =
+            |id: &str| self.declarations.get(&id.parse().ok()?).filter(|node| node["name"] == name);
+        let mut named =
+            self.members[member].contract.immutables().ok()?.iter().filter(|it| is_named(&it.id).is_some());
+        let is_alone = self
+            .declarations
+            .values()
+            .filter(|it| it["name"] == name && it["mutability"] == "immutable")
+            .count()
+            == 1;
+        Some(named.next().filter(|_| is_alone)?.places.first()?.start)
+    }
+
     pub fn enum_member(&self, name: &str, member: &str) -> Option<(Type, usize)> {
         let members = self.declaration(name)?["members"].as_array()?;
         let kind = self.named(name).filter(|kind| matches!(kind, Type::Enum(_)))?;

@@ -81,6 +81,11 @@ impl<'s> Place<'s> {
         self.is_alone
     }
 
+    /// Its type, as the source writes it.
+    pub fn label(&self) -> &'s str {
+        self.kind.map_or("uint256", |kind| &kind.label)
+    }
+
     /// The word so many slots on.
     pub fn word_after(&self, slots: Expression) -> Place<'s> {
         self.at(self.slot.clone().plus(slots), None)

@@ -1,13 +1,17 @@
 //! A checked expression, and its value in a symbolic state. Its numbers are integers of any size.
 
+use std::sync::Arc;
+
 use dashu_int::IBig;
 use itertools::Itertools;
 use kcore::{CellId, Hook, SortId};
+use kite_specs::form::{Expression, Given, Hint};
 use kite_symbolic::condition::PathCondition;
 use kite_symbolic::rewrite::Rewriter;
 use kite_symbolic::term::{Operator, Term};
 
 use crate::loops::Machine;
+use crate::stateful::Lens;
 
 const WORD: usize = 32;
 /// How many ways are tried to find the variables of one formula on the stack.
@@ -46,6 +50,8 @@ pub(super) enum Node {
     Slot(Box<Node>, Box<Node>),
     /// The Keccak of some words.
     Hash(Vec<Node>),
+    /// A formula of a monitor, with what it takes to be given.
+    Stated(Arc<Lens>, Expression, Vec<Node>),
 }
 
 /// What a formula is about.
@@ -84,6 +90,16 @@ impl Node {
 }
 
 impl Formula {
+    pub(crate) fn of_hint(hint: &Hint, lens: &Arc<Lens>) -> Formula {
+        let given = hint.given.iter().enumerate().map(|(index, given)| match given {
+            Given::Word => Node::Local(index),
+            Given::Pointee => Node::Memory(Node::Local(index).into()),
+        });
+        let root = Node::Stated(lens.clone(), hint.formula.clone(), given.collect());
+        let locals = hint.given.iter().map(|_| Local { argument: None }).collect();
+        Formula { root, locals, text: hint.text.clone() }
+    }
+
     /// Its value, if it has no local variable.
     pub fn value(&self, rewriter: &mut Rewriter, path: &PathCondition, scene: Scene) -> Option<Term> {
         Reading { rewriter, formula: self, depths: &[] }.value(&self.root, path, scene)
@@ -165,6 +181,11 @@ impl Reading<'_, '_> {
                     &zero,
                 );
                 self.unsigned(path, &word)
+            }
+            Node::Stated(lens, formula, given) => {
+                let given = given.iter().map(|it| self.value(it, path, scene)).collect::<Option<Vec<_>>>()?;
+                self.rewriter.enter(path);
+                lens.value(self.rewriter, scene.now, formula, &given).ok().filter(|it| !it.has_call())?
             }
             Node::Hash(words) => {
                 let mut parts = Vec::new();

@@ -104,7 +104,7 @@ impl Machine {
 }
 
 impl<'a> CodeLoops<'a> {
-    /// `supplied` are about the call whose input is the first of a state's values.
+    /// `supplied` are about the call whose input is the first of a state's values, unless they are a monitor's.
     pub fn new<'v: 'a>(
         verifier: &Verifier<'v>,
         supplied: &'a [Formula],
@@ -189,7 +189,7 @@ impl Loops for CodeLoops<'_> {
         count: &Term,
         entry: &State,
     ) -> Vec<Suggestion> {
-        let Some(input) = entry.values.first() else { return Vec::new() };
+        let input = entry.values.first().unwrap_or(template);
         let scene = Scene {
             machine: &self.machine,
             input,

@@ -14,7 +14,7 @@ use kite_symbolic::proof::{self, Judge, Observer, Outcome, Reason};
 use kite_symbolic::rewrite::{Halting, Rewriter, State};
 use kite_symbolic::term::Term;
 
-use self::terms::Terms;
+pub(crate) use self::terms::Terms;
 use crate::fixture::requesting;
 use crate::judge::{describe, ending, path_condition, unfinished};
 use crate::loops::{CodeLoops, bound};
@@ -155,19 +155,8 @@ impl PropertyJudge<'_, '_> {
         (verdict, Some(reason))
     }
 
-    fn place(&self, note: &Note) -> Option<Place> {
-        let span = note.span?;
-        let file = &self.subject.sources[span.file];
-        let (before, after) = file.text.split_at(span.range().start);
-        let start = before.rsplit('\n').next().unwrap_or_default();
-        let source = format!("{start}{}", after.lines().next().unwrap_or_default()).trim().to_owned();
-        let (line, column) = (before.matches('\n').count() + 1, start.chars().count() + 1);
-        Some(Place { file: file.name.clone(), line, column, source })
-    }
-
     fn located(&self, note: &Note) -> String {
-        self.place(note)
-            .map_or_else(|| note.text.clone(), |at| format!("{}:{}: {}", at.file, at.line, note.text))
+        located(self.subject.sources, note)
     }
 
     /// The one that a term ends in the number of.
@@ -216,4 +205,19 @@ impl Judge for PropertyJudge<'_, '_> {
         self.obstacle.get_or_insert(obstacle);
         Ok(self.violation.is_some())
     }
+}
+
+pub(crate) fn place(sources: &Sources, note: &Note) -> Option<Place> {
+    let span = note.span?;
+    let file = &sources[span.file];
+    let (before, after) = file.text.split_at(span.range().start);
+    let start = before.rsplit('\n').next().unwrap_or_default();
+    let source = format!("{start}{}", after.lines().next().unwrap_or_default()).trim().to_owned();
+    let (line, column) = (before.matches('\n').count() + 1, start.chars().count() + 1);
+    Some(Place { file: file.name.clone(), line, column, source })
+}
+
+pub(crate) fn located(sources: &Sources, note: &Note) -> String {
+    place(sources, note)
+        .map_or_else(|| note.text.clone(), |at| format!("{}:{}: {}", at.file, at.line, note.text))
 }

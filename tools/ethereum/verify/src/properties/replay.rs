@@ -72,7 +72,7 @@ impl PropertyJudge<'_, '_> {
         };
         Ok(Some(Violation::of_property(
             (self.verifier.project, names),
-            (&note.text, self.place(note)),
+            (&note.text, super::place(self.subject.sources, note)),
             &shown,
             &run,
         )))

@@ -53,6 +53,12 @@ impl Terms {
         SYMBOLS.into_iter().map(find).collect::<Result<_, _>>().map(Terms)
     }
 
+    /// Those that the definition has, if that is only a part of the form's.
+    pub fn available(signature: &Signature) -> Terms {
+        let name = |name: &str| SYMBOLS.into_iter().find(|it| name.strip_prefix(PREFIX) == Some(it));
+        Terms(signature.symbols.iter().filter_map(|(id, symbol)| Some((name(&symbol.name)?, id))).collect())
+    }
+
     pub fn symbol(&self, name: &str) -> SymbolId {
         self.0[name]
     }
@@ -62,8 +68,11 @@ impl Terms {
     }
 
     pub fn request(&self, property: &Property) -> Value {
-        let handlers = property.handlers.iter().map(|(event, body)| (named(event), self.block(body)));
-        self.node("Check", [self.block(&property.body), terms::map(handlers)])
+        self.node("Check", [self.block(&property.body), self.handlers(property)])
+    }
+
+    pub fn handlers(&self, property: &Property) -> Value {
+        terms::map(property.handlers.iter().map(|(event, body)| (named(event), self.block(body))))
     }
 
     /// A balanced tree, so that a long one is not deep.
@@ -117,7 +126,7 @@ impl Terms {
         items.rfold(self.node("Nil", []), |rest, item| self.node("List", [self.expression(item), rest]))
     }
 
-    fn expression(&self, expression: &Expression) -> Value {
+    pub fn expression(&self, expression: &Expression) -> Value {
         match expression {
             Expression::Number(value) => value.clone().into(),
             Expression::Truth(truth) => (*truth).into(),
@@ -129,7 +138,7 @@ impl Terms {
         }
     }
 
-    fn variable(&self, variable: Variable) -> Value {
+    pub fn variable(&self, variable: Variable) -> Value {
         match variable {
             Variable::Local(it) => self.node("Local", [number(it)]),
             Variable::Lasting(it) => self.node("Lasting", [number(it)]),

@@ -86,6 +86,23 @@ impl Explorer<'_, '_> {
         self.with_cell(state, self.names.evm.accounts, table)
     }
 
+    /// The state with only a monitor's ghosts in transient storage.
+    pub fn between_transactions(&self, state: &State) -> State {
+        let (algebra, old) = (self.algebra(), self.cell(&state.term, self.words.transient));
+        let ghosts = self.lens.iter().flat_map(|lens| lens.ghosts()).map(|key| algebra.value(&key));
+        let kept = ghosts.fold(self.empty_map(), |map, key| {
+            self.updated(&map, key.clone(), algebra.plain().lookup(&old, &key))
+        });
+        self.with_cell(state, self.words.transient, kept)
+    }
+
+    /// The keys of a monitor's sums in transient storage, each with whether it is never negative.
+    pub fn sums(&self) -> Vec<(Term, bool)> {
+        let Some(lens) = &self.lens else { return Vec::new() };
+        let key = |&(sum, is_unsigned)| (self.rewriter.algebra.value(&lens.key(sum)), is_unsigned);
+        lens.monitor.ghosts.sums.iter().map(key).collect()
+    }
+
     pub fn empty_map(&self) -> Term {
         self.rewriter.algebra.value(&kite_ethereum::terms::map([]))
     }

@@ -32,6 +32,8 @@ pub type Watched = BTreeMap<Address, BTreeSet<U256>>;
 pub struct Envelope {
     accounts: BTreeMap<Address, Freedom>,
     bounds_counters: bool,
+    /// The positions of the monitor's sums that may be anything.
+    sums: BTreeSet<usize>,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -78,7 +80,7 @@ impl Envelope {
     pub fn point(explorer: &Explorer, state: &State, bounds_counters: bool) -> Result<Envelope, Diagnostic> {
         let accounts =
             explorer.accounts(&state.term)?.into_keys().map(|address| (address, Freedom::default()));
-        Ok(Envelope { accounts: accounts.collect(), bounds_counters })
+        Ok(Envelope { accounts: accounts.collect(), bounds_counters, sums: BTreeSet::new() })
     }
 
     /// Every state with the same code.
@@ -118,7 +120,14 @@ impl Envelope {
                 account.storage = explorer.updated(&account.storage, key, word);
             }
         }
-        Ok(explorer.restricted(&explorer.with_accounts(state, accounts), &explorer.algebra().all(facts)))
+        let (mut ghosts, sums) = (explorer.cell(&state.term, explorer.words.transient), explorer.sums());
+        for (key, is_unsigned) in self.sums.iter().map(|&position| &sums[position]) {
+            let sum = explorer.algebra().fresh("sum", SortId::INT);
+            facts.extend(is_unsigned.then(|| explorer.algebra().at_most(&Term::int(0), &sum)));
+            ghosts = explorer.updated(&ghosts, key.clone(), sum);
+        }
+        let state = explorer.with_cell(state, explorer.words.transient, ghosts);
+        Ok(explorer.restricted(&explorer.with_accounts(&state, accounts), &explorer.algebra().all(facts)))
     }
 
     /// Lets in the accounts of `end`, given a configuration `start` that is in the envelope and has the same variables.
@@ -132,6 +141,14 @@ impl Envelope {
         let (before, after) = (explorer.accounts(start)?, explorer.accounts(&end.term)?);
         if !before.keys().eq(after.keys()) {
             return Err(changes_accounts());
+        }
+        let algebra = explorer.algebra();
+        for (position, (key, _)) in explorer.sums().iter().enumerate() {
+            let sum = |term| algebra.plain().lookup(&explorer.cell(term, explorer.words.transient), key);
+            let is_same = algebra.equal(&sum(start), &sum(&end.term));
+            if !self.sums.contains(&position) && !explorer.entails(end, &is_same) {
+                self.sums.insert(position);
+            }
         }
         let fresh = Slot { free: 0, is_counter: self.bounds_counters };
         for (((address, freedom), old), new) in

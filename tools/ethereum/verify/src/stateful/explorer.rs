@@ -1,5 +1,7 @@
 //! Follows every path of one request, up to its ending or to the start of a stranger's code.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
 use std::time::Duration;
 
 use alloy_primitives::Address;
@@ -9,7 +11,10 @@ use kite_symbolic::proof::{self, Judge, Loops, Observer, Used, Verdict};
 use kite_symbolic::rewrite::{Halting, Limit, Limits, Rewriter, State};
 use kite_symbolic::term::Term;
 
+use super::watch::Lens;
 use super::words::Words;
+use crate::Finding;
+use crate::annotations::Formula;
 use crate::arguments::two_to;
 use crate::judge::{describe, unfinished};
 use crate::loops::CodeLoops;
@@ -29,6 +34,11 @@ pub struct Explorer<'a, 'o> {
     /// For the questions between requests. Its limit on time is for them all.
     pub rewriter: Rewriter<'a>,
     pub observer: &'o mut dyn Observer,
+    pub lens: Option<Arc<Lens>>,
+    /// What a monitor offers to loops.
+    hints: Vec<Formula>,
+    /// The notes of the assertions for whose sake no better invariant of a loop is looked for.
+    tolerated: BTreeSet<usize>,
     purpose: Purpose,
     effort: Effort,
 }
@@ -82,6 +92,10 @@ pub enum Purpose {
 }
 
 impl Effort {
+    pub fn shown_in(&self, finding: Finding) -> Finding {
+        Finding { paths: self.paths, steps: self.steps, solver_queries: self.solver_queries, ..finding }
+    }
+
     pub fn add(&mut self, other: Effort) {
         self.paths += other.paths;
         self.steps += other.steps;
@@ -114,7 +128,26 @@ impl<'a, 'o> Explorer<'a, 'o> {
         let mut rewriter = Rewriter::for_proof(verifier.rules, earlier, &limits);
         rewriter.solver.stop_on(observer.interrupt());
         let (names, words) = (&verifier.names, &verifier.words);
-        Explorer { verifier, names, words, rewriter, observer, purpose, effort: Effort::default() }
+        let (lens, hints, tolerated, effort) = Default::default();
+        Explorer { verifier, names, words, rewriter, observer, lens, hints, tolerated, purpose, effort }
+    }
+
+    /// For states that have a monitor.
+    pub fn through(self, lens: Lens) -> Explorer<'a, 'o> {
+        let lens = Arc::new(lens);
+        let hints = lens.monitor.hints.iter().map(|hint| Formula::of_hint(hint, &lens)).collect();
+        let tolerated = lens.monitor.claims.iter().filter_map(|claim| claim.tested).collect();
+        Explorer { lens: Some(lens), hints, tolerated, ..self }
+    }
+
+    /// The note of the monitor's assertion that a path has failed.
+    pub fn broken(&self, path: &Path) -> Option<usize> {
+        self.lens.as_ref()?.broken(&path.item)
+    }
+
+    /// Under a monitor, the code's own assertions are only reverts.
+    pub fn fails(&self, path: &Path) -> bool {
+        path.stop == Stop::Ended(Ending::Violated) && (self.lens.is_none() || self.broken(path).is_some())
     }
 
     pub fn effort(&self) -> Effort {
@@ -126,23 +159,38 @@ impl<'a, 'o> Explorer<'a, 'o> {
     pub fn follow(&mut self, state: &State, request: &Term) -> Result<Paths, Diagnostic> {
         let k = self.construct(SymbolId::THEN, &[request.clone(), self.cell(&state.term, self.names.evm.k)]);
         let start = self.with_cell(state, self.names.evm.k, k);
-        let unrolled = self.explore(start.clone(), None)?;
-        match unrolled.gap {
-            Some(Gap::Loop) if self.purpose == Purpose::Proof => {
-                self.explore(start, Some(&CodeLoops::new(self.verifier, &[])?))
+        if self.purpose == Purpose::Search || self.hints.is_empty() {
+            let (unrolled, _) = self.explore(start.clone(), false)?;
+            if self.purpose == Purpose::Search || !matches!(unrolled.gap, Some(Gap::Loop)) {
+                return Ok(unrolled);
             }
-            _ => Ok(unrolled),
+        }
+        loop {
+            match self.explore(start.clone(), true)? {
+                (Paths { gap: Some(_), .. }, Some(culprit)) => _ = self.tolerated.insert(culprit),
+                (paths, _) => return Ok(paths),
+            }
         }
     }
 
-    /// With `loops`, the paths stand for more than runs reach.
-    fn explore(&mut self, mut start: State, loops: Option<&dyn Loops>) -> Result<Paths, Diagnostic> {
+    /// If it `cuts_loops`, the paths stand for more than runs reach. It then has their invariants strengthened until
+    /// only tolerated assertions of a monitor fail, and gives the note of one for which that was in vain.
+    fn explore(&mut self, mut start: State, cuts_loops: bool) -> Result<(Paths, Option<usize>), Diagnostic> {
         let mut rewriter = self.rewriter.sibling();
         rewriter.restrict(&mut start, &Term::TRUE);
-        let mut collector = Collector { names: self.names, words: self.words, paths: Paths::default() };
+        let loops = cuts_loops.then(|| CodeLoops::new(self.verifier, &self.hints)).transpose()?;
+        let mut collector = Collector {
+            names: self.names,
+            words: self.words,
+            lens: self.lens.as_deref(),
+            tolerated: cuts_loops.then_some(&self.tolerated),
+            culprit: None,
+            paths: Paths::default(),
+        };
+        let loops = loops.as_ref().map(|loops| loops as &dyn Loops);
         let outcome = proof::prove_from(rewriter, vec![start], &mut collector, loops, self.observer);
         self.rewriter.check_limits()?;
-        let mut paths = collector.paths;
+        let Collector { mut paths, culprit, .. } = collector;
         match outcome.verdict {
             Verdict::Proved | Verdict::Vacuous => {}
             Verdict::Bounded(Limit::Depth) => _ = paths.gap.get_or_insert(Gap::Loop),
@@ -155,7 +203,7 @@ impl<'a, 'o> Explorer<'a, 'o> {
             solver_queries,
             used: outcome.used,
         });
-        Ok(paths)
+        Ok((paths, culprit))
     }
 
     /// The same, up to the endings, where no stranger calls back. `on_call` may first change each state in which one is
@@ -328,17 +376,39 @@ fn read_stop(rewriter: &Rewriter, names: &Names, words: &Words, state: &State) -
 struct Collector<'n> {
     names: &'n Names,
     words: &'n Words,
+    lens: Option<&'n Lens>,
+    /// With none, all are.
+    tolerated: Option<&'n BTreeSet<usize>>,
+    /// The last assertion to fail that is not.
+    culprit: Option<usize>,
     paths: Paths,
 }
 
 impl Judge for Collector<'_> {
     fn accepts(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool> {
-        let path = read_stop(rewriter, self.names, self.words, state);
-        Ok(path.map(|path| self.paths.found.push(path)).is_some())
+        let Some(path) = read_stop(rewriter, self.names, self.words, state) else { return Ok(false) };
+        let broken = self.lens.and_then(|lens| lens.broken(&path.item));
+        if broken.zip(self.tolerated).is_some_and(|(note, tolerated)| !tolerated.contains(&note)) {
+            self.culprit = broken;
+            return Ok(false);
+        }
+        self.paths.found.push(path);
+        Ok(true)
     }
 
     fn refutes(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool> {
-        let next = rewriter.cell(&state.term, self.names.evm.k).and_then(|k| k.arguments().first()?.head());
+        let item = rewriter.cell(&state.term, self.names.evm.k).and_then(|k| k.arguments().first());
+        let next = item.and_then(Term::head);
+        if let Some((lens, item)) = self.lens.zip(item) {
+            if lens.broken(item).is_some() {
+                return Ok(false);
+            } else if next.and_then(|head| self.names.ending(head)) == Some(Ending::Unsupported)
+                && let Some(refusal) = lens.refusal(item)
+            {
+                self.paths.gap = Some(Gap::Obstacle(refusal.clone()));
+                return Ok(false);
+            }
+        }
         let deed = if next == Some(self.words.borrows_unknown_code) {
             "runs unknown code as its own".to_owned()
         } else if next == Some(self.words.creates_contract) {

@@ -8,7 +8,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use alloy_json_abi::Function;
 use alloy_primitives::Address;
 use kcore::{Diagnostic, Hook, SortId};
 use kite_symbolic::rewrite::State;
@@ -17,6 +16,7 @@ use kite_symbolic::term::{Operator, Term};
 use super::calls::{Caller, Inputs};
 use super::envelope::{Envelope, Watched};
 use super::explorer::{Explorer, Path, Purpose, Stop};
+use super::invariant::Invariant;
 use super::targets::{Entry, Targets};
 use crate::arguments::two_to;
 use crate::names::Ending;
@@ -29,13 +29,17 @@ const MOST_ATTEMPTS: usize = 3;
 /// A proof covers the next 2^64 seconds and blocks, which a cheatcode must not leap over.
 const WARP_BITS: usize = 32;
 
+/// The entries in which an assertion may fail, each with its note if it is a monitor's.
+type Failing = BTreeSet<(usize, Option<usize>)>;
+
 /// What one state's closure shows. Entries and invariants are given by their positions.
 #[derive(Clone, Default)]
 pub struct Conclusion {
     /// The invariants that were not shown to hold, each with the reason.
     pub dropped: BTreeMap<usize, String>,
-    /// The entries in which an assertion may fail.
-    pub failing: BTreeSet<usize>,
+    pub failing: Failing,
+    /// The guesses that hold, less those that follow from the others.
+    pub guessed: Vec<usize>,
     /// The entries that may break an invariant.
     pub breaking: BTreeSet<usize>,
     /// The invariants whose every path is discarded at the start.
@@ -46,7 +50,9 @@ pub struct Conclusion {
 
 pub struct Induction<'t, 'p> {
     targets: &'t Targets<'p>,
-    invariants: &'t [&'p Function],
+    invariants: &'t [Invariant<'t>],
+    /// How many of them are no guesses.
+    stated: usize,
     /// The closures that are being worked out. A state's values are the configurations from which the calls that it is
     /// within began, one for each.
     levels: Vec<Closure>,
@@ -67,7 +73,7 @@ struct Closure {
 #[derive(Default)]
 struct Round {
     ends: Vec<State>,
-    failing: BTreeSet<usize>,
+    failing: Failing,
     calls_out: bool,
 }
 
@@ -78,18 +84,20 @@ enum Reentry {
     Followed,
 }
 
-/// With no invariants, an assertion that fails in a call back counts too. With some, as in forge, it does not.
+/// So many of the invariants are stated, and the rest are guesses. An assertion that fails in a call back counts too,
+/// but as in forge not under a test's invariants.
 pub fn induce(
     explorer: &mut Explorer,
     state: &State,
     targets: &Targets,
-    invariants: &[&Function],
+    (invariants, stated): (&[Invariant], usize),
 ) -> Result<Conclusion, Diagnostic> {
-    let state = explorer.with_cell(state, explorer.words.transient, explorer.empty_map());
+    let state = explorer.between_transactions(state);
     let state = State { values: [].into(), ..explorer.admit(&state, Purpose::Proof, false) };
     let mut induction = Induction {
         targets,
         invariants,
+        stated,
         levels: Vec::new(),
         watched: Watched::new(),
         conclusion: Conclusion::default(),
@@ -109,8 +117,15 @@ impl Induction<'_, '_> {
     fn attempt(&mut self, explorer: &mut Explorer, state: &State) -> Result<(), Diagnostic> {
         self.conclusion = Conclusion::default();
         let mut holding = Vec::new();
-        for (index, invariant) in self.invariants.iter().enumerate() {
-            let paths = explorer.run_invariant(state, invariant)?;
+        for (index, &invariant) in self.invariants.iter().enumerate() {
+            let Invariant::Function(function) = invariant else {
+                match explorer.holds(state, invariant)? {
+                    true => holding.push(index),
+                    false => _ = self.conclusion.dropped.insert(index, "it may fail at the start".to_owned()),
+                }
+                continue;
+            };
+            let paths = explorer.run_invariant(state, function)?;
             if !explorer.all_pass(&paths) {
                 let reason = paths.gap.map_or("it may fail at the start".to_owned(), |gap| gap.to_string());
                 self.conclusion.dropped.insert(index, reason);
@@ -125,7 +140,32 @@ impl Induction<'_, '_> {
         let state = explorer.later(state, Purpose::Proof)?;
         let (closure, failing) = self.close(explorer, &state, holding)?;
         (self.conclusion.has_counter, self.conclusion.failing) = (closure.envelope.has_counter(), failing);
+        self.conclusion.guessed = self.telling(explorer, &closure, &state)?;
         Ok(())
+    }
+
+    /// The guesses of a closure that say more than its envelope and its other invariants.
+    fn telling(
+        &self,
+        explorer: &mut Explorer,
+        closure: &Closure,
+        state: &State,
+    ) -> Result<Vec<usize>, Diagnostic> {
+        if closure.invariants.iter().all(|&index| index < self.stated) {
+            return Ok(Vec::new());
+        }
+        let (state, mut kept) = (closure.envelope.generalise(explorer, state)?, BTreeMap::new());
+        for &index in &closure.invariants {
+            kept.insert(index, explorer.condition(&state, self.invariants[index])?.0);
+        }
+        for index in closure.invariants.iter().rev().filter(|&&index| index >= self.stated) {
+            let (algebra, Some(formula)) = (explorer.algebra(), kept.remove(index)) else { continue };
+            let others = explorer.restricted(&state, &algebra.all(kept.values().cloned()));
+            if !explorer.entails(&others, &formula) {
+                kept.insert(*index, formula);
+            }
+        }
+        Ok(kept.into_keys().filter(|&index| index >= self.stated).collect())
     }
 
     /// The closure of a state in which these invariants hold, and the entries in which an assertion may fail.
@@ -134,7 +174,7 @@ impl Induction<'_, '_> {
         explorer: &mut Explorer,
         state: &State,
         invariants: Vec<usize>,
-    ) -> Result<(Closure, BTreeSet<usize>), Diagnostic> {
+    ) -> Result<(Closure, Failing), Diagnostic> {
         let envelope = Envelope::point(explorer, state, self.levels.is_empty())?;
         self.levels.push(Closure { envelope, invariants, is_tidy: true });
         let (mut rounds, mut reentry) = (BTreeMap::new(), Reentry::Ignored);
@@ -219,13 +259,15 @@ impl Induction<'_, '_> {
                 }
             })?;
             self.watch(explorer, &paths.found);
-            for Path { stop, state, .. } in paths.all()? {
-                match stop {
-                    Stop::Ended(Ending::Returned) => round.ends.push(state),
-                    Stop::Ended(Ending::Violated) if explorer.is_possible(&state) => {
-                        round.failing.insert(index);
-                    }
-                    _ => {}
+            for path in paths.all()? {
+                let failure = (index, explorer.broken(&path));
+                if path.stop == Stop::Ended(Ending::Returned) {
+                    round.ends.push(path.state);
+                } else if explorer.fails(&path)
+                    && !round.failing.contains(&failure)
+                    && explorer.is_possible(&path.state)
+                {
+                    round.failing.insert(failure);
                 }
             }
         }
@@ -238,9 +280,9 @@ impl Induction<'_, '_> {
         explorer: &mut Explorer,
         state: State,
         is_static: bool,
-        failing: &mut BTreeSet<usize>,
+        failing: &mut Failing,
     ) -> Result<State, Diagnostic> {
-        let counts_failures = self.invariants.is_empty();
+        let counts_failures = self.invariants.is_empty() || explorer.lens.is_some();
         if is_static && !counts_failures {
             return Ok(state);
         }
@@ -334,9 +376,7 @@ impl Induction<'_, '_> {
     }
 
     fn holds(&self, explorer: &mut Explorer, state: &State, index: usize) -> Result<bool, Diagnostic> {
-        let paths =
-            explorer.run_invariant(&unpranked(explorer, state, &state.values[0]), self.invariants[index])?;
-        Ok(explorer.all_pass(&paths))
+        explorer.holds(&unpranked(explorer, state, &state.values[0]), self.invariants[index])
     }
 
     /// Drops the invariants of the last closure that a call, or the passing of time, may break. Says whether it did.

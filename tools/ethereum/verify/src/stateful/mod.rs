@@ -11,6 +11,7 @@ mod failure;
 mod formula;
 mod induction;
 mod invariant;
+mod monitored;
 mod places;
 mod scene;
 mod script;
@@ -18,6 +19,7 @@ mod search;
 mod sequence;
 mod summary;
 mod targets;
+mod watch;
 mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -32,11 +34,15 @@ use kite_symbolic::proof::Observer;
 
 pub(crate) use self::envelope::CALLS_BITS;
 use self::explorer::{Effort, Explorer, Gap, Purpose};
+use self::invariant::Invariant;
+pub use self::monitored::Monitored;
 use self::scene::{Beginning, Scene};
 use self::search::{Found, Goal, Search};
 pub use self::sequence::Step;
 pub use self::summary::{Behaviour, Summary};
 use self::targets::Key;
+pub use self::watch::MONITOR_MODULE;
+pub(crate) use self::watch::{Lens, Watch};
 pub(crate) use self::words::{Requests, Words};
 use crate::fixture::Fixture;
 use crate::verifier::{Verifier, reason};
@@ -112,16 +118,12 @@ impl<'a> Verifier<'a> {
                 if let Goal::Entry(key) = goal {
                     suspects.insert(key);
                 }
-                let mut search =
+                let search =
                     Search { test, deployment: &fixture.deployment, goal, suspects, found: Found::default() };
-                let stop = search.run(&mut explorer, &beginning, self.settings.depth).err();
+                let finding = searched(search, &mut explorer, &beginning, &reason)?;
                 algebra = explorer.algebra();
-                let is_out_of_room = explorer.rewriter.check_limits().is_err();
                 effort.add(explorer.effort());
-                match stop {
-                    Some(error) if !is_out_of_room && search.found.violation.is_none() => return Err(error),
-                    stop => searched(test, search.found, stop, &reason),
-                }
+                finding
             }
         };
         if matches!(finding.verdict, Verdict::Proved | Verdict::Bounded) {
@@ -130,18 +132,13 @@ impl<'a> Verifier<'a> {
             finding.assumptions.extend(general.chain([Assumption::PayableLengths, Assumption::OnlyCalls]));
             finding.assumptions.extend(Assumption::uninverted(&algebra)?);
         }
-        Ok(Finding {
-            paths: effort.paths,
-            steps: effort.steps,
-            solver_queries: effort.solver_queries,
-            ..finding
-        })
+        Ok(effort.shown_in(finding))
     }
 }
 
 fn goal<'a>(explorer: &mut Explorer, test: &Test<'a>) -> Result<Goal<'a>, Diagnostic> {
     Ok(match test.kind {
-        Kind::Invariant => Goal::Invariant(test.function),
+        Kind::Invariant => Goal::Invariant(Invariant::Function(test.function)),
         _ if ptr::eq(test.function, &*CONSTRUCTOR) => Goal::Constructor,
         _ => {
             let selector = (!ptr::eq(test.function, &*FALLBACK)).then(|| test.function.selector());
@@ -211,12 +208,13 @@ fn induce(explorer: &mut Explorer, beginning: &Beginning, test: &Test) -> Result
     let (invariants, mut proof) =
         (Vec::from_iter(test.contract.abi.functions().filter(is_invariant)), Proof::default());
     for Scene { state, targets } in &beginning.scenes {
-        let conclusion = induction::induce(explorer, state, targets, &invariants)?;
+        let stated = Vec::from_iter(invariants.iter().copied().map(Invariant::Function));
+        let conclusion = induction::induce(explorer, state, targets, (&stated, stated.len()))?;
         let (name, entries) = (|index: usize| invariants[index].name.clone(), &targets.entries);
         proof.dropped.extend(conclusion.dropped.into_iter().map(|(index, reason)| (name(index), reason)));
         proof.vacuous.extend(conclusion.vacuous.into_iter().map(name));
         proof.failing.extend(
-            conclusion.failing.iter().map(|&index| (entries[index].key(), entries[index].to_string())),
+            conclusion.failing.iter().map(|&(index, _)| (entries[index].key(), entries[index].to_string())),
         );
         proof.breaking.extend(conclusion.breaking.iter().map(|&index| entries[index].key()));
         proof.assumptions.extend(conclusion.has_counter.then_some(Assumption::FewCalls));
@@ -226,8 +224,23 @@ fn induce(explorer: &mut Explorer, beginning: &Beginning, test: &Test) -> Result
     Ok(Proof { effort: explorer.effort(), ..proof })
 }
 
-/// `stop` is the limit that ended the search, and `unproved` is why there is no proof.
-fn searched(test: &Test, found: Found, stop: Option<Diagnostic>, unproved: &str) -> Finding {
+/// `unproved` is why there is no proof.
+fn searched<'s, 'p>(
+    mut search: Search<'s, 'p>,
+    explorer: &mut Explorer,
+    beginning: &'s Beginning<'p>,
+    unproved: &str,
+) -> Result<Finding, Diagnostic> {
+    match search.run(explorer, beginning, explorer.verifier.settings.depth).err() {
+        Some(error) if explorer.rewriter.check_limits().is_ok() && search.found.violation.is_none() => {
+            Err(error)
+        }
+        stop => Ok(finding(search.test, search.found, stop, unproved)),
+    }
+}
+
+/// `stop` is the limit that ended the search.
+fn finding(test: &Test, found: Found, stop: Option<Diagnostic>, unproved: &str) -> Finding {
     let stop = stop.map(|limit| limit.message);
     let (verdict, search) = match (found.violation, found.gap, found.depth) {
         (Some(violation), ..) => {

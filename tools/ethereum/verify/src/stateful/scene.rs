@@ -5,7 +5,7 @@ use kite_solidity::Contract;
 use kite_symbolic::rewrite::State;
 use kite_symbolic::term::Term;
 
-use super::explorer::{Explorer, Path, Purpose, Stop};
+use super::explorer::{Explorer, Gap, Path, Paths, Purpose, Stop};
 use super::targets::Targets;
 use crate::fixture::Fixture;
 use crate::names::Ending;
@@ -19,8 +19,10 @@ pub struct Scene<'p> {
 #[derive(Default)]
 pub struct Beginning<'p> {
     pub scenes: Vec<Scene<'p>>,
-    /// The states in which a constructor has failed an assertion.
-    pub failures: Vec<State>,
+    /// The paths on which a constructor has failed an assertion.
+    pub failures: Vec<Path>,
+    /// Why a search may not have them all.
+    pub gap: Option<Gap>,
 }
 
 impl<'a> Explorer<'a, '_> {
@@ -38,17 +40,22 @@ impl<'a> Explorer<'a, '_> {
                 beginning.scenes.push(Scene { state: self.admit(&state, purpose, true), targets });
                 continue;
             }
-            for Path { stop, state, .. } in self.deploy(&state, test.contract, purpose)? {
-                if stop == Stop::Ended(Ending::Returned) {
-                    let targets = Targets::of_contract(self, &state, test.contract)?;
-                    beginning.scenes.push(Scene { state, targets });
-                } else if stop == Stop::Ended(Ending::Violated) && self.is_possible(&state) {
-                    beginning.failures.push(state);
+            let Paths { found, gap } = self.deploy(&state, test.contract, purpose)?;
+            beginning.gap = beginning.gap.or(gap);
+            for path in found {
+                if path.stop == Stop::Ended(Ending::Returned) {
+                    let targets = Targets::of_contract(self, &path.state, test.contract)?;
+                    beginning.scenes.push(Scene { state: path.state, targets });
+                } else if self.fails(&path) && self.is_possible(&path.state) {
+                    beginning.failures.push(path);
                 }
             }
         }
         if beginning.scenes.is_empty() && beginning.failures.is_empty() {
-            return Err(Diagnostic::error("the constructor always reverts"));
+            let gap = beginning.gap.map(|gap| format!("in the constructor, {gap}"));
+            return Err(Diagnostic::error(
+                gap.unwrap_or_else(|| "the constructor always reverts".to_owned()),
+            ));
         }
         Ok(beginning)
     }
@@ -59,7 +66,7 @@ impl<'a> Explorer<'a, '_> {
         state: &State,
         contract: &Contract,
         purpose: Purpose,
-    ) -> Result<Vec<Path>, Diagnostic> {
+    ) -> Result<Paths, Diagnostic> {
         let (algebra, requests, init_code) = (self.algebra(), &self.names.requests, contract.init_code()?);
         let mut state = self.later(&self.admit(state, purpose, true), purpose)?;
         if purpose == Purpose::Proof {
@@ -73,7 +80,7 @@ impl<'a> Explorer<'a, '_> {
         if init_code.is_empty() {
             let arguments =
                 [self.address(&own), self.bytes(&contract.runtime_code()?), self.word(Term::int(0))];
-            return self.follow(&state, &self.performing(requests.plant, &arguments))?.all();
+            return self.follow(&state, &self.performing(requests.plant, &arguments));
         }
         let from = self.fresh_address("deployer");
         let is_sender = algebra.all([
@@ -94,7 +101,7 @@ impl<'a> Explorer<'a, '_> {
         if encoder.is_bounded && purpose == Purpose::Proof {
             return Err(advise("an array of arrays, bytes or strings may have any length".to_owned()));
         }
-        let mut paths = Vec::new();
+        let mut paths = Paths::default();
         for arguments in encodings {
             let code =
                 algebra.plain().concatenate(SortId::BYTES, [&self.bytes(&init_code), &arguments.bytes]);
@@ -112,7 +119,14 @@ impl<'a> Explorer<'a, '_> {
                     false => Ok(state),
                 }
             })?;
-            paths.extend(ends.all().map_err(|error| advise(error.message))?);
+            match ends.gap {
+                Some(Gap::Loop) if purpose == Purpose::Search && !ends.found.is_empty() => {
+                    paths.gap = ends.gap
+                }
+                Some(gap) => return Err(advise(gap.to_string())),
+                None => {}
+            }
+            paths.found.extend(ends.found);
         }
         Ok(paths)
     }

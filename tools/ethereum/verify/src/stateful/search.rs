@@ -12,6 +12,7 @@ use kite_symbolic::term::Term;
 use super::accounts::Account;
 use super::calls::{Caller, Inputs};
 use super::explorer::{Explorer, Gap, MOST_CALLS_OUT, Path, Paths, Purpose, Stop};
+use super::invariant::Invariant;
 use super::scene::Beginning;
 use super::targets::{Entry, Key, Targets};
 use crate::deployment::Deployment;
@@ -21,7 +22,9 @@ use crate::{Test, Violation};
 #[derive(Clone, Copy)]
 pub enum Goal<'p> {
     /// It fails, or an assertion does in any transaction.
-    Invariant(&'p Function),
+    Invariant(Invariant<'p>),
+    /// That of a monitor fails anywhere, or only in the suspects.
+    Assertion { are_suspects_all: bool },
     /// An assertion fails in this entry.
     Entry(Key),
     /// One fails in the constructor.
@@ -31,7 +34,7 @@ pub enum Goal<'p> {
 pub struct Search<'s, 'p> {
     pub test: &'s Test<'p>,
     pub deployment: &'s Deployment,
-    pub goal: Goal<'p>,
+    pub goal: Goal<'s>,
     /// The entries at which a proof failed. They go first, and are also given inputs that the ABI does not allow.
     pub suspects: BTreeSet<Key>,
     pub found: Found,
@@ -73,8 +76,11 @@ impl<'s, 'p> Search<'s, 'p> {
         depth: usize,
     ) -> Result<(), Diagnostic> {
         let mut frontier = Frontier::default();
+        self.found.gap.clone_from(&beginning.gap);
+        if let Goal::Constructor | Goal::Assertion { .. } = self.goal {
+            beginning.failures.iter().try_for_each(|path| self.try_failure(explorer, &path.state, None))?;
+        }
         if let Goal::Constructor = self.goal {
-            beginning.failures.iter().try_for_each(|state| self.try_failure(explorer, state, None))?;
             self.found.depth = Some(0);
             return Ok(());
         }
@@ -120,6 +126,10 @@ impl<'s, 'p> Search<'s, 'p> {
         let is_useful = |entry: &&Entry| match self.goal {
             Goal::Entry(key) => {
                 entry.key() == key || (!entry.only_reads() && (!is_last || node.within.contains(&key)))
+            }
+            Goal::Assertion { are_suspects_all } => {
+                let may_fail = !are_suspects_all || self.suspects.contains(&entry.key());
+                may_fail || (!entry.only_reads() && !(is_last && node.within.is_empty()))
             }
             _ => !entry.only_reads(),
         };
@@ -172,14 +182,13 @@ impl<'s, 'p> Search<'s, 'p> {
     ) -> Result<(), Diagnostic> {
         paths.gap.into_iter().for_each(|gap| self.note(gap));
         paths.found.sort_by_key(|path| explorer.cell(&path.state.term, explorer.words.script).size());
-        for Path { stop, state, .. } in paths.found {
+        for path in paths.found {
+            let (fails, Path { stop, state, .. }) = (explorer.fails(&path), path);
             let mut node = Node { state, ..node.clone() };
             match stop {
                 _ if self.found.violation.is_some() => break,
                 Stop::Foreign { is_static } => self.wait(explorer, node, is_static, frontier)?,
-                Stop::Ended(Ending::Violated) if self.counts_failure(&node) => {
-                    self.try_failure(explorer, &node.state, None)?
-                }
+                _ if fails && self.counts_failure(&node) => self.try_failure(explorer, &node.state, None)?,
                 Stop::Ended(Ending::Returned) => {
                     node.within.pop();
                     if is_unchanged(explorer, &node) {
@@ -201,6 +210,7 @@ impl<'s, 'p> Search<'s, 'p> {
     fn counts_failure(&self, node: &Node) -> bool {
         match self.goal {
             Goal::Entry(key) => node.within.last() == Some(&key),
+            Goal::Assertion { .. } => true,
             _ => node.within.len() == 1,
         }
     }
@@ -213,7 +223,7 @@ impl<'s, 'p> Search<'s, 'p> {
         is_static: bool,
         frontier: &mut Frontier<'s, 'p>,
     ) -> Result<(), Diagnostic> {
-        if !is_static || matches!(self.goal, Goal::Entry(_)) {
+        if !is_static || matches!(self.goal, Goal::Entry(_) | Goal::Assertion { .. }) {
             frontier.nodes.push(node.clone());
         }
         if node.calls_out == MOST_CALLS_OUT {
@@ -238,17 +248,34 @@ impl<'s, 'p> Search<'s, 'p> {
         }
         if let Goal::Invariant(invariant) = self.goal {
             let later = explorer.later(&state, Purpose::Search)?;
-            let paths = explorer.run_invariant(&later, invariant)?;
-            paths.gap.into_iter().for_each(|gap| self.note(gap));
-            for path in paths.found.iter().filter(|path| path.fails_invariant()) {
-                self.try_failure(explorer, &path.state, Some(invariant))?;
-            }
+            self.examine(explorer, &later, invariant)?;
         }
         frontier.nodes.push(Node { state, calls_out: 0, ..node });
         Ok(())
     }
 
-    /// `invariant` is what has failed, if the last call has not.
+    fn examine(
+        &mut self,
+        explorer: &mut Explorer,
+        state: &State,
+        invariant: Invariant,
+    ) -> Result<(), Diagnostic> {
+        match invariant {
+            Invariant::Function(function) => {
+                let paths = explorer.run_invariant(state, function)?;
+                paths.gap.into_iter().for_each(|gap| self.note(gap));
+                let mut failures = paths.found.iter().filter(|path| path.fails_invariant());
+                failures.try_for_each(|path| self.try_failure(explorer, &path.state, Some(function)))
+            }
+            Invariant::Formula(formula) => {
+                let formula = explorer.formula(state, formula)?;
+                let failure = explorer.restricted(state, &explorer.algebra().not(&formula));
+                self.try_failure(explorer, &failure, None)
+            }
+        }
+    }
+
+    /// `invariant` is the function that has failed, if one has.
     fn try_failure(
         &mut self,
         explorer: &mut Explorer,

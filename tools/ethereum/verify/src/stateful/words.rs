@@ -4,7 +4,7 @@ use kcore::{CellId, Diagnostic, SymbolId, Theory};
 use kite_ethereum::terms;
 
 /// Cells that mean nothing to the next call, or that are dealt with one by one. So are those within them.
-const PASSING: [&str; 14] = [
+const PASSING: [&str; 17] = [
     "k",
     "frame",
     "state",
@@ -18,6 +18,9 @@ const PASSING: [&str; 14] = [
     "accesses",
     "strangers",
     "script",
+    "preimages",
+    "handlers",
+    "locals",
     "generatedCounter",
 ];
 

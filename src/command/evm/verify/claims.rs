@@ -1,0 +1,59 @@
+//! `kite evm verify --spec` with a Solidity file that has annotations, or with a workflow in JSON.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use kite::verify::Claims;
+use kite::{Diagnostic, Report};
+use kite_solidity::Solc;
+
+use super::{Arguments, GasArgument, reporting, status};
+use crate::output;
+
+/// Whether a specification is about every sequence of calls.
+pub fn has_claims(file: &Path) -> bool {
+    file.extension().is_some_and(|it| it == "sol" || it == "json")
+}
+
+impl Arguments {
+    pub(super) fn verify_claims(&self, file: &Path, start: Instant) -> Result<ExitCode, Report> {
+        let mut claims = self.claims(file)?;
+        let note = format!("the pattern is tried on names such as `{}`", claims.chosen[0].name);
+        claims.chosen.retain(|it| self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(&it.name)));
+        if claims.chosen.is_empty() {
+            return Err(Diagnostic::error("no property matches the pattern").note(note).into());
+        } else if self.specification.list {
+            output::print(|out| claims.chosen.iter().try_for_each(|it| writeln!(out, "{}", it.name)))?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let (progress, verification) = (self.progress()?, self.load()?);
+        let findings = reporting(self, start, progress, |progress, report| {
+            verification.verify_claims(&claims, self.jobs(), progress, report)
+        })?;
+        Ok(status(&findings))
+    }
+
+    fn claims(&self, file: &Path) -> Result<Claims, Report> {
+        let is_source = file.extension().is_some_and(|it| it == "sol");
+        let refused = [
+            (matches!(self.gas, GasArgument::Exact), "`--gas exact`"),
+            (self.contracts.contract.len() > 1, "a second `--contract`"),
+            (is_source && self.standard_json.is_some(), "`--standard-json`"),
+        ];
+        if let Some((_, flag)) = refused.iter().find(|(is_given, _)| *is_given) {
+            return Err(Diagnostic::error(format!("{flag} cannot be used with {}", file.display())).into());
+        }
+        let (contract, mut solc) = (self.contracts.contract.first().map(String::as_str), Solc::default());
+        solc.program = self.specification.solc.clone().unwrap_or(solc.program);
+        if is_source {
+            return Claims::annotations(&solc, &self.root, file, contract);
+        }
+        let project = match self.specification.solc {
+            Some(_) => solc.compile(&self.root, &[file.with_extension("sol")])?,
+            None => self.project()?,
+        };
+        Claims::workflow(project, file, contract)
+    }
+}

@@ -1,0 +1,80 @@
+//! Reads annotations or a workflow, whose claims are about every sequence of calls, and verifies them.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+
+use kcore::{Diagnostic, Sources};
+use kite_solidity::{Project, Solc};
+use kite_specs::form::{Claim, Monitor, Scene};
+use kite_specs::{verisol, workflow};
+use kite_symbolic::rewrite::Rules;
+use kite_verify::{Finding, Monitored, Verifier};
+
+use super::Verification;
+use crate::Report;
+use crate::prove::Watcher;
+
+/// What is claimed of one contract, from its deployment on.
+pub struct Claims {
+    /// Those to verify, in the order of the source.
+    pub chosen: Vec<Claim>,
+    project: Project,
+    contract: String,
+    monitors: [Monitor; 2],
+    sources: Sources,
+}
+
+impl Claims {
+    /// Those of the annotations in a Solidity file, which `solc` compiles. Imports are looked for in `root`.
+    pub fn annotations(
+        solc: &Solc,
+        root: &Path,
+        file: &Path,
+        contract: Option<&str>,
+    ) -> Result<Claims, Report> {
+        Claims::read(|sources| verisol::read(solc, (root, file), contract, sources))
+    }
+
+    /// Those of a workflow in JSON. Its contract has the workflow's name, unless it is given one.
+    pub fn workflow(project: Project, file: &Path, contract: Option<&str>) -> Result<Claims, Report> {
+        Claims::read(|sources| {
+            let workflow = workflow::Specification::read(file, contract, sources)?;
+            let monitors = workflow.monitors(&Scene::new(&project, std::slice::from_ref(&workflow.name))?)?;
+            Ok((project, workflow.name, monitors))
+        })
+    }
+
+    fn read(
+        read: impl FnOnce(&mut Sources) -> Result<(Project, String, [Monitor; 2]), Diagnostic>,
+    ) -> Result<Claims, Report> {
+        let mut sources = Sources::default();
+        match read(&mut sources) {
+            Ok((project, contract, monitors)) => {
+                Ok(Claims { chosen: monitors[0].claims.clone(), project, contract, monitors, sources })
+            }
+            Err(error) => Err(Report { diagnostics: vec![error], sources }),
+        }
+    }
+}
+
+impl Verification {
+    /// As [`verify`](Verification::verify) does for tests. The definition must have the
+    /// [`MONITOR_MODULE`](kite_verify::MONITOR_MODULE) among its monitors.
+    pub fn verify_claims(
+        &self,
+        claims: &Claims,
+        jobs: NonZeroUsize,
+        watcher: &dyn Watcher,
+        report: impl FnMut(&Finding) + Send,
+    ) -> Result<Vec<Finding>, Report> {
+        let explain = |error| self.symbolic.report(error);
+        let (rules, replayer) = (Rules::new(self.symbolic.theory()).map_err(explain)?, || self.replayer());
+        let verifier = Verifier::new(&rules, &claims.project, &self.settings, &replayer).map_err(explain)?;
+        let subject =
+            Monitored::new(claims.project.contract(&claims.contract)?, &claims.monitors, &claims.sources);
+        let named: Vec<_> = claims.chosen.iter().map(|it| (it.name.as_str(), it)).collect();
+        Self::in_order(&named, jobs, watcher, report, |_, claim, observer| {
+            verifier.verify_claim(&subject, claim, observer)
+        })
+    }
+}
