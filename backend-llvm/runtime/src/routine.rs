@@ -2,6 +2,7 @@
 
 use std::mem::ManuallyDrop;
 
+use dashu_int::IBig;
 use kcore::value::{Heap, List, Map, Set};
 use kcore::{RuleId, SymbolId, Value};
 
@@ -162,6 +163,11 @@ routines! { host;
 
     Arithmetic256(operation: Wide, operands: *mut [[u64; 4]; 2]) => wide::apply::<256, 4>(operation, &mut *operands);
     Arithmetic512(operation: Wide, operands: *mut [[u64; 8]; 2]) => wide::apply::<512, 8>(operation, &mut *operands);
+    Integer(word: u64, is_signed: u64) Pure => if is_signed == 0 { Value::from(IBig::from(word)) } else { IBig::from(word as i64).into() };
+    /// The low bits of an integer, in two's complement.
+    LowWord(integer: Borrowed) Pure => {
+        integer.as_int().and_then(|integer| usize::try_from(&*integer & IBig::from(u64::MAX)).ok()).unwrap_or(0)
+    };
     /// Gives the same byte string with one owner.
     Unshare(bytes: Value) Pure => edit(bytes, |bytes: &mut Value| _ = bytes.as_bytes_mut());
 

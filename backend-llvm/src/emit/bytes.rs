@@ -24,7 +24,7 @@ impl<'c> Emitter<'c, '_> {
     }
 
     /// Reverses the order of any number of bytes.
-    fn reversed(&self, bits: Int<'c>) -> Int<'c> {
+    pub fn reversed(&self, bits: Int<'c>) -> Int<'c> {
         let (b, width) = (&self.b, bits.get_type().get_bit_width());
         let whole = width.next_multiple_of(64);
         b.resize(b.lshr(b.swap_bytes(b.resize(bits, whole, false)), u64::from(whole - width)), width, false)

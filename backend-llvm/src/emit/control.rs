@@ -107,6 +107,7 @@ impl<'c> Emitter<'c, '_> {
         let routine = match comparison {
             Comparison::Same => return b.branch(b.eq(x, y), then, otherwise, odds),
             Comparison::Below => return b.branch(b.ult(x, y), then, otherwise, odds),
+            Comparison::Covers => return b.branch(b.eq(b.and(x, y), y), then, otherwise, odds),
             Comparison::Within(length) => {
                 let fits = b.and(self.is_small(y), self.is_within(x, y, length));
                 return b.branch(fits, then, otherwise, odds);

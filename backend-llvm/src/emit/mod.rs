@@ -4,6 +4,7 @@ mod builder;
 mod builtin;
 mod bytes;
 mod control;
+mod integer;
 mod map;
 mod memory;
 mod wide;
@@ -275,6 +276,10 @@ impl<'c> Emitter<'c, '_> {
             }
             Op::StoreBits { bytes, start, bits } => {
                 self.store_bits(self.get(*bytes), self.get(*start), self.get(*bits))
+            }
+            Op::Decode(bits, encoding) => self.decode(self.get(*bits), *encoding),
+            Op::Encode(integer, encoding) => {
+                self.encode(self.get(*integer), self.type_of(result).get_bit_width(), *encoding)
             }
             Op::Builtin { .. } => self.builtin(op, result),
             _ => unreachable!("`op` has dealt with the instructions that need no result"),

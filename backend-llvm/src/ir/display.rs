@@ -100,6 +100,8 @@ impl Names<'_> {
             }
             Op::LoadBits { bytes, start, length } => format!("{length} bytes of {bytes} at {start}"),
             Op::StoreBits { bytes, start, bits } => format!("{bytes} with {bits} at {start}"),
+            Op::Decode(bits, encoding) => format!("decode {bits} as {encoding:?}"),
+            Op::Encode(integer, encoding) => format!("encode {integer} as {encoding:?}"),
             Op::Guard(comparison, operands) => format!("{comparison:?}({}) or bail", list(operands)),
             Op::Small(var) => format!("small {var} or bail"),
             Op::Routine(routine, arguments) => format!("{routine:?}({})", list(arguments)),

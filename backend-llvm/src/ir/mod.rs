@@ -189,6 +189,10 @@ pub enum Op {
         start: Var,
         bits: Var,
     },
+    /// The integer that up to eight bytes stand for, given as they are loaded.
+    Decode(Var, Encoding),
+    /// The reverse, which keeps the low bytes.
+    Encode(Var, Encoding),
     /// Bails out unless the comparison holds.
     Guard(Comparison, [Var; 2]),
     /// Bails out unless the integer is small, and gives it back.
@@ -207,12 +211,20 @@ pub enum Op {
     },
 }
 
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Encoding {
+    pub is_big_endian: bool,
+    pub is_signed: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Comparison {
     /// The same bits.
     Same,
     /// Less, without sign.
     Below,
+    /// The first has every bit that the second has.
+    Covers,
     /// Equal values.
     Equal,
     /// A lesser integer.
@@ -314,6 +326,7 @@ impl Op {
             Op::Adopt(var) | Op::Add(var, _) | Op::Convert(var) | Op::Retain(var) | Op::Small(var) => {
                 vec![(*var, Use::Borrow)]
             }
+            Op::Decode(var, _) | Op::Encode(var, _) => vec![(*var, Use::Borrow)],
             Op::Field { of, .. } | Op::FieldAddress { of, .. } => vec![(*of, Use::Borrow)],
             Op::LoadBits { bytes, start, .. } => all(&[*bytes, *start], Use::Borrow),
             Op::StoreBits { bytes, start, bits } => some(&[*bytes, *start, *bits], |index| index == 0),

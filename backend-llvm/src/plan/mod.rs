@@ -6,7 +6,7 @@ mod layout;
 mod pieces;
 mod watch;
 
-use kcore::matching::{Heads, Node, Selector, SortHeads, Test, Tree};
+use kcore::matching::{Heads, Node, NodeId, Selector, SortHeads, Test, Tree};
 use kcore::{Diagnostic, Domain, Hook, RuleId, RuleKind, SortId, SymbolId, SymbolKind, Table, Term, Theory};
 use kite_runtime::{Layout, Representation, StackId};
 use rayon::prelude::*;
@@ -53,6 +53,13 @@ pub struct Steps {
     pub tree: Tree,
     pub pieces: Pieces,
     pub watch: Watch,
+}
+
+impl Steps {
+    /// The node of the tree that a run is at when it is at a site.
+    pub fn site_node(&self) -> NodeId {
+        if let Watch::Fetch(fetch) = self.watch { fetch.node } else { self.tree.root }
+    }
 }
 
 impl<'t> Plan<'t> {

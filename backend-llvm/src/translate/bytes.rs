@@ -7,7 +7,7 @@ use super::branch::Outcome;
 use super::partial::Form;
 use super::term::Position;
 use super::{Edge, Partial, Paths, Scope, Translator};
-use crate::ir::{Comparison, Op};
+use crate::ir::{Comparison, Op, Var};
 
 impl<'p> Translator<'p> {
     /// Translates `symbol`, which reads `bytes` as a machine integer.
@@ -37,23 +37,35 @@ impl<'p> Translator<'p> {
     ) -> Option<Paths> {
         let Representation::Bits { head, width } = representation else { return None };
         let length = self.distance(start, end).filter(|length| (1..=width / 8).contains(length))?;
-        let (inside, outside) = self.is_within(bytes, start, length);
-        self.report_range(outside, symbol, &[bytes, start, end], scope);
-        self.merge(inside);
-        let op = Op::LoadBits { bytes: self.boxed(bytes), start: self.boxed(start), length };
-        let var = self.uncounted(representation, op);
+        let var = self.load_within(symbol, [bytes, start, end], length, representation, scope)?;
         let bits = self.dynamic(var, self.plan.heads.only(head));
         Some(self.path(bits))
     }
 
-    /// Where `source` is the bytes of a machine integer, stores its bits.
+    /// The `length` bytes that the builtin `slice` takes, as bits.
+    pub fn load_within(
+        &mut self,
+        slice: SymbolId,
+        [bytes, start, end]: [Partial; 3],
+        length: u32,
+        representation: Representation,
+        scope: &Scope,
+    ) -> Option<Var> {
+        let (inside, outside) = self.is_within(bytes, start, length);
+        self.report_range(outside, slice, &[bytes, start, end], scope);
+        self.merge(inside)?;
+        let op = Op::LoadBits { bytes: self.boxed(bytes), start: self.boxed(start), length };
+        Some(self.uncounted(representation, op))
+    }
+
+    /// Where `source` is a known few bytes, stores them as bits.
     pub fn store_bits(&mut self, symbol: SymbolId, arguments: [Partial; 3], scope: &Scope) -> Option<Paths> {
         let [bytes, start, source] = arguments;
-        let Form::BytesOf { symbol: to_bytes, bits, length } = *self.form(source) else { return None };
+        let length = self.short_length(source).filter(|_| !self.are_known(&arguments))?;
         let (inside, outside) = self.is_within(bytes, start, length);
         self.report_range(outside, symbol, &arguments, scope);
         self.merge(inside);
-        let bits = self.pass(to_bytes, &[bits])[0];
+        let bits = self.short_bits(source, length);
         let op = Op::StoreBits { bytes: self.boxed(bytes), start: self.boxed(start), bits };
         let heads = self.plan.heads.only(SymbolId::BYTES);
         let var = self.define(Representation::Value, heads, op);
@@ -74,7 +86,7 @@ impl<'p> Translator<'p> {
     }
 
     /// How far `end` is past `start`, if that is known.
-    fn distance(&self, start: Partial, end: Partial) -> Option<u32> {
+    pub fn distance(&self, start: Partial, end: Partial) -> Option<u32> {
         let number = |partial| match self.form(partial) {
             Form::Literal(Literal::Int(number)) => Some(number),
             _ => None,

@@ -13,6 +13,7 @@ use crate::ir::{Exit, FunctionId, Op};
 pub const INLINE_COST: usize = 48;
 /// A tree this cheap, such as a sort test, is smaller than a call.
 const TRIVIAL_COST: usize = 8;
+const DIRECTED_REPEATS: usize = 2;
 const INLINE_DEPTH: usize = 12;
 /// Past this many instructions, a function inlines only what is trivial.
 const CROWDED: usize = 1500;
@@ -39,7 +40,14 @@ impl<'p> Translator<'p> {
         } else {
             TRIVIAL_COST.max(INLINE_COST >> (depth / 2))
         };
-        let is_plain = !equations.calls_itself && depth < INLINE_DEPTH && !self.inlined.contains(&symbol);
+        let repeats = self.inlined.iter().filter(|&&outer| outer == symbol).count();
+        // What the program says mostly picks one equation, and that is seldom the one that recurses.
+        let is_directed = self.program.is_some()
+            && repeats < DIRECTED_REPEATS
+            && scope.subjects.iter().any(|&subject| {
+                self.as_constant(subject).is_some() || matches!(self.form(subject), Form::Part(_))
+            });
+        let is_plain = depth < INLINE_DEPTH && (is_directed || (!equations.calls_itself && repeats == 0));
         if is_plain && self.cost(&scope, equations.tree.root, limit, |_| false).is_some()
             || self.unrolls(&scope)
         {

@@ -151,6 +151,10 @@ impl Translator<'_> {
                 let arguments = self.pass(symbol, &[bits]);
                 self.define(value, heads, total(symbol, Hook::MintMInt2bytes, arguments))
             }
+            Form::Encoded { symbol, arguments, .. } => {
+                let arguments = self.pass(symbol, &arguments);
+                self.define(value, heads, total(symbol, Hook::BytesInt2bytes, arguments))
+            }
             Form::Element { list, index } => {
                 let arguments = [self.boxed(list), self.number(index.into())];
                 self.routine(Routine::ListItem, &arguments, heads)

@@ -150,7 +150,7 @@ impl<'p> Stepper<'_, 'p> {
         let byte = self.out.boxed(byte);
         let tops = self.out.write_back(state);
         if polls {
-            self.out.poll(&tops);
+            self.out.poll(self.steps, &tops);
         }
         self.out.exit(Exit::Decode { rule: node, byte, tops: tops.values().copied().collect() });
     }

@@ -12,6 +12,7 @@ mod cost;
 mod force;
 mod function;
 mod handler;
+mod integer;
 mod knowledge;
 mod offset;
 mod partial;

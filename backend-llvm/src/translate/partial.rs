@@ -67,6 +67,13 @@ pub enum Form {
         bits: Partial,
         length: u32,
     },
+    /// What the builtin `symbol` makes of a known length, an integer and a known order of bytes.
+    Encoded {
+        symbol: SymbolId,
+        arguments: [Partial; 3],
+        length: u32,
+        is_big_endian: bool,
+    },
     /// A part of the program that is neither a short literal nor a constant.
     Part(PartId),
     /// A map with a known key's entry replaced or added.
@@ -138,7 +145,7 @@ impl Translator<'_> {
             Form::Tail(at) => heads.of(stacks[at.stack].sort),
             Form::Item(at) => heads.of(stacks[at.stack].item_sort),
             Form::Append(..) => heads.of(SortId::K),
-            Form::BytesOf { .. } => heads.only(SymbolId::BYTES),
+            Form::BytesOf { .. } | Form::Encoded { .. } => heads.only(SymbolId::BYTES),
             Form::Part(part) if let Some(program) = self.program => heads.only(program.parts[part].head()),
             Form::Offset { .. } => heads.only(SymbolId::INT),
             Form::Below { .. } => heads.of(SortId::BOOL),

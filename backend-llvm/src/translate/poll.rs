@@ -4,11 +4,12 @@
 //! and so the runtime both samples a run and redirects it.
 
 use kcore::Table;
+use kcore::value::layout::TAG_IMMORTAL;
 use kite_runtime::{ABSENT, Place, Register, Representation, Routine, StackId};
 
 use super::partial::Form;
 use super::step::{State, Stepper};
-use super::{Partial, Stepping, Translator};
+use super::{Edge, Partial, Stepping, Translator};
 use crate::ir::{Address, Comparison, Exit, Function, FunctionId, Op, Var};
 use crate::plan::{Control, Plan, Steps, Watch};
 
@@ -17,26 +18,10 @@ pub fn enter<'p>(plan: &'p Plan<'p>, steps: &'p Steps) -> Function {
     let mut out = Translator::new(plan, FunctionId::Enter, Representation::Raw);
     out.is_alone = true;
     let tops = out.top_parameters();
-    let (site, node) = match &steps.watch {
-        Watch::Fetch(fetch) => (
-            [fetch.code, fetch.counter].map(|slot| out.raw(Op::Load(Address::State(slot.offset)))),
-            fetch.node,
-        ),
-        Watch::Top(control) => {
-            ([out.top_word(control.stack, tops[control.stack]), out.number(ABSENT as i64)], steps.tree.root)
-        }
-        Watch::Nothing => unreachable!("only code that watches polls"),
-    };
-    let null = out.number(0);
+    let (site, node) = (out.site_words(steps, &tops), steps.site_node());
+    let (null, one) = (out.number(0), out.number(1));
     for op in [Op::Entrance(site), Op::Routine(Routine::Visit, site.to_vec())] {
-        let address = out.raw(op);
-        let (missing, found) = out.compare(Comparison::Same, [address, null]);
-        out.merge(found);
-        let one = out.number(1);
-        out.store(Register::Countdown, one);
-        out.store(Register::Misses, null);
-        out.exit(Exit::Enter { address, tops: tops.values().copied().collect() });
-        out.merge(missing);
+        out.enter_unless_null(op, &tops, &[(Register::Countdown, one), (Register::Misses, null)]);
     }
     let mut stepper = Stepper::new(&mut out, steps, Stepping::Fused);
     match stepper.assume(node, tops.clone()) {
@@ -50,29 +35,67 @@ pub fn enter<'p>(plan: &'p Plan<'p>, steps: &'p Steps) -> Function {
 
 impl Translator<'_> {
     /// The state has been written.
-    pub fn poll(&mut self, tops: &Table<StackId, Var>) {
+    pub fn poll(&mut self, steps: &Steps, tops: &Table<StackId, Var>) {
         let (left, zero) = (self.load(Register::Countdown), self.number(0));
         let left = self.raw(Op::Add(left, -1));
         self.store(Register::Countdown, left);
-        let (due, early) = self.compare(Comparison::Same, [left, zero]);
+        let (due, mut early) = self.compare(Comparison::Same, [left, zero]);
         self.mark_cold(&due);
         self.merge(due);
+        let elsewhere = self.require_site(steps, tops);
         self.continue_at(FunctionId::Enter, tops);
+        if self.merge(elsewhere).is_some() {
+            let one = self.number(1);
+            self.store(Register::Countdown, one);
+            early.push(self.leave());
+        }
         self.merge(early);
     }
 
-    /// The first word of the last item in a stack's array, or 0.
-    fn top_word(&mut self, stack: StackId, top: Var) -> Var {
-        let (bottom, zero) = (self.load(Register::Bottom(stack)), self.number(0));
-        let (empty, filled) = self.compare(Comparison::Same, [top, bottom]);
-        let mut edges: Vec<_> = empty.into_iter().map(|edge| (edge, vec![zero])).collect();
+    /// The same for specialised code, which looks every time. It gives the edges on which there is no site.
+    pub fn jump_to_site(&mut self, steps: &Steps, tops: &Table<StackId, Var>) -> Vec<Edge> {
+        let elsewhere = self.require_site(steps, tops);
+        let site = self.site_words(steps, tops);
+        self.enter_unless_null(Op::Entrance(site), tops, &[]);
+        self.continue_at(FunctionId::Enter, tops);
+        elsewhere
+    }
+
+    /// Sets aside the edges on which the last item of the array for control is no node.
+    fn require_site(&mut self, steps: &Steps, tops: &Table<StackId, Var>) -> Vec<Edge> {
+        let Watch::Top(control) = &steps.watch else { return Vec::new() };
+        let operands = [tops[control.stack], self.load(Register::Bottom(control.stack))];
+        let (mut elsewhere, filled) = self.compare(Comparison::Same, operands);
         self.merge(filled);
-        let word =
-            self.raw(Op::Load(Address::Offset(top, -(self.plan.layout.stacks[stack].stride as isize))));
-        edges.push((self.leave(), vec![word]));
-        let word = self.uncounted_var(Representation::Raw);
-        self.merge_with(edges, vec![word]);
-        word
+        let operands = [self.site_words(steps, tops)[0], self.number(TAG_IMMORTAL as i64)];
+        let (pointers, others) = self.compare(Comparison::Covers, operands);
+        elsewhere.extend(others);
+        self.merge(pointers);
+        elsewhere
+    }
+
+    fn site_words(&mut self, steps: &Steps, tops: &Table<StackId, Var>) -> [Var; 2] {
+        match &steps.watch {
+            Watch::Fetch(fetch) => {
+                [fetch.code, fetch.counter].map(|slot| self.raw(Op::Load(Address::State(slot.offset))))
+            }
+            Watch::Top(Control { stack, .. }) => {
+                let last = Address::Offset(tops[*stack], -(self.plan.layout.stacks[*stack].stride as isize));
+                [self.raw(Op::Load(last)), self.number(ABSENT as i64)]
+            }
+            Watch::Nothing => unreachable!("only code that watches polls"),
+        }
+    }
+
+    /// Jumps to the address that `op` gives, after setting some registers.
+    fn enter_unless_null(&mut self, op: Op, tops: &Table<StackId, Var>, registers: &[(Register, Var)]) {
+        let operands = [self.raw(op), self.number(0)];
+        let (missing, found) = self.compare(Comparison::Same, operands);
+        self.mark_cold(&missing);
+        self.merge(found);
+        registers.iter().for_each(|&(register, value)| self.store(register, value));
+        self.exit(Exit::Enter { address: operands[0], tops: tops.values().copied().collect() });
+        self.merge(missing);
     }
 
     /// Whether the first item of `control` may be a term of the program.

@@ -64,6 +64,7 @@ pub fn specialise<'p>(
         Region { plan, steps, habits, program: &program, is_eager, sampled, covered, points, work: 0 };
     let hot = profile.samples.iter().map(|(_, sample)| sample.weight).sum::<u64>() / HOT_SHARE;
     let mut samples = profile.samples.clone();
+    samples.retain(|&(site, _)| region.is_possible(site));
     // What comes earlier in code, or encloses a term, tends to lead to the rest.
     samples.sort_by_key(|(site, sample)| (sample.weight < hot, site.counter, Reverse(site.subject)));
     let (mut functions, mut services, mut size) = (Vec::new(), BTreeMap::new(), 0);
@@ -112,13 +113,18 @@ impl Region<'_> {
 
     /// Whether runs are expected to come to `site`.
     pub fn is_warm(&self, site: Site) -> bool {
-        let is_inside = match (site.counter, &self.steps.watch) {
-            (Some(counter), _) => {
-                usize::try_from(counter).is_ok_and(|at| at <= self.program.length(site.subject))
-            }
-            (None, Watch::Top(control)) => control.code.contains(self.program.parts[site.subject].head()),
-            (None, _) => false,
-        };
-        self.sampled.contains(&site) || (self.is_eager && is_inside)
+        let is_inside =
+            |counter| usize::try_from(counter).is_ok_and(|at| at <= self.program.length(site.subject));
+        self.sampled.contains(&site)
+            || (self.is_eager && self.is_possible(site) && site.counter.is_none_or(is_inside))
+    }
+
+    fn is_possible(&self, site: Site) -> bool {
+        let head = self.program.parts[site.subject].head();
+        match (&self.steps.watch, site.counter) {
+            (Watch::Fetch(fetch), Some(_)) => self.plan.heads.of(fetch.code.sort).contains(head),
+            (Watch::Top(control), None) => control.code.contains(head),
+            _ => false,
+        }
     }
 }

@@ -28,8 +28,6 @@ const SHORT: usize = 300;
 const MOST_VISITS: usize = 6;
 /// The most items under a term that a point knows of.
 const MOST_BELOW: usize = 8;
-/// Looking a term up costs about as much as this many steps of general code.
-const FEWEST_STEPS: usize = 6;
 
 /// A path that has come to the end of an instruction, or to a term of the program.
 pub struct Arrival<'p> {
@@ -58,21 +56,17 @@ struct Segment<'r, 's, 'p> {
     mentioned: FxHashSet<Site>,
 }
 
-fn start_node(region: &Region) -> NodeId {
-    if let Watch::Fetch(fetch) = region.steps.watch { fetch.node } else { region.steps.tree.root }
-}
-
 /// A function that leaves everything to general code.
 pub fn stand_in(region: &Region, id: FunctionId) -> Function {
     let mut out = Translator::new(region.plan, id, Representation::Raw);
     let tops = out.top_parameters();
-    out.continue_at(FunctionId::Piece(start_node(region)), &tops);
+    out.continue_at(FunctionId::Piece(region.steps.site_node()), &tops);
     out.finish()
 }
 
 /// The function for `point`, and whether it is worth entering.
 pub fn translate<'p>(region: &mut Region<'p>, id: FunctionId, point: &Point) -> (Function, bool) {
-    let (steps, node) = (region.steps, start_node(region));
+    let (steps, node) = (region.steps, region.steps.site_node());
     let mut out = Translator::new(region.plan, id, Representation::Raw);
     (out.is_alone, out.program) = (true, Some(region.program));
     let tops = out.top_parameters();
@@ -120,18 +114,19 @@ pub fn translate<'p>(region: &mut Region<'p>, id: FunctionId, point: &Point) -> 
     mentioned.into_iter().for_each(|site| _ = region.function_at(Point::at(site)));
     region.work += out.size;
     let goes_on = |exit: &Exit| {
-        matches!(
-            exit,
-            Exit::TailCall {
-                callee: FunctionId::Segment(_) | FunctionId::Enter | FunctionId::Handler(..),
-                ..
-            }
-        )
+        matches!(exit, Exit::Enter { .. })
+            || matches!(
+                exit,
+                Exit::TailCall {
+                    callee: FunctionId::Segment(_) | FunctionId::Enter | FunctionId::Handler(..),
+                    ..
+                }
+            )
     };
     if !out.conclude(|exit| !has_handlers || goes_on(exit), &tops) {
         return (stand_in(region, id), false);
     }
-    (out.finish(), point.site.counter.is_some() || taken >= FEWEST_STEPS)
+    (out.finish(), point.site.counter.is_some() || taken > 0)
 }
 
 impl<'p> Segment<'_, '_, 'p> {
@@ -162,6 +157,7 @@ impl<'p> Segment<'_, '_, 'p> {
         self.passed.entry(point.clone()).or_default().push(context);
         trail.push(point.clone());
         state.applied.clear();
+        self.stepper.site_head = Some(self.region.program.parts[point.site.subject].head());
         self.stepper.out.begin_stretch();
         self.stepper.walk(self.node, state, scope, true);
         self.sort_arrivals(point.site, &trail, is_conditional);
@@ -179,7 +175,9 @@ impl<'p> Segment<'_, '_, 'p> {
                 }
                 None => {
                     let context = self.context(&state, from);
-                    self.jump(FunctionId::Enter, &state, context);
+                    self.mentioned.extend(context);
+                    let tops = self.stepper.out.write_back(&state);
+                    self.stepper.out.jump_to_site(self.region.steps, &tops);
                 }
             }
         }

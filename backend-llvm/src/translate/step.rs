@@ -46,6 +46,8 @@ pub struct Stepper<'s, 'p> {
     /// In specialised code: the paths that have come to the next site, and the rules that have been applied.
     pub arrivals: Vec<Arrival<'p>>,
     pub taken: usize,
+    /// The head of the term at the latest site.
+    pub site_head: Option<SymbolId>,
 }
 
 pub fn piece<'p>(plan: &'p Plan<'p>, steps: &'p Steps, stepping: Stepping, start: NodeId) -> Function {
@@ -103,7 +105,7 @@ pub fn end_step(plan: &Plan, steps: &Steps) -> Function {
 impl<'s, 'p> Stepper<'s, 'p> {
     pub fn new(out: &'s mut Translator<'p>, steps: &'p Steps, stepping: Stepping) -> Self {
         let (controls, jumps, arrivals) = Default::default();
-        Stepper { out, steps, stepping, controls, jumps, polls: true, arrivals, taken: 0 }
+        Stepper { out, steps, stepping, controls, jumps, polls: true, arrivals, taken: 0, site_head: None }
     }
 
     /// Translates the piece at `start`, on the state as it is in memory. If this is a copy of the piece, `written`
@@ -183,7 +185,7 @@ impl<'s, 'p> Stepper<'s, 'p> {
                 }
                 if is_fetch {
                     let tops = self.out.write_back(&state);
-                    self.out.poll(&tops);
+                    self.out.poll(self.steps, &tops);
                     self.out.continue_at(FunctionId::Piece(node), &tops);
                     continue;
                 }
@@ -247,7 +249,7 @@ impl<'s, 'p> Stepper<'s, 'p> {
     }
 
     /// Whether to go on with a test of `tail`, the rest of a stack for control. A term of the program may need
-    /// what lies under it, as a branch needs its label, but under a result there can be anything.
+    /// what lies under it, as a branch needs its label, but under a result or an error there can be anything.
     fn looks_under(&mut self, tail: Partial, state: &State) -> bool {
         if self.out.known.unpacked.contains(&tail) || !self.out.heads(tail).contains(SymbolId::THEN) {
             return true;
@@ -256,7 +258,7 @@ impl<'s, 'p> Stepper<'s, 'p> {
         let list = self.out.content(state, &Place::Stack(control.stack));
         let top = list.and_then(|list| self.out.first_item(control.stack, list));
         top.is_some_and(|(item, _)| {
-            self.out.heads(item).single().is_some_and(|head| !control.results.contains(head))
+            self.site_head.is_some() && self.out.heads(item).single() == self.site_head
         })
     }
 
@@ -330,18 +332,26 @@ impl<'s, 'p> Stepper<'s, 'p> {
         }
         let mut written = Vec::new();
         self.out.survey(&self.out.plan.layout.root, state.configuration, &mut written);
+        let is_stuck = matches!(self.steps.tree.nodes[node], Node::Fail);
         let polls = match &self.steps.watch {
-            Watch::Top(control) if self.stepping == Stepping::Fused && !state.applied.is_empty() => {
+            Watch::Top(control)
+                if self.stepping == Stepping::Fused && !state.applied.is_empty() && !is_stuck =>
+            {
                 self.out.may_be_at_site(control, state)
             }
             _ => false,
         };
-        if self.out.program.is_some() && matches!(self.steps.tree.nodes[node], Node::Fail) {
+        if self.out.program.is_some() && is_stuck {
             self.out.function.blocks[self.out.block].cold = true;
         }
         let tops = self.out.write_back(state);
-        if polls {
-            self.out.poll(&tops);
+        match (polls, self.out.program) {
+            (true, Some(_)) => {
+                let elsewhere = self.out.jump_to_site(self.steps, &tops);
+                self.out.merge(elsewhere);
+            }
+            (true, None) => self.out.poll(self.steps, &tops),
+            (false, _) => {}
         }
         let is_cold = self.out.function.blocks[self.out.block].cold || self.out.is_speculative();
         if !state.applied.is_empty() && !is_cold && self.steps.pieces.dispatches(&self.steps.tree, node) {

@@ -99,6 +99,11 @@ impl<'p> Translator<'p> {
                 return Some(self.path(larger));
             }
             (Hook::MintBytes2MInt, [bytes]) => return Some(self.read_as_bits(symbol, bytes, scope)),
+            (Hook::BytesBytes2int, [Term::Apply(slice, range), options @ ..])
+                if symbols[*slice].hook() == Some(Hook::BytesSubstr) =>
+            {
+                return self.read_integer([symbol, *slice], range, options, scope);
+            }
             (Hook::MapConcat | Hook::SetConcat | Hook::ListConcat, _) => {
                 return self.concatenation(symbol, arguments, scope).map(|value| self.path(value));
             }
@@ -168,7 +173,12 @@ impl<'p> Translator<'p> {
                 sum
             }
             (Hook::MintMInt2bytes, &[bits]) if let Some(bytes) = self.bytes_of(symbol, bits) => bytes,
-            (Hook::BytesLength, &[bytes]) if let Form::BytesOf { length, .. } = *self.form(bytes) => {
+            (Hook::BytesInt2bytes, &[length, integer, order])
+                if let Some(bytes) = self.encoded(symbol, [length, integer, order]) =>
+            {
+                bytes
+            }
+            (Hook::BytesLength, &[bytes]) if let Some(length) = self.short_length(bytes) => {
                 self.partial(Form::Literal(Literal::Int(length.into())))
             }
             (Hook::KAppend, &[front, back]) => self.append(front, back),
@@ -221,7 +231,7 @@ impl<'p> Translator<'p> {
         result
     }
 
-    fn are_known(&self, arguments: &[Partial]) -> bool {
+    pub fn are_known(&self, arguments: &[Partial]) -> bool {
         arguments.iter().all(|&argument| matches!(self.form(argument), Form::Part(_) | Form::Literal(_)))
     }
 
@@ -235,8 +245,13 @@ impl<'p> Translator<'p> {
         let is_integer = self.plan.heads.of(sort).single() == Some(SymbolId::INT);
         let only_reads = hook.is_pure() && !hook.parameters().contains(&Passing::Take);
         let speculative = self.known.can_bail && is_integer && only_reads;
+        let is_narrow = matches!(hook, Hook::MintUvalue | Hook::MintSvalue)
+            && matches!(
+                self.function.vars[arguments[0]].representation,
+                Representation::Bits { width: ..=62, .. }
+            );
         let op = Op::Builtin { symbol, hook, rule, arguments, released: 0, speculative, on_bytes };
-        if speculative || (is_integer && matches!(hook, Hook::BytesGet | Hook::BytesLength)) {
+        if speculative || (is_integer && (is_narrow || matches!(hook, Hook::BytesGet | Hook::BytesLength))) {
             self.small(op)
         } else {
             self.define(self.plan.representation(sort), self.plan.heads.of(sort), op)

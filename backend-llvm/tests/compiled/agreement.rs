@@ -7,7 +7,7 @@ use std::collections::HashSet;
 
 use kcore::builtin::World;
 use kcore::{Value, print};
-use kite_llvm::{Expander, Interpreter, Observation, Stop};
+use kite_llvm::{Expander, Interpreter, Observation, Specialising, Stop};
 use kite_symbolic::rewrite::{Rules, successors};
 
 use crate::reference::Reference;
@@ -87,9 +87,7 @@ fn plain_run(interpreter: &Interpreter, depth: Option<u64>) -> Option<Value> {
 
 #[test]
 fn both_backends_agree_with_the_reference() {
-    let seeds = std::env::var("KITE_SEEDS").unwrap_or_else(|_| "0..24".into());
-    let (from, to) = seeds.split_once("..").unwrap();
-    let (seeds, mut steps) = (from.parse::<u64>().unwrap()..to.parse().unwrap(), 0);
+    let (seeds, mut steps) = (crate::seeds(0..24), 0);
     for seed in seeds.clone() {
         let source = generate::definition(seed);
         println!("seed {seed}\n{source}");
@@ -109,6 +107,12 @@ fn both_backends_agree_with_the_reference() {
             let finished = plain_run(&interpreter, depth).is_some();
             assert!(!finished || free_cells() == free, "seed {seed} leaks with depth {depth:?}");
         }
+        let specialising = crate::interpreter(&source);
+        specialising.specialise(Specialising::Always);
+        assert!(
+            plain_run(&specialising, None) == expected,
+            "seed {seed} ends elsewhere when it is specialised"
+        );
     }
     assert!(steps > seeds.count() as u64 * generate::STEPS / 2, "the definitions hardly run");
 }

@@ -3,7 +3,7 @@
 
 use kcore::builtin::World;
 use kcore::{Value, print};
-use kite_llvm::Interpreter;
+use kite_llvm::{Interpreter, Specialising};
 
 /// Its opcodes overflow small integers, run off both ends of the memory, go deep into the stack, move the stack
 /// aside and bring it back, and share the memory while they change it.
@@ -75,13 +75,9 @@ fn run(interpreter: &Interpreter, code: &[u8], depth: Option<u64>) -> Value {
     machine.configuration().unwrap()
 }
 
-#[test]
-fn handlers_agree_with_single_steps() {
-    let (counted, fused) = (crate::interpreter(MACHINE), crate::interpreter(MACHINE));
-    let ir = kite_llvm::emit(fused.theory(), kite_llvm::Stage::Ir).unwrap();
-    assert!(ir.matches("\n    decode ").count() > 200, "the machine has no handlers");
-    fused.always_optimise();
-    for seed in 0..300 {
+fn agrees_with_single_steps(fused: &Interpreter, seeds: std::ops::Range<u64>) {
+    let counted = crate::interpreter(MACHINE);
+    for seed in seeds {
         let mut random = fastrand::Rng::with_seed(seed);
         let byte = |random: &mut fastrand::Rng| {
             let below = [12, 14, 40, 100][random.usize(..4)];
@@ -89,12 +85,30 @@ fn handlers_agree_with_single_steps() {
         };
         let code: Vec<u8> = (0..random.usize(1..300)).map(|_| byte(&mut random)).collect();
         let expected = run(&counted, &code, Some(u64::MAX));
-        let actual = run(&fused, &code, None);
+        let actual = run(fused, &code, None);
         let show = |value| print::brief(&fused.theory().signature, value);
         assert!(actual == expected, "seed {seed}: {} for {}", show(&actual), show(&expected));
-        drop(run(&fused, &code, None));
+        drop(run(fused, &code, None));
         let free = crate::free_cells();
-        drop(run(&fused, &code, None));
+        drop(run(fused, &code, None));
         assert!(crate::free_cells() == free, "seed {seed} leaks");
     }
+}
+
+#[test]
+fn handlers_agree_with_single_steps() {
+    let fused = crate::interpreter(MACHINE);
+    let ir = kite_llvm::emit(fused.theory(), kite_llvm::Stage::Ir).unwrap();
+    assert!(ir.matches("\n    decode ").count() > 200, "the machine has no handlers");
+    fused.always_optimise();
+    fused.specialise(Specialising::Never);
+    agrees_with_single_steps(&fused, 0..300);
+}
+
+#[test]
+fn specialised_code_agrees_with_single_steps() {
+    let specialising = crate::interpreter(MACHINE);
+    specialising.specialise(Specialising::Always);
+    agrees_with_single_steps(&specialising, crate::seeds(0..12));
+    assert!(specialising.specialised_bytes() > 0);
 }

@@ -5,6 +5,7 @@ mod agreement;
 mod bytecode;
 mod fast_paths;
 mod generate;
+mod programs;
 mod reference;
 mod successors;
 
@@ -38,6 +39,14 @@ fn interpreter(source: &str) -> Interpreter {
         );
     };
     Compiler::new(compiled.theory, "test", Arc::new(NoCache)).interpreter()
+}
+
+/// `KITE_SEEDS` can name others.
+fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
+    std::env::var("KITE_SEEDS").map_or(usual, |seeds| {
+        let (from, to) = seeds.split_once("..").unwrap();
+        from.parse().unwrap()..to.parse().unwrap()
+    })
 }
 
 /// How many cells of each size this thread's heap has free.

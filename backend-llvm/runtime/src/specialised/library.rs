@@ -28,6 +28,10 @@ struct Shelf {
 }
 
 impl Library {
+    pub fn bytes(&self) -> usize {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).bytes
+    }
+
     /// The latest code for `subject`.
     ///
     /// # Safety

@@ -3,9 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use kcore::{Signature, Value};
 use rustc_hash::FxHashMap;
 
 use super::program::Interner;
+use super::watcher::LARGEST;
 use super::{PartId, Profile, Sample, Site};
 use crate::Code;
 
@@ -48,16 +50,12 @@ impl Profile {
         Profile { program, samples, is_eager: false, generation: 1, general: general.names() }
     }
 
-    /// Everything that `subject` leads to, from its start.
-    pub fn whole(
-        signature: &kcore::Signature,
-        subject: &kcore::Value,
-        counter: Option<i64>,
-        general: &Code,
-    ) -> Option<Profile> {
+    /// All that `program` leads to from its start, whether it is a term or the content of a code cell.
+    pub(crate) fn whole(signature: &Signature, program: &Value, general: &Code) -> Option<Profile> {
         let mut interner = Interner::default();
-        let site = Site { subject: interner.intern(signature, subject, super::watcher::LARGEST)?, counter };
-        let samples = vec![(site, Sample { weight: 1, is_missed: false })];
-        Some(Profile { is_eager: true, ..Profile::new(&interner, samples, general) })
+        let subject = interner.intern(signature, program, LARGEST)?;
+        let samples = [None, Some(0)]
+            .map(|counter| (Site { subject, counter }, Sample { weight: 1, is_missed: false }));
+        Some(Profile { is_eager: true, ..Profile::new(&interner, samples.to_vec(), general) })
     }
 }

@@ -14,7 +14,7 @@ use super::{Digest, PartId, Profile, Sample, Service, Site, Specialising, code_s
 use crate::store::Store;
 use crate::{ABSENT, Code, Interpreter, Register};
 
-/// The polls from one sample to the next, on average.
+/// The polls from one sample to the next, on average. It is a power of two.
 const INTERVAL: u64 = 128;
 /// After specialised code, so many polls in a row look for a way back in. Then they thin out.
 const PROMPT_MISSES: u64 = 6;
@@ -120,9 +120,9 @@ impl Watcher {
         let weight = if misses == 0 { MISS_WEIGHT } else { self.interval.max(MISS_WEIGHT) };
         self.polls += weight;
         // The interval varies, or it could keep step with a loop and see only part of it.
-        let most = (1 << misses.saturating_sub(PROMPT_MISSES).min(16)).min(2 * INTERVAL);
+        let mask = ((1 << misses.saturating_sub(PROMPT_MISSES).min(16)) - 1) % (2 * INTERVAL);
         self.interval =
-            1 + (self.polls.wrapping_mul(SPREAD).rotate_left(24).wrapping_mul(SPREAD) >> 32) % most;
+            1 + ((self.polls.wrapping_mul(SPREAD).rotate_left(24).wrapping_mul(SPREAD) >> 32) & mask);
         (*store.register(Register::Countdown), *store.register(Register::Misses)) =
             (self.interval, misses + 1);
         if subject & TAG_IMMORTAL != TAG_IMMORTAL {
@@ -146,6 +146,7 @@ impl Watcher {
         address.unwrap_or(0)
     }
 
+    #[inline(never)]
     fn consider(&mut self, value: &Value, counter: Option<i64>, weight: u64) -> Option<usize> {
         let site = Site { subject: self.subject(value, counter.is_some())?, counter };
         let named = site.with(self.interner.digest(site.subject));

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 use kite_ethereum::{Accounts, Bytes, Engine, Evm, Log, Quantity, Request};
 use kite_frontend::{EVM, Options, compile};
-use kite_llvm::{CodeCache, Compiler};
+use kite_llvm::{CodeCache, Compiler, Interpreter, Specialising};
 
 use crate::scenario::Scenario;
 
@@ -48,9 +48,13 @@ fn engine(path: &Path) -> Engine {
 }
 
 fn engine_with(path: &Path, options: &Options) -> Engine {
+    Engine::new(interpreter(path, options)).unwrap()
+}
+
+fn interpreter(path: &Path, options: &Options) -> Interpreter {
     let compilation = compile(path, options, None);
     let compiled = compilation.compiled.unwrap_or_else(|| panic!("{:?}", compilation.diagnostics));
-    Engine::new(Compiler::new(compiled.theory, "evm", Arc::new(NoCache)).interpreter()).unwrap()
+    Compiler::new(compiled.theory, "evm", Arc::new(NoCache)).interpreter()
 }
 
 fn effects(evm: &mut Evm, scenario: &Scenario) -> Option<Effects> {
@@ -75,11 +79,22 @@ fn effects(evm: &mut Evm, scenario: &Scenario) -> Option<Effects> {
 
 #[test]
 fn the_definition_agrees_with_revm() {
-    let seeds = std::env::var("KITE_SEEDS").map_or(SEEDS, |seeds| {
+    agrees_with_revm(&engine(Path::new(EVM)), SEEDS);
+}
+
+#[test]
+fn specialised_code_agrees_with_revm() {
+    let interpreter = interpreter(Path::new(EVM), &Options::default());
+    interpreter.specialise(Specialising::Always);
+    agrees_with_revm(&Engine::new(interpreter.clone()).unwrap(), 0..60);
+    assert!(interpreter.specialised_bytes() > 0);
+}
+
+fn agrees_with_revm(engine: &Engine, usual: std::ops::Range<u64>) {
+    let seeds = std::env::var("KITE_SEEDS").map_or(usual, |seeds| {
         let (from, to) = seeds.split_once("..").unwrap();
         from.parse().unwrap()..to.parse().unwrap()
     });
-    let engine = engine(Path::new(EVM));
     let (mut evm, mut successes, mut seen) = (engine.start(None).unwrap(), 0, BTreeSet::new());
     for seed in seeds.clone() {
         let scenario = Scenario::generate(seed);
