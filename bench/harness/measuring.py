@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import fcntl
 import os
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -67,10 +69,23 @@ class Bench:
         return Measure(median(r.seconds for r in runs), max(r.megabytes for r in runs), runs[0].output)
 
     def cached(self, once: Callable[[], Measure]) -> Measure:
-        once()
+        """After as many runs as add code to the cache."""
+        entries = None
+        while entries != (entries := self.settled_cache()):
+            once()
         return self.typical(once)
 
+    def settled_cache(self) -> int:
+        """Wait for code that is being specialised in the background, and count the entries."""
+        folder = self.scratch / "cache"
+        time.sleep(0.05)
+        for path in folder.glob("*.lock"):
+            with path.open() as lock:
+                fcntl.flock(lock, fcntl.LOCK_SH)
+        return len(list(folder.glob("*.kite-cache")))
+
     def empty_cache(self) -> None:
+        self.settled_cache()
         shutil.rmtree(self.scratch / "cache", ignore_errors=True)
 
     def file(self, name: str, text: str) -> Path:

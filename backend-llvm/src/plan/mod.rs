@@ -113,7 +113,9 @@ impl<'t> Plan<'t> {
         let pieces = Pieces::of(&tree, fetch.map(|fetch| fetch.node), |right| self.decoded_byte(right));
         let watch = match fetch {
             Some(fetch) if pieces.starts.contains_key(&fetch.node) => Watch::Fetch(fetch),
-            _ => self.control().filter(|_| pieces.decoders.is_empty()).map_or(Watch::Nothing, Watch::Top),
+            _ => {
+                self.control(&tree).filter(|_| pieces.decoders.is_empty()).map_or(Watch::Nothing, Watch::Top)
+            }
         };
         Ok(Steps { tree, pieces, watch })
     }

@@ -60,9 +60,19 @@ impl Plan<'_> {
         })
     }
 
-    pub(super) fn control(&self) -> Option<Control> {
+    /// Of the stacks that hold sequences, the one whose top most rules depend on.
+    pub(super) fn control(&self, tree: &Tree) -> Option<Control> {
         let signature = &self.theory.signature;
-        let (stack, _) = self.layout.stacks.iter().find(|(_, stack)| stack.cons == SymbolId::THEN)?;
+        let cases = |stack: &StackId| {
+            let is_top = |on: OccurrenceId| matches!(tree.occurrences[on], Occurrence::Field { of, index: 0, .. } if self.place(tree, of) == Some(&Place::Stack(*stack)));
+            let cases = |node: &Node| match node {
+                Node::Switch { on, cases, .. } if is_top(*on) => cases.len(),
+                _ => 0,
+            };
+            tree.nodes.values().map(cases).sum::<usize>()
+        };
+        let stacks = &self.layout.stacks;
+        let stack = stacks.ids().filter(|&stack| stacks[stack].cons == SymbolId::THEN).max_by_key(cases)?;
         let code = Heads::new(signature, code_symbols(signature)).difference(&self.flat[stack]);
         let declared =
             signature.find_sort("KResult").map(|sort| self.heads.of(sort)).filter(|heads| !heads.is_empty());

@@ -15,7 +15,7 @@ use crate::ir::{Function, FunctionId};
 use crate::plan::{Plan, Steps, Watch};
 
 /// The instructions that all the functions for one program may have, which bounds the time to compile them.
-const CODE_BUDGET: usize = 60_000;
+const CODE_BUDGET: usize = 50_000;
 /// The instructions that may be written to find those, since most are then thrown away.
 const WORK_BUDGET: usize = 4 * CODE_BUDGET;
 /// The budget goes first to the sites with at least this part of the samples.

@@ -84,14 +84,11 @@ pub fn translate<'p>(region: &mut Region<'p>, id: FunctionId, point: &Point) -> 
         Watch::Nothing => return (stand_in(region, id), false),
     }
     let mut stepper = Stepper::new(&mut out, steps, Stepping::Fused);
-    stepper.controls = region
-        .plan
-        .layout
-        .stacks
-        .iter()
-        .filter(|(_, stack)| stack.cons == SymbolId::THEN)
-        .map(|(id, _)| id)
-        .collect();
+    let is_control = |&stack: &StackId| match &steps.watch {
+        Watch::Top(control) => stack == control.stack,
+        _ => region.plan.layout.stacks[stack].cons == SymbolId::THEN,
+    };
+    stepper.controls = region.plan.layout.stacks.ids().filter(is_control).collect();
     let (state, Some(scope)) = stepper.assume(node, tops.clone()) else {
         return (stand_in(region, id), false);
     };

@@ -103,7 +103,13 @@ impl Translator<'_> {
     pub fn expect_item(&mut self, list: Partial) -> bool {
         let Form::Tail(at) = *self.form(list) else { return false };
         let cons = self.plan.heads.only(self.plan.layout.stacks[at.stack].cons);
-        if !self.is_speculative() || at.depth >= DEEPEST_ASSUMED || self.heads(list).is_disjoint(cons) {
+        // Whether a sequence has more in it is seldom the same each time.
+        let is_sequence = self.program.is_some() && cons.contains(SymbolId::THEN);
+        if !self.is_speculative()
+            || is_sequence
+            || at.depth >= DEEPEST_ASSUMED
+            || self.heads(list).is_disjoint(cons)
+        {
             return false;
         }
         if !self.known.unpacked.contains(&list) {

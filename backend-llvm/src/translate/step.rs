@@ -9,7 +9,7 @@ use super::handler::{LARGEST_HANDLER, LONGEST_HANDLER};
 use super::partial::{Depth, Form};
 use super::segment::Arrival;
 use super::walk::Walk;
-use super::{Partial, Scope, Translator};
+use super::{Edge, Partial, Scope, Translator};
 use crate::ir::{Comparison, Exit, Function, FunctionId, Op, Var};
 use crate::plan::{Fact, Plan, Steps, Watch};
 
@@ -19,6 +19,8 @@ const FUSION_BUDGET: usize = 100;
 const TOTAL_BUDGET: usize = 60_000;
 /// The same where handlers do most of the work, and these steps only what is rare or slow.
 const BUDGET_BESIDE_HANDLERS: usize = 30;
+/// What specialised code may write from one site to the next, where there are no handlers.
+const LARGEST_STRETCH: usize = 250;
 const CHEAP_WRITES: usize = 5;
 const MOST_FUSED: usize = 16;
 /// A table is used when more targets than this are possible.
@@ -162,7 +164,7 @@ impl<'s, 'p> Stepper<'s, 'p> {
 
     /// If it `is_copy`, the piece at `start` deals with the bottoms of stacks.
     pub fn walk(&mut self, start: NodeId, mut state: State, mut scope: Scope<'p>, is_copy: bool) {
-        let (mut walk, mut refills) = (self.out.start_walk(start), Vec::new());
+        let (mut walk, mut refills, mut exits) = (self.out.start_walk(start), Vec::new(), Vec::new());
         walk.pieces = Some(&self.steps.pieces);
         while let Some(node) = self.out.next_node(&mut walk) {
             let is_table = self.steps.pieces.tables.contains(&node)
@@ -194,7 +196,7 @@ impl<'s, 'p> Stepper<'s, 'p> {
                 && !is_own
                 && (is_table || !self.fuses(node, &mut state, &scope))
             {
-                self.leave_for(node, &state);
+                self.leave_walk(node, &state, &mut exits);
                 continue;
             }
             if !self.out.is_alone
@@ -228,7 +230,7 @@ impl<'s, 'p> Stepper<'s, 'p> {
                     if !matches!(*self.out.form(on), Form::Tail(at) if self.controls.contains(&at.stack)) {
                         self.out.expect_item(on);
                     } else if !self.looks_under(on, &state) {
-                        self.leave_for(start, &state);
+                        self.leave_walk(start, &state, &mut exits);
                         continue;
                     }
                     for edge in self.out.unpack(on, &mut refills, is_copy) {
@@ -242,9 +244,27 @@ impl<'s, 'p> Stepper<'s, 'p> {
                 _ => self.out.advance(&mut walk, node, &mut scope),
             }
         }
+        if self.out.program.is_some() {
+            exits.append(&mut refills);
+        }
+        if self.out.merge(exits).is_some() {
+            self.leave_for(start, &state);
+        }
         if self.out.merge(refills).is_some() {
             let tops = self.out.write_back(&state);
             self.out.continue_at(if is_copy { FunctionId::Piece(start) } else { FunctionId::Refill }, &tops);
+        }
+    }
+
+    /// Leaves the rest of a step to the piece at `node`. Specialised code has much to write, so there all such
+    /// `exits` of a step share one way out, and general code makes its tests again.
+    fn leave_walk(&mut self, node: NodeId, state: &State, exits: &mut Vec<Edge>) {
+        if self.out.program.is_none() || self.out.known.can_bail {
+            return self.leave_for(node, state);
+        }
+        exits.push(self.out.leave());
+        if !self.steps.pieces.tables.contains(&node) && node != self.steps.tree.root {
+            self.out.mark_cold(&exits[exits.len() - 1..]);
         }
     }
 
@@ -267,7 +287,7 @@ impl<'s, 'p> Stepper<'s, 'p> {
         match scope.tree.nodes[node] {
             Node::Fail => return false,
             Node::Next(_) => return self.out.is_alone,
-            _ if self.out.is_speculative() => return self.out.stretch() <= LARGEST_HANDLER,
+            _ if self.out.is_speculative() => return !self.is_long(),
             _ => {}
         }
         let limit = if state.applied.is_empty() { 0 } else { state.budget };
@@ -280,6 +300,12 @@ impl<'s, 'p> Stepper<'s, 'p> {
             state.budget = (state.budget - cost.size) / cost.leaves.div_ceil(2);
         }
         cost.leaves > 0 || cost.size == 0 || self.narrows(node, scope)
+    }
+
+    /// Whether speculative code has spent what it may on one instruction or term of the program.
+    fn is_long(&self) -> bool {
+        self.out.stretch()
+            > if self.steps.pieces.decoders.is_empty() { LARGEST_STRETCH } else { LARGEST_HANDLER }
     }
 
     /// Whether a switch leaves few pieces to choose from.
@@ -303,7 +329,7 @@ impl<'s, 'p> Stepper<'s, 'p> {
         }
         let repeats = state.applied.split_last().is_some_and(|(last, earlier)| earlier.contains(last));
         let is_enough = if self.out.is_speculative() {
-            state.applied.len() >= LONGEST_HANDLER || self.out.stretch() > LARGEST_HANDLER
+            state.applied.len() >= LONGEST_HANDLER || self.is_long()
         } else {
             repeats || state.applied.len() >= MOST_FUSED
         };
@@ -332,18 +358,14 @@ impl<'s, 'p> Stepper<'s, 'p> {
         }
         let mut written = Vec::new();
         self.out.survey(&self.out.plan.layout.root, state.configuration, &mut written);
-        let is_stuck = matches!(self.steps.tree.nodes[node], Node::Fail);
+        let is_cold = self.out.function.blocks[self.out.block].cold;
         let polls = match &self.steps.watch {
-            Watch::Top(control)
-                if self.stepping == Stepping::Fused && !state.applied.is_empty() && !is_stuck =>
-            {
+            _ if is_cold || matches!(self.steps.tree.nodes[node], Node::Fail) => false,
+            Watch::Top(control) if self.stepping == Stepping::Fused && !state.applied.is_empty() => {
                 self.out.may_be_at_site(control, state)
             }
             _ => false,
         };
-        if self.out.program.is_some() && is_stuck {
-            self.out.function.blocks[self.out.block].cold = true;
-        }
         let tops = self.out.write_back(state);
         match (polls, self.out.program) {
             (true, Some(_)) => {
@@ -353,8 +375,11 @@ impl<'s, 'p> Stepper<'s, 'p> {
             (true, None) => self.out.poll(self.steps, &tops),
             (false, _) => {}
         }
-        let is_cold = self.out.function.blocks[self.out.block].cold || self.out.is_speculative();
-        if !state.applied.is_empty() && !is_cold && self.steps.pieces.dispatches(&self.steps.tree, node) {
+        if !state.applied.is_empty()
+            && !is_cold
+            && !self.out.is_speculative()
+            && self.steps.pieces.dispatches(&self.steps.tree, node)
+        {
             // Each step then ends in a jump of its own, which the processor predicts better than a shared one.
             return self.start(node, tops, Some(written));
         }
