@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, io};
 
-use kite_llvm::Start;
 use kite_run::{Executable, STAMP};
 
 use crate::{Definition, Diagnostic, Replacement, Report, Source};
@@ -18,13 +17,8 @@ impl Definition {
     pub fn write_executable(&self, fixed: &[(&str, Source)], path: &Path) -> Result<(), Report> {
         let (file, runner) = (Replacement::of_executable(path)?, runner()?);
         let language = self.language();
-        let programs = match language.partial_origin(fixed)? {
-            Start::Arguments(given) => given,
-            Start::Configuration(_) => Vec::new(),
-        };
-        let profiles =
-            programs.iter().filter_map(|program| self.interpreter().profile_of(program).ok().flatten());
-        let bundle = self.compiler().bundle(language.compiled.programs.symbols(), profiles.collect());
+        language.partial_origin(fixed)?;
+        let bundle = self.compiler().bundle(language.compiled.programs.symbols());
         let bundle = bundle.map_err(|error| self.report(error))?;
         Ok(file.finish(|out| {
             io::copy(&mut File::open(&runner)?, out)?;

@@ -235,11 +235,13 @@ fn cached<T: Serialize + serde::de::DeserializeOwned>(
     lookup(cache, key).unwrap_or_else(|| remember(cache, key, make()))
 }
 
-fn unit(functions: &[Function], effort: Effort) -> Unit {
-    let context = Context::create();
-    let (module, constants) = emit::module(&context, functions, effort);
-    let object = prepare(&module, effort).write_to_memory_buffer(&module, FileType::Object);
-    Unit { object: object.expect("LLVM can write x86-64 objects").as_slice().to_vec(), constants }
+pub fn unit(functions: &[Function], effort: Effort) -> Unit {
+    crate::shutdown::uninterrupted(|| {
+        let context = Context::create();
+        let (module, constants) = emit::module(&context, functions, effort);
+        let object = prepare(&module, effort).write_to_memory_buffer(&module, FileType::Object);
+        Unit { object: object.expect("LLVM can write x86-64 objects").as_slice().to_vec(), constants }
+    })
 }
 
 /// Optimises `module`, and returns the machine to compile it for.

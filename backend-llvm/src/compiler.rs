@@ -64,23 +64,14 @@ impl Compiler {
         unsafe { Interpreter::new(Arc::clone(&self.theory), Box::new(self)) }
     }
 
-    /// All the code that a plain run needs, if its input mentions only `symbols`, and code for each profile.
-    pub fn bundle(
-        &self,
-        symbols: impl IntoIterator<Item = SymbolId>,
-        profiles: Vec<Profile>,
-    ) -> Result<Bundle, Diagnostic> {
+    /// All the code that a plain run needs, if its input mentions only `symbols`.
+    pub fn bundle(&self, symbols: impl IntoIterator<Item = SymbolId>) -> Result<Bundle, Diagnostic> {
         let functions = self.callable(symbols);
         let mut bundle = Bundle::empty();
         for goal in [Goal::Steps(Stepping::Fused), Goal::Steps(Stepping::Counted), Goal::Calls(&functions)] {
             let cached = self.find(goal, Effort::Optimised);
             bundle.insert(goal, &cached.map_or_else(|| self.make(goal, Effort::Optimised), Ok)?);
         }
-        let (made, specialisations) = mpsc::channel();
-        for (profile, made) in profiles.into_iter().zip(std::iter::repeat(made)) {
-            self.specialiser().submit(profile, move |specialisation| _ = made.send(specialisation));
-        }
-        specialisations.iter().for_each(|specialisation| bundle.insert_specialisation(&specialisation));
         Ok(bundle)
     }
 

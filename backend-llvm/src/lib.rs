@@ -8,6 +8,7 @@ mod compiler;
 mod emit;
 mod ir;
 mod plan;
+mod shutdown;
 mod specialiser;
 mod stage;
 mod translate;

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread;
 
 use kcore::Theory;
-use kite_runtime::{Profile, Specialisation};
+use kite_runtime::{Effort, Profile, Specialisation};
 
 use crate::compile::{self, STACK_BYTES, Translation};
 use crate::plan::Plan;
@@ -18,6 +18,8 @@ pub struct Specialiser(Sender<Job>);
 
 impl Specialiser {
     pub fn start(theory: Arc<Theory>) -> Specialiser {
+        // From now on, the process can end at any moment.
+        compile::unit(&[], Effort::Optimised);
         let (jobs, queue) = mpsc::channel::<Job>();
         let work = move || {
             let mut plan = Plan::new(&theory);

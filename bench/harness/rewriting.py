@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from . import peers
-from .measuring import BENCH, IMP, Bench, Measure, measure
+from .measuring import BENCH, IMP, ROOT, Bench, Command, Measure, measure
 from .page import Table
 
 WORKLOADS = BENCH / "k"
@@ -107,9 +107,44 @@ def limit(bench: Bench) -> Iterator[Table]:
     by_hand = bench.typical(lambda: measure([interpreter]))
     kite = bench.cached(partial(imp_sum().run, bench))
     kite.showing(f"sum |-> {by_hand.output}")
-    times = [f"{kite.seconds:.3f}", f"{by_hand.seconds:.3f}", f"{by_hand.seconds / kite.seconds:.2f}"]
-    header = ["workload", "Kite s", "limit.rs s", "limit.rs/Kite"]
-    yield Table("limit", header, [["imp/sum", *times]])
+    counts = iter(range(MAUDE_ROUNDS + 1, 2 * MAUDE_ROUNDS))
+
+    def another_count() -> Measure:
+        count = next(counts)
+        text = (IMP / "sum.imp").read_text().replace(str(MAUDE_ROUNDS), str(count))
+        result = measure([bench.kite, "run", IMP / "imp.k", bench.file("sum.imp", text)])
+        return result.showing(f"sum |-> {count * (count + 1) // 2}")
+
+    rows = [
+        [name, f"{it.seconds:.3f}", f"{by_hand.seconds:.3f}", f"{by_hand.seconds / it.seconds:.2f}"]
+        for name, it in [("imp/sum", kite), ("the first run with another `n`", bench.typical(another_count))]
+    ]
+    yield Table("limit", ["workload", "Kite s", "limit.rs s", "limit.rs/Kite"], rows)
+
+
+def specialisation(bench: Bench) -> Iterator[Table]:
+    def row(definition: Path, program: Path, small: str = "", large: str = "") -> list[str]:
+        source = bench.file(program.name, program.read_text().replace(small, large))
+        command: Command = [bench.kite, "run", definition, source, "--optimise"]
+        bench.empty_cache()
+        general = bench.cached(lambda: measure(["env", "KITE_SPECIALISE=never", *command]))
+        waiting = measure(["env", "KITE_SPECIALISE=foreground", *command])
+        special = bench.cached(lambda: measure(command)).showing(general.output)
+        times = [f"{it.seconds:.3f}" for it in (general, waiting, special)]
+        name = f"{program.name}, {large}" if large else program.name
+        return [name, *times, f"{general.seconds / special.seconds:.1f}"]
+
+    wasm, stack = ROOT / "examples" / "wasm", ROOT / "examples" / "stack"
+    rows = [
+        row(IMP / "imp.k", IMP / "collatz.imp"),
+        row(WORKLOADS / "closures" / "closures.k", WORKLOADS / "closures" / "fib.fun"),
+        row(wasm / "wasm.md", wasm / "sieve.wat", "10_000", "3_000_000"),
+        row(wasm / "wasm.md", wasm / "fibonacci.wat", "const 20", "const 33"),
+        row(stack / "stack.md", stack / "primes.stack", "push 100", "push 200000"),
+        row(stack / "stack.md", stack / "fibonacci.stack", "push 10", "push 32"),
+    ]
+    header = ["program", "general s", "while specialising s", "specialised s", "general/specialised"]
+    yield Table("specialisation", header, rows)
 
 
 def search(bench: Bench) -> Iterator[Table]:

@@ -13,8 +13,7 @@ use rustc_hash::FxHashMap;
 
 use crate::specialised::{Library, Loaded};
 use crate::{
-    Clock, Code, Digest, Effort, Error, Goal, Machine, Observation, Profile, Specialising, Stepping, Supply,
-    digest,
+    Clock, Code, Digest, Effort, Error, Goal, Machine, Observation, Specialising, Stepping, Supply, digest,
 };
 
 /// The steps and calls to make in quick code, for each byte of it. That takes about a tenth of the time
@@ -110,12 +109,6 @@ impl Interpreter {
         if *self.0.specialising.get_or_init(|| specialising) == Specialising::Always {
             self.always_optimise();
         }
-    }
-
-    /// The profile of a program that has not run, unless it is too large to specialise code to.
-    pub fn profile_of(&self, program: &Value) -> Result<Option<Profile>, Error> {
-        let general = self.code(Goal::Steps(Stepping::Fused), Effort::Optimised)?;
-        Ok(Profile::whole(&self.theory().signature, program, &general))
     }
 
     /// How much specialised code has been loaded.

@@ -64,7 +64,6 @@ pub fn specialise<'p>(
         Region { plan, steps, habits, program: &program, is_eager, sampled, covered, points, work: 0 };
     let hot = profile.samples.iter().map(|(_, sample)| sample.weight).sum::<u64>() / HOT_SHARE;
     let mut samples = profile.samples.clone();
-    samples.retain(|&(site, _)| region.is_possible(site));
     // What comes earlier in code, or encloses a term, tends to lead to the rest.
     samples.sort_by_key(|(site, sample)| (sample.weight < hot, site.counter, Reverse(site.subject)));
     let (mut functions, mut services, mut size) = (Vec::new(), BTreeMap::new(), 0);

@@ -3,11 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use kcore::{Signature, Value};
 use rustc_hash::FxHashMap;
 
 use super::program::Interner;
-use super::watcher::LARGEST;
 use super::{PartId, Profile, Sample, Site};
 use crate::Code;
 
@@ -48,14 +46,5 @@ impl Profile {
         let samples =
             samples.into_iter().map(|(site, sample)| (site.with(ids[&site.subject]), sample)).collect();
         Profile { program, samples, is_eager: false, generation: 1, general: general.names() }
-    }
-
-    /// All that `program` leads to from its start, whether it is a term or the content of a code cell.
-    pub(crate) fn whole(signature: &Signature, program: &Value, general: &Code) -> Option<Profile> {
-        let mut interner = Interner::default();
-        let subject = interner.intern(signature, program, LARGEST)?;
-        let samples = [None, Some(0)]
-            .map(|counter| (Site { subject, counter }, Sample { weight: 1, is_missed: false }));
-        Some(Profile { is_eager: true, ..Profile::new(&interner, samples.to_vec(), general) })
     }
 }

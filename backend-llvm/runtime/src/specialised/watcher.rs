@@ -27,7 +27,7 @@ const HOT: u64 = 4 << 20;
 /// A run that ends needs only this part of them, since the cache keeps the code for the next.
 const WARM_SHARE: u64 = 12;
 /// The most words that a subject may have.
-pub(super) const LARGEST: usize = 1 << 18;
+const LARGEST: usize = 1 << 18;
 /// Subjects are forgotten past either of these.
 const MOST_SUBJECTS: usize = 1 << 12;
 const MOST_PARTS: usize = 1 << 20;
