@@ -47,7 +47,8 @@ const TREES: &str = r#"module TEST
   rule leave(_) ~> (_:KItem => .K) [owise]
   rule <k> local(E) => E ~> restore(M) ... </k> <vars> M </vars>
   rule <k> _:Val ~> (restore(M) => .K) ... </k> <vars> _ => M </vars>
-  rule <k> (mark(X) => 0) ~> K </k> <vars> M => M[X <- saved(K, M)] </vars>
+  rule <k> (mark(X) => 0) ~> K </k> <vars> M => M[X <- saved(K, M)] </vars> <fuel> F => F -Int 30 </fuel> requires F >Int 0
+  rule mark(X) => X [owise]
   rule <k> back(saved(K, M)) ~> _ => F ~> K </k> <vars> _ => M </vars> <fuel> F => F -Int 20 </fuel> requires F >Int 0
   rule back(V:Val) => V [owise]
   rule <k> peek(N, I:Int) => #if N %Int 2 ==Int 0
