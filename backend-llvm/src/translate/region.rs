@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
-use kcore::{Literal, SymbolId};
-use kite_runtime::{PartId, Profile, Service, Site};
+use kite_runtime::{Profile, Service, Site};
 use rustc_hash::FxHashSet;
 
 use super::handler::Habits;
+use super::point::Point;
 use super::program::KnownProgram;
 use super::segment;
 use crate::ir::{Function, FunctionId};
@@ -20,21 +20,6 @@ const CODE_BUDGET: usize = 50_000;
 const WORK_BUDGET: usize = 4 * CODE_BUDGET;
 /// The budget goes first to the sites with at least this part of the samples.
 const HOT_SHARE: u64 = 2000;
-
-/// All that a specialised function knows at its start. The state is complete in memory, whatever is known of it.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Point {
-    pub site: Site,
-    /// The items under a term, from the top down. Only a point without any can be entered from general code.
-    pub below: Vec<Item>,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Item {
-    Part(PartId),
-    Literal(Literal),
-    Node(SymbolId, Vec<Item>),
-}
 
 pub struct Region<'p> {
     pub plan: &'p Plan<'p>,
@@ -93,12 +78,6 @@ pub fn specialise<'p>(
         region.covered.iter().for_each(|&site| _ = services.entry(site).or_insert(Service::Passage));
     }
     (functions, services)
-}
-
-impl Point {
-    pub fn at(site: Site) -> Point {
-        Point { site, below: Vec::new() }
-    }
 }
 
 impl Region<'_> {

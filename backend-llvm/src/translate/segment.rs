@@ -6,18 +6,17 @@
 use std::collections::VecDeque;
 
 use kcore::matching::NodeId;
-use kcore::{Literal, RuleId, SymbolId};
+use kcore::{RuleId, SymbolId};
 use kite_runtime::{DEEPEST_ASSUMED, Place, Representation, Site, StackId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::knowledge::Held;
 use super::partial::{Depth, Form};
-use super::region::{Item, Point, Region};
-use super::speculation::Assumption;
+use super::point::Point;
+use super::region::Region;
 use super::step::{State, Stepper};
 use super::{Edge, Partial, Scope, Stepping, Translator};
 use crate::ir::{Exit, Function, FunctionId};
-use crate::plan::{Control, Fetch, Watch};
+use crate::plan::{Control, Watch};
 
 /// Past this many instructions, a function ends at the next site where another may start.
 const LONG: usize = 900;
@@ -26,8 +25,6 @@ const LONGEST: usize = 1300;
 const SHORT: usize = 300;
 /// How often one function may pass through a site, for calls from different places.
 const MOST_VISITS: usize = 6;
-/// The most items under a term that a point knows of.
-const MOST_BELOW: usize = 8;
 
 /// A path that has come to the end of an instruction, or to a term of the program.
 pub struct Arrival<'p> {
@@ -291,78 +288,6 @@ impl<'p> Stepper<'_, 'p> {
                 }
                 self.out.merge(results).is_some()
             }
-        }
-    }
-}
-
-impl Translator<'_> {
-    fn know_position(&mut self, fetch: &Fetch, site: Site) {
-        let counter = self.partial(Form::Literal(Literal::Int(site.counter.unwrap_or(0).into())));
-        let (code, old, small) =
-            (self.part(site.subject), self.partial(Form::Slot(fetch.counter)), self.boxed(counter));
-        self.code = Some((code, site.subject));
-        self.origins.extend([(fetch.code, code), (fetch.counter, counter)]);
-        self.known.vars.insert((old, Held::Small), small);
-    }
-
-    fn know_items(&mut self, top: Depth, point: &Point) {
-        for (depth, item) in [&Item::Part(point.site.subject)].into_iter().chain(&point.below).enumerate() {
-            let (at, item) = (Depth { depth, ..top }, self.of_item(item));
-            let (tail, stored) = (self.partial(Form::Tail(at)), self.partial(Form::Item(at)));
-            self.known.unpack(tail, self.plan.heads.only(SymbolId::THEN));
-            self.known.heads.insert(stored, self.heads(item));
-            self.items.insert(at, item);
-        }
-        self.assume(top.stack, Assumption::Items(1 + point.below.len()));
-    }
-
-    fn point_of(&mut self, control: &Control, state: &State) -> Option<Point> {
-        let list = self.content(state, &Place::Stack(control.stack))?;
-        let (top, mut rest) = self.first_item(control.stack, list)?;
-        let Form::Part(subject) = *self.form(top) else { return None };
-        let mut point = Point::at(Site { subject, counter: None });
-        while point.below.len() < MOST_BELOW
-            && let Some((next, under)) = self.first_item(control.stack, rest)
-            && let Some(item) = self.to_item(next, MOST_BELOW)
-        {
-            point.below.push(item);
-            rest = under;
-        }
-        Some(point)
-    }
-
-    fn to_item(&self, partial: Partial, levels: usize) -> Option<Item> {
-        Some(match self.form(partial) {
-            Form::Part(id) => Item::Part(*id),
-            Form::Literal(literal) => Item::Literal(literal.clone()),
-            Form::Node(symbol, fields) => {
-                let levels = levels.checked_sub(1)?;
-                Item::Node(
-                    *symbol,
-                    fields.iter().map(|&field| self.to_item(field, levels)).collect::<Option<_>>()?,
-                )
-            }
-            _ => return None,
-        })
-    }
-
-    fn of_item(&mut self, item: &Item) -> Partial {
-        match item {
-            Item::Part(id) => self.part(*id),
-            Item::Literal(literal) => self.partial(Form::Literal(literal.clone())),
-            Item::Node(symbol, fields) => {
-                let fields = fields.iter().map(|field| self.of_item(field)).collect();
-                self.partial(Form::Node(*symbol, fields))
-            }
-        }
-    }
-
-    /// A known integer or machine integer that could be a position.
-    fn as_number(&self, partial: Partial) -> Option<i64> {
-        match self.form(partial) {
-            Form::Literal(Literal::Int(number)) => i32::try_from(number).ok().map(i64::from),
-            Form::Literal(Literal::MInt { bits, .. }) => i32::try_from(bits).ok().map(i64::from),
-            _ => None,
         }
     }
 }

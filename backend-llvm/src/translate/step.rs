@@ -5,26 +5,12 @@ use kcore::matching::{Heads, Node, NodeId, Selector, Test};
 use kcore::{RuleId, SymbolId, Table};
 use kite_runtime::{Place, Register, Representation, Routine, StackId, Stepping, Stop};
 
-use super::handler::{LARGEST_HANDLER, LONGEST_HANDLER};
 use super::partial::{Depth, Form};
 use super::segment::Arrival;
 use super::walk::Walk;
 use super::{Edge, Partial, Scope, Translator};
 use crate::ir::{Comparison, Exit, Function, FunctionId, Op, Var};
 use crate::plan::{Fact, Plan, Steps, Watch};
-
-/// What one rule may spend on the steps that are fused with it, in the units of `cost`.
-const FUSION_BUDGET: usize = 100;
-/// What all rules together may spend, which bounds the compile time of a large definition.
-const TOTAL_BUDGET: usize = 60_000;
-/// The same where handlers do most of the work, and these steps only what is rare or slow.
-const BUDGET_BESIDE_HANDLERS: usize = 30;
-/// What specialised code may write from one site to the next, where there are no handlers.
-const LARGEST_STRETCH: usize = 250;
-const CHEAP_WRITES: usize = 5;
-const MOST_FUSED: usize = 16;
-/// A table is used when more targets than this are possible.
-const FEW_TARGETS: usize = 3;
 
 /// The configuration as it would be now, and the stacks as they are.
 #[derive(Clone)]
@@ -33,7 +19,7 @@ pub struct State {
     pub tops: Table<StackId, Var>,
     /// The rules applied since the state was last written.
     pub applied: Vec<RuleId>,
-    budget: usize,
+    pub budget: usize,
 }
 
 pub struct Stepper<'s, 'p> {
@@ -156,10 +142,10 @@ impl<'s, 'p> Stepper<'s, 'p> {
             out.known.heads.insert(subject, out.heads(subject).intersection(heads));
             true
         });
-        let budget =
-            if self.steps.pieces.decoders.is_empty() { FUSION_BUDGET } else { BUDGET_BESIDE_HANDLERS };
-        let budget = budget.min(TOTAL_BUDGET / self.steps.pieces.starts.len());
-        (State { configuration, tops, applied: Vec::new(), budget }, reachable.then_some(scope))
+        (
+            State { configuration, tops, applied: Vec::new(), budget: self.budget() },
+            reachable.then_some(scope),
+        )
     }
 
     /// If it `is_copy`, the piece at `start` deals with the bottoms of stacks.
@@ -167,8 +153,7 @@ impl<'s, 'p> Stepper<'s, 'p> {
         let (mut walk, mut refills, mut exits) = (self.out.start_walk(start), Vec::new(), Vec::new());
         walk.pieces = Some(&self.steps.pieces);
         while let Some(node) = self.out.next_node(&mut walk) {
-            let is_table = self.steps.pieces.tables.contains(&node)
-                && self.out.feasible(&scope, node).len() > FEW_TARGETS;
+            let is_table = self.steps.pieces.tables.contains(&node) && !self.narrows(node, &scope);
             let is_specialised = self.out.program.is_some();
             let is_own = state.applied.is_empty() && if is_table { !is_specialised } else { node == start };
             let is_fetch = matches!(self.steps.watch, Watch::Fetch(fetch) if fetch.node == node);
@@ -282,37 +267,6 @@ impl<'s, 'p> Stepper<'s, 'p> {
         })
     }
 
-    /// Whether to translate the piece at `node` here, and if so, charges for it.
-    fn fuses(&mut self, node: NodeId, state: &mut State, scope: &Scope) -> bool {
-        match scope.tree.nodes[node] {
-            Node::Fail => return false,
-            Node::Next(_) => return self.out.is_alone,
-            _ if self.out.is_speculative() => return !self.is_long(),
-            _ => {}
-        }
-        let limit = if state.applied.is_empty() { 0 } else { state.budget };
-        let Some(cost) =
-            self.out.cost(scope, node, limit, |node| self.steps.pieces.starts.contains_key(&node))
-        else {
-            return false;
-        };
-        if cost.leaves > 0 {
-            state.budget = (state.budget - cost.size) / cost.leaves.div_ceil(2);
-        }
-        cost.leaves > 0 || cost.size == 0 || self.narrows(node, scope)
-    }
-
-    /// Whether speculative code has spent what it may on one instruction or term of the program.
-    fn is_long(&self) -> bool {
-        self.out.stretch()
-            > if self.steps.pieces.decoders.is_empty() { LARGEST_STRETCH } else { LARGEST_HANDLER }
-    }
-
-    /// Whether a switch leaves few pieces to choose from.
-    fn narrows(&mut self, node: NodeId, scope: &Scope) -> bool {
-        self.steps.pieces.tables.contains(&node) && self.out.feasible(scope, node).len() <= FEW_TARGETS
-    }
-
     pub fn after_rule(&mut self, mut state: State) {
         let root = self.steps.tree.root;
         if self.stepping != Stepping::Fused {
@@ -327,13 +281,7 @@ impl<'s, 'p> Stepper<'s, 'p> {
             let tops = self.out.schedule(&tops);
             return self.out.stop(Stop::OutOfFuel, &tops);
         }
-        let repeats = state.applied.split_last().is_some_and(|(last, earlier)| earlier.contains(last));
-        let is_enough = if self.out.is_speculative() {
-            state.applied.len() >= LONGEST_HANDLER || self.is_long()
-        } else {
-            repeats || state.applied.len() >= MOST_FUSED
-        };
-        if is_enough || !self.out.fits(&self.out.plan.layout.root, state.configuration) {
+        if self.is_enough(&state) || !self.out.fits(&self.out.plan.layout.root, state.configuration) {
             return self.leave_for(root, &state);
         }
         self.taken += 1;
@@ -344,9 +292,7 @@ impl<'s, 'p> Stepper<'s, 'p> {
         {
             return;
         }
-        // Each way out of the steps that are fused from here on has to write all that has changed.
-        let changed = self.out.changed_slots(&self.out.plan.layout.root, state.configuration);
-        state.budget /= 1 + changed / CHEAP_WRITES;
+        self.charge_for_writes(&mut state);
         let scope = Scope::new(&self.steps.tree, vec![state.configuration], RuleId::NONE);
         self.walk(root, state, scope, is_specialised);
     }

@@ -99,7 +99,7 @@ impl Interner {
         self.digests[part]
     }
 
-    /// The part for `value`, unless it has more than `limit` words.
+    /// The part for `value`, unless it has more than `limit` words, or holds what no part can stand for.
     pub fn intern(&mut self, signature: &Signature, value: &Value, limit: usize) -> Option<PartId> {
         let (mut done, mut pending) = (FxHashMap::<u64, PartId>::default(), vec![(value, false)]);
         let most = self.effort + limit;
@@ -112,6 +112,10 @@ impl Interner {
                 let part = value
                     .to_literal(signature)
                     .map_or_else(|| Part::Node(value.head(), members()), Part::Literal);
+                // A literal cannot say that a string is a buffer.
+                if part.head() != value.head() {
+                    return None;
+                }
                 done.insert(value.raw(), self.add(part));
                 continue;
             }
