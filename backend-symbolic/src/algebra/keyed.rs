@@ -125,7 +125,8 @@ impl Scope<'_> {
 
     pub(super) fn are_equal(&self, left: &Term, right: &Term) -> Term {
         let are_words = left.sort() == right.sort() && self.width(left.sort()) > 0;
-        self.settle(if are_words { self.equal_unwrapped(left, right) } else { self.equal(left, right) })
+        let formula = if are_words { self.equal_unwrapped(left, right) } else { self.equal(left, right) };
+        formula.as_bool().or_else(|| self.oracle.tells_keys(&formula)).map_or(formula, Term::from)
     }
 
     /// The key of the known entry that certainly has this one.

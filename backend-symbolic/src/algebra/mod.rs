@@ -73,6 +73,11 @@ pub trait Oracle {
         self.decide(formula)
     }
 
+    /// The same, for whether two keys are equal.
+    fn tells_keys(&self, formula: &Term) -> Option<bool> {
+        self.decide(formula)
+    }
+
     /// Where an integer term certainly lies, if more is known of that than its form shows.
     fn bounds(&self, _number: &Term) -> Option<Bounds> {
         None

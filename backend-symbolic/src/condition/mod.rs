@@ -22,7 +22,7 @@ use rustc_hash::FxBuildHasher;
 pub(crate) use inhabitants::Inhabitants;
 
 pub use model::Functions;
-pub use solver::{Decision, Limits, Satisfiability, Solver};
+pub use solver::{Decision, Limits, Pace, Satisfiability, Solver};
 
 use crate::algebra::{Algebra, Bounds};
 use crate::term::{Operator, Term};

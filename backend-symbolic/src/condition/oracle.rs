@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use super::{PathCondition, Solver};
+use super::{Pace, PathCondition, Solver};
 use crate::algebra::{Algebra, Bounds, Oracle};
 use crate::term::Term;
 
@@ -22,6 +22,11 @@ impl Oracle for Knowledge<'_> {
 
     fn glance(&self, formula: &Term) -> Option<bool> {
         self.condition.quick(self.algebra, formula)
+    }
+
+    fn tells_keys(&self, formula: &Term) -> Option<bool> {
+        let is_hasty = self.solver.as_ref().is_some_and(|solver| solver.borrow().pace == Pace::Hasty);
+        if is_hasty { self.glance(formula) } else { self.decide(formula) }
     }
 
     fn bounds(&self, number: &Term) -> Option<Bounds> {

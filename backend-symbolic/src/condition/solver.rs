@@ -74,6 +74,16 @@ pub enum Satisfiability {
     Unknown,
 }
 
+/// How a solver goes about a question.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pace {
+    Careful,
+    /// It first sees whether the question is settled with its products left unknown.
+    LinearFirst,
+    /// It tries no more than that, and is not asked which way a step goes or whether two keys are equal.
+    Hasty,
+}
+
 /// Answers questions about path conditions, on one thread. Z3 is started by the first that needs it.
 pub struct Solver {
     pub(super) algebra: Algebra,
@@ -82,7 +92,8 @@ pub struct Solver {
     session: Option<Session>,
     /// How hard it tries. In round 0 it is brief, and each later one is a race with more resources than the last.
     pub round: u32,
-    /// Each with the round that gave it, if a later one might give another.
+    pub pace: Pace,
+    /// Each with the [effort](Solver::effort) that gave it, if more might give another.
     answers: FxHashMap<Vec<Assertion>, (Satisfiability, Option<u32>)>,
     tally: Tally,
     /// For a formula, the last model that was found with it as the question.
@@ -99,6 +110,7 @@ impl Solver {
             limits,
             session: None,
             round: 0,
+            pace: Pace::Careful,
             answers: FxHashMap::default(),
             tally: Tally::default(),
             witnesses: FxHashMap::default(),
@@ -219,10 +231,10 @@ impl Solver {
     fn ask(&mut self, slice: &Slice, question: Assertion) -> Satisfiability {
         let mut query = slice.assertions();
         query.push(question);
-        if let Some(&(answer, round)) = self.answers.get(&query)
-            && round.is_none_or(|round| round >= self.round)
+        if let Some(&(answer, effort)) = self.answers.get(&query)
+            && effort.is_none_or(|effort| effort >= self.effort())
         {
-            self.tally.unsettled += usize::from(round.is_some());
+            self.tally.unsettled += usize::from(effort.is_some());
             return answer;
         }
         if self.answers.len() >= REMEMBERED {
@@ -233,8 +245,14 @@ impl Solver {
         if answer == Satisfiability::Unsat {
             self.used_lemmas.extend(slice.lemmas.iter().map(|(rule, _)| *rule));
         }
-        self.answers.insert(query, (answer, (self.unsettled() > unsettled).then_some(self.round)));
+        let is_open =
+            self.unsettled() > unsettled || self.pace == Pace::Hasty && answer != Satisfiability::Unsat;
+        self.answers.insert(query, (answer, is_open.then_some(self.effort())));
         answer
+    }
+
+    fn effort(&self) -> u32 {
+        if self.pace == Pace::Hasty { 0 } else { self.round + 1 }
     }
 
     fn answer(&mut self, slice: &Slice, query: &[Assertion]) -> Satisfiability {
@@ -262,7 +280,9 @@ impl Solver {
             || slice.constraints.iter().rev().filter_map(|constraint| self.witnesses.get(constraint));
         let value = |variable: &Term| {
             let known = witnesses().find_map(|witness| witness.get(variable).cloned());
-            known.or_else(|| (variable.sort() == kcore::SortId::INT).then(|| Value::from(0)))
+            let plain =
+                || self.algebra.inhabitants().of(variable.sort()).filter(|_| self.pace != Pace::Careful);
+            known.or_else(|| (variable.sort() == kcore::SortId::INT).then(|| Value::from(0))).or_else(plain)
         };
         let mut interpret = |variable: &Term, _: &[Value]| value(variable);
         let mut holds = |formula| self.algebra.evaluate(formula, &mut interpret) == Some(true.into());
@@ -277,9 +297,9 @@ impl Solver {
         let mut facts = self.algebra.digest_facts(query.iter().filter_map(Assertion::mentioned));
         facts.extend(self.algebra.overlap_facts(query.iter().filter_map(Assertion::formula).chain(&facts)));
         let query: Vec<_> = query.iter().cloned().chain(facts.into_iter().map(Assertion::Fact)).collect();
-        let round = self.round;
+        let (round, pace) = (self.round, self.pace);
         let Some(session) = self.session() else { return Answer::Unknown };
-        let answer = session.check(&query, variables, round);
+        let answer = session.check(&query, variables, round, pace);
         let Tally { unsettled, warnings } = std::mem::take(&mut session.tally);
         self.tally.unsettled += unsettled;
         self.tally.warnings.extend(warnings);

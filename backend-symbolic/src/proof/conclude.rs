@@ -28,6 +28,9 @@ impl Prover<'_> {
             self.close(goal, End::Target);
             return Ok(());
         }
+        if self.untangle(goal)? {
+            return Ok(());
+        }
         let mut state = goal.state.clone();
         self.recall_rounds(&mut state);
         self.rewriter.enter(&state.path);
@@ -86,7 +89,7 @@ impl Prover<'_> {
     }
 
     /// Opens cases of a goal, of which the same is demanded.
-    fn open_cases(&mut self, goal: &Goal, cases: Vec<Successor>) {
+    pub(super) fn open_cases(&mut self, goal: &Goal, cases: Vec<Successor>) {
         let start = self.agenda.len();
         self.open(&goal.history, cases, None);
         for opened in

@@ -58,6 +58,9 @@ pub struct History {
     pub cases: u32,
     /// Whether some other branch took another rule from the same state, and so may meet this one.
     pub may_merge: bool,
+    /// Whether it is past [haste](super::haste).
+    #[serde(skip)]
+    pub is_careful: bool,
     #[serde(skip)]
     pub heads: Trail,
 }
@@ -73,6 +76,7 @@ impl History {
             covers: Vec::new(),
             cases: 0,
             may_merge: false,
+            is_careful: false,
             heads: Trail::default(),
         }
     }

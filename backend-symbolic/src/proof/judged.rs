@@ -15,6 +15,12 @@ pub trait Judge {
     /// Whether a state to which no rule applies is certainly good.
     fn accepts(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool>;
 
+    /// Whether most branches soon end well, so that it is quicker to follow one than to rule it out. The judge is then
+    /// also shown states that no run reaches.
+    fn is_hasty(&self) -> bool {
+        false
+    }
+
     /// A condition under which a state that was not accepted is good all the same.
     fn accepts_where(&mut self, _rewriter: &mut Rewriter, _state: &State) -> Option<Term> {
         None

@@ -11,6 +11,7 @@ mod doubt;
 mod frame;
 mod goal;
 mod graph;
+mod haste;
 mod judged;
 mod loops;
 mod outcome;

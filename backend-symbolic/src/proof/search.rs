@@ -55,6 +55,8 @@ pub struct Prover<'a> {
     visited: FxHashSet<(Term, u64)>,
     pub(super) graph: Graph,
     pub(super) counts: Counts,
+    /// The count of steps at which a search in haste next asks the solver.
+    pub(super) next_check: u64,
     pub(super) used: Used,
     pub(super) failure: Option<(Verdict, Failure)>,
 }
@@ -119,6 +121,7 @@ impl<'a> Prover<'a> {
             visited: FxHashSet::default(),
             graph: Graph::default(),
             counts: Counts::default(),
+            next_check: super::haste::STEPS_PER_CHECK,
             used: Used::default(),
             failure: None,
         }
@@ -234,6 +237,7 @@ impl<'a> Prover<'a> {
     /// If it halts, `goal` is still to be closed, and nothing that follows from it is on the agenda.
     pub(super) fn pursue(&mut self, goal: &mut Goal) -> Halting<()> {
         self.check_in(goal)?;
+        self.set_pace(goal);
         match goal.demand {
             Demand::Reach => self.advance(goal),
             Demand::Arrive | Demand::Exclude(_) => self.conclude(goal),
@@ -343,6 +347,9 @@ impl<'a> Prover<'a> {
     fn branch(&mut self, goal: &Goal, successors: Vec<Successor>) -> Halting<()> {
         if self.claim.kind == ClaimKind::OnePath {
             return self.choose(goal, successors);
+        }
+        if successors.len() > 1 && self.prune(goal) {
+            return Ok(());
         }
         let unguarded = successors.iter().filter(|successor| successor.state.version == goal.state.version);
         let mut history = goal.history.clone();

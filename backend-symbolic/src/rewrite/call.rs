@@ -1,10 +1,14 @@
 //! Evaluates a call by its equations. An equation applies only if it is certain to be the one that a run
 //! would take; otherwise the call stays.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use kcore::{Diagnostic, SymbolId, SymbolKind};
+use rustc_hash::FxHashMap;
 
 use super::build::Terms;
-use super::limits::with_room;
+use super::limits::{SMALL, with_room};
 use super::merge::Merge;
 use super::walk::{Candidate, Found, Search};
 use super::{Halt, Halting, Limit, Rewriter};
@@ -17,6 +21,12 @@ const MOST_HYPOTHESES: usize = 64;
 /// The most entries of a collection that a recursion is tried on in every order.
 const MOST_ORDERS: usize = 6;
 
+type Values = FxHashMap<(SymbolId, Vec<Term>), Term>;
+
+/// The values of recursions over long bytes, such as code, for the proofs on one thread and one theory to share.
+#[derive(Clone, Default)]
+pub struct Recollection(Rc<RefCell<Values>>);
+
 #[derive(Default)]
 pub struct Stack {
     depth: usize,
@@ -24,6 +34,12 @@ pub struct Stack {
     frames: Vec<Frame>,
     /// A formula that would decide how the last call that stayed goes on.
     obstacle: Option<Term>,
+}
+
+impl Stack {
+    pub fn is_empty(&self) -> bool {
+        self.depth == 0
+    }
 }
 
 struct Frame {
@@ -40,6 +56,29 @@ enum Unfolded {
 
 impl Rewriter<'_> {
     pub(super) fn call(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<Term> {
+        let is_long =
+            |term: &Term| term.as_literal().and_then(|it| it.as_bytes()).is_some_and(|it| it.len() > SMALL);
+        let Some(Recollection(known)) = self.recollection.as_ref().filter(|_| {
+            self.rules.is_recursive(symbol)
+                && arguments.iter().any(is_long)
+                && arguments.iter().all(Term::is_ground)
+        }) else {
+            return self.evaluate_call(symbol, arguments);
+        };
+        let (known, key) = (known.clone(), (symbol, arguments.to_vec()));
+        if let Some(value) = known.borrow().get(&key) {
+            return Ok(value.clone());
+        }
+        let effects = |this: &Self| (this.obligations.len(), this.lemmas.used.len());
+        let (before, value) = (effects(self), self.evaluate_call(symbol, arguments)?);
+        if value.as_literal().is_some() && effects(self) == before {
+            known.borrow_mut().insert(key, value.clone());
+        }
+        Ok(value)
+    }
+
+    #[inline]
+    fn evaluate_call(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<Term> {
         if self.calls.depth >= self.limits.recursion {
             return Err(Halt::Limit(Limit::Recursion));
         }

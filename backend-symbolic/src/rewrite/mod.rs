@@ -20,6 +20,7 @@ mod merge;
 mod pattern;
 mod probe;
 mod program;
+mod restate;
 mod rules;
 mod run;
 mod state;
@@ -36,6 +37,7 @@ use std::time::Instant;
 use kcore::builtin::Standalone;
 use kcore::{Diagnostic, RuleId, Signature, SymbolId};
 
+pub use call::Recollection;
 pub use explore::{Answer, Answers, Explorer, Hindrance};
 pub(crate) use fusion::Fusion;
 pub use ground::Ground;
@@ -54,7 +56,7 @@ pub(crate) use step::{Event, Step, Successor};
 pub(crate) use totality::{Doubt, MOST_DOUBTS, is_total};
 
 use crate::algebra::{Algebra, Substitution};
-use crate::condition::{self, PathCondition, Satisfiability, Solver};
+use crate::condition::{self, Pace, PathCondition, Satisfiability, Solver};
 use crate::term::Term;
 
 /// Why rewriting cannot go on.
@@ -125,6 +127,7 @@ pub struct Rewriter<'r> {
     /// While it is `Some`, the calls that are smaller than their values, by those values.
     pub abbreviations: Option<Substitution>,
     pub limits: Limits,
+    pub recollection: Option<Recollection>,
     deadline: Option<Instant>,
     ticks: u32,
     /// The last of those that is allowed, if there is such a limit.
@@ -193,6 +196,7 @@ impl<'r> Rewriter<'r> {
             lemmas: lemma::Index::default(),
             abbreviations: None,
             limits: *limits,
+            recollection: None,
             deadline,
             ticks: 0,
             last_tick: None,
@@ -223,7 +227,23 @@ impl<'r> Rewriter<'r> {
 
     /// `None` if it may go either way, or if the solver cannot tell.
     pub fn decide(&mut self, formula: &Term) -> Option<bool> {
+        if self.follows_both() {
+            return self.quick(formula);
+        }
         formula.as_bool().or_else(|| self.solver.decide(&self.path, formula).certain())
+    }
+
+    /// Whether the solver is not to be asked which way a step goes. It is still asked within a call.
+    fn follows_both(&self) -> bool {
+        self.solver.pace == Pace::Hasty && self.calls.is_empty()
+    }
+
+    /// Whether a branch with this condition can be left out.
+    fn excludes(&mut self, condition: &Term) -> bool {
+        if self.follows_both() {
+            return self.quick(condition) == Some(false);
+        }
+        self.entails(&self.algebra.not(condition))
     }
 
     pub fn entails(&mut self, formula: &Term) -> bool {

@@ -101,8 +101,7 @@ impl Rewriter<'_> {
                     leads_on.push(guard.clone());
                 }
                 self.enter(&state.path);
-                if (remainder.is_true() && !self.needs_successor) || !self.entails(&self.algebra.not(&guard))
-                {
+                if (remainder.is_true() && !self.needs_successor) || !self.excludes(&guard) {
                     self.apply_candidate(&state, candidate, guard, out)?;
                 }
             }
@@ -149,7 +148,7 @@ impl Rewriter<'_> {
         self.path.assume(&self.algebra, &guard);
         let ensures = self.ensures(candidate)?;
         self.path.assume(&self.algebra, &ensures);
-        if !ensures.is_true() && !self.may_hold(&self.path.clone()) {
+        if !ensures.is_true() && !self.follows_both() && !self.may_hold(&self.path.clone()) {
             return Ok(());
         }
         let term = self.build(&candidate.action.right, &candidate.values[..])?;
@@ -195,7 +194,7 @@ impl Rewriter<'_> {
         self.enter(&state.path);
         let mut case = state.clone();
         if !formula.is_true() {
-            if self.entails(&self.algebra.not(formula)) {
+            if self.excludes(formula) {
                 return Ok(());
             }
             self.assume(&mut case, formula)?;

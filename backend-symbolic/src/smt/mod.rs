@@ -13,6 +13,7 @@ mod external;
 mod formulation;
 mod guess;
 mod lanes;
+mod linear;
 mod polynomials;
 mod portfolio;
 #[cfg(test)]
@@ -37,13 +38,14 @@ use decode::Decoder;
 use encode::{Encoded, Encoder, Traits};
 use external::Rival;
 pub(crate) use guess::guess;
+pub(crate) use linear::is_nonlinear;
 pub(crate) use portfolio::Method;
 use universe::Universe;
 pub(crate) use universe::is_scalar;
 use watchdog::Watchdog;
 
 use crate::algebra::Algebra;
-use crate::condition::Limits;
+use crate::condition::{Limits, Pace};
 use crate::term::Term;
 
 /// The share of the resources that a first attempt gets is one in this many.
@@ -127,6 +129,8 @@ pub(crate) struct Session {
     /// It has one scope for each of `asserted`, so a query that starts as the last one did reuses that part.
     solver: z3::Solver,
     asserted: Vec<Rc<Encoded>>,
+    /// The formulas and the products that have been made [`linear`].
+    linear_forms: FxHashMap<Term, Term>,
     watchdog: Watchdog,
     /// The values that the last models of hard queries gave to their unknowns, which the next guess starts from.
     hints: Assignment,
@@ -161,6 +165,7 @@ impl Session {
             encoded: FxHashMap::default(),
             solver: incremental_solver(limits.resources / FIRST_SHARE),
             asserted: Vec::new(),
+            linear_forms: FxHashMap::default(),
             watchdog: Watchdog::new(limits),
             hints: Assignment::default(),
             rivals: None,
@@ -170,8 +175,16 @@ impl Session {
     }
 
     /// A model gives values to `variables`. Round 0 is brief, and each later one is a race with more resources.
-    pub fn check(&mut self, assertions: &[Assertion], variables: &[Term], round: u32) -> Answer {
+    pub fn check(&mut self, assertions: &[Assertion], variables: &[Term], round: u32, pace: Pace) -> Answer {
         let query = Query { assertions, variables, parts: self.encode(assertions) };
+        let has_products = query.has(|traits| traits.nonlinear);
+        let may_abstract = has_products && !query.has(|traits| traits.instantiated || traits.quantified);
+        if pace != Pace::Careful && may_abstract && self.refutes_linearly(assertions) {
+            return Answer::Unsat;
+        }
+        if pace == Pace::Hasty {
+            return if has_products { Answer::Unknown } else { self.attempt_incrementally(&query) };
+        }
         if query.has(|traits| traits.quantified) {
             return self.check_quantified(&query, round);
         }

@@ -58,6 +58,10 @@ pub struct Induction<'a> {
 }
 
 impl<'a> Induction<'a> {
+    pub fn is_idle(&self) -> bool {
+        self.cuts.is_empty()
+    }
+
     pub fn new(loops: Option<&'a dyn Loops>) -> Induction<'a> {
         Induction { loops, ..Induction::default() }
     }
@@ -148,6 +152,11 @@ impl Prover<'_> {
             history.heads.push(place, visit);
             return Ok(false);
         };
+        let has_split = history.heads.heads[position].visits.last().is_none_or(|it| it.splits < visit.splits);
+        if has_split && self.slow_down(goal) {
+            return Ok(true);
+        }
+        let history = &mut goal.history;
         let turns = history.heads.turns(position);
         let head = history.heads.return_to(position);
         if let Some(cut) = head.cut {

@@ -314,7 +314,12 @@ impl<'p> Walk<'_, 'p> {
                 open.is_true() && (self.found.is_hasty || self.asked == self.guards.len() && self.asked > 0);
             guard = rewriter.algebra.all(self.guards.iter().cloned().chain([open]));
             let base = self.base.as_ref().filter(|_| !self.guards.is_empty()).unwrap_or(&rewriter.path);
-            match if is_settled { None } else { rewriter.solver.decide(base, &guard).certain() } {
+            let truth = match (is_settled, rewriter.follows_both()) {
+                (true, _) => None,
+                (false, true) => base.quick(&rewriter.algebra, &guard),
+                (false, false) => rewriter.solver.decide(base, &guard).certain(),
+            };
+            match truth {
                 Some(true) => guard = Term::TRUE,
                 Some(false) => return Ok(()),
                 None => {}
