@@ -117,15 +117,17 @@ impl Verification {
             .map_err(explain)?
             .with_annotations(annotations);
         // Runs along paths are not saved.
-        let saved = self.saved.as_ref().filter(|_| !self.settings.samples_paths);
-        let saved = saved.map(|folder| self.grounds(project).map(|grounds| (folder, grounds))).transpose()?;
+        let saved = self.saved_for(project)?.filter(|_| !self.settings.samples_paths);
         let named: Vec<_> = tests.iter().map(|test| (test.name.as_str(), test)).collect();
         Self::in_order(&named, jobs, watcher, report, |memory, test, observer| {
             let mut verify = || verifier.verify(memory, test, observer);
             match &saved {
-                Some((folder, grounds)) => {
-                    saved::recall_or(folder, saved::key(grounds, std::slice::from_ref(test)), test, verify)
-                }
+                Some((folder, grounds)) => saved::recall_or(
+                    folder,
+                    saved::key(grounds, std::slice::from_ref(test)),
+                    &test.name,
+                    verify,
+                ),
                 None => verify(),
             }
         })

@@ -10,7 +10,7 @@ use kite_specs::{verisol, workflow};
 use kite_symbolic::rewrite::Rules;
 use kite_verify::{Finding, Monitored, Verifier};
 
-use super::Verification;
+use super::{Verification, saved};
 use crate::Report;
 use crate::prove::Watcher;
 
@@ -18,7 +18,7 @@ use crate::prove::Watcher;
 pub struct Claims {
     /// Those to verify, in the order of the source.
     pub chosen: Vec<Claim>,
-    project: Project,
+    pub project: Project,
     contract: String,
     monitors: [Monitor; 2],
     sources: Sources,
@@ -42,6 +42,12 @@ impl Claims {
             let monitors = workflow.monitors(&Scene::new(&project, std::slice::from_ref(&workflow.name))?)?;
             Ok((project, workflow.name, monitors))
         })
+    }
+
+    /// A hash of these among them, with the monitors that they are about.
+    pub fn fingerprint(&self, claims: &[Claim]) -> String {
+        let names: Vec<_> = claims.iter().map(|it| &it.name).collect();
+        saved::fingerprint([(&self.contract, &self.monitors, names)])
     }
 
     fn read(
@@ -73,8 +79,10 @@ impl Verification {
         let subject =
             Monitored::new(claims.project.contract(&claims.contract)?, &claims.monitors, &claims.sources);
         let named: Vec<_> = claims.chosen.iter().map(|it| (it.name.as_str(), it)).collect();
+        let saved = self.saved_for(&claims.project)?;
         Self::in_order(&named, jobs, watcher, report, |_, claim, observer| {
-            verifier.verify_claim(&subject, claim, observer)
+            let fingerprint = || claims.fingerprint(std::slice::from_ref(claim));
+            saved::recall_property(saved, &claim.name, fingerprint, || verifier.verify_claim(&subject, claim, observer))
         })
     }
 }

@@ -2,6 +2,7 @@
 //! projects, branches and machines can share a folder.
 
 use std::collections::BTreeSet;
+use std::fmt::Debug;
 
 use blake3::{Hash, Hasher};
 use itertools::Itertools;
@@ -28,6 +29,16 @@ struct Record {
 }
 
 impl Verification {
+    /// A hash of all that the verdicts rest on, of the properties with this fingerprint.
+    pub fn sources_of(&self, project: &Project, fingerprint: &str) -> Result<String, Diagnostic> {
+        Ok(blake3::keyed_hash(self.grounds(project)?.as_bytes(), fingerprint.as_bytes()).to_string())
+    }
+
+    /// The folder, if proofs are saved, with the grounds of the project.
+    pub(super) fn saved_for(&self, project: &Project) -> Result<Option<(&Folder, Hash)>, Diagnostic> {
+        self.saved.as_ref().map(|folder| Ok((folder, self.grounds(project)?))).transpose()
+    }
+
     /// A hash of all that any verdict on a project rests on. Limits are left out, since no proof needs one.
     ///
     /// A test can reach any contract's code and ABI, by comparing code or by name. The members of enums, and the inputs of
@@ -58,14 +69,31 @@ pub(super) fn key(grounds: &Hash, tests: &[Test]) -> Hash {
     blake3::keyed_hash(grounds.as_bytes(), format!("{tests:?}").as_bytes())
 }
 
-/// What was saved under `key`, or else what `verify` finds, which is saved if it is a proof.
-pub(super) fn recall_or(
-    folder: &Folder,
-    key: Hash,
-    test: &Test,
+/// A hash of what a specification says.
+pub(super) fn fingerprint(parts: impl IntoIterator<Item = impl Debug>) -> String {
+    let mut hasher = Hasher::new();
+    parts.into_iter().for_each(|part| _ = hasher.update(blake3::hash(format!("{part:?}").as_bytes()).as_bytes()));
+    hasher.finalize().to_string()
+}
+
+/// As [`recall_or`] does, if proofs are saved.
+pub(super) fn recall_property(
+    saved: Option<(&Folder, Hash)>,
+    name: &str,
+    fingerprint: impl FnOnce() -> String,
     verify: impl FnOnce() -> Finding,
 ) -> Finding {
-    let (key, name) = (key.to_string(), test.name.clone());
+    match saved {
+        Some((folder, grounds)) => {
+            recall_or(folder, blake3::keyed_hash(grounds.as_bytes(), fingerprint().as_bytes()), name, verify)
+        }
+        None => verify(),
+    }
+}
+
+/// What was saved under `key`, or else what `verify` finds, which is saved if it is a proof.
+pub(super) fn recall_or(folder: &Folder, key: Hash, name: &str, verify: impl FnOnce() -> Finding) -> Finding {
+    let (key, name) = (key.to_string(), name.to_owned());
     let path = folder.file(&key);
     if let Some((record, _)) = folder.read::<Record>(&path, "test").filter(|(record, _)| record.key == key) {
         let Record { assumptions, invariants, summaries, paths, steps, solver_queries, .. } = record;

@@ -12,7 +12,7 @@ use kite_specs::form::Scene;
 use kite_symbolic::rewrite::Rules;
 use kite_verify::{Finding, Specified, Verifier};
 
-use super::Verification;
+use super::{Verification, saved};
 use crate::Report;
 use crate::prove::Watcher;
 
@@ -33,6 +33,16 @@ impl Specification {
             Err(diagnostics) => Err(Report { diagnostics, sources }),
         }
     }
+
+    /// A hash of its properties.
+    pub fn fingerprint(&self) -> String {
+        saved::fingerprint(self.properties.iter().map(placeless))
+    }
+}
+
+/// The places of its statements play no part in a verdict.
+fn placeless(property: &Property) -> Property {
+    Property { notes: Vec::new(), ..property.clone() }
 }
 
 fn properties(
@@ -41,7 +51,8 @@ fn properties(
     sources: &mut Sources,
 ) -> Result<(kite_solidity::Contract, Vec<Property>), Vec<Diagnostic>> {
     let file: &Path = &configuration.specification;
-    let specification = cvl::Specification::read(file, sources).map_err(|error| vec![error])?;
+    let mut specification = cvl::Specification::read(file, sources).map_err(|error| vec![error])?;
+    specification.options = configuration.options.clone();
     let used = specification.contracts().filter(|name| project.contract(name).is_ok()).map(str::to_owned);
     let names: Vec<_> = configuration.contracts.iter().cloned().chain(used).collect();
     let mut scene = Scene::new(project, &names).map_err(|error| vec![error])?;
@@ -63,7 +74,9 @@ fn properties(
         glob::Pattern::new(rule).is_ok_and(|pattern| pattern.matches(name))
     };
     properties.retain(|it| {
-        configuration.rules.is_empty() || configuration.rules.iter().any(|rule| is_named(it, rule))
+        let is_among = |rules: &[String]| rules.iter().any(|rule| is_named(it, rule));
+        (configuration.rules.is_empty() || is_among(&configuration.rules))
+            && !is_among(&configuration.excluded_rules)
     });
     Ok((scene.members[0].contract.clone(), properties))
 }
@@ -85,8 +98,10 @@ impl Verification {
         let verifier = Verifier::new(&rules, project, &self.settings, &replayer).map_err(explain)?;
         let subject = Specified { contract: &specification.contract, sources: &specification.sources };
         let named: Vec<_> = specification.properties.iter().map(|it| (it.name.as_str(), it)).collect();
-        Self::in_order(&named, jobs, watcher, report, |_, property, observer| {
-            verifier.verify_property(&subject, property, observer)
+        let saved = self.saved_for(project)?;
+        Self::in_order(&named, jobs, watcher, report, |memory, property, observer| {
+            let verify = || verifier.verify_property(memory, &subject, property, observer);
+            saved::recall_property(saved, &property.name, || saved::fingerprint([placeless(property)]), verify)
         })
     }
 }

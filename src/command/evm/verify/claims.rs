@@ -1,6 +1,5 @@
 //! `kite evm verify --spec` with a Solidity file that has annotations, or with a workflow in JSON.
 
-use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
@@ -9,8 +8,8 @@ use kite::verify::Claims;
 use kite::{Diagnostic, Report};
 use kite_solidity::Solc;
 
-use super::{Arguments, GasArgument, reporting, status};
-use crate::output;
+use super::specification::Whole;
+use super::{Arguments, GasArgument};
 
 /// Whether a specification is about every sequence of calls.
 pub fn has_claims(file: &Path) -> bool {
@@ -24,15 +23,13 @@ impl Arguments {
         claims.chosen.retain(|it| self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(&it.name)));
         if claims.chosen.is_empty() {
             return Err(Diagnostic::error("no property matches the pattern").note(note).into());
-        } else if self.specification.list {
-            output::print(|out| claims.chosen.iter().try_for_each(|it| writeln!(out, "{}", it.name)))?;
-            return Ok(ExitCode::SUCCESS);
         }
-        let (progress, verification) = (self.progress()?, self.load()?);
-        let findings = reporting(self, start, progress, |progress, report| {
+        let whole = Whole { total: claims.chosen.len(), fingerprint: claims.fingerprint(&claims.chosen) };
+        claims.chosen = self.sharding.shard.select(claims.chosen).collect();
+        let names: Vec<_> = claims.chosen.iter().map(|it| it.name.as_str()).collect();
+        self.verify_shard(&claims.project, &whole, &names, start, |verification, progress, report| {
             verification.verify_claims(&claims, self.jobs(), progress, report)
-        })?;
-        Ok(status(&findings))
+        })
     }
 
     fn claims(&self, file: &Path) -> Result<Claims, Report> {

@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use kite::verify::{Finding, Project, Test, TestFile};
+use kite::verify::{Project, TestFile};
 use kite::{Diagnostic, Replacement, Report};
 
 use crate::output;
@@ -24,16 +24,19 @@ pub struct EmitArguments {
 }
 
 impl EmitArguments {
-    /// The findings go with the tests. A file that is in the way does not keep the others from being written.
-    pub fn write(&self, project: &Project, tests: &[Test], findings: &[Finding]) -> Result<(), Report> {
+    /// A file that is in the way does not keep the others from being written. An error among them is a warning.
+    pub fn write(
+        &self,
+        project: &Project,
+        files: impl Iterator<Item = Result<TestFile, Diagnostic>>,
+    ) -> Result<(), Report> {
         let Some(folder) = &self.emit_tests else { return Ok(()) };
         let (folder, mut failure) = (folder.clone().unwrap_or_else(|| project.tests.join("kite")), Ok(()));
         let here = std::env::current_dir().unwrap_or_default();
-        for (test, finding) in tests.iter().zip(findings) {
-            match TestFile::of(project, test, finding) {
-                None => {}
-                Some(Err(warning)) => output::diagnose(&warning.into()),
-                Some(Ok(file)) => {
+        for file in files {
+            match file {
+                Err(warning) => output::diagnose(&warning.into()),
+                Ok(file) => {
                     let path = folder.join(&file.name);
                     match save(&file, &path) {
                         Ok(()) => {

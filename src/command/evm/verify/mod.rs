@@ -17,7 +17,7 @@ use std::time::Instant;
 use clap::{Args, ValueEnum};
 use kite::prove::Limits;
 use kite::shard::{Command, Results};
-use kite::verify::{self, Finding, Gas, Project, Settings, Test, Verdict, Verification};
+use kite::verify::{self, Finding, Gas, Project, Settings, Test, TestFile, Verdict, Verification};
 use kite::{Cache, Definition, Diagnostic, Options, Report};
 use kite_verify::{MONITOR_MODULE, PROPERTY_MODULE, Replayer};
 use regex::Regex;
@@ -131,23 +131,12 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
         return arguments.verify_claims(file, start);
     }
     if let Some(file) = &arguments.specification.spec {
-        let (project, specification) = arguments.specification(file)?;
-        if arguments.specification.list {
-            output::print(|out| {
-                specification.properties.iter().try_for_each(|it| writeln!(out, "{}", it.name))
-            })?;
-            return Ok(ExitCode::SUCCESS);
-        }
-        let (progress, verification) = (arguments.progress()?, arguments.load()?);
-        let findings = reporting(&arguments, start, progress, |progress, report| {
-            verification.verify_properties(&project, &specification, arguments.jobs(), progress, report)
-        })?;
-        return Ok(status(&findings));
+        return arguments.verify_specification(file, start);
     }
     let project = arguments.project()?;
     let (suite, results) = (arguments.suite(&project)?, arguments.sharding.reserve()?);
-    let (shard, total) = (arguments.sharding.shard, suite.len());
-    let tests: Vec<Test> = shard.select(suite.iter().cloned()).collect();
+    let total = suite.len();
+    let tests: Vec<Test> = arguments.sharding.shard.select(suite.iter().cloned()).collect();
     let (progress, verification) = (arguments.progress()?, arguments.load()?);
     if arguments.contracts.summary {
         let summaries = verification.summarise(&project, &tests, arguments.jobs(), &progress)?;
@@ -159,12 +148,13 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
         verification.verify(&project, &tests, arguments.jobs(), progress, report)
     })?;
     if let Some(file) = results {
-        let items = findings.iter().map(text::item).collect::<Result<_, _>>().map_err(output::unwritable)?;
-        let (sources, seconds) = (verification.sources(&project, &suite)?, start.elapsed().as_secs_f64());
-        Results { command: Command::Verify, shard, sources, total, seconds, items }.save(file)?;
+        let sources = verification.sources(&project, &suite)?;
+        arguments.results(&findings, sources, total, start)?.save(file)?;
     }
     verification.into_warnings().into_iter().for_each(|warning| output::diagnose(&warning.into()));
-    arguments.emit.write(&project, &tests, &findings)?;
+    let files =
+        tests.iter().zip(&findings).filter_map(|(test, finding)| TestFile::of(&project, test, finding));
+    arguments.emit.write(&project, files)?;
     Ok(status(&findings))
 }
 
@@ -243,6 +233,19 @@ impl Arguments {
         Some(find(self.pattern.as_ref()))
             .filter(|tests| !tests.is_empty())
             .ok_or_else(|| self.no_tests(&find(None)))
+    }
+
+    /// `total` counts the findings of all the shards.
+    fn results(
+        &self,
+        findings: &[Finding],
+        sources: String,
+        total: usize,
+        start: Instant,
+    ) -> Result<Results, Report> {
+        let items = findings.iter().map(text::item).collect::<Result<_, _>>().map_err(output::unwritable)?;
+        let (shard, seconds) = (self.sharding.shard, start.elapsed().as_secs_f64());
+        Ok(Results { command: Command::Verify, shard, sources, total, seconds, items })
     }
 
     fn progress(&self) -> Result<Progress, Report> {

@@ -1,19 +1,24 @@
 //! `kite evm verify --spec`: the flags that say what to verify, and of which contracts.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Instant;
 
 use clap::Args;
-use kite::verify::{Configuration, Project, Specification};
+use kite::verify::{Configuration, Finding, Project, Specification, TestFile, Verification};
 use kite::{Diagnostic, Report};
 
-use super::{Arguments, GasArgument};
+use super::{Arguments, GasArgument, reporting, status};
+use crate::output;
+use crate::progress::Progress;
 
 const HEADING: &str = "Specifications";
 
 #[derive(Args)]
 pub struct SpecificationArguments {
     /// Verify a CVL .spec file of the contract that --contract names, or a Certora .conf file, in place of the tests
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["emit_tests", "ltl", "summary", "code", "constructor_arguments", "save", "shard", "results"], help_heading = HEADING)]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["all_paths", "ltl", "summary", "code", "constructor_arguments"], help_heading = HEADING)]
     pub spec: Option<PathBuf>,
 
     /// The compiler for a .conf file [default: the one that it names, or `solc`]
@@ -22,12 +27,52 @@ pub struct SpecificationArguments {
 
     /// Only check the specification, and list its properties
     #[arg(long, requires = "spec", help_heading = HEADING)]
-    pub list: bool,
+    list: bool,
+}
+
+/// The properties that all the shards share out.
+pub struct Whole {
+    pub total: usize,
+    pub fingerprint: String,
 }
 
 impl Arguments {
+    pub(super) fn verify_specification(&self, file: &Path, start: Instant) -> Result<ExitCode, Report> {
+        let (project, mut specification) = self.specification(file)?;
+        let whole = Whole { total: specification.properties.len(), fingerprint: specification.fingerprint() };
+        specification.properties = self.sharding.shard.select(specification.properties).collect();
+        let names: Vec<_> = specification.properties.iter().map(|it| it.name.as_str()).collect();
+        self.verify_shard(&project, &whole, &names, start, |verification, progress, report| {
+            verification.verify_properties(&project, &specification, self.jobs(), progress, report)
+        })
+    }
+
+    /// Lists the properties of this shard, or else has them verified, and writes all that is asked for.
+    pub(super) fn verify_shard(
+        &self,
+        project: &Project,
+        whole: &Whole,
+        names: &[&str],
+        start: Instant,
+        verify: impl FnOnce(&Verification, &Progress, &mut (dyn FnMut(&Finding) + Send)) -> Result<Vec<Finding>, Report>,
+    ) -> Result<ExitCode, Report> {
+        if self.specification.list {
+            output::print(|out| names.iter().try_for_each(|name| writeln!(out, "{name}")))?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let (results, progress, verification) = (self.sharding.reserve()?, self.progress()?, self.load()?);
+        let findings = reporting(self, start, progress, |progress, report| verify(&verification, progress, report))?;
+        if let Some(file) = results {
+            let sources = verification.sources_of(project, &whole.fingerprint)?;
+            self.results(&findings, sources, whole.total, start)?.save(file)?;
+        }
+        verification.into_warnings().into_iter().for_each(|warning| output::diagnose(&warning.into()));
+        self.emit.write(project, findings.iter().filter_map(|finding| TestFile::of_property(project, finding)))?;
+        Ok(status(&findings))
+    }
+
     /// With only the properties that match. There is one at least.
-    pub(super) fn specification(&self, file: &Path) -> Result<(Project, Specification), Report> {
+    fn specification(&self, file: &Path) -> Result<(Project, Specification), Report> {
         if matches!(self.gas, GasArgument::Exact) {
             return Err(Diagnostic::error("`--gas exact` is not supported with a specification").into());
         }
@@ -37,7 +82,9 @@ impl Arguments {
                     let mut configuration = Configuration::read(file, &self.root)?;
                     configuration.solc.program =
                         self.specification.solc.clone().unwrap_or(configuration.solc.program);
-                    (configuration.solc.compile(&self.root, &configuration.files)?, configuration)
+                    let mut project = configuration.solc.compile(&self.root, &configuration.files)?;
+                    (project.root, project.tests) = (self.root.clone(), self.root.join("test"));
+                    (project, configuration)
                 }
                 (Some("spec"), contracts @ [_, ..]) => {
                     let (specification, contracts) = (file.to_owned(), contracts.to_vec());

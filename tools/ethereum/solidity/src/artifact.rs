@@ -61,6 +61,8 @@ pub(crate) struct Output {
     pub bytecode: Option<Bytecode>,
     pub deployed_bytecode: Option<Bytecode>,
     pub storage_layout: Option<StorageLayout>,
+    pub transient_storage_layout: Option<StorageLayout>,
+    pub metadata: Value,
 }
 
 pub(crate) struct Program {
@@ -152,6 +154,8 @@ pub(crate) struct Details {
     init: Program,
     runtime: Program,
     pub layout: Option<StorageLayout>,
+    pub transient_layout: Option<StorageLayout>,
+    pub is_unoptimised: bool,
 }
 
 impl Details {
@@ -199,6 +203,11 @@ impl Artifact {
             })
         };
         let (init, runtime) = (program(output.bytecode)?, program(output.deployed_bytecode)?);
-        Ok(Details { init, runtime, layout: output.storage_layout })
+        let (layout, transient_layout) = (output.storage_layout, output.transient_storage_layout);
+        let settings = &output.metadata["settings"];
+        let is_unoptimised = settings["optimizer"]["enabled"] == false
+            && settings["optimizer"]["details"].is_null()
+            && settings["viaIR"] != true;
+        Ok(Details { init, runtime, layout, transient_layout, is_unoptimised })
     }
 }

@@ -57,6 +57,32 @@ impl Contract {
         self.artifact().details().ok()?.layout.as_ref()
     }
 
+    pub fn transient_layout(&self) -> Option<&StorageLayout> {
+        self.artifact().details().ok()?.transient_layout.as_ref()
+    }
+
+    /// Whether it is known to be compiled with neither the optimiser nor the IR, so that each function has one entry.
+    pub fn is_unoptimised(&self) -> bool {
+        self.artifact().details().is_ok_and(|details| details.is_unoptimised)
+    }
+
+    /// In unoptimised code, where the function that is defined at this range of this file starts, if the code has it.
+    ///
+    /// That of a public function comes after what decodes its arguments and returns its results.
+    pub fn entry(&self, section: Section, path: &str, definition: SourceRange) -> Option<usize> {
+        const STOP: u8 = 0x00;
+        const JUMPDEST: u8 = 0x5b;
+        const RETURN: u8 = 0xf3;
+        let compilation = &self.build.compilations[self.artifact().compilation];
+        let is_it = |range: SourceRange| {
+            range.bytes() == definition.bytes() && compilation.path(range.file) == Some(path)
+        };
+        let own =
+            self.source_map(section).ok()?.instructions.iter().filter(|it| it.source.is_some_and(is_it));
+        let last = own.rev().take_while(|it| !matches!(it.opcode, STOP | RETURN));
+        last.filter(|it| it.opcode == JUMPDEST).map(|it| it.pc).min()
+    }
+
     pub fn source_map(&self, section: Section) -> Result<&SourceMap, Diagnostic> {
         Ok(self.artifact().details()?.program(section).source_map())
     }

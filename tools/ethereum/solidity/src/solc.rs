@@ -128,7 +128,14 @@ impl Solc {
         let name = |file: &Path| file.strip_prefix(base).unwrap_or(file).display().to_string();
         let sources: BTreeMap<_, _> =
             texts.iter().map(|(file, text)| (name(file), json!({ "content": text }))).collect();
-        let outputs = ["abi", "metadata", "storageLayout", "evm.bytecode", "evm.deployedBytecode"];
+        let outputs = [
+            "abi",
+            "metadata",
+            "storageLayout",
+            "transientStorageLayout",
+            "evm.bytecode",
+            "evm.deployedBytecode",
+        ];
         let mut settings = json!({
             "remappings": remappings.iter().map(|(import, file)| format!("{import}={}", name(file))).collect::<Vec<_>>(),
             "optimizer": { "enabled": self.optimizer_runs.is_some(), "runs": self.optimizer_runs.unwrap_or(200) },

@@ -7,8 +7,8 @@ use std::sync::OnceLock;
 use alloy_json_abi::JsonAbi;
 use kcore::Diagnostic;
 use serde::Deserialize;
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use crate::artifact::{self, Artifact};
 use crate::json;
@@ -56,6 +56,7 @@ struct Compiled {
     abi: JsonAbi,
     evm: artifact::Output,
     storage_layout: Option<StorageLayout>,
+    transient_storage_layout: Option<StorageLayout>,
     layout: Option<VyperLayout>,
     metadata: Value,
 }
@@ -65,8 +66,8 @@ fn evm_version(settings: &Value) -> Option<String> {
 }
 
 impl Compiled {
-    fn fork(&self) -> Option<String> {
-        evm_version(&serde_json::from_str::<Value>(self.metadata.as_str()?).ok()?["settings"])
+    fn metadata(&self) -> Option<Value> {
+        serde_json::from_str(self.metadata.as_str()?).ok()
     }
 }
 
@@ -132,9 +133,13 @@ impl Project {
             }
             for (path, contracts) in output.contracts {
                 for (name, compiled) in contracts {
-                    fork = fork.or_else(|| compiled.fork());
+                    let metadata =
+                        compiled.metadata().unwrap_or_else(|| json!({ "settings": input.settings }));
+                    fork = fork.or_else(|| evm_version(&metadata["settings"]));
                     let output = artifact::Output {
                         storage_layout: compiled.storage_layout.or(compiled.layout.map(Into::into)),
+                        transient_storage_layout: compiled.transient_storage_layout,
+                        metadata,
                         ..compiled.evm
                     };
                     let artifact = Artifact::new(name, path.clone(), build.compilations.len(), file.clone());

@@ -70,7 +70,7 @@ impl Project {
             runtime.immutable_references = compiled.immutable_references.clone();
             let init = bytecode(&compiled.bytecode, &compiled.source_map, &all);
             let output =
-                Output { bytecode: Some(init), deployed_bytecode: Some(runtime), storage_layout: None };
+                Output { bytecode: Some(init), deployed_bytecode: Some(runtime), ..Output::default() };
             let (name, path) = (compiled.contract_name.clone(), compiled.path().to_owned());
             artifacts.push(Artifact::new(name, path, compilations.len(), file).with(output));
             // Truffle does not say which files were compiled together, so only a contract's own number is certain.

@@ -9,7 +9,7 @@ use kite_monitor::Property;
 use kite_solidity::{Contract, Project};
 use kite_symbolic::algebra::Algebra;
 use kite_symbolic::proof::{self, News, Observer, Outcome, Reason, Used};
-use kite_symbolic::rewrite::{Limits, Rewriter, Rules, State};
+use kite_symbolic::rewrite::{Limits, Recollection, Rewriter, Rules, State};
 
 use crate::annotations::{Annotations, Summary};
 use crate::arguments::{Encoder, Encoding};
@@ -19,6 +19,7 @@ use crate::judge::{TestJudge, path_condition, unfinished};
 use crate::lengths::Short;
 use crate::loops::{CodeLoops, Summaries, bound};
 use crate::names::Names;
+use crate::preimages::Constants;
 use crate::stateful::Words;
 use crate::{Assumption, Finding, Kind, Replayer, Test, Verdict};
 
@@ -67,9 +68,22 @@ pub struct Verifier<'a> {
     pub(crate) replayer: &'a (dyn Fn() -> Result<&'a Replayer, Diagnostic> + Sync),
 }
 
-/// What a thread keeps from one test to the next: the fixture of the last contract.
+/// What a thread keeps from one test or property to the next, about the last contract.
 #[derive(Default)]
-pub struct Memory(Option<(Subject, Rc<Result<Fixture, Diagnostic>>)>);
+pub struct Memory {
+    fixture: Option<(Subject, Rc<Result<Fixture, Diagnostic>>)>,
+    constants: Option<(Contract, Rc<Constants>)>,
+    pub(crate) recollection: Recollection,
+}
+
+impl Memory {
+    pub(crate) fn constants(&mut self, contract: &Contract) -> Result<Rc<Constants>, Diagnostic> {
+        self.constants.take_if(|(last, _)| last != contract);
+        let code = contract.init_code()?;
+        let fresh = || (contract.clone(), Rc::new(Constants::new(contract, code)));
+        Ok(self.constants.get_or_insert_with(fresh).1.clone())
+    }
+}
 
 /// A contract, and whether it is checked for its own assertions.
 type Subject = (*const Contract, bool);
@@ -178,8 +192,8 @@ impl<'a> Verifier<'a> {
         observer: &mut dyn Observer,
     ) -> Rc<Result<Fixture, Diagnostic>> {
         let subject = (std::ptr::from_ref(test.contract), test.kind == Kind::Assertions);
-        memory.0.take_if(|(last, _)| *last != subject);
-        let (_, fixture) = memory.0.get_or_insert_with(|| {
+        memory.fixture.take_if(|(last, _)| *last != subject);
+        let (_, fixture) = memory.fixture.get_or_insert_with(|| {
             let deployment = Deployment::of(self.project, test, self.settings.fork.as_deref());
             (subject, Rc::new(deployment.and_then(|deployment| Fixture::new(self, deployment, observer))))
         });

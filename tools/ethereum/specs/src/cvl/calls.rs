@@ -1,12 +1,13 @@
-//! Calls of contracts, and of the specification's own functions, definitions and ghosts.
+//! Calls, and those of the specification's own functions, definitions and ghosts.
 
-use alloy_primitives::Bytes;
-use kcore::{Diagnostic, Span};
+use std::mem;
 
-use super::lowering::{Checked, Frame, Lazy, Lowering, Term, error, unwrapped};
-use super::methods::Method;
-use super::syntax::{self, Body, Form, Function, Name, Parameter, Trait};
-use crate::form::{Builder, Environment, Expression, Operator, Reply, Statement, Type, Value, two_to};
+use itertools::Itertools;
+use kcore::Span;
+
+use super::lowering::{Catcher, Checked, Frame, Lowering, Names, Term, error, unwrapped};
+use super::syntax::{self, Body, Form, Function, Name, Parameter};
+use crate::form::{Builder, Expression, Operator, Statement, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reverts {
@@ -14,19 +15,6 @@ pub enum Reverts {
     Discard,
     /// `lastReverted` tells.
     Keep,
-}
-
-/// What is given to a function of a contract.
-pub struct Given {
-    pub environment: Option<Lazy>,
-    pub arguments: Arguments,
-    pub reverts: Reverts,
-    pub span: Span,
-}
-
-pub enum Arguments {
-    Any(Lazy),
-    These(Value),
 }
 
 impl<'a> Lowering<'a> {
@@ -51,9 +39,7 @@ impl<'a> Lowering<'a> {
         };
         let meaning = if name.is_empty() { self.term(callee)? } else { self.named(name) };
         if receiver.is_none() {
-            let functions = self.specification.functions.iter().filter(|it| it.name.text == name);
-            if let Some(function) = functions.min_by_key(|it| it.parameters.len() != arguments.len()) {
-                let names = self.arguments(&function.parameters, arguments, span)?;
+            if let Some((function, names)) = self.own_function(name, arguments, span)? {
                 self.go_back(at)?;
                 return self.inline(function, names, reverts);
             }
@@ -84,6 +70,25 @@ impl<'a> Lowering<'a> {
         Ok(Term::Value(unwrapped(result)))
     }
 
+    /// The first of this name that takes the arguments, with its parameters bound to them.
+    fn own_function(
+        &mut self,
+        name: &str,
+        arguments: &[syntax::Expression],
+        span: Span,
+    ) -> Checked<Option<(&'a Function, Names<'a>)>> {
+        let (mark, mut failure) = (self.out.mark(), None);
+        let named = self.specification.functions.iter().filter(|it| it.name.text == name);
+        for function in named.sorted_by_key(|it| it.parameters.len() != arguments.len()) {
+            match self.arguments(&function.parameters, arguments, span) {
+                Ok(names) => return Ok(Some((function, names))),
+                Err(error) => failure = failure.or(Some(error)),
+            }
+            self.out.since(mark);
+        }
+        failure.map_or(Ok(None), Err)
+    }
+
     fn go_back(&mut self, at: Option<&Name>) -> Checked<()> {
         let Some(at) = at else { return Ok(()) };
         let Term::Storage(snapshot) = self.named(&at.text) else {
@@ -108,9 +113,12 @@ impl<'a> Lowering<'a> {
                 let mut data = Expression::NO_BYTES;
                 for argument in arguments {
                     let value = self.value(argument)?;
-                    if !value.kind.is_bytes() && value.kind.range().is_none_or(|it| it.1 - it.0 < two_to(255))
-                    {
-                        self.out.refuse("hashing what is neither bytes nor a whole word", argument.span);
+                    let is_word = value.kind.range().is_some() || value.kind == Type::Bool;
+                    if !(is_word || value.kind.is_bytes() && arguments.len() == 1) {
+                        return error(
+                            argument.span,
+                            "`keccak256` takes one `bytes`, or values of one word each",
+                        );
                     }
                     data = data.followed_by(if value.kind.is_bytes() {
                         value.single()
@@ -134,7 +142,7 @@ impl<'a> Lowering<'a> {
         parameters: &[Parameter],
         arguments: &[syntax::Expression],
         span: Span,
-    ) -> Checked<Vec<(String, Term<'a>)>> {
+    ) -> Checked<Names<'a>> {
         if parameters.len() != arguments.len() {
             return error(span, format!("expected {} arguments", parameters.len()));
         }
@@ -154,12 +162,7 @@ impl<'a> Lowering<'a> {
         Ok(names)
     }
 
-    pub fn inline(
-        &mut self,
-        function: &Function,
-        names: Vec<(String, Term<'a>)>,
-        reverts: Reverts,
-    ) -> Checked<Term<'a>> {
+    pub fn inline(&mut self, function: &Function, names: Names<'a>, reverts: Reverts) -> Checked<Term<'a>> {
         let span = function.name.span;
         let result = self.kinds(&function.returns)?;
         let result = unwrapped(self.variables(&result));
@@ -188,195 +191,25 @@ impl<'a> Lowering<'a> {
             self.out.assign(self.last_reverted, succeeded.negated());
         } else {
             write(self)?;
+            self.out.assign(self.last_reverted, Expression::Truth(false));
         }
         Ok(Term::Value(result))
     }
 
     /// Whether what `write` writes ends without a revert, which undoes it.
     pub fn catching(&mut self, write: impl FnOnce(&mut Self) -> Checked<()>) -> Checked<Expression> {
-        let (label, before) = (self.out.label(), self.out.snapshot(Builder::local));
-        let (succeeded, outer) =
-            (self.out.copy(Expression::Truth(false), Builder::local), self.catcher.replace(label));
+        let label = self.out.label();
+        let outer = self.catcher.replace(Catcher { label, is_used: false });
         let (mut body, ()) = self.apart(write)?;
-        self.catcher = outer;
+        if !mem::replace(&mut self.catcher, outer).is_some_and(|catcher| catcher.is_used) {
+            self.out.extend(body);
+            return Ok(Expression::Truth(true));
+        }
+        let before = self.out.snapshot(Builder::local);
+        let succeeded = self.out.copy(Expression::Truth(false), Builder::local);
         body.push(Statement::Assign(succeeded, Expression::Truth(true)));
         self.out.emit(Statement::Block(label, body));
         self.out.when(Expression::from(succeeded).negated(), |out| out.restore(&before));
         Ok(succeeded.into())
-    }
-
-    fn given(&mut self, arguments: &[syntax::Expression], reverts: Reverts, span: Span) -> Checked<Given> {
-        let (mut environment, mut any, mut values) = (None, None, Vec::new());
-        for (position, argument) in arguments.iter().enumerate() {
-            match self.term(argument)? {
-                Term::Environment(lazy, part) if position == 0 && part.is_empty() => environment = Some(lazy),
-                Term::Arguments(lazy) if values.is_empty() && position + 1 == arguments.len() => {
-                    any = Some(lazy)
-                }
-                term => {
-                    let value = self.read(term, argument.span)?;
-                    values.push(self.now(value));
-                }
-            }
-        }
-        let arguments = any.map_or_else(|| Arguments::These(Value::tuple(values)), Arguments::Any);
-        Ok(Given { environment, arguments, reverts, span })
-    }
-
-    fn overload(&self, member: usize, name: &str, given: &Given) -> Option<Method<'a>> {
-        let named =
-            Method::all_of(self.out.scene, member).filter(|it| it.function.is_some_and(|it| it.name == name));
-        named.min_by_key(|method| {
-            let inputs = method.function.and_then(|it| self.out.scene.parameters(&it.inputs));
-            let (Arguments::These(values), Some(inputs)) = (&given.arguments, inputs) else {
-                return (true, true);
-            };
-            (!values.fits(&inputs), values.kind.to_string() != inputs.to_string())
-        })
-    }
-
-    /// An address that is not known is taken to be that of a contract which has the function.
-    fn dispatch(&mut self, receiver: Option<Value>, name: &str, given: &Given) -> Checked<Value> {
-        let receiver = receiver.unwrap_or_else(|| Value::new(Type::Address, self.address(0)));
-        let known = self.member_at(&receiver);
-        let members = (0..self.out.scene.members.len()).filter(|&member| known.is_none_or(|it| it == member));
-        let methods: Vec<_> = members.filter_map(|member| self.overload(member, name, given)).collect();
-        let Some(first) = methods.first().and_then(|method| method.function) else {
-            return self.missing(name, given.span);
-        };
-        if known.is_some() {
-            return self.results(methods[0], given);
-        }
-        let [_, outputs] = self.types_of(first, given.span)?;
-        let (result, mut rest) =
-            (self.variables(&outputs), vec![Statement::Assume(Expression::Truth(false))]);
-        for method in methods {
-            let (call, ()) = self.apart(|this| {
-                let value = this.results(method, given)?;
-                let value = this.converted(value, &outputs, given.span)?;
-                this.store(&result, value);
-                Ok(())
-            })?;
-            rest = vec![Statement::If(receiver.single().equals(self.address(method.member)), call, rest)];
-        }
-        self.out.trust("an address that a rule calls is that of a contract which has the function");
-        self.out.extend(rest);
-        Ok(result)
-    }
-
-    fn missing(&mut self, name: &str, span: Span) -> Checked<Value> {
-        let mut entries = self.specification.entries.iter().filter(|it| it.signature.name().text == name);
-        let Some(entry) =
-            entries.find(|it| it.is_internal || it.traits.iter().any(|it| matches!(it, Trait::Optional)))
-        else {
-            return error(span, format!("there is no function `{name}` here"));
-        };
-        self.out.refuse(&format!("calling `{name}`, which is no external function of the contract,"), span);
-        let outputs = self.kinds(entry.returns.as_deref().unwrap_or_default())?;
-        Ok(self.out.arbitrary("", &outputs, span))
-    }
-
-    pub fn input(&mut self, method: Method, arguments: &Arguments, span: Span) -> Checked<Expression> {
-        let Some(function) = method.function else {
-            let Arguments::Any(lazy) = arguments else { return error(span, "expected a `calldataarg`") };
-            let input = self.part_of(lazy, "", "", &Type::Bytes, span).single();
-            let selectors = Method::all_of(self.out.scene, method.member).filter_map(Method::selector);
-            self.out.assume(Expression::any(selectors.map(|it| input.clone().has_selector(it))).negated());
-            return Ok(input);
-        };
-        let [inputs, _] = self.types_of(function, span)?;
-        let values = match arguments {
-            Arguments::Any(lazy) => self.part_of(lazy, &inputs.to_string(), "", &inputs, span),
-            Arguments::These(values) if values.parts().len() != function.inputs.len() => {
-                return error(
-                    span,
-                    format!("`{}` takes {} arguments", function.signature(), function.inputs.len()),
-                );
-            }
-            Arguments::These(values) => {
-                let parts = values.parts().into_iter().zip(inputs.parts().unwrap_or_default());
-                Value::tuple(
-                    parts
-                        .map(|(value, (_, kind))| self.converted(value, kind, span))
-                        .collect::<Checked<_>>()?,
-                )
-            }
-        };
-        Ok(Expression::Bytes(Bytes::from(function.selector())).followed_by(values.encoding()))
-    }
-
-    /// A function that is declared `envfree` gets any environment, so that a wrong declaration proves nothing.
-    pub fn send(&mut self, method: Method<'a>, given: &Given) -> Checked<Reply> {
-        let span = given.span;
-        let environment = match &given.environment {
-            Some(lazy) => self.environment(lazy, span),
-            None if self.envfree(method).is_some() => self.any_environment(span),
-            None => {
-                return Err(Diagnostic::error(format!(
-                    "`{}` needs an `env` as its first argument",
-                    method.name(self.out.scene)
-                ))
-                .at(span)
-                .note("or declare it `envfree` in a `methods` block"));
-            }
-        };
-        let input = self.input(method, &given.arguments, span)?;
-        let reply =
-            self.surrounded(environment, |out, environment| out.call(method.member, environment, input));
-        let failed = Expression::from(reply.succeeded).negated();
-        self.out.assign(self.last_reverted, failed.clone());
-        if given.reverts == Reverts::Discard {
-            let mark = self.out.mark();
-            self.revert();
-            let revert = self.out.since(mark);
-            self.out.branch(failed, revert, Vec::new());
-        }
-        Ok(reply)
-    }
-
-    /// A tuple, which is arbitrary after a revert.
-    fn results(&mut self, method: Method<'a>, given: &Given) -> Checked<Value> {
-        let (reply, span) = (self.send(method, given)?, given.span);
-        let outputs = method.function.map(|it| self.types_of(it, span)).transpose()?;
-        let outputs = outputs.map_or(Type::tuple([]), |[_, outputs]| outputs);
-        if given.reverts == Reverts::Discard {
-            return Ok(self.out.decode(&reply.output.into(), Expression::number(0), &outputs, span));
-        }
-        let result = self.variables(&outputs);
-        let [then, otherwise] = [true, false].map(|succeeded| {
-            let mark = self.out.mark();
-            let value = if succeeded {
-                self.out.decode(&reply.output.into(), Expression::number(0), &outputs, span)
-            } else {
-                self.out.arbitrary("", &outputs, span)
-            };
-            self.store(&result, value);
-            self.out.since(mark)
-        });
-        self.out.branch(reply.succeeded.into(), then, otherwise);
-        Ok(result)
-    }
-
-    /// With no wei.
-    pub fn any_environment(&mut self, span: Span) -> Environment {
-        let lazy = self.lazy("");
-        self.fix_part(&lazy, "msg.value", Value::new(Type::WORD, Expression::number(0)));
-        self.environment(&lazy, span)
-    }
-
-    /// Keeps the surroundings where summaries find them, while a call runs.
-    pub fn surrounded(
-        &mut self,
-        environment: Environment,
-        call: impl FnOnce(&mut Builder<'a>, Environment) -> Reply,
-    ) -> Reply {
-        let outer: Vec<_> = self.surroundings.iter().map(|&it| self.out.keep(it.into())).collect();
-        self.surroundings
-            .iter()
-            .zip(&environment.surroundings)
-            .for_each(|(&it, new)| self.out.assign(it, new.clone()));
-        let reply = call(&mut self.out, environment);
-        self.surroundings.iter().zip(outer).for_each(|(&it, old)| self.out.assign(it, old));
-        reply
     }
 }

@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 const MOST_BASES: usize = 16;
 
 /// Those that only steer Certora's own prover or its reports, or allow it an assumption that Kite does not make.
-const WITHOUT_EFFECT: [&str; 21] = [
+const WITHOUT_EFFECT: &[&str] = &[
     "msg",
     "rule_sanity",
     "optimistic_loop",
@@ -33,6 +33,23 @@ const WITHOUT_EFFECT: [&str; 21] = [
     "wait_for_results",
     "mutations",
     "split_rules",
+    "nondet_difficult_funcs",
+    "nondet_minimal_difficulty",
+    "global_timeout",
+    "max_concurrent_rules",
+    "coverage_info",
+    "multi_example",
+    "short_output",
+    "disable_local_type_checking",
+    "java_args",
+    "prover_version",
+    "prover_resource_files",
+    "protocol_author",
+    "protocol_name",
+    "url_visibility",
+    "server",
+    "cache",
+    "build_cache",
 ];
 
 #[derive(Default)]
@@ -47,7 +64,23 @@ pub struct Configuration {
     pub parametric: Vec<String>,
     /// With none, all.
     pub rules: Vec<String>,
+    pub excluded_rules: Vec<String>,
+    pub options: Options,
     pub solc: Solc,
+}
+
+/// Those that bear on what a specification means.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// The names or signatures of those that rules range over. With none, all.
+    pub methods: Vec<String>,
+    pub excluded_methods: Vec<String>,
+    /// Whether a call that some known contract has a function for goes to such a contract.
+    pub auto_dispatcher: bool,
+    /// Whether a call with no input that goes to no known contract succeeds just if there is no code.
+    pub optimistic_fallback: bool,
+    /// Whether the run for a `satisfy` need not meet the earlier ones.
+    pub independent_satisfy: bool,
 }
 
 impl Configuration {
@@ -77,6 +110,7 @@ impl Configuration {
             }
             _ => text().map(|text| vec![text.to_owned()]),
         };
+        let flag = || value.as_bool().ok_or("must be `true` or `false`");
         match key {
             "files" => {
                 for entry in texts()? {
@@ -106,9 +140,15 @@ impl Configuration {
             }
             "parametric_contracts" => self.parametric = texts()?,
             "rule" => self.rules = texts()?,
+            "exclude_rule" => self.excluded_rules = texts()?,
+            "method" => self.options.methods = texts()?,
+            "exclude_method" => self.options.excluded_methods = texts()?,
+            "auto_dispatcher" => self.options.auto_dispatcher = flag()?,
+            "optimistic_fallback" => self.options.optimistic_fallback = flag()?,
+            "independent_satisfy" => self.options.independent_satisfy = flag()?,
             "solc" => self.solc.program = text()?.into(),
             "solc_evm_version" => self.solc.fork = Some(text()?.to_owned()),
-            "solc_via_ir" => self.solc.via_ir = value.as_bool().ok_or("must be `true` or `false`")?,
+            "solc_via_ir" => self.solc.via_ir = flag()?,
             "solc_optimize" => {
                 let runs = value.as_u64().or_else(|| value.as_str()?.parse().ok());
                 self.solc.optimizer_runs = Some(runs.ok_or("must be a number of runs")?);

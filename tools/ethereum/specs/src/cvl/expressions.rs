@@ -29,7 +29,10 @@ impl<'a> Lowering<'a> {
             Term::Value(value) => Ok(value),
             Term::Ghost(ghost, keys) if keys.len() == ghost.keys.len() => Ok(self.read_ghost(&ghost, &keys)),
             Term::Place(place) => match place.value_type(&self.out) {
-                Some(kind) => Ok(self.now(place.read(&kind, self.out.storage(place.member)))),
+                Some(kind) => {
+                    let slots = self.out.slots(&place);
+                    Ok(self.now(place.read(&kind, slots)))
+                }
                 None => error(span, "only a number, an address or a `bool` can be read from storage"),
             },
             Term::Path(name) => error(span, format!("`{name}` is not declared")),
@@ -50,7 +53,13 @@ impl<'a> Lowering<'a> {
                 }
                 Value::new(Type::Text, Expression::Bytes(Bytes::copy_from_slice(text.as_bytes())))
             }
-            Form::Name(name) => return Ok(self.named(name)),
+            Form::Name(name) => match self.named(name) {
+                Term::Unreadable(kind) => {
+                    self.out.refuse(&format!("reading `{name}` here"), span);
+                    self.out.arbitrary("", &kind, span)
+                }
+                term => return Ok(term),
+            },
             Form::Signature(signature) => return self.signature(signature),
             Form::Tuple(items) if items.len() == 1 => return self.term(&items[0]),
             Form::Tuple(items) => Value::tuple(self.values(items)?),
@@ -76,7 +85,9 @@ impl<'a> Lowering<'a> {
                     .map_or_else(|| error(mark.span, format!("`@{}` has no meaning here", mark.text)), Ok);
             }
             Form::Call { callee, arguments, at } => return self.call(callee, arguments, at.as_ref(), span),
-            Form::Index(_, None) | Form::Named(..) => return error(span, "expected an expression"),
+            Form::Index(_, None) | Form::Named(..) | Form::Declared(..) => {
+                return error(span, "expected an expression");
+            }
             Form::Unary(operator, operand) => self.unary(*operator, operand)?,
             Form::Binary(operator, left, right) => self.binary(*operator, left, right)?,
             Form::Conditional(condition, then, otherwise) => self.conditional(condition, then, otherwise)?,
@@ -94,7 +105,7 @@ impl<'a> Lowering<'a> {
     /// What is not declared may be the start of the name of an enum's member.
     pub fn named(&mut self, name: &str) -> Term<'a> {
         if let Some((_, term)) =
-            self.frame.names.iter().chain(&self.context).rfind(|(other, _)| other == name)
+            self.context.iter().chain(&self.frame.names).rfind(|(other, _)| other == name)
         {
             return term.clone();
         }
@@ -144,7 +155,7 @@ impl<'a> Lowering<'a> {
                     .note("ask the compiler for `storageLayout`, as with `extra_output` in foundry.toml"));
                 }
                 let path = format!("{contract}.{text}");
-                match self.out.variable(member, text) {
+                match self.out.variable(member, text).or_else(|| self.out.transient_variable(member, text)) {
                     Some(place) => Some(Term::Place(place)),
                     None if scene.named(&path).is_some() => Some(Term::Path(path)),
                     None => Some(Term::Value(self.outside_storage(member, name)?)),
@@ -170,11 +181,16 @@ impl<'a> Lowering<'a> {
     }
 
     fn outside_storage(&mut self, member: usize, name: &Name) -> Checked<Value> {
-        let contract = self.out.scene.members[member].contract;
+        let (scene, contract) = (self.out.scene, self.out.scene.members[member].contract);
+        if let Some(offset) = scene.immutable(member, &name.text)
+            && let Some(kind) = scene.immutable_type(member, offset)
+        {
+            return Ok(Value::new(kind.clone(), kind.from_word(self.out.immutable(member, offset))));
+        }
         let Some(kind) = self.out.scene.outside_storage(&name.text) else {
             return error(name.span, format!("`{}` has no variable `{}`", contract.name, name.text));
         };
-        self.out.refuse("reading an immutable or transient variable directly", name.span);
+        self.out.refuse("reading an immutable that the code does not use, or a transient variable without `transientStorageLayout`,", name.span);
         Ok(self.out.arbitrary("", &kind, name.span))
     }
 
@@ -219,6 +235,11 @@ impl<'a> Lowering<'a> {
                 let is_within = start.clone().below(data.clone().length());
                 let mut value = self.out.decode(&data, start, item, span);
                 if !self.is_quantified {
+                    for (leaf, (_, kind)) in value.leaves.iter().zip(item.leaves()) {
+                        kind.range()
+                            .into_iter()
+                            .for_each(|range| self.out.assume(leaf.clone().within(range)));
+                    }
                     // What is beyond the end may be anything.
                     for (leaf, any) in value.leaves.iter_mut().zip(self.out.arbitrary("", item, span).leaves)
                     {

@@ -1,9 +1,10 @@
-//! Ghost variables, mappings and functions, with their axioms and sums.
+//! Ghost variables, mappings and functions, with their axioms.
 
 use kcore::Span;
 
-use super::lowering::{Checked, Frame, Lowering, Term, error};
-use super::syntax::{self, Form, Parameter, Quantifier, TypeName};
+use super::lowering::{Checked, Frame, Lowering, error};
+use super::sums::Sums;
+use super::syntax::{self, TypeName};
 use crate::form::{Builder, Domain, Expression, Operator, Type, Value, Variable};
 
 #[derive(Clone)]
@@ -13,8 +14,7 @@ pub struct Ghost {
     pub variable: Variable,
     pub keys: Vec<Type>,
     pub kind: Type,
-    /// That of all entries, if the specification has any sum.
-    pub sum: Option<Variable>,
+    pub sums: Sums,
     pub span: Span,
 }
 
@@ -23,14 +23,13 @@ impl Ghost {
         matches!(self.variable, Variable::Lasting(_))
     }
 
-    /// An entry that is out of range stands for 0.
+    pub fn variables(&self) -> Vec<Variable> {
+        [self.variable].into_iter().chain(self.sums.clone().variables_mut().map(|it| *it)).collect()
+    }
+
     fn value(&self, table: Variable, keys: &[Expression]) -> Expression {
         let Some(key) = Expression::key(keys) else { return table.into() };
-        let entry = Operator::Entry.of([table.into(), key]);
-        match self.kind.range() {
-            Some(range) => entry.clone().within(range).choosing(entry, Expression::number(0)),
-            None => self.kind.read(entry),
-        }
+        self.kind.of_entry(Operator::Entry.of([table.into(), key]))
     }
 }
 
@@ -54,9 +53,9 @@ impl<'a> Lowering<'a> {
                 return error(span, "a ghost with such keys or values is not supported");
             }
             let fresh = if declared.is_persistent { Builder::lasting } else { Builder::ghost };
-            let has_sum = self.specification.has_sums && !keys.is_empty() && kind.is_integer();
-            let (variable, sum) = (fresh(&mut self.out), has_sum.then(|| fresh(&mut self.out)));
-            let ghost = Ghost { name: declared.name.text.clone(), variable, keys, kind, sum, span };
+            let (variable, sums) =
+                (fresh(&mut self.out), self.declare_sums(&declared.name.text, &keys, &kind, fresh));
+            let ghost = Ghost { name: declared.name.text.clone(), variable, keys, kind, sums, span };
             self.havoc_ghost(&ghost, &declared.name.text);
             self.ghosts.push(ghost);
         }
@@ -80,66 +79,43 @@ impl<'a> Lowering<'a> {
             return self.out.assign(ghost.variable, value.single());
         }
         self.out.havoc(ghost.variable, "", Domain::Table, Vec::new());
-        if let Some(sum) = ghost.sum {
-            let label = if label.is_empty() { String::new() } else { format!("the sum of {label}") };
-            self.out.havoc(sum, &label, Domain::Integer, Vec::new());
+        self.havoc_sums(ghost, label);
+    }
+
+    /// As it is now.
+    pub fn copy_of_ghost(&mut self, ghost: &Ghost) -> Ghost {
+        let mut copy = ghost.clone();
+        for variable in [&mut copy.variable].into_iter().chain(copy.sums.variables_mut()) {
+            *variable = self.out.copy((*variable).into(), Builder::local);
         }
+        copy
     }
 
     pub fn read_ghost(&mut self, ghost: &Ghost, keys: &[Value]) -> Value {
         let value = self.now(Value::new(ghost.kind.clone(), ghost.value(ghost.variable, &singles(keys))));
-        if let (Some(sum), Type::Unsigned(_), false) = (ghost.sum, &ghost.kind, self.is_quantified) {
-            self.out.assume(value.single().at_most(sum.into()));
+        if !self.is_quantified {
+            self.count_entry(&ghost.sums, &singles(keys), &value.single());
         }
         value
     }
 
-    pub fn write_ghost(&mut self, ghost: &Ghost, keys: &[Value], value: Expression) {
+    pub fn write_ghost(&mut self, ghost: &Ghost, keys: &[Value], value: Expression, span: Span) {
+        self.ghost_changes += 1;
         let Some(key) = Expression::key(&singles(keys)) else {
             return self.out.assign(ghost.variable, value);
         };
-        if let Some(sum) = ghost.sum {
+        if !ghost.sums.is_empty() {
             let old = self.read_ghost(ghost, keys).single();
-            self.out.assign(sum, Expression::from(sum).plus(value.clone()).minus(old));
+            self.change_sums(ghost, &singles(keys), [old, value.clone()], span);
         }
         let entry = if ghost.kind == Type::Bool { value.flag() } else { value };
         self.out.assign(ghost.variable, Operator::WithEntry.of([ghost.variable.into(), key, entry]));
     }
 
-    pub fn sum(
-        &mut self,
-        quantifier: Quantifier,
-        variables: &[Parameter],
-        body: &syntax::Expression,
-    ) -> Checked<Value> {
-        let (mut indices, mut owner) = (Vec::new(), body);
-        while let Form::Index(inner, Some(index)) = &*owner.form {
-            indices.push(index.as_name());
-            owner = inner;
-        }
-        let Term::Ghost(ghost @ Ghost { sum: Some(sum), .. }, _) = self.term(owner)? else {
-            return error(body.span, "only the entries of a ghost mapping of integers can be summed");
-        };
-        indices.reverse();
-        let mut is_total = indices.len() == ghost.keys.len() && variables.len() == indices.len();
-        for Parameter { kind, name, .. } in variables {
-            let position =
-                indices.iter().position(|index| *index == name.as_ref().map(|name| name.text.as_str()));
-            is_total &= position.and_then(|at| ghost.keys.get(at)) == Some(&self.kind(kind)?);
-        }
-        if !is_total {
-            self.out.refuse("a sum over only some of the keys", body.span);
-        }
-        if quantifier == Quantifier::UnsignedSum && !matches!(ghost.kind, Type::Unsigned(_)) {
-            self.out.refuse("`usum` of a mapping whose values are not of an unsigned type", body.span);
-        }
-        Ok(self.now(Value::new(Type::Integer, sum.into())))
-    }
-
     /// Whether two copies of storage, of the balances or of a ghost agree.
     pub fn are_same(&mut self, original: Option<Variable>, a: Variable, b: Variable) -> Expression {
         let ghost = self.ghosts.iter().find(|ghost| Some(ghost.variable) == original).cloned();
-        if original.is_some() && self.ghosts.iter().any(|ghost| ghost.sum == original) {
+        if original.is_some_and(|it| self.ghosts.iter().any(|ghost| ghost.variables()[1..].contains(&it))) {
             return Expression::Truth(true);
         }
         let kinds = ghost.as_ref().map_or_else(|| vec![Type::WORD], |ghost| ghost.keys.clone());

@@ -157,9 +157,20 @@ pub fn tokens(file: FileId, text: &str) -> Result<Vec<Located<'_>>, Diagnostic> 
                 format!("this is nested more than {DEEPEST} deep, or has more than {MOST_TOKENS} tokens");
             return Err(Diagnostic::error(message).at(Span::new(file, start..end)));
         }
+        let is_named = matches!(tokens.last(), Some((_, Token::Word("invariant"), _)));
         tokens.push((start, token, end));
+        // An invariant need not have parameters.
+        if is_named && raw.get(index + 1).is_some_and(|next| next.1 != Token::Word("(")) && !is_used(&tokens)
+        {
+            tokens.extend(["(", ")"].map(|word| (end, Token::Word(word), end)));
+        }
     }
     Ok(tokens)
+}
+
+/// Whether the last name follows `use invariant`.
+fn is_used(tokens: &[Located]) -> bool {
+    matches!(tokens, [.., (_, Token::Word("use"), _), _, _])
 }
 
 fn classified<'t>(raw: &[Located<'t>], index: usize, is_outermost: bool) -> Token<'t> {

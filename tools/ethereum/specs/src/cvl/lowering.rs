@@ -6,6 +6,7 @@ use std::mem;
 use kcore::{Diagnostic, Span};
 
 use super::ghosts::Ghost;
+use super::invariants::Strong;
 use super::methods::Method;
 use super::specification::Specification;
 use super::syntax::{Name, Parameter, TypeName, dotted};
@@ -14,6 +15,8 @@ use crate::form::{
 };
 
 pub type Checked<T> = Result<T, Diagnostic>;
+
+pub type Names<'a> = Vec<(String, Term<'a>)>;
 
 /// How deeply expressions, statements and the functions that they call may nest.
 const DEEPEST: usize = 300;
@@ -39,6 +42,8 @@ pub enum Term<'a> {
     Ghost(Ghost, Vec<Value>),
     /// The balances, or the sizes of code.
     ByAddress(Variable),
+    /// Such as an argument in storage, of a function that is summarised.
+    Unreadable(Type),
     /// The start of the name of an enum's member.
     Path(String),
 }
@@ -52,7 +57,7 @@ pub struct Lazy {
 /// That of the rule, hook or function that is being written.
 #[derive(Default)]
 pub struct Frame<'a> {
-    pub names: Vec<(String, Term<'a>)>,
+    pub names: Names<'a>,
     /// The block that `return` leaves, and the variables for the result.
     pub result: Option<(u32, Value)>,
 }
@@ -62,7 +67,7 @@ pub struct Lowering<'a> {
     pub out: Builder<'a>,
     pub frame: Frame<'a>,
     /// What a handler has besides, such as `executingContract`.
-    pub context: Vec<(String, Term<'a>)>,
+    pub context: Names<'a>,
     pub ghosts: Vec<Ghost>,
     pub last_reverted: Variable,
     /// The state in which invariants are known to hold, with the persistent ghosts. None does before the constructor.
@@ -70,7 +75,14 @@ pub struct Lowering<'a> {
     /// The surroundings of the running call, if a summary asks for them.
     pub surroundings: Vec<Variable>,
     /// The block that a revert leaves. With none, a revert discards the run.
-    pub catcher: Option<u32>,
+    pub catcher: Option<Catcher>,
+    /// Whether a hook is running, and how many calls by code are under way.
+    pub is_in_hook: Variable,
+    pub call_depth: Variable,
+    /// The invariant that must hold whenever unknown code is called.
+    pub strong: Option<Strong<'a>>,
+    /// How many statements that change a ghost have been written.
+    pub ghost_changes: usize,
     pub is_quantified: bool,
     pub goals: Goals,
     /// Whether a method is called on a contract that is not its own.
@@ -81,6 +93,12 @@ pub struct Lowering<'a> {
     chosen: HashMap<(u32, String), Value>,
     depth: usize,
     nodes: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Catcher {
+    pub label: u32,
+    pub is_used: bool,
 }
 
 #[derive(Default)]
@@ -99,7 +117,7 @@ pub fn error<T>(span: Span, message: impl Into<String>) -> Checked<T> {
 impl<'a> Lowering<'a> {
     pub fn new(specification: &'a Specification, scene: &'a form::Scene<'a>) -> Lowering<'a> {
         let mut out = Builder::new(scene);
-        let last_reverted = out.lasting();
+        let [last_reverted, is_in_hook, call_depth] = [(); 3].map(|()| out.lasting());
         let (frame, context, ghosts, initial, surroundings, catcher, goals, methods, prologue, chosen) =
             Default::default();
         Lowering {
@@ -112,6 +130,10 @@ impl<'a> Lowering<'a> {
             initial,
             surroundings,
             catcher,
+            is_in_hook,
+            call_depth,
+            strong: None,
+            ghost_changes: 0,
             goals,
             methods,
             prologue,
@@ -204,6 +226,25 @@ impl<'a> Lowering<'a> {
         let (_, kind) =
             own.into_iter().chain(SURROUNDINGS.map(|it| (it.0, it.1))).find(|it| it.0 == field)?;
         Some(self.part_of(lazy, field, &format!(".{field}"), &kind, span))
+    }
+
+    /// The same, in variables that handlers can read.
+    pub fn shared(&mut self, term: Term<'a>, span: Span) -> Term<'a> {
+        let lasting = |this: &mut Self, value: Value| {
+            let leaves = value.leaves.into_iter().map(|leaf| this.out.copy(leaf, Builder::lasting).into());
+            Value { kind: value.kind, leaves: leaves.collect() }
+        };
+        match term {
+            Term::Value(value) => Term::Value(lasting(self, value)),
+            Term::Environment(lazy, part) => {
+                for field in ["msg.sender", "msg.value"].into_iter().chain(SURROUNDINGS.map(|it| it.0)) {
+                    let value = self.environment_field(&lazy, field, span).map(|value| lasting(self, value));
+                    value.into_iter().for_each(|value| self.fix_part(&lazy, field, value));
+                }
+                Term::Environment(lazy, part)
+            }
+            term => term,
+        }
     }
 
     /// What no code and no summary can see is left at 0.

@@ -108,15 +108,44 @@ impl<'a> Lowering<'a> {
         inputs.zip(outputs).map(Into::into).ok_or_else(unsupported)
     }
 
+    /// Whether a signature stands for this, among others perhaps.
+    pub fn covers(&self, signature: &Signature, method: Method) -> bool {
+        let name = &signature.name().text;
+        let is_function = |function: &Function| {
+            function.name == *name && self.selector(signature).ok() == method.selector()
+        };
+        (signature.is_of_any_contract() || self.owner(signature) == Some(method.member))
+            && (name == "_" || method.function.map_or(name == "fallback", is_function))
+    }
+
     /// The entry that declares it `envfree`.
     pub fn envfree(&self, method: Method) -> Option<&'a Entry> {
         self.specification.entries.iter().find(|Entry { signature, traits, .. }| {
-            let is_wildcard = signature.contract().is_some_and(|contract| contract.text == "_");
-            traits.iter().any(|it| matches!(it, Trait::Envfree))
-                && (is_wildcard || self.owner(signature) == Some(method.member))
-                && method.function.is_some_and(|function| function.name == signature.name().text)
-                && self.selector(signature).ok() == method.selector()
+            traits.iter().any(|it| matches!(it, Trait::Envfree)) && self.covers(signature, method)
         })
+    }
+
+    pub fn is_deleted(&self, method: Method) -> bool {
+        self.specification.entries.iter().any(|entry| {
+            let policy = entry.summary.as_ref().and_then(|it| it.policy.as_ref());
+            policy.is_some_and(|it| it.text == "DELETE") && self.covers(&entry.signature, method)
+        })
+    }
+
+    /// Whether rules range over it, as far as the configuration and the summaries go.
+    pub fn is_parametric(&self, method: Method) -> bool {
+        let (scene, options) = (self.out.scene, &self.specification.options);
+        let contract = scene.members[method.member].contract;
+        let is_named = |pattern: &String| {
+            let (owner, name) = pattern.split_once('.').unwrap_or((&scene.members[0].contract.name, pattern));
+            let is_it =
+                |function: &Function| function.name == name || function.signature() == name.replace(' ', "");
+            (owner == "_" || owner == contract.name) && method.function.is_some_and(is_it)
+        };
+        (options.methods.is_empty() || options.methods.iter().any(is_named))
+            && !options.excluded_methods.iter().any(is_named)
+            && !self.is_deleted(method)
+            && (method.member == 0 || !scene.is_library(contract))
     }
 
     /// That what it declares of an external function of a member is so.
@@ -128,7 +157,10 @@ impl<'a> Lowering<'a> {
             let is_known = signature.contract().is_some_and(|contract| is_known(&contract.text));
             return if is_known { Ok(()) } else { error(span, "there is no such contract") };
         };
-        if entry.is_internal || signature.name().text == "_" {
+        if entry.is_internal
+            || signature.name().text == "_"
+            || self.out.scene.is_library(self.out.scene.members[member].contract)
+        {
             return Ok(());
         }
         match (self.method(member, self.selector(signature)?).and_then(|it| it.function), &entry.returns) {

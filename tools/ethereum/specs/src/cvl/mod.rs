@@ -8,15 +8,22 @@ mod configuration;
 mod expressions;
 mod ghosts;
 mod hooks;
+mod internal;
+mod invariants;
 mod lexer;
+mod links;
 mod lowering;
+mod messages;
 mod methods;
+mod opcodes;
 mod operators;
 mod properties;
+mod routing;
 mod scenarios;
 mod specification;
 mod statements;
 mod summaries;
+mod sums;
 mod syntax;
 
 lalrpop_util::lalrpop_mod!(
@@ -25,5 +32,5 @@ lalrpop_util::lalrpop_mod!(
     "/cvl/grammar.rs"
 );
 
-pub use self::configuration::Configuration;
+pub use self::configuration::{Configuration, Options};
 pub use self::specification::Specification;

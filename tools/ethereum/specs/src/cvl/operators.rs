@@ -125,6 +125,14 @@ impl<'a> Lowering<'a> {
             }
             (None, Some(exponent @ ..=GREATEST_EXPONENT)) => (0..exponent)
                 .fold(Expression::number(1), |product, _| Operator::Multiply.of([base.clone(), product])),
+            (Some(base), None) if base.bit_len() > 1 && !self.is_quantified => {
+                let (most, exponent) = (256 / (base.bit_len() - 1), self.out.keep(exponent.clone()));
+                let is_large = exponent.clone().within((IBig::ZERO, most.into())).negated();
+                self.out.when(is_large, |out| {
+                    out.refuse(&format!("an exponent that may be outside 0 to {most}"), span)
+                });
+                self.out.keep(powers(base, &exponent, 0, most))
+            }
             _ => {
                 self.out.refuse("a power with a large or variable exponent", span);
                 base
@@ -277,6 +285,17 @@ impl<'a> Lowering<'a> {
         }
         Ok(Some(Value::new(kind, number)))
     }
+}
+
+/// The power, given that the exponent is within these bounds.
+fn powers(base: &IBig, exponent: &Expression, least: usize, most: usize) -> Expression {
+    if least == most {
+        return Expression::Number(base.pow(least));
+    }
+    let middle = least.midpoint(most);
+    let [lower, upper] =
+        [(least, middle), (middle + 1, most)].map(|(from, to)| powers(base, exponent, from, to));
+    exponent.clone().at_most(Expression::number(middle)).choosing(lower, upper)
 }
 
 /// Each with the ghost that it is a copy of, if any.

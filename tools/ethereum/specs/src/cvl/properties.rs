@@ -4,6 +4,7 @@ use itertools::Itertools;
 use kcore::Diagnostic;
 
 use super::calls::Reverts;
+use super::invariants::OCCASIONS;
 use super::lowering::{Checked, Frame, Lowering, Term, error};
 use super::methods::Method;
 use super::scenarios::Start;
@@ -30,7 +31,9 @@ impl Specification {
         scene: &'a Scene<'a>,
         parametric: &[usize],
     ) -> Result<Vec<Property>, Vec<Diagnostic>> {
-        let methods = parametric.iter().flat_map(|&member| Method::all_of(scene, member)).collect();
+        let (methods, lowering) =
+            (parametric.iter().flat_map(|&it| Method::all_of(scene, it)), Lowering::new(self, scene));
+        let methods = methods.filter(|&method| lowering.is_parametric(method)).collect();
         let mut planner = Planner { specification: self, scene, methods, properties: Vec::new() };
         let mut errors = planner.check_declarations();
         if errors.is_empty() {
@@ -183,28 +186,29 @@ impl<'a> Planner<'a> {
         Ok(&rule.name)
     }
 
-    /// A function that only reads is left out, unless it may change a ghost.
+    /// A function that only reads is left out, unless it may change a ghost. One with a block of its own is not.
     fn invariant(&mut self, invariant: &'a Invariant) -> Checked<&'a Name> {
-        let (specification, lowering) = (self.specification, self.lowering());
-        for target in invariant.preserved.iter().filter_map(|it| it.target.as_ref()) {
-            let is_special =
-                ["constructor", "fallback", "onTransactionBoundary"].contains(&target.name().text.as_str());
-            if !is_special {
-                lowering.signature(target)?;
+        let (name, mut lowering) = (&invariant.name, self.lowering());
+        let targets = invariant.preserved.iter().filter_map(|it| it.target.as_ref()).collect_vec();
+        for target in targets.iter().filter(|it| !OCCASIONS.contains(&it.name().text.as_str())) {
+            lowering.signature(target)?;
+        }
+        self.add(name, &["constructor".to_owned()], |this| this.establishment(invariant))?;
+        let (passing, reads_matter) =
+            (self.filtered(&invariant.filters, None)?, lowering.reads_change_ghosts(name.span)?);
+        for method in self.methods.clone() {
+            let is_kept =
+                passing.iter().any(|it| (it.member, it.selector()) == (method.member, method.selector()));
+            if targets.iter().any(|it| lowering.covers(it, method))
+                || is_kept && (reads_matter || !method.only_reads())
+            {
+                self.add(name, &[method.name(self.scene)], |this| this.preservation(invariant, method))?;
             }
         }
-        self.add(&invariant.name, &["constructor".to_owned()], |this| this.establishment(invariant))?;
-        let reads_matter = !specification.ghosts.is_empty()
-            && (specification.hooks.iter().any(|hook| !hook.is_on_store())
-                || specification.entries.iter().any(|entry| entry.summary.is_some()));
-        for method in
-            self.filtered(&invariant.filters, None)?.into_iter().filter(|it| reads_matter || !it.only_reads())
-        {
-            self.add(&invariant.name, &[method.name(self.scene)], |this| {
-                this.preservation(invariant, method)
-            })?;
+        if self.scene.uses_transient_storage() {
+            self.add(name, &["onTransactionBoundary".to_owned()], |this| this.boundary(invariant))?;
         }
-        Ok(&invariant.name)
+        Ok(name)
     }
 
     fn builtin(&mut self, name: &'a Name, filters: &Filters) -> Checked<&'a Name> {
@@ -235,7 +239,9 @@ impl<'a> Planner<'a> {
     fn envfree_checks(&mut self) -> Checked<()> {
         let (scene, lowering) = (self.scene, self.lowering());
         for method in (0..scene.members.len()).flat_map(|member| Method::all_of(scene, member)) {
-            let Some(entry) = lowering.envfree(method) else { continue };
+            let Some(entry) = lowering.envfree(method).filter(|_| !lowering.is_deleted(method)) else {
+                continue;
+            };
             let span = span_of(&entry.signature.path);
             self.add(
                 &Name { text: "envfreeFuncsStaticCheck".to_owned(), span },

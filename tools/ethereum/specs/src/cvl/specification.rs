@@ -8,15 +8,18 @@ use itertools::Itertools;
 use kcore::{Diagnostic, SourceFile, Sources, Span};
 use lalrpop_util::ParseError;
 
-use super::grammar;
-use super::lexer::{self, Token};
-use super::syntax::{Entry, Filters, Function, Ghost, Hook, Invariant, Item, Name, Quantifier, Rule};
+use super::syntax::{
+    Entry, Expression, Filters, Form, Function, Ghost, Hook, Invariant, Item, Name, Rule, Signature, Summary,
+};
+use super::{Options, grammar, lexer};
 
 #[derive(Default)]
 pub struct Specification {
     /// Each contract with its other name.
     pub(super) aliases: Vec<(Name, Name)>,
     pub(super) entries: Vec<Entry>,
+    pub(super) unresolved: Vec<(Signature, Summary)>,
+    pub(super) links: Vec<Expression>,
     pub(super) functions: Vec<Function>,
     pub(super) ghosts: Vec<Ghost>,
     pub(super) hooks: Vec<Hook>,
@@ -25,7 +28,9 @@ pub struct Specification {
     /// What is to be verified, in order.
     pub(super) goals: Vec<Goal>,
     pub(super) unsupported: Vec<(&'static str, Span)>,
-    pub(super) has_sums: bool,
+    /// Each `sum` and `usum`, wherever it stands.
+    pub(super) sums: Vec<Form>,
+    pub options: Options,
     files: BTreeSet<PathBuf>,
 }
 
@@ -71,23 +76,21 @@ impl Specification {
         }
         let text = fs::read_to_string(file).map_err(unreadable)?;
         let id = sources.push(SourceFile { name: file.display().to_string(), text: text.as_str().into() });
-        let tokens = lexer::tokens(id, &text)?;
-        self.has_sums |= tokens
-            .iter()
-            .any(|it| matches!(it.1, Token::Quantifier(Quantifier::Sum | Quantifier::UnsignedSum)));
-        let items = grammar::FileParser::new().parse(id, tokens).map_err(|error| {
-            let (range, expected) = match error {
-                ParseError::UnrecognizedToken { token, expected } => (token.0..token.2, expected),
-                ParseError::UnrecognizedEof { location, expected } => (location..location, expected),
-                _ => (text.len()..text.len(), Vec::new()),
-            };
-            let found =
-                if range.is_empty() { "end".to_owned() } else { format!("`{}`", &text[range.clone()]) };
-            let shown =
-                |it: &String| if it.contains(' ') { it.replace('"', "") } else { it.replace('"', "`") };
-            (Diagnostic::error(format!("unexpected {found}")).at(Span::new(id, range)))
-                .note(format!("expected {}", expected.iter().map(shown).format(", ")))
-        })?;
+        let items = grammar::FileParser::new().parse(id, &mut self.sums, lexer::tokens(id, &text)?).map_err(
+            |error| {
+                let (range, expected) = match error {
+                    ParseError::UnrecognizedToken { token, expected } => (token.0..token.2, expected),
+                    ParseError::UnrecognizedEof { location, expected } => (location..location, expected),
+                    _ => (text.len()..text.len(), Vec::new()),
+                };
+                let found =
+                    if range.is_empty() { "end".to_owned() } else { format!("`{}`", &text[range.clone()]) };
+                let shown =
+                    |it: &String| if it.contains(' ') { it.replace('"', "") } else { it.replace('"', "`") };
+                (Diagnostic::error(format!("unexpected {found}")).at(Span::new(id, range)))
+                    .note(format!("expected {}", expected.iter().map(shown).format(", ")))
+            },
+        )?;
         for item in &items {
             if let Item::Import(name) = item {
                 self.include(&file.with_file_name(&name.text), Some(name.span), sources)?;
@@ -106,6 +109,8 @@ impl Specification {
             Item::Using { contract, alias } => self.aliases.push((contract, alias)),
             Item::Entries(entries) => entries.into_iter().try_for_each(|entry| self.add(entry, is_main))?,
             Item::Entry(entry) => self.entries.push(entry),
+            Item::Unresolved(scope, summary) => self.unresolved.push((scope, summary)),
+            Item::Links(links) => self.links.extend(links),
             Item::Function { function, overrides: false } => self.functions.push(function),
             Item::Function { function, overrides: true } => {
                 let is_same = |it: &Function| {

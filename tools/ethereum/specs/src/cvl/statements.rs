@@ -2,9 +2,8 @@
 
 use kcore::Span;
 
-use super::ghosts::Ghost;
-use super::lowering::{Checked, Frame, Lowering, Term, error};
-use super::syntax::{self, Check, Form, Name, Statement};
+use super::lowering::{Checked, Lowering, Term, error};
+use super::syntax::{self, Check, Form, Name, Parameter, Statement};
 use crate::form::{self, Builder, Expression, Operator, Snapshot, Type, Value};
 
 impl<'a> Lowering<'a> {
@@ -35,7 +34,10 @@ impl<'a> Lowering<'a> {
                     Some(name) if let Some(member) = self.member(name) => member..member + 1,
                     _ => return error(target.span, "expected a contract"),
                 };
-                members.for_each(|member| self.out.set_storage(member, Operator::Empty.of([])));
+                for member in members {
+                    self.out.set_storage(member, Operator::Empty.of([]));
+                    self.out.clear_transient(member);
+                }
             }
             Statement::Return(span, value) => {
                 let Some((label, result)) = self.frame.result.clone() else {
@@ -111,13 +113,21 @@ impl<'a> Lowering<'a> {
                 .zip(parts)
                 .try_for_each(|(target, part)| self.assignment(target, part, span));
         }
+        if let Form::Declared(kind, name) = &*target.form {
+            let Some(kind) = kind.as_type() else { return error(kind.span, "expected a type") };
+            return self.bind_value(
+                &Parameter { kind, is_in_storage: false, name: Some(name.clone()) },
+                value,
+                span,
+            );
+        }
         let is_variable = |name| self.frame.names.iter().any(|(other, _)| other == name);
         let is_variable = target.as_name().is_some_and(is_variable);
         match self.term(target)? {
             Term::Path(name) if name == "_" => {}
             Term::Ghost(ghost, keys) if keys.len() == ghost.keys.len() => {
                 let value = self.converted(value, &ghost.kind, span)?;
-                self.write_ghost(&ghost, &keys, value.single());
+                self.write_ghost(&ghost, &keys, value.single(), span);
             }
             Term::Value(variables) if is_variable && self.member_at(&variables).is_none() => {
                 let value = self.converted(value, &variables.kind, span)?;
@@ -149,10 +159,11 @@ impl<'a> Lowering<'a> {
 
     /// A run for a later one satisfies this too. It does not bear on assertions.
     pub fn satisfy(&mut self, formula: Expression, message: String, span: Span) {
-        if self.goals.wanted.is_some() {
+        let is_wanted = self.goals.wanted == Some(self.goals.satisfies);
+        if is_wanted || self.goals.wanted.is_some() && !self.specification.options.independent_satisfy {
             self.out.assume(formula);
         }
-        if self.goals.wanted == Some(self.goals.satisfies) {
+        if is_wanted {
             let note = *self.goals.note.insert(self.out.note(message, span));
             self.out.assert(Expression::Truth(false), note);
         }
@@ -160,8 +171,11 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn revert(&mut self) {
-        match self.catcher {
-            Some(label) => self.out.emit(form::Statement::Exit(label)),
+        match &mut self.catcher {
+            Some(catcher) => {
+                catcher.is_used = true;
+                self.out.emit(form::Statement::Exit(catcher.label));
+            }
             None => self.out.assume(Expression::Truth(false)),
         }
     }
@@ -169,42 +183,11 @@ impl<'a> Lowering<'a> {
     /// With the persistent ghosts.
     pub fn whole_state(&mut self, fresh: fn(&mut Builder<'a>) -> form::Variable) -> Snapshot {
         let mut snapshot = self.out.snapshot(fresh);
-        let persistent =
-            self.ghosts.iter().filter(|it| it.is_persistent()).flat_map(|it| [Some(it.variable), it.sum]);
-        for variable in persistent.flatten().chain([self.last_reverted]) {
+        let persistent = self.ghosts.iter().filter(|it| it.is_persistent()).flat_map(|it| it.variables());
+        for variable in persistent.chain([self.last_reverted]) {
             snapshot.ghosts.push((variable, self.out.copy(variable.into(), fresh)));
         }
         snapshot
-    }
-
-    /// An invariant may be broken in the middle of a call, so it is assumed of the state that the property starts in.
-    fn require_invariant(&mut self, call: &syntax::Expression) -> Checked<()> {
-        let (name, arguments) = match &*call.form {
-            Form::Call { callee, arguments, at: None } => (callee.as_name(), &arguments[..]),
-            _ => (call.as_name(), &[][..]),
-        };
-        let Some(invariant) =
-            self.specification.invariants.iter().find(|it| Some(it.name.text.as_str()) == name)
-        else {
-            return error(call.span, "there is no such invariant");
-        };
-        let names = self.arguments(&invariant.parameters, arguments, call.span)?;
-        let (initial, catcher) = (self.initial.clone(), self.catcher.take());
-        let (assumption, ()) = self.apart(|this| {
-            let present = this.whole_state(Builder::local);
-            initial.iter().for_each(|initial| this.out.restore(initial));
-            let formula =
-                this.in_frame(Frame { names, result: None }, |this| this.formula(&invariant.formula))?;
-            this.out.assume(formula);
-            this.out.restore(&present);
-            Ok(())
-        })?;
-        self.catcher = catcher;
-        if initial.is_some() {
-            self.out.trust(format!("the invariant `{}` holds, where it is required", invariant.name.text));
-            self.out.extend(assumption);
-        }
-        Ok(())
     }
 
     fn havoc(
@@ -218,9 +201,8 @@ impl<'a> Lowering<'a> {
             let is_variable = self.frame.names.iter().any(|(other, _)| other == name);
             let old = match &new {
                 Term::Ghost(ghost, keys) if keys.is_empty() => {
-                    let mut copy = |variable: form::Variable| self.out.copy(variable.into(), Builder::local);
-                    let old =
-                        Ghost { variable: copy(ghost.variable), sum: ghost.sum.map(copy), ..ghost.clone() };
+                    let old = self.copy_of_ghost(ghost);
+                    self.ghost_changes += 1;
                     self.havoc_ghost(ghost, name);
                     self.assume_axioms(|it, axiom| it.name.text == name && !axiom.is_initial)?;
                     Term::Ghost(old, Vec::new())

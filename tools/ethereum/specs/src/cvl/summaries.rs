@@ -1,201 +1,267 @@
-//! What becomes of a call that code makes: a summary, the code of a known contract, or anything that unknown code may do.
+//! Summaries of external calls, and what they share with those of internal functions.
 
+use itertools::Itertools;
 use kcore::Span;
 
 use super::lowering::{Checked, Lowering, Term, error};
-use super::syntax::{self, Entry, Form, Summary, Trait};
-use crate::form::{
-    BALANCES, Builder, Domain, Event, Expression, Outgoing, Reply, SURROUNDINGS, Statement, Type, Value,
-    Variable,
-};
+use super::methods::Method;
+use super::routing::{Handler, Reach};
+use super::syntax::{self, Effect, Entry, Form, Signature, Summary, Trait};
+use crate::form::{Builder, Domain, Expression, Operator, Outgoing, SURROUNDINGS, Statement, Type, Value};
 
-/// The addresses of the precompiled contracts end here, but for one.
-const LAST_PRECOMPILE: u32 = 0x11;
-const LATE_PRECOMPILE: u32 = 0x100;
-
-/// How many calls by code may be under way. A contract that may call itself would go on for ever.
-const DEEPEST: u32 = 8;
-
-/// Whose storage unknown code may change.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Reach {
-    Nobody,
-    Others,
-    Everybody,
+/// What an expression that stands for a call is told of it.
+pub struct Site {
+    pub called: Expression,
+    pub executing: Expression,
+    pub sender: Expression,
+    pub value: Expression,
+    /// With `None` for one that cannot be read.
+    pub arguments: Vec<Option<Value>>,
 }
 
-/// The handler that is being written.
-#[derive(Clone, Copy)]
-struct Handler {
-    reply: Reply,
-    /// The block to leave once the reply is filled.
-    label: u32,
-    span: Span,
+#[derive(Default)]
+struct Dispatch {
+    is_optimistic: bool,
+    uses_fallback: bool,
+}
+
+/// The keyword of a summary such as `ALWAYS(1)`, with its arguments.
+pub fn keyword(expression: &syntax::Expression) -> (&str, &[syntax::Expression]) {
+    match &*expression.form {
+        Form::Call { callee, arguments, .. } => (callee.as_name().unwrap_or_default(), arguments),
+        _ => (expression.as_name().unwrap_or_default(), &[]),
+    }
 }
 
 impl<'a> Lowering<'a> {
-    /// `stranger` is what unknown code does once it is paid, in place of anything at all.
-    pub fn handle_calls(
-        &mut self,
-        is_in_hook: Variable,
-        stranger: Option<Vec<Statement>>,
-        span: Span,
-    ) -> Checked<()> {
-        let handler = Handler { reply: self.out.reply(), label: self.out.label(), span };
-        let is_fixed = self.out.local();
-        let mut body =
-            self.out.apart(|out| out.havoc(is_fixed, "", Domain::Fixed, vec![Outgoing::To.fact()]));
-        let mut entries: Vec<_> = self.specification.entries.iter().collect();
-        entries.sort_by_key(|it| (self.owner(&it.signature).is_none(), it.signature.parameters.is_none()));
-        for entry in entries {
-            if let Some(summary) = &entry.summary {
-                body.extend(self.summary(entry, summary, is_fixed, handler)?);
-            }
-        }
-        body.extend(self.apart(|this| this.unsummarised(is_fixed, stranger, handler))?.0);
-        let depth = self.out.copy(Expression::number(0), Builder::lasting);
-        let (whole, ()) = self.apart(|this| {
-            let what = format!("nesting calls more than {DEEPEST} deep");
-            this.out.when(Expression::from(depth).is(DEEPEST), |out| out.refuse(&what, span));
-            this.out.assign(depth, Expression::from(depth).plus(Expression::number(1)));
-            this.out.emit(Statement::Block(handler.label, body));
-            this.out.assign(depth, Expression::from(depth).minus(Expression::number(1)));
-            this.after_call(handler.reply, is_in_hook)?;
-            let Reply { succeeded, output } = handler.reply;
-            this.out.emit(Statement::Reply { succeeded: succeeded.into(), output: output.into() });
-            Ok(())
-        })?;
-        self.out.handle(Event::Call, whole);
-        Ok(())
+    /// Those of one kind that have summaries, from the most exact.
+    pub fn summarised(&self, is_internal: bool) -> Vec<(&'a Entry, &'a Summary)> {
+        let entries = self.specification.entries.iter().filter(|it| it.is_internal == is_internal);
+        let entries = entries.filter_map(|entry| Some((entry, entry.summary.as_ref()?)));
+        entries
+            .sorted_by_key(|(it, _)| (it.signature.parameters.is_none(), it.signature.is_of_any_contract()))
+            .collect()
     }
 
-    /// What it adds to the handler. What it needs at the start of the property is written there.
-    fn summary(
-        &mut self,
-        entry: &Entry,
-        summary: &Summary,
-        is_fixed: Variable,
-        handler: Handler,
-    ) -> Checked<Vec<Statement>> {
-        let (signature, handler) = (&entry.signature, Handler { span: summary.span, ..handler });
-        let parameters = signature.parameters.as_deref().unwrap_or_default();
-        let (owner, is_wildcard) =
-            (self.owner(signature), signature.contract().is_some_and(|it| it.text == "_"));
-        let policy = summary.policy.as_ref().map(|it| it.text.as_str());
-        let has_named_types =
-            parameters.iter().any(|it| matches!(&it.kind, syntax::TypeName::Named(path) if path.len() > 1));
-        let is_of_library = has_named_types && !self.out.scene.libraries.is_empty();
-        let in_storage = parameters.iter().any(|it| it.is_in_storage);
-        let obstacle = match (&summary.expression, policy) {
-            _ if entry.is_internal => Some("a summary of an internal function"),
-            _ if in_storage || is_of_library || (owner.is_none() && !is_wildcard) => {
-                Some("a summary of a library's function")
-            }
-            (None, _) => Some("a `DISPATCH` list"),
-            (_, None | Some("ALL" | "UNRESOLVED")) => None,
-            (_, Some("DELETE")) => Some("a `DELETE` summary"),
-            (_, Some(_)) => {
-                return error(summary.span, "expected `ALL`, `UNRESOLVED` or `DELETE` after this");
-            }
+    /// What they add to the handler of calls. What they need at the start of the property is written there.
+    pub fn external_summaries(&mut self, handler: &Handler) -> Checked<Vec<Statement>> {
+        let mut statements = Vec::new();
+        let scopes = self.specification.unresolved.iter();
+        let running = (scopes.len() > 0).then(|| self.out.follow_calls());
+        for (scope, summary) in
+            scopes.sorted_by_key(|(it, _)| (it.parameters.is_none(), it.is_of_any_contract()))
+        {
+            let Some([code, input]) = running.map(|it| it.map(Expression::from)) else { continue };
+            let within = self.covered(scope)?.into_iter().map(|method| {
+                code.clone().equals(self.address(method.member)).and(self.leads_to(&input, method))
+            });
+            let is_anywhere = scope.is_of_any_contract() && scope.parameters.is_none();
+            let is_within = Expression::any(within).or(Expression::Truth(is_anywhere));
+            self.out.trust("calls with unknown selectors do what their summary says");
+            let handler = Handler { span: summary.span, ..handler.clone() };
+            let write = |this: &mut Self| {
+                let is_precompile =
+                    handler.is_resolved.clone().and(Outgoing::To.fact().below(Expression::number(1 << 16)));
+                let applies = handler.has_known_selector.clone().or(is_precompile).negated().and(is_within);
+                this.when(applies, |this| match &summary.effect {
+                    Effect::Expression(it) => this.by_keyword(it, None, &handler),
+                    Effect::Dispatch { options, targets, otherwise } => {
+                        this.by_list(options, targets, otherwise.as_ref(), &handler)
+                    }
+                })
+            };
+            statements.extend(self.apart(write)?.0);
+        }
+        for (entry, summary) in self.summarised(false) {
+            statements.extend(self.external(
+                entry,
+                summary,
+                &Handler { span: summary.span, ..handler.clone() },
+            )?);
+        }
+        Ok(statements)
+    }
+
+    /// The methods that a signature stands for, of which there must be one.
+    fn covered(&self, signature: &Signature) -> Checked<Vec<Method<'a>>> {
+        let all = (0..self.out.scene.members.len()).flat_map(|member| Method::all_of(self.out.scene, member));
+        let methods = all.filter(|&method| self.covers(signature, method)).collect_vec();
+        if methods.is_empty() && !signature.is_of_any_contract() {
+            return error(syntax::span_of(&signature.path), "no contract has such a function");
+        }
+        Ok(methods)
+    }
+
+    /// Whether a call is of a function that the signature stands for. `None` if its contract has no code here.
+    fn is_called(&self, signature: &Signature) -> Checked<Option<Expression>> {
+        let (scene, input) = (self.out.scene, Outgoing::Input.fact());
+        let owner = self.owner(signature).map(|member| &scene.members[member].contract.name);
+        let owner =
+            owner.or(signature.contract().map(|it| &it.text)).filter(|_| !signature.is_of_any_contract());
+        let codes = scene.codes().into_iter().filter(|(it, _)| Some(&it.name) == owner).collect_vec();
+        if owner.is_some() && codes.is_empty() {
+            return Ok(None);
+        }
+        let is_to = codes.into_iter().map(|(_, address)| Outgoing::To.fact().equals(address.into()));
+        let is_to = Expression::any(is_to).or(Expression::Truth(owner.is_none()));
+        let Some(parameters) = &signature.parameters else { return Ok(Some(is_to)) };
+        // The selector of a library's function has the names of its types.
+        let routines = self.routines(signature).into_iter().filter(|it| it.is_in_library);
+        let mut selectors = routines.filter_map(|it| it.selector).collect_vec();
+        if parameters.iter().all(|it| !it.is_in_storage) {
+            selectors.push(self.selector(signature)?);
+        }
+        let is_of = Expression::any(selectors.iter().unique().map(|&it| input.clone().has_selector(it)));
+        Ok((!selectors.is_empty()).then(|| is_to.and(is_of)))
+    }
+
+    fn external(&mut self, entry: &Entry, summary: &Summary, handler: &Handler) -> Checked<Vec<Statement>> {
+        let (signature, span) = (&entry.signature, summary.span);
+        let only_unresolved = match summary.policy.as_ref().map(|it| it.text.as_str()) {
+            None => signature.is_of_any_contract(),
+            Some("UNRESOLVED") => true,
+            Some("ALL" | "DELETE") => false,
+            Some(_) => return error(span, "expected `ALL`, `UNRESOLVED` or `DELETE` after this"),
         };
-        obstacle.into_iter().for_each(|what| self.out.refuse(what, summary.span));
-        let Some(expression) = summary.expression.as_ref().filter(|_| !in_storage) else {
+        let Some(is_called) = self.is_called(signature)? else {
+            self.out.refuse("a summary of a function whose code is not among the contracts", span);
             return Ok(Vec::new());
         };
-        let selector = signature.parameters.as_ref().map(|_| self.selector(signature)).transpose()?;
-        let only_unresolved = policy.map_or(is_wildcard, |policy| policy == "UNRESOLVED");
-        let applies = Expression::all(
-            (selector.map(|it| Outgoing::Input.fact().has_selector(it)).into_iter())
-                .chain(owner.map(|member| Outgoing::To.fact().equals(self.address(member))))
-                .chain(only_unresolved.then(|| Expression::from(is_fixed).negated())),
-        );
-        let returns =
-            summary.expected.as_ref().or(entry.returns.as_ref()).map(|it| self.kinds(it)).transpose()?;
-        let constant = (expression.as_name() == Some("CONSTANT")).then(|| {
-            let value = self.out.arbitrary("", returns.as_ref().unwrap_or(&Type::WORD), summary.span);
-            self.out.copy(value.encoding(), Builder::lasting)
-        });
-        let write = |this: &mut Self| match constant {
-            Some(output) => {
-                this.answer_with(output.into(), returns.is_some(), handler);
-                Ok(())
+        let is_called = is_called
+            .and(handler.has_known_selector.clone().or(Expression::Truth(signature.parameters.is_none())));
+        let applies =
+            is_called.and(Expression::Truth(only_unresolved).and(handler.is_resolved.clone()).negated());
+        let returns = self.stated_results(entry, summary)?;
+        let steady = match &summary.effect {
+            Effect::Expression(expression) => {
+                let known = returns.clone().or_else(|| self.known_results(signature));
+                let value =
+                    self.steady(expression, known.as_ref().unwrap_or(&Type::WORD), Outgoing::To.fact());
+                value.map(|value| (value.encoding(), known.is_some()))
             }
-            None => this.summarise(entry, expression, selector, returns, handler),
+            Effect::Dispatch { .. } => None,
         };
         self.out.trust(format!("calls of `{}` do what their summary says", syntax::dotted(&signature.path)));
-        let (statements, ()) = self.apart(|this| this.when(applies, write))?;
-        Ok(if obstacle.is_some() { Vec::new() } else { statements })
+        let write = |this: &mut Self| match (&summary.effect, steady) {
+            (_, Some((output, is_typed))) => {
+                this.answer_with(output, is_typed, handler);
+                Ok(())
+            }
+            (Effect::Dispatch { options, targets, otherwise }, _) => {
+                this.by_list(options, targets, otherwise.as_ref(), handler)
+            }
+            (Effect::Expression(expression), _) => match keyword(expression) {
+                ("DISPATCHER", options) => this.dispatcher(options, signature, handler),
+                ("ALWAYS" | "NONDET" | "HAVOC" | "HAVOC_ALL" | "HAVOC_ECF" | "AUTO" | "ASSERT_FALSE", _) => {
+                    this.by_keyword(expression, returns.as_ref(), handler)
+                }
+                _ => this.by_expression(entry, expression, returns, handler),
+            },
+        };
+        Ok(self.apart(|this| this.when(applies, write))?.0)
     }
 
-    fn summarise(
+    pub fn stated_results(&self, entry: &Entry, summary: &Summary) -> Checked<Option<Type>> {
+        summary.expected.as_ref().or(entry.returns.as_ref()).map(|it| self.kinds(it)).transpose()
+    }
+
+    /// What a function returns, if every contract and interface that has it agrees.
+    fn known_results(&self, signature: &Signature) -> Option<Type> {
+        let (scene, selector) = (self.out.scene, self.selector(signature).ok()?);
+        let functions = scene.project.contracts.iter().flat_map(|it| it.abi.functions());
+        let results =
+            functions.filter(|it| it.selector().0 == selector).map(|it| scene.parameters(&it.outputs));
+        results.unique_by(|it| it.as_ref().map(Type::to_string)).exactly_one().ok()?
+    }
+
+    /// At the start of a property: the result of a `CONSTANT` or a `PER_CALLEE_CONSTANT` summary.
+    pub fn steady(
         &mut self,
-        entry: &Entry,
         expression: &syntax::Expression,
-        selector: Option<[u8; 4]>,
-        returns: Option<Type>,
-        handler: Handler,
-    ) -> Checked<()> {
-        let (name, arguments) = match &*expression.form {
-            Form::Call { callee, arguments, .. } => (callee.as_name(), &arguments[..]),
-            _ => (expression.as_name(), &[][..]),
+        kind: &Type,
+        callee: Expression,
+    ) -> Option<Value> {
+        let leaves = match expression.as_name()? {
+            "CONSTANT" => {
+                let leaves = self.out.arbitrary("", kind, expression.span).leaves.into_iter();
+                leaves.map(|leaf| self.out.copy(leaf, Builder::lasting).into()).collect()
+            }
+            "PER_CALLEE_CONSTANT" if kind.is_dynamic() => {
+                self.out.refuse("`PER_CALLEE_CONSTANT`, for a result of any length,", expression.span);
+                self.out.arbitrary("", kind, expression.span).leaves
+            }
+            "PER_CALLEE_CONSTANT" => {
+                let leaf = |(_, leaf): (_, &Type)| {
+                    let table = self.out.lasting();
+                    self.out.havoc(table, "", Domain::Table, Vec::new());
+                    leaf.of_entry(Operator::Entry.of([table.into(), callee.clone()]))
+                };
+                kind.leaves().into_iter().map(leaf).collect()
+            }
+            _ => return None,
         };
-        match (name.unwrap_or_default(), arguments) {
+        Some(Value { kind: kind.clone(), leaves })
+    }
+
+    fn by_keyword(
+        &mut self,
+        expression: &syntax::Expression,
+        returns: Option<&Type>,
+        handler: &Handler,
+    ) -> Checked<()> {
+        match keyword(expression) {
             ("ALWAYS", [value]) => {
                 let output = self.value(value)?.encoding();
                 self.answer_with(output, false, handler);
             }
             ("NONDET", []) => {
-                let output = match &returns {
-                    Some(kind) => self.out.arbitrary("", kind, handler.span).encoding(),
-                    None => self.out.arbitrary_bytes("", 1),
+                let output = match returns {
+                    Some(kind) => {
+                        self.out.arbitrary("the result of a summary", kind, handler.span).encoding()
+                    }
+                    None => self.out.arbitrary_bytes("the output of a summary", 1),
                 };
                 self.answer_with(output, true, handler);
             }
             ("HAVOC_ALL", []) => self.unknown_code(Reach::Everybody, handler)?,
             ("HAVOC_ECF" | "HAVOC", []) => self.unknown_code(Reach::Others, handler)?,
             ("AUTO", []) => self.by_opcode(handler)?,
-            ("ASSERT_FALSE", []) => {
-                self.assert(
-                    Expression::Truth(false),
-                    "a call that must not be made is made".to_owned(),
-                    handler.span,
+            ("ASSERT_FALSE", []) => self.forbid(handler.span),
+            _ => {
+                return error(
+                    expression.span,
+                    "expected a summary such as `NONDET`, `HAVOC_ECF` or `ALWAYS(1)`",
                 );
             }
-            ("DISPATCHER", options) => self.dispatcher(options, selector, handler)?,
-            ("PER_CALLEE_CONSTANT", []) => self.out.refuse("a `PER_CALLEE_CONSTANT` summary", handler.span),
-            _ => self.by_expression(entry, expression, returns, handler)?,
         }
         Ok(())
     }
 
+    pub fn forbid(&mut self, span: Span) {
+        self.assert(Expression::Truth(false), "a call that must not be made is made".to_owned(), span);
+    }
+
     /// Code that expects more than the one word of an untyped summary would revert, and hide what follows.
-    fn answer_with(&mut self, output: Expression, is_typed: bool, handler: Handler) {
+    fn answer_with(&mut self, output: Expression, is_typed: bool, handler: &Handler) {
         if !is_typed {
             let is_short = output.clone().length().below(Outgoing::OutputSize.fact());
             self.out.when(is_short, |out| {
                 out.refuse("this summary, for a function of several results,", handler.span)
             });
         }
-        self.out.answer(handler.reply, true, output);
-        self.out.emit(Statement::Exit(handler.label));
+        self.answer(Expression::Truth(true), output, handler);
     }
 
-    fn dispatcher(
-        &mut self,
-        options: &[syntax::Expression],
-        selector: Option<[u8; 4]>,
-        handler: Handler,
-    ) -> Checked<()> {
-        let mut is_optimistic = false;
+    fn dispatch_options(&mut self, options: &[syntax::Expression]) -> Checked<Dispatch> {
+        let mut dispatch = Dispatch::default();
         for option in options {
             let (name, value) = match &*option.form {
                 Form::Named(name, value) => (name.text.as_str(), value),
                 _ => ("optimistic", option),
             };
             match (name, self.formula(value)?) {
-                ("optimistic", Expression::Truth(truth)) => is_optimistic = truth,
-                ("use_fallback", Expression::Truth(false)) => {}
-                ("use_fallback", Expression::Truth(true)) => self.out.refuse("`use_fallback`", option.span),
+                ("optimistic", Expression::Truth(truth)) => dispatch.is_optimistic = truth,
+                ("use_fallback", Expression::Truth(truth)) => dispatch.uses_fallback = truth,
                 _ => {
                     return error(
                         option.span,
@@ -204,13 +270,60 @@ impl<'a> Lowering<'a> {
                 }
             }
         }
-        for member in 0..self.out.scene.members.len() {
-            if selector.is_none_or(|selector| self.method(member, selector).is_some()) {
-                self.forward_to(self.address(member), handler);
-            }
+        Ok(dispatch)
+    }
+
+    /// If the call is of one of these, it runs.
+    fn forward_among(&mut self, methods: &[Method], handler: &Handler) -> Checked<()> {
+        for (member, own) in &methods.iter().sorted_by_key(|it| it.member).chunk_by(|it| it.member) {
+            let is_taken = Expression::any(own.map(|&method| self.leads_to(&Outgoing::Input.fact(), method)));
+            self.when(is_taken, |this| {
+                this.forward_to(this.address(member), handler);
+                Ok(())
+            })?;
         }
-        if is_optimistic {
+        Ok(())
+    }
+
+    fn dispatcher(
+        &mut self,
+        options: &[syntax::Expression],
+        signature: &Signature,
+        handler: &Handler,
+    ) -> Checked<()> {
+        let (dispatch, selector) = (self.dispatch_options(options)?, self.selector(signature).ok());
+        let all = (0..self.out.scene.members.len()).flat_map(|member| Method::all_of(self.out.scene, member));
+        let is_taken = |method: &Method| match method.selector() {
+            Some(own) => selector.is_none_or(|selector| selector == own),
+            None => dispatch.uses_fallback,
+        };
+        let methods = all.filter(is_taken).collect_vec();
+        self.forward_among(&methods, handler)?;
+        if dispatch.is_optimistic && methods.is_empty() {
+            self.out.refuse(
+                "an optimistic `DISPATCHER`, for a function that no known contract has,",
+                handler.span,
+            );
+        } else if dispatch.is_optimistic {
             self.out.assume(Expression::Truth(false));
+        }
+        Ok(())
+    }
+
+    fn by_list(
+        &mut self,
+        options: &[syntax::Expression],
+        targets: &[Signature],
+        otherwise: Option<&syntax::Expression>,
+        handler: &Handler,
+    ) -> Checked<()> {
+        let dispatch = self.dispatch_options(options)?;
+        let methods = targets.iter().map(|it| self.covered(it)).collect::<Checked<Vec<_>>>()?.concat();
+        self.forward_among(&methods, handler)?;
+        match (otherwise, dispatch.is_optimistic) {
+            (Some(otherwise), false) => self.by_keyword(otherwise, None, handler)?,
+            (None, true) => self.out.assume(Expression::Truth(false)),
+            _ => return error(handler.span, "a list needs either `optimistic=true` or a `default`"),
         }
         Ok(())
     }
@@ -220,156 +333,106 @@ impl<'a> Lowering<'a> {
         entry: &Entry,
         expression: &syntax::Expression,
         returns: Option<Type>,
-        handler: Handler,
+        handler: &Handler,
     ) -> Checked<()> {
-        let (known, span) = (self.context.len(), handler.span);
-        let address = |fact: Outgoing| Value::new(Type::Address, fact.fact());
-        for (name, fact) in [("calledContract", Outgoing::Actor), ("executingContract", Outgoing::Caller)] {
-            self.context.push((name.to_owned(), Term::Value(address(fact))));
-        }
-        let (reply, parameters) = (handler.reply, entry.signature.parameters.as_deref().unwrap_or_default());
-        if returns.is_none() && self.owner(&entry.signature).is_none() {
+        let (reply, span) = (handler.reply, handler.span);
+        if returns.is_none() && entry.signature.is_of_any_contract() {
             return error(span, "say what this summary returns, with `expect`");
         }
-        self.out.assign(reply.output, Expression::NO_BYTES);
-        self.body(|this| {
-            let kinds = this.kinds(parameters)?;
-            let arguments = this.out.decode(&Outgoing::Input.fact(), Expression::number(4), &kinds, span);
-            for (parameter, value) in parameters.iter().zip(arguments.parts()) {
-                this.bind_value(parameter, value, span)?;
-            }
-            for with in entry
-                .traits
+        let parameters = entry.signature.parameters.as_deref().unwrap_or_default();
+        let kinds =
+            parameters.iter().map(|it| if it.is_in_storage { Ok(Type::WORD) } else { self.kind(&it.kind) });
+        let kinds = Type::tuple(kinds.collect::<Checked<Vec<_>>>()?);
+        // What cannot be decoded is refused only if it is read.
+        let mut arguments = Vec::new();
+        self.out.apart(|out| {
+            arguments = out.decode(&Outgoing::Input.fact(), Expression::number(4), &kinds, span).parts()
+        });
+        let is_readable = |value: &Value| {
+            value
+                .kind
+                .leaves()
                 .iter()
-                .filter_map(|it| if let Trait::With(with) = it { Some(with) } else { None })
+                .all(|(_, leaf)| !matches!(leaf, Type::Array(item) if item.is_dynamic()))
+        };
+        let arguments = arguments
+            .into_iter()
+            .zip(parameters)
+            .map(|(it, parameter)| Some(it).filter(|it| is_readable(it) && !parameter.is_in_storage));
+        let [called, executing, sender, value] =
+            [Outgoing::Actor, Outgoing::Caller, Outgoing::Sender, Outgoing::Value].map(Outgoing::fact);
+        let site = Site { called, executing, sender, value, arguments: arguments.collect() };
+        let (succeeded, result) =
+            self.evaluate_summary(entry, expression, site, &returns.unwrap_or(Type::tuple([])))?;
+        self.out.answer(reply, false, Expression::NO_BYTES);
+        self.out.when(succeeded, |out| out.answer(reply, true, result.encoding()));
+        self.out.emit(Statement::Exit(handler.label));
+        Ok(())
+    }
+
+    /// Whether it succeeds, and if so its results.
+    pub fn evaluate_summary(
+        &mut self,
+        entry: &Entry,
+        expression: &syntax::Expression,
+        site: Site,
+        returns: &Type,
+    ) -> Checked<(Expression, Value)> {
+        let (known, span, result) = (self.context.len(), expression.span, self.variables(returns));
+        if let Form::Call { callee, .. } = &*expression.form
+            && let Form::Field(owner, _) = &*callee.form
+            && self
+                .out
+                .scene
+                .project
+                .contracts
+                .iter()
+                .any(|it| Some(&*it.name) == owner.as_name() && self.out.scene.is_library(it))
+        {
+            self.out.refuse("a summary that calls a library", span);
+            return Ok((Expression::Truth(true), result));
+        }
+        let address = |address| Value::new(Type::Address, address);
+        self.context.push(("calledContract".to_owned(), Term::Value(address(site.called))));
+        self.context.push(("executingContract".to_owned(), Term::Value(address(site.executing))));
+        let mut succeeded = Expression::Truth(true);
+        self.body(|this| {
+            for (parameter, value) in entry.signature.parameters.iter().flatten().zip(site.arguments) {
+                match (value, this.kind(&parameter.kind)) {
+                    (Some(value), _) => this.bind_value(parameter, value, span)?,
+                    (None, kind) => {
+                        this.bind(parameter.name.as_ref(), Term::Unreadable(kind.unwrap_or(Type::WORD)))?
+                    }
+                }
+            }
+            if let Some(with) =
+                entry.traits.iter().find_map(|it| if let Trait::With(with) = it { Some(with) } else { None })
             {
                 let lazy = this.lazy("");
-                this.fix_part(&lazy, "msg.sender", address(Outgoing::Sender));
-                this.fix_part(&lazy, "msg.value", Value::new(Type::WORD, Outgoing::Value.fact()));
+                this.fix_part(&lazy, "msg.sender", address(site.sender));
+                this.fix_part(&lazy, "msg.value", Value::new(Type::WORD, site.value));
                 for ((field, kind, _), variable) in SURROUNDINGS.into_iter().zip(this.surroundings.clone()) {
                     let value = this.out.keep(variable.into());
                     this.fix_part(&lazy, field, Value::new(kind, value));
                 }
                 this.bind(with.name.as_ref(), Term::Environment(lazy, String::new()))?;
             }
-            let succeeded = this.catching(|this| {
-                let (value, returns) = (this.value(expression)?, returns.unwrap_or(Type::tuple([])));
-                if let Some(parts @ [_, ..]) = returns.parts().as_deref() {
-                    let value = if parts.len() == 1 {
-                        Value::tuple(vec![this.converted(value, parts[0].1, span)?])
-                    } else {
-                        value
-                    };
-                    let output = this.converted(value, &returns, span)?.encoding();
-                    this.out.assign(reply.output, output);
-                }
-                Ok(())
+            succeeded = this.catching(|this| {
+                let value = this.value(expression)?;
+                this.results_from(value, returns, span).map(|value| this.store(&result, value))
             })?;
-            this.out.assign(reply.succeeded, succeeded);
             Ok(())
         })?;
         self.context.truncate(known);
-        self.out.emit(Statement::Exit(handler.label));
-        Ok(())
+        Ok((succeeded, result))
     }
 
-    fn forward_to(&mut self, code: Expression, handler: Handler) {
-        self.out.when(Outgoing::To.fact().equals(code.clone()), |out| {
-            let payment = [Outgoing::Caller.fact(), code.clone(), Outgoing::Amount.fact()];
-            out.paying(payment, handler.reply, vec![Builder::forward(code, handler.reply)]);
-            out.emit(Statement::Exit(handler.label));
-        });
-    }
-
-    fn unsummarised(
-        &mut self,
-        is_fixed: Variable,
-        stranger: Option<Vec<Statement>>,
-        handler: Handler,
-    ) -> Checked<()> {
-        let (scene, to) = (self.out.scene, Outgoing::To.fact());
-        self.out.when(Outgoing::Opcode.fact().is(Outgoing::CALLCODE), |out| {
-            out.refuse("`CALLCODE`", handler.span)
-        });
-        for address in
-            scene.members.iter().map(|member| member.address).chain(scene.libraries.keys().copied())
-        {
-            self.forward_to(address.into(), handler);
+    /// As a tuple of this type.
+    pub fn results_from(&mut self, value: Value, returns: &Type, span: Span) -> Checked<Value> {
+        match &returns.parts().unwrap_or_default()[..] {
+            [] => Ok(Value::tuple(Vec::new())),
+            [(_, only)] => Ok(Value::tuple(vec![self.converted(value, only, span)?])),
+            _ => self.converted(value, returns, span),
         }
-        let is_precompile =
-            to.clone().within((1.into(), LAST_PRECOMPILE.into())).or(to.clone().is(LATE_PRECOMPILE));
-        self.when(Expression::from(is_fixed).and(is_precompile), |this| {
-            this.forward_to(to, handler);
-            Ok(())
-        })?;
-        if let Some(stranger) = stranger {
-            self.when(Outgoing::Opcode.fact().is(Outgoing::CALL), |this| {
-                let succeeded = this.out.choose("", Domain::Bool, Vec::new());
-                let work = vec![
-                    Statement::Assign(handler.reply.succeeded, succeeded),
-                    Statement::Assign(handler.reply.output, this.out.arbitrary_bytes("", 1)),
-                ];
-                this.pay([stranger, work].concat(), handler);
-                Ok(())
-            })?;
-        }
-        self.by_opcode(handler)
-    }
-
-    fn pay(&mut self, work: Vec<Statement>, handler: Handler) {
-        self.out.paying(
-            [Outgoing::Caller, Outgoing::To, Outgoing::Amount].map(Outgoing::fact),
-            handler.reply,
-            work,
-        );
-        self.out.emit(Statement::Exit(handler.label));
-    }
-
-    fn by_opcode(&mut self, handler: Handler) -> Checked<()> {
-        let borrows = Outgoing::Opcode.fact().is(Outgoing::DELEGATECALL);
-        self.out.when(borrows, |out| out.refuse("a `DELEGATECALL` to unknown code", handler.span));
-        self.when(Outgoing::IsStatic.fact(), |this| this.unknown_code(Reach::Nobody, handler))?;
-        self.unknown_code(Reach::Others, handler)
-    }
-
-    /// It fails or succeeds, with any output.
-    fn unknown_code(&mut self, reach: Reach, handler: Handler) -> Checked<()> {
-        let (work, ()) = self.apart(|this| {
-            this.out.havoc(handler.reply.succeeded, "an unknown callee succeeds", Domain::Bool, Vec::new());
-            let output = this.out.arbitrary_bytes("its output", 1);
-            this.out.assign(handler.reply.output, output);
-            if reach == Reach::Nobody {
-                Ok(())
-            } else {
-                this.when(handler.reply.succeeded.into(), |this| this.havoc_world(reach))
-            }
-        })?;
-        self.pay(work, handler);
-        Ok(())
-    }
-
-    fn havoc_world(&mut self, reach: Reach) -> Checked<()> {
-        let caller = Outgoing::Caller.fact();
-        for member in 0..self.out.scene.members.len() {
-            let is_other = caller.clone().equals(self.address(member)).negated();
-            self.out.when(is_other.or(Expression::Truth(reach == Reach::Everybody)), |out| {
-                out.havoc_storage(member)
-            });
-        }
-        let balance = Expression::from(BALANCES).slot(caller);
-        let before = self.out.keep(balance.clone());
-        self.out.havoc(BALANCES, "", Domain::Table, Vec::new());
-        if reach == Reach::Others {
-            self.out.assume(before.at_most(balance));
-            if self.out.scene.has_opcode(Outgoing::CALL) {
-                self.out.trust(
-                    "unknown code does not call its caller back, unless a hook or a summary has it do so",
-                );
-            }
-        }
-        for ghost in self.ghosts.clone().iter().filter(|ghost| !ghost.is_persistent()) {
-            self.havoc_ghost(ghost, &format!("{}, after that call", ghost.name));
-        }
-        self.body(|this| this.assume_axioms(|ghost, axiom| !ghost.is_persistent && !axiom.is_initial))
     }
 }

@@ -60,6 +60,8 @@ pub enum Form {
     },
     /// An argument such as `optimistic=true`.
     Named(Name, Expression),
+    /// A type and a name, among the targets of an assignment.
+    Declared(Expression, Name),
     Unary(Unary, Expression),
     Binary(Binary, Expression, Expression),
     Conditional(Expression, Expression, Expression),
@@ -226,11 +228,21 @@ pub enum Trait {
 
 #[derive(Clone, Debug)]
 pub struct Summary {
-    /// `None` for a dispatch list.
-    pub expression: Option<Expression>,
+    pub effect: Effect,
     pub expected: Option<Vec<Parameter>>,
     pub policy: Option<Name>,
     pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum Effect {
+    /// Or a keyword such as `NONDET`.
+    Expression(Expression),
+    Dispatch {
+        options: Vec<Expression>,
+        targets: Vec<Signature>,
+        otherwise: Option<Expression>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -242,6 +254,9 @@ pub enum Item {
     },
     Entries(Vec<Item>),
     Entry(Entry),
+    /// The summary of calls with unknown selectors, within some functions.
+    Unresolved(Signature, Summary),
+    Links(Vec<Expression>),
     Function {
         function: Function,
         overrides: bool,
@@ -347,6 +362,10 @@ impl Signature {
 
     pub fn contract(&self) -> Option<&Name> {
         self.path.iter().rev().nth(1)
+    }
+
+    pub fn is_of_any_contract(&self) -> bool {
+        self.contract().is_some_and(|contract| contract.text == "_")
     }
 }
 

@@ -13,6 +13,14 @@ impl Type {
         WORD * if self.is_dynamic() { 1 } else { self.leaves().len() }
     }
 
+    /// The value that an entry of a table stands for, which is 0 if it is out of range.
+    pub fn of_entry(&self, entry: Expression) -> Expression {
+        match self.range() {
+            Some(range) => entry.clone().within(range).choosing(entry, Expression::number(0)),
+            None => self.read(entry),
+        }
+    }
+
     /// The value of a type of one word, from the number in its low bits.
     pub fn read(&self, number: Expression) -> Expression {
         match *self {

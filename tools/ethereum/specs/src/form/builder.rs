@@ -21,6 +21,10 @@ pub struct Builder<'s> {
     pub(super) has_quantifiers: bool,
     /// All of them, for snapshots.
     pub(super) ghosts: Vec<Variable>,
+    /// The transient storage of each member, if any has some.
+    pub(super) transients: Vec<Variable>,
+    /// Once they are [followed](Builder::follow_calls), which code is running, and on what input.
+    pub(super) running: Option<[Variable; 2]>,
 }
 
 impl<'s> Builder<'s> {
@@ -36,6 +40,8 @@ impl<'s> Builder<'s> {
             assumptions,
             has_quantifiers: false,
             ghosts,
+            transients: Vec::new(),
+            running: None,
         }
     }
 

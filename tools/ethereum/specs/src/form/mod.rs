@@ -7,6 +7,7 @@ mod expression;
 mod guesses;
 mod monitor;
 mod quantifiers;
+mod routines;
 mod scene;
 mod storage;
 mod sums;
@@ -15,12 +16,14 @@ mod world;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use alloy_primitives::Bytes;
 use kcore::Span;
 
 pub use self::builder::Builder;
 pub use self::expression::{Expression, Operator, Variable, two_to};
 pub use self::monitor::{Claim, Fact, Ghosts, Given, Hint, Monitor, OWN};
-pub use self::scene::{Link, Member, Scene};
+pub use self::routines::{Entered, Passed, Routine, Way};
+pub use self::scene::{Link, Linked, Member, Scene};
 pub use self::storage::{Access, Pattern, Place};
 pub use self::sums::Sums;
 pub use self::value::{Type, Value};
@@ -61,6 +64,13 @@ pub enum Event {
     Call,
     /// Before a load or a store. See [`Access`].
     Access,
+    /// The same for transient storage, with no path.
+    Transient,
+    /// After an opcode that reads its surroundings or logs, and before a `REVERT`. The facts are the address, the
+    /// opcode, its operands and its result.
+    Opcode,
+    /// Before a `JUMPDEST` at this position of any code. See [`Entered`].
+    Jump(usize),
     /// Before code looks at its sender, transaction or block. The facts are its address, the opcode and the depth.
     Look,
     /// These four are a [`Monitor`]'s, and start with its [facts](Fact).
@@ -86,6 +96,8 @@ pub enum Domain {
     Table,
     /// Whether a proof knows the value of its operand.
     Fixed,
+    /// Whether a proof knows that its operand holds.
+    Certain,
 }
 
 #[derive(Clone, Debug)]
@@ -101,6 +113,15 @@ pub enum Statement {
     Assume(Expression),
     /// That it holds whatever integers the local variables 60 to 63 are.
     Suppose(Expression),
+    /// That the bytes have no bit outside the mask, repeated. Only a replay assumes it.
+    Confirm(Expression, Bytes),
+    /// Tells the handler of accesses that the items of an array follow the hash of this slot.
+    Array(Expression),
+    /// Ends a handler, and reverts the code that it runs for.
+    Revert,
+    /// Ends the handler of a jump, and returns from the function with so many words of arguments. The operands are the
+    /// start of free memory, what to put there, and the results.
+    Return(usize, Vec<Expression>),
     Assert(Expression, usize),
     /// Leaves the property unknown, if it is reached.
     Refuse(usize),

@@ -5,16 +5,21 @@ use std::collections::{BTreeMap, BTreeSet};
 use alloy_dyn_abi::DynSolType;
 use alloy_json_abi::Param;
 use alloy_primitives::{Address, Bytes, U256};
+use dashu_int::IBig;
+use itertools::Itertools;
 use kcore::Diagnostic;
-use kite_solidity::{Contract, Project};
+use kite_solidity::{Contract, Project, Section};
 use serde_json::Value as Json;
 
 use super::Type;
+use super::routines::Definition;
 
 /// How many words a value of one type may have, not counting those in arrays of any length.
 const MOST_LEAVES: usize = 256;
 /// A struct may hold an array of itself.
 const DEEPEST_TYPE: usize = 16;
+const TLOAD: u8 = 0x5c;
+const TSTORE: u8 = 0x5d;
 const PUSH0: u8 = 0x5f;
 const PUSH32: u8 = 0x7f;
 
@@ -26,6 +31,8 @@ pub struct Scene<'p> {
     pub links: Vec<Link>,
     /// Structs, enums, value types and state variables, by their ids.
     declarations: BTreeMap<u64, Json>,
+    /// The definitions of functions, without their bodies.
+    pub(super) functions: Vec<Definition>,
     /// Each that some code has, and perhaps more.
     opcodes: BTreeSet<u8>,
 }
@@ -43,23 +50,35 @@ pub struct Member<'p> {
 /// A variable of one member that holds the address of another.
 pub struct Link {
     pub holder: usize,
-    pub slot: U256,
-    pub offset: u8,
-    pub is_alone: bool,
+    pub place: Linked,
     pub target: usize,
+}
+
+#[derive(Clone, Copy)]
+pub enum Linked {
+    Stored {
+        slot: U256,
+        offset: u8,
+        is_alone: bool,
+    },
+    /// At this offset of the code.
+    Immutable(usize),
 }
 
 impl<'p> Scene<'p> {
     pub fn new(project: &'p Project, names: &[String]) -> Result<Scene<'p>, Diagnostic> {
-        let (members, libraries, links, declarations, opcodes) = Default::default();
-        let mut scene = Scene { project, members, libraries, links, declarations, opcodes };
+        let (members, libraries, links, declarations, functions, opcodes) = Default::default();
+        let mut scene = Scene { project, members, libraries, links, declarations, functions, opcodes };
         names.iter().try_for_each(|name| scene.add(project.contract(name)?))?;
         let paths: BTreeSet<_> = project.contracts.iter().map(|contract| &contract.path).collect();
         let sources = scene.members.iter().flat_map(|member| member.contract.sources_of_build());
         let paths: BTreeSet<_> =
             paths.into_iter().cloned().chain(sources.map(|it| it.path.clone())).collect();
         for path in paths {
-            project.ast(&path)?.iter().for_each(|unit| scene.declare(unit));
+            if let Some(unit) = project.ast(&path)? {
+                scene.declare(&unit);
+                scene.functions.extend(Definition::all_in(&path, &unit));
+            }
         }
         Ok(scene)
     }
@@ -116,12 +135,13 @@ impl<'p> Scene<'p> {
         let (holder, target) = (member(holder)?, member(target)?);
         let contract = self.members[holder].contract;
         let variables = contract.storage_layout().map_or(&[][..], |layout| &layout.variables);
-        let found = variables.iter().find(|it| it.label == variable).ok_or_else(|| {
-            Diagnostic::error(format!("`{}` has no `{variable}` in storage to link", contract.name))
-                .note("linking an immutable is not supported")
-        })?;
-        let is_alone = variables.iter().filter(|it| it.slot == found.slot).count() == 1;
-        self.links.push(Link { holder, slot: found.slot, offset: found.offset, is_alone, target });
+        let stored = variables.iter().find(|it| it.label == variable).map(|found| {
+            let is_alone = variables.iter().filter(|it| it.slot == found.slot).count() == 1;
+            Linked::Stored { slot: found.slot, offset: found.offset, is_alone }
+        });
+        let place = stored.or_else(|| self.immutable(holder, variable).map(Linked::Immutable));
+        let missing = || Diagnostic::error(format!("`{}` has no `{variable}` to link", contract.name));
+        self.links.push(Link { holder, place: place.ok_or_else(missing)?, target });
         Ok(())
     }
 
@@ -131,6 +151,53 @@ impl<'p> Scene<'p> {
 
     pub fn has_opcode(&self, opcode: u8) -> bool {
         self.opcodes.contains(&opcode)
+    }
+
+    /// The data after a program may look like any opcode, so its source map is asked if it has one.
+    pub fn uses_transient_storage(&self) -> bool {
+        let may_use = |contract: &Contract, section| {
+            let instructions = contract.source_map(section).map_or(&[][..], |map| &map.instructions);
+            instructions.is_empty() || instructions.iter().any(|it| [TLOAD, TSTORE].contains(&it.opcode))
+        };
+        (self.has_opcode(TLOAD) || self.has_opcode(TSTORE))
+            && self.codes().iter().any(|(it, _)| may_use(it, Section::Init) || may_use(it, Section::Runtime))
+    }
+
+    /// The members, and then the libraries that they call, each with its address.
+    pub fn codes(&self) -> Vec<(&'p Contract, Address)> {
+        let libraries = self.members.iter().flat_map(|it| self.project.libraries_of(it.contract)).flatten();
+        let members = self.members.iter().map(|it| (it.contract, it.address));
+        members.chain(libraries.map(|it| (it.contract, it.address))).unique_by(|it| it.1).collect()
+    }
+
+    /// The declaration of each of a member's immutables, with its offsets in the code.
+    fn immutables(&self, member: usize) -> impl Iterator<Item = (&Json, impl Iterator<Item = usize>)> {
+        self.members[member].contract.immutables().into_iter().flatten().filter_map(|it| {
+            let declaration = self.declarations.get(&it.id.parse().ok()?)?;
+            (declaration["mutability"] == "immutable")
+                .then(|| (declaration, it.places.iter().map(|it| it.start)))
+        })
+    }
+
+    /// An offset in a member's code of its one immutable of this name.
+    pub fn immutable(&self, member: usize, name: &str) -> Option<usize> {
+        self.immutables(member).filter(|(it, _)| it["name"] == name).exactly_one().ok()?.1.next()
+    }
+
+    /// That of the immutable at this offset of a member's code.
+    pub fn immutable_type(&self, member: usize, offset: usize) -> Option<Type> {
+        let found =
+            self.immutables(member).find_map(|(it, mut offsets)| offsets.contains(&offset).then_some(it));
+        self.written(&found?["typeName"], 0)
+    }
+
+    /// The greatest word that it can be, if that is known.
+    pub(super) fn greatest_immutable(&self, member: usize, offset: usize) -> Option<IBig> {
+        match self.immutable_type(member, offset)? {
+            Type::Bool => Some(IBig::ONE),
+            kind @ (Type::Unsigned(_) | Type::Address | Type::Enum(_)) => Some(kind.range()?.1),
+            _ => None,
+        }
     }
 
     /// A name such as `Bank.Account` also finds an `Account` that `Bank` inherits or imports, if there is only one.
@@ -151,21 +218,6 @@ impl<'p> Scene<'p> {
         )
     }
 
-    /// An offset in a member's code of its one immutable of this name.
-    pub fn immutable(&self, member: usize, name: &str) -> Option<usize> {
-        let is_named =
-            |id: &str| self.declarations.get(&id.parse().ok()?).filter(|node| node["name"] == name);
-        let mut named =
-            self.members[member].contract.immutables().ok()?.iter().filter(|it| is_named(&it.id).is_some());
-        let is_alone = self
-            .declarations
-            .values()
-            .filter(|it| it["name"] == name && it["mutability"] == "immutable")
-            .count()
-            == 1;
-        Some(named.next().filter(|_| is_alone)?.places.first()?.start)
-    }
-
     pub fn enum_member(&self, name: &str, member: &str) -> Option<(Type, usize)> {
         let members = self.declaration(name)?["members"].as_array()?;
         let kind = self.named(name).filter(|kind| matches!(kind, Type::Enum(_)))?;
@@ -180,7 +232,7 @@ impl<'p> Scene<'p> {
     }
 
     /// That of a declaration or of a type name, in a syntax tree.
-    fn written(&self, node: &Json, depth: usize) -> Option<Type> {
+    pub(super) fn written(&self, node: &Json, depth: usize) -> Option<Type> {
         let inner = |node| self.written(node, depth + 1);
         let text = node["typeDescriptions"]["typeString"].as_str().unwrap_or_default();
         match node["nodeType"].as_str().filter(|_| depth < DEEPEST_TYPE)? {

@@ -3,7 +3,7 @@
 use alloy_primitives::U256;
 use kite_solidity::{Encoding, StorageLayout, StorageType};
 
-use super::{Builder, Expression, Operator, Type, Value, Variable, two_to};
+use super::{Builder, Expression, Operator, Statement, Type, Value, Variable, two_to};
 
 /// The facts that the handler of accesses starts with. A key and a distance follow for each hash.
 #[derive(Clone, Copy)]
@@ -29,6 +29,7 @@ pub struct Place<'s> {
     /// In bytes, from the slot's least significant one.
     offset: Expression,
     is_alone: bool,
+    pub is_transient: bool,
 }
 
 /// The accesses to a place with any keys, as conditions on the facts.
@@ -49,6 +50,11 @@ impl Access {
 }
 
 impl<'s> Place<'s> {
+    fn origin(member: usize, layout: &'s StorageLayout, is_transient: bool) -> Place<'s> {
+        let zero = Expression::number(0);
+        Place { member, layout, kind: None, slot: zero.clone(), offset: zero, is_alone: true, is_transient }
+    }
+
     fn typed(&self, id: Option<&String>) -> Option<&'s StorageType> {
         self.layout.type_of(id?)
     }
@@ -144,7 +150,7 @@ impl<'s> Place<'s> {
     }
 
     /// Its bytes, as a number, given the word of its slot.
-    fn within(&self, word: Expression) -> Expression {
+    pub fn within(&self, word: Expression) -> Expression {
         let shifted = match &self.offset {
             Expression::Number(offset) if offset.is_zero() => word,
             offset => Operator::ShiftRight.of([word, offset.clone().times(8)]),
@@ -170,8 +176,35 @@ fn slots_of(kind: &StorageType) -> U256 {
 impl<'s> Builder<'s> {
     /// Slot 0 of a member. `None` if the compiler gave no layout.
     pub fn origin(&self, member: usize) -> Option<Place<'s>> {
-        let (layout, zero) = (self.scene.members[member].contract.storage_layout()?, Expression::number(0));
-        Some(Place { member, layout, kind: None, slot: zero.clone(), offset: zero, is_alone: true })
+        Some(Place::origin(member, self.scene.members[member].contract.storage_layout()?, false))
+    }
+
+    pub fn transient_variable(&self, member: usize, name: &str) -> Option<Place<'s>> {
+        let layout = self.scene.members[member].contract.transient_layout()?;
+        Place::origin(member, layout, true).among(&layout.variables, name)
+    }
+
+    /// The storage or the transient storage that a place is in.
+    pub fn slots(&mut self, place: &Place) -> Expression {
+        match self.transient(place.member) {
+            _ if !place.is_transient => self.storage(place.member),
+            Some(slots) => slots.into(),
+            None => {
+                self.refuse("a transient variable that no code uses", None);
+                Operator::Empty.of([])
+            }
+        }
+    }
+
+    /// Tells the handler of accesses where a member's own arrays and strings are.
+    pub fn name_arrays(&mut self, member: usize) {
+        let Some(layout) = self.scene.members[member].contract.storage_layout() else { return };
+        for variable in &layout.variables {
+            let encoding = layout.type_of(&variable.type_id).map(|it| it.encoding);
+            if matches!(encoding, Some(Encoding::DynamicArray | Encoding::Bytes)) {
+                self.emit(Statement::Array(variable.slot.into()));
+            }
+        }
     }
 
     pub fn variable(&self, member: usize, name: &str) -> Option<Place<'s>> {
@@ -181,12 +214,16 @@ impl<'s> Builder<'s> {
 
     /// No handler runs.
     pub fn write(&mut self, place: &Place, value: &Value) {
-        let storage = self.storage(place.member);
+        let storage = self.slots(place);
         let (word, new) = (storage.clone().slot(place.slot.clone()), value.single());
         let new = if value.kind == Type::Bool { new.flag() } else { new.modulo(place.modulus()) };
         let shifted = |number| Operator::ShiftLeft.of([number, place.offset.clone().times(8)]);
         let word = word.clone().minus(shifted(place.within(word))).plus(shifted(new));
-        self.set_storage(place.member, Operator::WithSlot.of([storage, place.slot.clone(), word]));
+        let slots = Operator::WithSlot.of([storage, place.slot.clone(), word]);
+        match self.transient(place.member) {
+            Some(variable) if place.is_transient => self.assign(variable, slots),
+            _ => self.set_storage(place.member, slots),
+        }
     }
 }
 

@@ -2,14 +2,17 @@
 
 use std::fmt;
 
+use alloy_primitives::U256;
 use dashu_int::IBig;
 use itertools::Itertools;
 use kcore::Span;
 
-use super::{Builder, Domain, Expression, two_to};
+use super::{Builder, Domain, Expression, Statement, two_to};
 
 /// No array or string that is chosen has more than two to this power of items.
 const LENGTH_BITS: usize = 32;
+/// How many items of an array that is chosen are known to have no stray bits.
+const CLEAN_ITEMS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -56,6 +59,17 @@ impl Type {
             Type::Enum(members) => (IBig::ZERO, IBig::from(members) - 1),
             _ => return None,
         })
+    }
+
+    /// The bits of a word that its values may have, if all words with only those are values.
+    fn mask(&self) -> Option<U256> {
+        match *self {
+            Type::Unsigned(bits) | Type::Signed(bits @ 256) => Some(U256::MAX >> (256 - bits)),
+            Type::Address => Some(U256::MAX >> 96),
+            Type::Bool => Some(U256::ONE),
+            Type::FixedBytes(size) => Some(U256::MAX << (8 * (32 - size))),
+            _ => None,
+        }
     }
 
     pub fn is_number(&self) -> bool {
@@ -170,17 +184,34 @@ impl Builder<'_> {
             (_, Some((_, most))) => self.choose(label, Domain::Unsigned, vec![Expression::Number(most)]),
             (Type::Bool, _) => self.choose(label, Domain::Bool, Vec::new()),
             (Type::Bytes | Type::Text, _) => self.arbitrary_bytes(label, 1),
-            (Type::Array(item), _) => {
-                let leaves = item.leaves();
-                if !leaves.iter().all(|(_, it)| {
-                    matches!(it, Type::Unsigned(256) | Type::Signed(256) | Type::FixedBytes(32))
-                }) {
-                    self.refuse(&format!("an arbitrary `{kind}`"), span);
-                }
-                self.arbitrary_bytes(label, 32 * leaves.len())
-            }
+            (Type::Array(item), _) => self.arbitrary_array(label, item, span),
             _ => self.choose(label, Domain::Integer, Vec::new()),
         }
+    }
+
+    /// No quantifier says that all its items are of their type. A proof assumes it of the first few, and a replay of all.
+    fn arbitrary_array(&mut self, label: &str, item: &Type, span: Span) -> Expression {
+        let leaves = item.leaves();
+        let data = self.arbitrary_bytes(label, 32 * leaves.len());
+        let masks: Option<Vec<U256>> = leaves.iter().map(|(_, leaf)| leaf.mask()).collect();
+        let Some(masks) = masks else {
+            self.refuse(&format!("an arbitrary `{item}[]`"), span);
+            return data;
+        };
+        if masks.iter().any(|mask| *mask != U256::MAX) {
+            for (index, mask) in masks.iter().cycle().take(CLEAN_ITEMS * masks.len()).enumerate() {
+                let word = data.clone().number_at(Expression::number(32 * index), 32);
+                self.assume(match mask.trailing_zeros() {
+                    0 => word.at_most((*mask).into()),
+                    zeros => word.modulo(two_to(zeros)).is(0),
+                });
+            }
+            self.emit(Statement::Confirm(
+                data.clone(),
+                masks.iter().flat_map(U256::to_be_bytes::<32>).collect(),
+            ));
+        }
+        data
     }
 
     /// Any number of units.

@@ -3,11 +3,12 @@
 use alloy_primitives::{Address, Bytes};
 use dashu_int::IBig;
 
-use super::{Builder, Domain, Expression, Member, Operator, Statement, Type, Variable, two_to};
+use super::{Builder, Domain, Expression, Link, Linked, Member, Operator, Statement, Type, Variable, two_to};
 
 /// Tables of slots, by address, which the definition reads.
 pub const BALANCES: Variable = Variable::Ghost(0);
 pub const CODE_SIZES: Variable = Variable::Lasting(0);
+const TRANSIENTS: Variable = Variable::Lasting(1);
 
 /// What code can learn of its transaction and block, in the order that the definition takes, each with its opcode.
 pub const SURROUNDINGS: [(&str, Type, u8); 9] = [
@@ -87,17 +88,42 @@ impl Builder<'_> {
         for (&address, code) in &scene.libraries {
             self.install(address, Expression::Bytes(code.clone()));
         }
+        if scene.uses_transient_storage() {
+            let mut numbers = Operator::Empty.of([]);
+            for member in &scene.members {
+                let number = self.label();
+                self.ghosts.push(Variable::Ghost(number));
+                self.transients.push(Variable::Ghost(number));
+                numbers = Operator::WithSlot.of([numbers, member.address.into(), Expression::number(number)]);
+            }
+            self.assign(TRANSIENTS, numbers);
+        }
         for (index, member) in scene.members.iter().enumerate() {
-            let code = self.with_immutables(member);
+            let code = self.with_immutables(index);
             self.install(member.address, code);
             self.havoc_storage(index);
         }
     }
 
-    fn with_immutables(&mut self, member: &Member) -> Expression {
-        let mut places = Vec::new();
+    fn with_immutables(&mut self, index: usize) -> Expression {
+        let (scene, mut places) = (self.scene, Vec::new());
+        let member = &scene.members[index];
         for offsets in &member.immutables {
-            let word = self.choose("", Domain::Unsigned, vec![Expression::Number(two_to(256) - 1)]).word();
+            let is_it = |link: &&Link| {
+                link.holder == index && matches!(link.place, Linked::Immutable(at) if offsets.contains(&at))
+            };
+            let word = match scene.links.iter().find(is_it) {
+                Some(link) => scene.members[link.target].address.into(),
+                None => {
+                    let greatest = offsets.first().and_then(|&at| scene.greatest_immutable(index, at));
+                    self.choose(
+                        "",
+                        Domain::Unsigned,
+                        vec![Expression::Number(greatest.unwrap_or(two_to(256) - 1))],
+                    )
+                }
+            };
+            let word = word.word();
             places.extend(offsets.iter().map(|&offset| (offset, word.clone())));
         }
         places.sort_by_key(|&(offset, _)| offset);
@@ -126,21 +152,46 @@ impl Builder<'_> {
         self.emit(Statement::SetStorage { address: self.scene.members[member].address.into(), slots });
     }
 
-    /// Its links stay. One that has a slot to itself is stored there, so that a proof knows the address.
+    /// The word of the immutable at this offset of a member's code.
+    pub fn immutable(&self, member: usize, offset: usize) -> Expression {
+        Operator::Code
+            .of([self.scene.members[member].address.into()])
+            .number_at(Expression::number(offset), 32)
+    }
+
+    pub fn transient(&self, member: usize) -> Option<Variable> {
+        self.transients.get(member).copied()
+    }
+
+    /// As the end of a transaction does.
+    pub fn clear_transient(&mut self, member: usize) {
+        self.transient(member).into_iter().for_each(|slots| self.assign(slots, Operator::Empty.of([])));
+    }
+
+    /// And its transient storage. Its links stay. One that has a slot to itself is stored there, so that a proof knows
+    /// the address.
     pub fn havoc_storage(&mut self, member: usize) {
         let (scene, mut slots) = (self.scene, self.choose("", Domain::Table, Vec::new()));
-        for link in scene.links.iter().filter(|link| link.holder == member && link.is_alone) {
-            slots =
-                Operator::WithSlot.of([slots, link.slot.into(), scene.members[link.target].address.into()]);
+        for link in scene.links.iter().filter(|link| link.holder == member) {
+            if let Linked::Stored { slot, is_alone: true, .. } = link.place {
+                slots =
+                    Operator::WithSlot.of([slots, slot.into(), scene.members[link.target].address.into()]);
+            }
         }
         self.set_storage(member, slots);
+        self.transient(member).into_iter().for_each(|slots| self.havoc(slots, "", Domain::Table, Vec::new()));
         self.assume_links(member);
     }
 
     pub fn assume_links(&mut self, member: usize) {
         let scene = self.scene;
         for link in scene.links.iter().filter(|link| link.holder == member) {
-            let held = self.storage(member).slot(link.slot.into()).over(two_to(8 * usize::from(link.offset)));
+            let held = match link.place {
+                Linked::Stored { slot, offset, .. } => {
+                    self.storage(member).slot(slot.into()).over(two_to(8 * usize::from(offset)))
+                }
+                Linked::Immutable(offset) => self.immutable(member, offset),
+            };
             self.assume(held.modulo(two_to(160)).equals(scene.members[link.target].address.into()));
         }
     }
@@ -179,7 +230,8 @@ impl Builder<'_> {
     }
 
     pub fn call(&mut self, member: usize, environment: Environment, input: Expression) -> Reply {
-        self.transact(member, self.scene.members[member].address.into(), environment, input)
+        let code = Expression::from(self.scene.members[member].address);
+        self.running_as(code.clone(), input.clone(), |this| this.transact(member, code, environment, input))
     }
 
     /// Runs a constructor on the storage that there is, and installs the code if it succeeds.
@@ -187,9 +239,38 @@ impl Builder<'_> {
         let Member { address, init_code, .. } = &self.scene.members[member];
         self.install(*address, Expression::Bytes(Bytes::new()));
         let code = Expression::Bytes(init_code.clone()).followed_by(arguments);
-        let reply = self.transact(member, code, environment, Expression::NO_BYTES);
+        self.clear_transient(member);
+        let name = Expression::number(0).minus((*address).into());
+        let reply = self.running_as(name, Expression::NO_BYTES, |this| {
+            this.transact(member, code, environment, Expression::NO_BYTES)
+        });
         self.when(reply.succeeded.into(), |this| this.install(*address, reply.output.into()));
         reply
+    }
+
+    /// Gives two variables that tell, from now on, the address of the running code and its input. For init code,
+    /// the address is negated.
+    pub fn follow_calls(&mut self) -> [Variable; 2] {
+        let fresh = |this: &mut Self| {
+            [Expression::number(0), Expression::NO_BYTES].map(|it| this.copy(it, Builder::lasting))
+        };
+        let running = self.running.unwrap_or_else(|| fresh(self));
+        *self.running.insert(running)
+    }
+
+    /// `write` writes a call of this code.
+    pub fn running_as<T>(
+        &mut self,
+        code: Expression,
+        input: Expression,
+        write: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        let Some(running) = self.running else { return write(self) };
+        let outer = running.map(|it| self.keep(it.into()));
+        running.into_iter().zip([code, input]).for_each(|(it, inner)| self.assign(it, inner));
+        let result = write(self);
+        running.into_iter().zip(outer).for_each(|(it, outer)| self.assign(it, outer));
+        result
     }
 
     fn transact(

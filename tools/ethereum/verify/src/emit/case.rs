@@ -6,6 +6,7 @@ use alloy_json_abi::Function;
 use alloy_primitives::{Address, Bytes, U256, keccak256};
 use kite_ethereum::{Action, Call};
 
+use super::Enactment;
 use crate::names::Ending;
 use crate::replay::Run;
 use crate::report::{Dictionary, SVM, VM, panic_code};
@@ -27,6 +28,8 @@ pub struct Case {
     pub(super) demand: Demand,
     /// A cheatcode whose answer forge cannot be told.
     pub(super) obstacle: Option<String>,
+    /// In place of all that, for a property of a specification.
+    pub(super) enactment: Option<Box<Enactment>>,
 }
 
 /// What one of Halmos's cheatcodes gave each time that it had this input.
@@ -55,6 +58,10 @@ pub(super) enum Demand {
 }
 
 impl Case {
+    pub(crate) fn of_property(enactment: Enactment) -> Case {
+        Case { enactment: Some(Box::new(enactment)), ..Case::default() }
+    }
+
     pub(crate) fn new(dictionary: &Dictionary, test: &Test, run: &Run) -> Case {
         let mut case =
             Case { input: run.witness.input.clone(), demand: demand(test, run), ..Case::default() };

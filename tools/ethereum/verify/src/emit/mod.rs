@@ -2,6 +2,7 @@
 
 mod case;
 mod literals;
+mod property;
 mod transaction;
 
 use alloy_primitives::U256;
@@ -12,6 +13,7 @@ use kite_solidity::Project;
 pub use self::case::Case;
 use self::case::{Answers, Demand, Step};
 use self::literals::{Structs, bytes};
+pub(crate) use self::property::Enactment;
 use crate::report::{SVM, VM, number, string};
 use crate::{Finding, Kind, Test};
 

@@ -156,6 +156,10 @@ impl Loops for CodeLoops<'_> {
         for item in items(rewriter.cell(configuration, self.machine.k)) {
             item.head().hash(&mut hasher);
             let Some(frame) = item.arguments().first() else { continue };
+            // The calls that a specification makes differ in the variables for their results.
+            if let [number] = frame.arguments() {
+                number.as_small_int().hash(&mut hasher);
+            }
             let content = |(cell, (parent, index)): (CellId, (CellId, usize))| {
                 let children = frame.operands(Operator::Constructor(cells.cells[parent].symbol))?;
                 children[index].operands(Operator::Constructor(cells.cells[cell].symbol))?.first()

@@ -1,5 +1,6 @@
 //! Takes one property of a specification to its verdict: its program is run on unknowns, and must not fail.
 
+mod journal;
 mod replay;
 mod terms;
 
@@ -14,13 +15,13 @@ use kite_symbolic::proof::{self, Judge, Observer, Outcome, Reason};
 use kite_symbolic::rewrite::{Halting, Rewriter, State};
 use kite_symbolic::term::Term;
 
+pub(crate) use self::journal::{Journal, Message};
 pub(crate) use self::terms::Terms;
 use crate::fixture::requesting;
 use crate::judge::{describe, ending, path_condition, unfinished};
 use crate::loops::{CodeLoops, bound};
 use crate::names::{Ending, Names};
-use crate::preimages::Constants;
-use crate::{Assumption, Finding, Place, Verdict, Verifier, Violation};
+use crate::{Assumption, Finding, Memory, Place, Verdict, Verifier, Violation};
 
 /// The file that defines properties, to lay over the definition after that of tests.
 pub const PROPERTY_MODULE: &str = "evm/specs/specs.md";
@@ -50,12 +51,13 @@ impl Verifier<'_> {
     /// The definition must have the [`PROPERTY_MODULE`].
     pub fn verify_property(
         &self,
+        memory: &mut Memory,
         subject: &Specified,
         property: &Property,
         observer: &mut dyn Observer,
     ) -> Finding {
         let start = Instant::now();
-        let finding = self.prove_property(subject, property, observer);
+        let finding = self.prove_property(memory, subject, property, observer);
         let finding = finding
             .unwrap_or_else(|error| Finding::new(&property.name, Verdict::Unknown, Some(error.message)));
         Finding { seconds: start.elapsed().as_secs_f64(), ..finding }
@@ -63,12 +65,14 @@ impl Verifier<'_> {
 
     fn prove_property(
         &self,
+        memory: &mut Memory,
         subject: &Specified,
         property: &Property,
         observer: &mut dyn Observer,
     ) -> Result<Finding, Diagnostic> {
         let (mut rewriter, terms) = (self.rewriter(None), Terms::of(&self.rules.theory.signature)?);
-        rewriter.algebra.consult(Rc::new(Constants::new(subject.contract, subject.contract.init_code()?)));
+        rewriter.algebra.consult(memory.constants(subject.contract)?);
+        rewriter.recollection = Some(memory.recollection.clone());
         let start = self.state_for(&mut rewriter, &terms.request(property))?;
         let (has_returned, paths, violation, obstacle) = Default::default();
         let mut judge = PropertyJudge {
@@ -182,11 +186,17 @@ impl PropertyJudge<'_, '_> {
 }
 
 impl Judge for PropertyJudge<'_, '_> {
+    fn is_hasty(&self) -> bool {
+        true
+    }
+
     fn accepts(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool> {
         let Some((ending, _)) = ending(rewriter, &self.verifier.names, state) else { return Ok(false) };
         self.paths += 1;
-        if ending == Ending::Returned && !self.has_returned {
-            self.has_returned = rewriter.may_hold(&state.path);
+        if ending == Ending::Returned && !self.has_returned && self.property.aim == Aim::Always {
+            let path =
+                if state.path.is_nonlinear() { rewriter.restated(&state.path) } else { state.path.clone() };
+            self.has_returned = rewriter.may_hold(&path);
         }
         Ok(matches!(ending, Ending::Returned | Ending::Discarded))
     }

@@ -4,11 +4,12 @@ use kcore::builtin::World;
 use kcore::value::List;
 use kcore::{Diagnostic, SymbolId, Value};
 use kite_ethereum::Historian;
+use kite_specs::form::Aim;
 use kite_symbolic::condition::Satisfiability;
 use kite_symbolic::rewrite::{Halting, Rewriter, State};
 
-use super::PropertyJudge;
 use super::terms::{Terms, read_label};
+use super::{Journal, PropertyJudge};
 use crate::judge::replay_models;
 use crate::names::Ending;
 use crate::replay::Run;
@@ -21,15 +22,29 @@ impl PropertyJudge<'_, '_> {
         rewriter: &mut Rewriter,
         state: &State,
     ) -> Halting<Result<Violation, String>> {
-        if self.property.has_quantifiers && rewriter.solver.satisfiable(&state.path) != Satisfiability::Sat {
-            return Ok(
-                Err("the solver cannot tell whether the quantified assumptions allow that".to_owned()),
-            );
+        if self.property.has_quantifiers {
+            let doubts = rewriter.solver.unsettled();
+            let seems_possible = rewriter.solver.satisfiable(&state.path) == Satisfiability::Sat;
+            // A model that more effort might change may break a quantifier. That will not do for a proof.
+            if !seems_possible || self.property.aim != Aim::Always && rewriter.solver.unsettled() > doubts {
+                return Ok(Err(
+                    "the solver cannot tell whether the quantified assumptions allow that".to_owned()
+                ));
+            }
         }
-        let choices = rewriter.cell(&state.term, self.verifier.names.choices).cloned();
-        replay_models(rewriter, state.path.clone(), choices.into_iter().collect(), |values| {
-            values.first().and_then(|choices| choices.to_value()).map(|choices| self.replay(&choices))
-        })
+        let choices = Vec::from_iter(rewriter.cell(&state.term, self.verifier.names.choices).cloned());
+        let search = |rewriter: &mut Rewriter, path| {
+            replay_models(rewriter, path, choices.clone(), |values| {
+                values.first().and_then(|choices| choices.to_value()).map(|choices| self.replay(&choices))
+            })
+        };
+        if state.path.is_nonlinear() {
+            let case = rewriter.with_all_keys(&state.path);
+            if !case.is_false() {
+                return search(rewriter, case);
+            }
+        }
+        search(rewriter, state.path.clone())
     }
 
     /// `None` if it does not fail.
@@ -60,6 +75,7 @@ impl PropertyJudge<'_, '_> {
             self.property.notes.get(usize::try_from(it.fields().first()?.as_small_int()?).ok()?)
         });
         let Some(note) = note else { return Ok(None) };
+        let journal = replayer.explain(machine.cell(kite_ethereum::terms::cell(theory, "journal")?))?;
         let witness = Witness { steps: Vec::new(), input: Default::default(), choices: Vec::new() };
         let (preparation, events) = Default::default();
         let run = Run {
@@ -75,6 +91,7 @@ impl PropertyJudge<'_, '_> {
             (&note.text, super::place(self.subject.sources, note)),
             &shown,
             &run,
+            Journal::read(&terms, names, &journal).unwrap_or_default(),
         )))
     }
 }

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 
 use kcore::{Diagnostic, Signature, SymbolId, Value};
 use kite_ethereum::terms;
-use kite_specs::form::{Domain, Expression, Property, Statement, Variable};
+use kite_specs::form::{Domain, Event, Expression, Property, Statement, Variable};
 
 use crate::names::Names;
 
 /// What the definition's names for the form start with.
 const PREFIX: &str = "spec";
-const SYMBOLS: [&str; 27] = [
+const SYMBOLS: &[&str] = &[
     "Pair",
     "Apply",
     "List",
@@ -22,6 +22,10 @@ const SYMBOLS: [&str; 27] = [
     "Both",
     "Act",
     "Suppose",
+    "Confirm",
+    "Array",
+    "Revert",
+    "Return",
     "Assign",
     "Havoc",
     "Assume",
@@ -50,12 +54,12 @@ impl Terms {
             let lacking = || Diagnostic::error(format!("the definition has no symbol `{PREFIX}{name}`"));
             found.map(|(id, _)| (name, id)).ok_or_else(lacking)
         };
-        SYMBOLS.into_iter().map(find).collect::<Result<_, _>>().map(Terms)
+        SYMBOLS.iter().copied().map(find).collect::<Result<_, _>>().map(Terms)
     }
 
     /// Those that the definition has, if that is only a part of the form's.
     pub fn available(signature: &Signature) -> Terms {
-        let name = |name: &str| SYMBOLS.into_iter().find(|it| name.strip_prefix(PREFIX) == Some(it));
+        let name = |name: &str| SYMBOLS.iter().copied().find(|it| name.strip_prefix(PREFIX) == Some(it));
         Terms(signature.symbols.iter().filter_map(|(id, symbol)| Some((name(&symbol.name)?, id))).collect())
     }
 
@@ -72,7 +76,8 @@ impl Terms {
     }
 
     pub fn handlers(&self, property: &Property) -> Value {
-        terms::map(property.handlers.iter().map(|(event, body)| (named(event), self.block(body))))
+        let key = |event: &Event| if let Event::Jump(pc) = event { number(*pc) } else { named(event) };
+        terms::map(property.handlers.iter().map(|(event, body)| (key(event), self.block(body))))
     }
 
     /// A balanced tree, so that a long one is not deep.
@@ -99,6 +104,15 @@ impl Terms {
             }
             Statement::Assume(formula) => (self.node("Assume", []), vec![formula]),
             Statement::Suppose(formula) => return self.node("Suppose", [self.expression(formula)]),
+            Statement::Confirm(data, mask) => {
+                let operands = [data, &Expression::Bytes(mask.clone())];
+                return self.node("Act", [self.node("Confirm", []), self.list(operands.into_iter())]);
+            }
+            Statement::Array(slot) => (self.node("Array", []), vec![slot]),
+            Statement::Revert => (self.node("Revert", []), Vec::new()),
+            Statement::Return(words, operands) => {
+                (self.node("Return", [number(*words)]), operands.iter().collect())
+            }
             Statement::Assert(formula, note) => (self.node("Assert", [number(*note)]), vec![formula]),
             Statement::Refuse(note) => (self.node("Refuse", [number(*note)]), Vec::new()),
             Statement::If(condition, then, otherwise) => {

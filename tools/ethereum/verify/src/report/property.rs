@@ -7,8 +7,9 @@ use kite_solidity::Project;
 use kite_specs::form::Domain;
 
 use super::{Dictionary, Input, Place, Violation, storage, trace, values};
-use crate::emit::Case;
+use crate::emit::{Case, Enactment};
 use crate::names::Names;
+use crate::properties::Journal;
 use crate::replay::Run;
 
 impl Violation {
@@ -18,6 +19,7 @@ impl Violation {
         (reason, place): (&str, Option<Place>),
         chosen: &[(String, Domain, Value)],
         run: &Run,
+        journal: Journal,
     ) -> Violation {
         let dictionary = Dictionary::new(project, run.histories());
         let input = |(label, domain, value): &(String, Domain, Value)| {
@@ -34,17 +36,18 @@ impl Violation {
             };
             Some(Input::new(&dictionary, label.clone(), &value, &[]))
         };
+        let calls = run.histories().flat_map(|history| &history.calls).filter(|call| call.parent.is_none());
         Violation {
             reason: values::printable(reason),
             places: place.into_iter().collect(),
             arguments: chosen.iter().filter_map(input).collect(),
-            choices: Vec::new(),
+            choices: storage::at_start(&dictionary, run, &journal.start),
             sequence: Vec::new(),
             trace: trace::lines(&dictionary, &run.transactions),
             storage: storage::changes(&dictionary, run, &[]),
             events: Vec::new(),
             witness: run.witness.clone(),
-            case: Case::default(),
+            case: Case::of_property(Enactment { journal, calls: calls.cloned().collect() }),
         }
     }
 }

@@ -5,11 +5,11 @@ use std::fmt;
 
 use alloy_primitives::{Address, B256, Bytes, U256};
 use itertools::Itertools;
-use kite_ethereum::{Action, Call, History};
+use kite_ethereum::{Account, Accounts, Action, Call, History};
 use kite_solidity::{Access, SlotNames};
 use serde::Serialize;
 
-use super::{Dictionary, values};
+use super::{Dictionary, Input, values};
 use crate::replay::Run;
 
 /// How many slots a report lists.
@@ -74,10 +74,35 @@ fn likely_keys(run: &Run) -> Vec<B256> {
 }
 
 pub fn changes(dictionary: &Dictionary, run: &Run, failing: &[usize]) -> Vec<StorageChange> {
+    named(dictionary, run, writes(&run.transactions, failing))
+}
+
+/// What is not zero in the storage that a run starts with.
+pub fn at_start(dictionary: &Dictionary, run: &Run, accounts: &Accounts) -> Vec<Input> {
+    let call = |(&address, account): (&Address, &Account)| Call {
+        address,
+        to: address,
+        code: account.code.clone(),
+        ..Call::default()
+    };
+    let calls = accounts.0.iter().map(call).collect_vec();
+    let slots = calls.iter().zip(accounts.0.values()).flat_map(|(call, account)| {
+        account.storage.iter().filter(|it| !it.1.is_zero()).map(move |(&slot, &new)| Write {
+            call,
+            slot,
+            old: U256::ZERO,
+            new,
+        })
+    });
+    let input = |StorageChange { name, new, .. }| Input { name, value: new.clone().into(), text: new };
+    named(dictionary, run, slots.collect()).into_iter().map(input).collect()
+}
+
+fn named(dictionary: &Dictionary, run: &Run, writes: Vec<Write>) -> Vec<StorageChange> {
     let hashed: BTreeMap<B256, Bytes> =
         run.histories().flat_map(|history| history.preimages.clone()).collect();
     let (keys, mut layouts, mut changes) = (likely_keys(run), HashMap::new(), Vec::new());
-    for Write { call, slot, old, new } in writes(&run.transactions, failing).into_iter().take(MOST_SLOTS) {
+    for Write { call, slot, old, new } in writes.into_iter().take(MOST_SLOTS) {
         let names = layouts.entry(&call.code).or_insert_with(|| {
             Some(SlotNames::new(dictionary.contract(call)?.storage_layout()?, &hashed, &keys))
         });

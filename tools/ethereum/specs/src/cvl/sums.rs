@@ -1,0 +1,190 @@
+//! Sums of the entries of a ghost mapping. Each starts as any number, and every write changes it by as much as its entry.
+
+use itertools::Itertools;
+use kcore::Span;
+
+use super::ghosts::Ghost;
+use super::lowering::{Checked, Lowering, Term, error};
+use super::syntax::{self, Form, Parameter, Quantifier};
+use crate::form::{Builder, Domain, Expression, Operator, Type, Value, Variable};
+
+/// Those that a specification takes of one ghost.
+#[derive(Clone, Default)]
+pub struct Sums {
+    all: Vec<Sum>,
+    /// If no entry is negative, a table of those that have been read.
+    seen: Option<Variable>,
+}
+
+/// Its variables are tables, by the keys that it does not range over, unless there are none.
+#[derive(Clone)]
+struct Sum {
+    /// For each key, whether it ranges over that.
+    is_over: Vec<bool>,
+    total: Variable,
+    /// That of the entries that have been read, which the total is no less than.
+    counted: Option<Variable>,
+}
+
+impl Sums {
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub fn variables_mut(&mut self) -> impl Iterator<Item = &mut Variable> {
+        self.all
+            .iter_mut()
+            .flat_map(|sum| [&mut sum.total].into_iter().chain(&mut sum.counted))
+            .chain(&mut self.seen)
+    }
+}
+
+impl Sum {
+    fn key(&self, keys: &[Expression]) -> Option<Expression> {
+        Expression::key(
+            &keys.iter().zip(&self.is_over).filter(|it| !it.1).map(|it| it.0.clone()).collect_vec(),
+        )
+    }
+}
+
+fn entry(table: Variable, key: Option<Expression>) -> Expression {
+    key.map_or(table.into(), |key| Operator::Entry.of([table.into(), key]))
+}
+
+fn increase(out: &mut Builder, table: Variable, key: Option<Expression>, amount: Expression) {
+    let more = entry(table, key.clone()).plus(amount);
+    out.assign(table, key.map_or(more.clone(), |key| Operator::WithEntry.of([table.into(), key, more])));
+}
+
+/// What is indexed, and each index with the variable that it is, if any.
+fn summed<'e>(
+    variables: &'e [Parameter],
+    body: &'e syntax::Expression,
+) -> (&'e syntax::Expression, Vec<(&'e syntax::Expression, Option<&'e Parameter>)>) {
+    let (mut indices, mut owner) = (Vec::new(), body);
+    while let Form::Index(inner, Some(index)) = &*owner.form {
+        let is_it =
+            |it: &&Parameter| it.name.as_ref().is_some_and(|name| Some(&*name.text) == index.as_name());
+        indices.insert(0, (index, variables.iter().find(is_it)));
+        owner = inner;
+    }
+    (owner, indices)
+}
+
+impl<'a> Lowering<'a> {
+    pub fn declare_sums(
+        &mut self,
+        ghost: &str,
+        keys: &[Type],
+        kind: &Type,
+        fresh: fn(&mut Builder<'a>) -> Variable,
+    ) -> Sums {
+        let (mut shapes, mut is_unsigned) = (Vec::new(), matches!(kind, Type::Unsigned(_)));
+        for sum in self.specification.sums.iter().filter(|_| kind.is_integer()) {
+            let Form::Quantified(quantifier, variables, body) = sum else { continue };
+            let (owner, indices) = summed(variables, body);
+            let owner = if let Form::Marked(inner, _) = &*owner.form { inner } else { owner };
+            if owner.as_name() == Some(ghost) && indices.len() == keys.len() {
+                shapes.push(indices.iter().map(|it| it.1.is_some()).collect_vec());
+                is_unsigned |= *quantifier == Quantifier::UnsignedSum && *kind == Type::Integer;
+            }
+        }
+        let seen = (is_unsigned && !shapes.is_empty()).then(|| fresh(&mut self.out));
+        let sum = |is_over| Sum {
+            is_over,
+            total: fresh(&mut self.out),
+            counted: seen.map(|_| fresh(&mut self.out)),
+        };
+        Sums { all: shapes.into_iter().unique().map(sum).collect(), seen }
+    }
+
+    pub fn havoc_sums(&mut self, ghost: &Ghost, label: &str) {
+        ghost.sums.seen.into_iter().for_each(|seen| self.out.assign(seen, Operator::Empty.of([])));
+        for Sum { is_over, total, counted } in &ghost.sums.all {
+            let nothing = if is_over.contains(&false) {
+                self.out.havoc(*total, "", Domain::Table, Vec::new());
+                Operator::Empty.of([])
+            } else {
+                let label = if label.is_empty() { String::new() } else { format!("the sum of {label}") };
+                self.out.havoc(*total, &label, Domain::Integer, Vec::new());
+                Expression::number(0)
+            };
+            counted.iter().for_each(|&counted| self.out.assign(counted, nothing.clone()));
+        }
+    }
+
+    /// An entry with this value has been read.
+    pub fn count_entry(&mut self, sums: &Sums, keys: &[Expression], value: &Expression) {
+        let Some((seen, key)) = sums.seen.zip(Expression::key(keys)) else { return };
+        self.out.assume(Expression::number(0).at_most(value.clone()));
+        let unseen = entry(seen, Some(key.clone())).is(0).choosing(value.clone(), Expression::number(0));
+        for sum in &sums.all {
+            let Some(counted) = sum.counted else { continue };
+            increase(&mut self.out, counted, sum.key(keys), unseen.clone());
+            self.out.assume(entry(counted, sum.key(keys)).at_most(entry(sum.total, sum.key(keys))));
+        }
+        self.out.assign(seen, Operator::WithEntry.of([seen.into(), key, Expression::number(1)]));
+    }
+
+    /// An entry that has just been read is written.
+    pub fn change_sums(
+        &mut self,
+        ghost: &Ghost,
+        keys: &[Expression],
+        [old, new]: [Expression; 2],
+        span: Span,
+    ) {
+        if ghost.sums.seen.is_some() && ghost.kind == Type::Integer {
+            let message = format!("`{}` has a `usum`, and gets a negative entry", ghost.name);
+            self.assert(Expression::number(0).at_most(new.clone()), message, span);
+        }
+        for sum in &ghost.sums.all {
+            for table in [sum.total].into_iter().chain(sum.counted) {
+                increase(&mut self.out, table, sum.key(keys), new.clone().minus(old.clone()));
+            }
+        }
+    }
+
+    pub fn sum(
+        &mut self,
+        quantifier: Quantifier,
+        variables: &[Parameter],
+        body: &syntax::Expression,
+    ) -> Checked<Value> {
+        let (owner, indices) = summed(variables, body);
+        let is_over = indices.iter().map(|it| it.1.is_some()).collect_vec();
+        let found = match self.term(owner)? {
+            Term::Ghost(ghost, _) => {
+                ghost.sums.all.iter().find(|it| it.is_over == is_over).cloned().zip(Some(ghost))
+            }
+            _ => None,
+        };
+        let Some((sum, ghost)) = found else {
+            return error(body.span, "only the entries of a ghost mapping of integers can be summed");
+        };
+        if quantifier == Quantifier::UnsignedSum && sum.counted.is_none() {
+            return error(body.span, "`usum` needs entries of an unsigned type, or `mathint`");
+        }
+        let used = indices.iter().filter_map(|it| it.1?.name.as_ref()).map(|it| &it.text).collect_vec();
+        if used.len() != variables.len() || !used.iter().all_unique() {
+            return error(body.span, "each variable of a sum must be one whole index");
+        }
+        let (known, mut keys) = (self.frame.names.len(), Vec::new());
+        self.frame.names.extend(used.iter().map(|&name| (name.clone(), Term::Unreadable(Type::Integer))));
+        for ((index, variable), kind) in indices.into_iter().zip(&ghost.keys) {
+            keys.push(match variable {
+                Some(variable) if self.kind(&variable.kind)? == *kind => Expression::number(0),
+                Some(variable) => {
+                    return error(variable.kind.span(), format!("expected `{kind}`, as the key is"));
+                }
+                None => self.value_as(index, kind)?.single(),
+            });
+        }
+        self.frame.names.truncate(known);
+        let total = entry(sum.total, sum.key(&keys));
+        if let (Some(counted), false) = (sum.counted, self.is_quantified) {
+            self.out.assume(entry(counted, sum.key(&keys)).at_most(total.clone()));
+        }
+        Ok(self.now(Value::new(Type::Integer, total)))
+    }
+}
