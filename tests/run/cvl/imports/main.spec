@@ -13,4 +13,4 @@ rule notRequired(env e) { add(e, 1); requireInvariant small(); assert count() < 
 
 rule noMethod(method f) filtered { f -> f.isFallback } { assert false; }
 rule noRun(env e) { require e.msg.value > 0; add(e, 1); assert false; }
-rule both(env e, uint256 x) { add(e, x); satisfy x > 5; assert count() >= x; satisfy x < 5; }
+rule both(env e, uint256 x) { add(e, x); satisfy x > 5; assert count() >= x; satisfy x < 7; satisfy x == 7; }
