@@ -22,8 +22,8 @@ contract Shipment {
 
     function pack() external { step(seller, Stage.Ordered, Stage.Packed); }
     function collect() external { step(carrier, Stage.Packed, Stage.Collected); }
-    function clear() external { step(customs, Stage.Collected, Stage.Cleared); }
-    function deliver() external { step(carrier, Stage.Cleared, Stage.Delivered); }
+    function clear() external virtual { step(customs, Stage.Collected, Stage.Cleared); }
+    function deliver() external virtual { step(carrier, Stage.Cleared, Stage.Delivered); }
     function accept() external { step(buyer, Stage.Delivered, Stage.Paid); }
     function dispute() external { step(buyer, Stage.Delivered, Stage.Disputed); }
     function takeBack() external { step(carrier, Stage.Disputed, Stage.Returned); }

@@ -32,7 +32,10 @@ contract Inferred {
         if (level < 50) level += 1;
         uint256 now_ = level;
         assert(now_ <= 50); // proved
-        assert(now_ != 2); // violated
-        assert(now_ != 40); // bounded
+    }
+
+    function look() external view {
+        assert(level != 40); // bounded
+        assert(level != 2); // violated
     }
 }

@@ -11,6 +11,7 @@ mod frameworks;
 mod json;
 mod layout;
 mod link;
+mod old_layout;
 mod project;
 mod slots;
 mod solc;

@@ -53,7 +53,9 @@ impl Solc {
     }
 
     pub fn build(&self, input: &Value) -> Result<Project, Diagnostic> {
-        let text = json!({ "input": input, "output": self.answer(input)? }).to_string();
+        let mut output = self.answer(input)?;
+        crate::old_layout::complete(&mut output);
+        let text = json!({ "input": input, "output": output }).to_string();
         let failed = |error| Diagnostic::error(format!("cannot keep the compiler's output: {error}"));
         let record = tempfile::NamedTempFile::new().map_err(failed)?;
         fs::write(record.path(), text).map_err(failed)?;

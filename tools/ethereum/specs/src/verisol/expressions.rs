@@ -227,7 +227,7 @@ impl<'t, 's> Lowering<'t, 's> {
             }
             _ if variable.json["stateVariable"] == true && self.tree.is_inherited(variable) => {
                 let Some(layout) = self.out.scene.members[0].contract.storage_layout() else {
-                    return node.error("the compiler gave no storage layout, which solc has since 0.5.13");
+                    return node.error("the compiler gave no storage layout");
                 };
                 if layout.variables.iter().filter(|it| it.label == variable.name()).count() > 1 {
                     return node.refuse("a name that two state variables have");

@@ -1,0 +1,12 @@
+// SPDX-License-Identifier: MIT
+pragma solidity ^0.8.0;
+
+import {VeriSol} from "../../examples/annotations/VeriSol.sol";
+
+contract Refused {
+    uint256 x;
+
+    function f(uint256 a, address[] calldata owners) external {
+        BODY
+    }
+}
