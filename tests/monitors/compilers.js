@@ -9,10 +9,16 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
+/** @typedef {{ optimizer?: object, viaIR?: boolean }} Settings */
+/** @typedef {{ events: unknown[], eventCount: number, holds: boolean, culprit: { source: string, text: string } }} Verdict */
+/** @typedef {(formula: string) => { status: string, monitors: Verdict }} Run */
+
 const require = createRequire(import.meta.url);
 const [kite, extent] = process.argv.slice(2);
+/** @param {number} runs */
 const optimised = (runs) => ({ optimizer: { enabled: true, runs } });
 const everything = ["Casts", "Faults", "Language", "Tokens"];
+/** @type {[compiler: string, settings: Settings, contracts: string[]][]} */
 const builds = [
   ["solc", optimised(200), everything],
   ["solc", { ...optimised(200), viaIR: true }, everything],
@@ -24,10 +30,12 @@ const builds = [
   ["solc-older", {}, ["Faults", "Language"]],
   ["solc-older", optimised(200), ["Faults", "Language"]],
   ["solc-older", { ...optimised(200), viaIR: true }, ["Faults", "Language"]],
-].slice(0, extent === "quick" ? 1 : undefined);
+];
 
+/** @param {string} path */
 const read = (path) =>
   readFileSync(path.startsWith("@") ? require.resolve(path) : new URL(path, import.meta.url), "utf8");
+/** @param {string} name */
 const markedLine = (name) =>
   1 +
   read("Faults.sol")
@@ -35,6 +43,7 @@ const markedLine = (name) =>
     .findIndex((line) => line.endsWith(`// ${name}`));
 
 const CAUGHT = "always (overflow -> eventually revert)";
+/** @type {Record<string, (run: Run, name: string, settings: Settings) => void>} */
 const cases = {
   silent(run) {
     const { status, monitors } = run("always not overflow");
@@ -59,17 +68,24 @@ const cases = {
   },
 };
 
+/**
+ * @param {string} compiler
+ * @param {Settings} settings
+ * @param {string[]} names
+ */
 function compile(compiler, settings, names) {
   const sources = Object.fromEntries(names.map((name) => [`${name}.sol`, { content: read(`${name}.sol`) }]));
   const parts = ["evm.bytecode.object", "evm.deployedBytecode.object", "evm.deployedBytecode.sourceMap"];
   const selection = { "*": ["abi", "evm.methodIdentifiers", ...parts] };
   const outputSelection = Object.fromEntries(Object.keys(sources).map((path) => [path, selection]));
   const input = { language: "Solidity", sources, settings: { ...settings, outputSelection } };
-  const output = JSON.parse(
-    require(compiler).compile(JSON.stringify(input), { import: (path) => ({ contents: read(path) }) }),
-  );
+  /** @param {string} path */
+  const fetch = (path) => ({ contents: read(path) });
+  const output = JSON.parse(require(compiler).compile(JSON.stringify(input), { import: fetch }));
+  /** @type {{ severity: string }[]} */
+  const diagnostics = output.errors ?? [];
   assert.deepEqual(
-    (output.errors ?? []).filter((error) => error.severity === "error"),
+    diagnostics.filter(({ severity }) => severity === "error"),
     [],
   );
   return { input, output };
@@ -77,7 +93,7 @@ function compile(compiler, settings, names) {
 
 const scratch = mkdtempSync(join(tmpdir(), "monitors-"));
 const [record, code] = [join(scratch, "build.json"), join(scratch, "code.hex")];
-for (const [compiler, settings, names] of builds) {
+for (const [compiler, settings, names] of builds.slice(0, extent === "quick" ? 1 : undefined)) {
   const build = compile(compiler, settings, names);
   writeFileSync(record, JSON.stringify(build));
   let passed = 0;
@@ -86,7 +102,8 @@ for (const [compiler, settings, names] of builds) {
     writeFileSync(code, evm.deployedBytecode.object);
     for (const [signature, selector] of Object.entries(evm.methodIdentifiers)) {
       const [name, kind] = signature.match(/^(silent|wraps|checks|asserts)\w+/) ?? [];
-      if (!name) continue;
+      if (!name || !kind) continue;
+      /** @type {Run} */
       const run = (formula) => {
         const options = ["--input", selector, "--ltl", formula, "--standard-json", record, "--json"];
         const { stdout, stderr } = spawnSync(kite, ["evm", "run", code, ...options], { encoding: "utf8" });
@@ -97,7 +114,7 @@ for (const [compiler, settings, names] of builds) {
         cases[kind](run, name, settings);
         passed += 1;
       } catch (error) {
-        console.log(`${contract}.${name}: ${error.message}`);
+        console.log(`${contract}.${name}: ${error}`);
         process.exitCode = 1;
       }
     }

@@ -132,15 +132,16 @@ impl Variable {
     }
 }
 
-/// The direct subterms of a [`TermKind`], borrowed in the same way as it is.
-macro_rules! subterms {
-    ($kind:expr) => {
-        match $kind {
+impl Term {
+    pub const DEPTH_LIMIT: usize = 4000;
+
+    pub fn subterms(&self) -> Vec<&Term> {
+        match &self.kind {
             TermKind::Variable(_) | TermKind::Token(_) => Vec::new(),
             TermKind::Apply { arguments: terms, .. }
             | TermKind::Sequence(terms)
             | TermKind::Cells(terms)
-            | TermKind::Logic(_, terms) => terms.into_iter().collect(),
+            | TermKind::Logic(_, terms) => terms.iter().collect(),
             TermKind::Cast(_, term) | TermKind::Cell { content: term, .. } => vec![term],
             TermKind::Rewrite(first, second)
             | TermKind::As(first, second)
@@ -149,18 +150,6 @@ macro_rules! subterms {
             | TermKind::WithConfiguration { function: first, cells: second } => vec![first, second],
             TermKind::Let { pattern, argument, body } => vec![pattern, argument, body],
         }
-    };
-}
-
-impl Term {
-    pub const DEPTH_LIMIT: usize = 4000;
-
-    pub fn subterms(&self) -> Vec<&Term> {
-        subterms!(&self.kind)
-    }
-
-    pub fn subterms_mut(&mut self) -> Vec<&mut Term> {
-        subterms!(&mut self.kind)
     }
 
     /// Calls `visit` on this term and then on each subterm, left to right.

@@ -1,11 +1,11 @@
 //! Normal forms as the terms that a user would write, for printing.
 
+mod arithmetic;
+mod collection;
 mod word;
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Ordering;
 
-use dashu_int::IBig;
-use dashu_int::ops::Abs;
 use itertools::Itertools;
 use kcore::{
     Domain, Hook, Id, Literal, Notation, Signature, SortId, Symbol, SymbolId, SymbolKind, Table, Variable,
@@ -13,7 +13,6 @@ use kcore::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::keyed::{entries, removal, split};
 use super::{Algebra, Substitution};
 use crate::term::{Operator, Term};
 
@@ -262,152 +261,6 @@ impl Writer<'_> {
             }
             _ => self.formula(term),
         }
-    }
-
-    fn formula(&self, formula: &Term) -> Surface {
-        let (atom, is_positive) = formula.polarity();
-        let either = |positive, negative| if is_positive { positive } else { negative };
-        match (atom.operator(), atom.arguments()) {
-            (Operator::And, conjuncts) if is_positive => {
-                self.chain(Hook::BoolAnd, SortId::BOOL, pending(conjuncts))
-            }
-            (Operator::And, conjuncts) => self.chain(
-                Hook::BoolOr,
-                SortId::BOOL,
-                conjuncts.iter().map(|conjunct| Surface::Pending(self.algebra.not(conjunct))).collect(),
-            ),
-            (Operator::AtMost, [sum, limit]) => {
-                let excess = self.algebra.subtract(sum, limit);
-                let excess = if is_positive { excess } else { self.algebra.subtract(&Term::int(1), &excess) };
-                match excess.summands().0.is_one() {
-                    true => self.comparison(
-                        [Hook::IntLt, Hook::IntGt],
-                        &self.algebra.subtract(&excess, &Term::int(1)),
-                    ),
-                    false => self.comparison([Hook::IntLe, Hook::IntGe], &excess),
-                }
-            }
-            (Operator::Equal, [sum, value]) if sum.sort() == SortId::INT && value.as_int().is_some() => {
-                self.comparison([either(Hook::IntEq, Hook::IntNe); 2], &self.algebra.subtract(sum, value))
-            }
-            (Operator::Equal, sides) => {
-                self.builtin(either(Hook::KequalEq, Hook::KequalNe), SortId::BOOL, pending(sides))
-            }
-            _ => self.builtin(Hook::BoolNot, SortId::BOOL, pending([atom])),
-        }
-    }
-
-    /// Compares `difference` with 0, by `hook` or by its mirror image, without a minus sign on a monomial.
-    fn comparison(&self, [hook, mirrored]: [Hook; 2], difference: &Term) -> Surface {
-        let algebra = self.algebra;
-        let added = difference.summands().1.filter(|(coefficient, _)| *coefficient > IBig::ZERO);
-        let left = algebra.total(added.map(|(coefficient, monomial)| algebra.scale(&coefficient, monomial)));
-        let right = algebra.subtract(&left, difference);
-        let compare = |hook, sides: [&Term; 2]| {
-            self.word_comparison(hook, sides)
-                .unwrap_or_else(|| self.builtin(hook, SortId::BOOL, pending(sides)))
-        };
-        if !left.is_ground() {
-            return compare(hook, [&left, &right]);
-        }
-        let constant = Term::int(difference.summands().0);
-        compare(mirrored, [&algebra.add(&right, &constant), &constant])
-    }
-
-    /// What is added comes first, and then what is subtracted.
-    fn polynomial(
-        &self,
-        sum: &Term,
-        sort: SortId,
-        [add, subtract, multiply]: [Hook; 3],
-        monomial: impl Fn(&Term) -> Surface,
-        literal: impl Fn(IBig) -> Surface,
-    ) -> Surface {
-        let (constant, monomials) = sum.summands();
-        let multiples =
-            monomials.sorted_by(|one, other| by_name(one.1, other.1)).map(|(coefficient, factors)| {
-                let is_added = coefficient > IBig::ZERO;
-                match coefficient.abs() {
-                    times if times.is_one() => (is_added, monomial(factors)),
-                    times => {
-                        (is_added, self.builtin(multiply, sort, vec![literal(times), monomial(factors)]))
-                    }
-                }
-            });
-        let constant = (!constant.is_zero()).then(|| (constant > IBig::ZERO, literal(constant.abs())));
-        let (added, subtracted): (Vec<_>, Vec<_>) =
-            multiples.chain(constant).partition(|(is_added, _)| *is_added);
-        let mut added = added.into_iter();
-        let first = added.next().map_or_else(|| literal(IBig::ZERO), |(_, first)| first);
-        added.chain(subtracted).fold(first, |sum, (is_added, next)| {
-            self.builtin(if is_added { add } else { subtract }, sort, vec![sum, next])
-        })
-    }
-
-    fn collection(&self, term: &Term) -> Surface {
-        let sort = term.sort();
-        let (unit, element) = match self.algebra.domain(sort) {
-            Some(Domain::Map) => (Hook::MapUnit, Hook::MapElement),
-            Some(Domain::Set) => (Hook::SetUnit, Hook::SetElement),
-            _ => (Hook::ListUnit, Hook::ListElement),
-        };
-        let mut elements: Vec<Vec<&Term>> = match term.as_entries() {
-            Some(entries) => {
-                entries.iter().map(|(key, value)| [key, value][..element.arity()].to_vec()).collect()
-            }
-            None => term.members().map(|item| vec![item]).collect(),
-        };
-        if term.as_entries().is_some() {
-            let text = |key: &Term| {
-                Some(kcore::print::brief(
-                    self.algebra.signature(),
-                    &key.to_value().filter(|_| key.sort() != SortId::INT)?,
-                ))
-            };
-            elements.sort_by_cached_key(|element| {
-                (!element[0].is_ground(), element[0].as_int(), text(element[0]), element[0].as_variable())
-            });
-        }
-        match elements.is_empty() {
-            true => self.builtin(unit, sort, Vec::new()),
-            false => {
-                let elements =
-                    elements.into_iter().map(|arguments| self.builtin(element, sort, pending(arguments)));
-                self.chain(self.algebra.plain().concatenation_hook(sort), sort, elements.collect())
-            }
-        }
-    }
-
-    /// A map as updates of another, if it is what they would give.
-    fn update(&self, map: &Term) -> Option<Surface> {
-        let ((known, parts), scope) = (split(map), self.algebra.plain());
-        let (hidden, bases): (Vec<_>, Vec<_>) = parts
-            .iter()
-            .map(removal)
-            .collect::<Option<Vec<_>>>()?
-            .into_iter()
-            .partition(|(base, _)| base.as_entries().is_some());
-        let [(base, _)] = bases[..] else { return None };
-        // An entry that more keys may hide was made earlier.
-        let hidden = hidden.into_iter().sorted_by_key(|(_, keys)| Reverse(entries(keys).count()));
-        let updates = hidden
-            .flat_map(|(doubtful, _)| entries(doubtful))
-            .chain(known?.iter())
-            .take(LONGEST_CHAIN)
-            .collect_vec();
-        let is_beside = parts.len() == 1
-            && removal(&parts[0])?.1.as_entries()?.keys().eq(updates.iter().map(|(key, _)| *key));
-        let is_same =
-            || updates.iter().fold(base.clone(), |map, (key, value)| scope.update(&map, key, value)) == *map;
-        (!self.algebra.is_set(map.sort()) && (is_beside || is_same())).then(|| {
-            updates.iter().fold(Surface::Pending(base.clone()), |updated, (key, value)| {
-                self.builtin(
-                    Hook::MapUpdate,
-                    map.sort(),
-                    std::iter::once(updated).chain(pending([*key, *value])).collect(),
-                )
-            })
-        })
     }
 
     /// Joins one or more operands. Numbers and formulas nest to the left, and collections to the right.
