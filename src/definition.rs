@@ -132,7 +132,10 @@ impl Definition {
         variables: impl IntoIterator<Item = (&'n str, Source)>,
         world: World,
     ) -> Result<Run<'_>, Report> {
-        self.begin(variables, world, Interpreter::start)
+        self.run(match self.language().origin(variables)? {
+            Start::Configuration(whole) => self.interpreter.resume(whole, world),
+            Start::Arguments(arguments) => self.interpreter.start(arguments, world),
+        })
     }
 
     /// Like [`Definition::start`], but the run is faster and the program's memory is never freed. It
@@ -142,7 +145,7 @@ impl Definition {
         variables: impl IntoIterator<Item = (&'n str, Source)>,
         world: World,
     ) -> Result<Run<'_>, Report> {
-        self.begin(variables, world, Interpreter::start_once)
+        self.run(self.interpreter.start_once(self.language().origin(variables)?, world))
     }
 
     /// Like [`Definition::start`], but the run is slower, and has a [profile](Run::profile).
@@ -190,18 +193,6 @@ impl Definition {
         _ = self.write(value, Format::Pretty, &mut bytes);
         bytes.pop();
         String::from_utf8_lossy(&bytes).into_owned()
-    }
-
-    fn begin<'n>(
-        &self,
-        variables: impl IntoIterator<Item = (&'n str, Source)>,
-        world: World,
-        start: fn(&Interpreter, Vec<Value>, World) -> Result<Machine, Error>,
-    ) -> Result<Run<'_>, Report> {
-        self.run(match self.language().origin(variables)? {
-            Start::Configuration(whole) => self.interpreter.resume(whole, world),
-            Start::Arguments(arguments) => start(&self.interpreter, arguments, world),
-        })
     }
 
     pub(crate) fn language(&self) -> Language<'_> {

@@ -18,7 +18,7 @@ use crate::specialiser::Specialiser;
 const MOST_SUBJECTS: usize = 48;
 
 pub struct Compiler {
-    theory: Arc<Theory>,
+    pub(crate) theory: Arc<Theory>,
     key: String,
     cache: Arc<dyn CodeCache>,
     specialiser: OnceLock<Specialiser>,

@@ -9,6 +9,7 @@ mod emit;
 mod ir;
 mod plan;
 mod shutdown;
+mod rehearsal;
 mod specialiser;
 mod stage;
 mod translate;

@@ -1,13 +1,15 @@
 //! `kite compile`: writes a language's interpreter, or one program, as a standalone executable.
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::Args;
 use kite::{Diagnostic, Report};
 
 use crate::definition::{Backend, DefinitionArguments};
-use crate::input::InputArguments;
+use crate::input::{self, InputArguments};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,17 +29,25 @@ pub struct Arguments {
     #[command(flatten)]
     input: InputArguments,
 
+    /// A typical text for a variable that is left open, to specialise the code with (repeatable)
+    #[arg(long = "example", value_name = "VAR=TEXT", value_parser = input::binding)]
+    examples: Vec<(String, String)>,
+
     /// The file to write
     #[arg(long, short, value_name = "FILE")]
     out: PathBuf,
 }
 
-pub fn execute(Arguments { definition, input, out }: Arguments) -> Result<ExitCode, Report> {
+pub fn execute(Arguments { definition, input, examples, out }: Arguments) -> Result<ExitCode, Report> {
     if definition.backend == Backend::Symbolic {
         let error = Diagnostic::error("`kite compile` is not supported on the symbolic backend");
         return Err(error.note("use `--backend llvm`").into());
     }
-    let fixed = input.variables()?;
-    definition.load(&definition.options(), None)?.write_executable(&fixed, &out)?;
+    let mut variables = input.variables()?;
+    let count = variables.len();
+    input::add_bindings(&mut variables, &examples)?;
+    let (fixed, examples) = variables.split_at(count);
+    let definition = Arc::new(ManuallyDrop::into_inner(definition.load(&definition.options(), None)?));
+    definition.write_executable(fixed, examples, &out)?;
     Ok(ExitCode::SUCCESS)
 }

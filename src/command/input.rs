@@ -33,14 +33,22 @@ impl InputArguments {
         if let Some(path) = &self.program {
             variables.push((PROGRAM, read_program(path)?));
         }
-        for (name, text) in &self.variables {
-            if variables.iter().any(|(other, _)| other == name) {
-                return Err(Diagnostic::error(format!("`${name}` is given twice")).into());
-            }
-            variables.push((name, Source::new(format!("<{name}>"), text)));
-        }
+        add_bindings(&mut variables, &self.variables)?;
         Ok(variables)
     }
+}
+
+pub fn add_bindings<'b>(
+    variables: &mut Vec<(&'b str, Source)>,
+    bindings: &'b [(String, String)],
+) -> Result<(), Report> {
+    for (name, text) in bindings {
+        if variables.iter().any(|(other, _)| other == name) {
+            return Err(Diagnostic::error(format!("`${name}` is given twice")).into());
+        }
+        variables.push((name, Source::new(format!("<{name}>"), text)));
+    }
+    Ok(())
 }
 
 /// `-` is standard input.

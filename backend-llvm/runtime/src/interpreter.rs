@@ -3,6 +3,7 @@
 //! A run starts on code that is quick to compile. Optimised code is compiled, and cached, once enough work
 //! has been done to suggest that it will pay.
 
+use std::convert::identity;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -66,13 +67,13 @@ impl Interpreter {
     /// A machine in the initial configuration. There is one argument for each configuration variable, in
     /// which calls are still to be evaluated.
     pub fn start(&self, arguments: Vec<Value>, world: World) -> Result<Machine, Error> {
-        Machine::without_configuration(self.clone(), world)?.initialise(arguments, |argument| argument)
+        Machine::without_configuration(self.clone(), world)?.begin(Start::Arguments(arguments), identity)
     }
 
-    /// Like [`Interpreter::start`], but the arguments become immortal. The run is faster, since it does not
-    /// count references to the program, and their memory is never freed.
-    pub fn start_once(&self, arguments: Vec<Value>, world: World) -> Result<Machine, Error> {
-        Machine::without_configuration(self.clone(), world)?.initialise(arguments, Value::freeze)
+    /// A machine whose arguments become immortal. The run is faster, since it does not count references to the
+    /// program, and their memory is never freed.
+    pub fn start_once(&self, start: Start, world: World) -> Result<Machine, Error> {
+        Machine::without_configuration(self.clone(), world)?.begin(start, Value::freeze)
     }
 
     /// A machine that keeps an [observation](Machine::observation) of all its rules, even those that make its first
@@ -80,18 +81,13 @@ impl Interpreter {
     pub fn start_observed(&self, start: Start, world: World, is_timed: bool) -> Result<Machine, Error> {
         let clock = is_timed.then(|| Clock::new(self.theory()));
         let observation = Observation { clock, ..Observation::new(self.theory()) };
-        let mut machine = Machine::observed(self.clone(), world, observation)?;
-        match start {
-            Start::Arguments(arguments) => machine.initialise(arguments, |argument| argument),
-            Start::Configuration(configuration) => machine.set_configuration(configuration).map(|()| machine),
-        }
+        Machine::observed(self.clone(), world, observation)?.begin(start, identity)
     }
 
     /// A machine in any configuration, which is checked as by [`Machine::set_configuration`].
     pub fn resume(&self, configuration: Value, world: World) -> Result<Machine, Error> {
-        let mut machine = Machine::without_configuration(self.clone(), world)?;
-        machine.set_configuration(configuration)?;
-        Ok(machine)
+        Machine::without_configuration(self.clone(), world)?
+            .begin(Start::Configuration(configuration), identity)
     }
 
     /// Does [`Machine::evaluate`] with no configuration at hand.

@@ -10,7 +10,7 @@ use blake3::OUT_LEN;
 use kcore::builtin::World;
 use kcore::{Diagnostic, Sources, Value};
 use kite_frontend::Compiled;
-use kite_runtime::{Bundle, Error, Interpreter, Start};
+use kite_runtime::{Bundle, Error, Interpreter};
 
 use crate::{Language, Report, Source, flush};
 
@@ -89,11 +89,8 @@ impl Executable {
         }
         let failure = |error: Error| self.language().report(error.diagnostic(&self.compiled.theory));
         let fixed = self.fixed.iter().map(|(name, text)| (name.as_str(), text.clone()));
-        let started = match self.language().origin(fixed.chain(variables))? {
-            Start::Configuration(whole) => self.interpreter.resume(whole, world),
-            Start::Arguments(arguments) => self.interpreter.start_once(arguments, world),
-        };
-        let mut machine = started.map_err(failure)?;
+        let start = self.language().origin(fixed.chain(variables))?;
+        let mut machine = self.interpreter.start_once(start, world).map_err(failure)?;
         let configuration = machine.run(depth).and_then(|_| machine.configuration()).map_err(failure);
         let configuration = flush(&mut machine, configuration)?;
         machine.abandon();

@@ -45,13 +45,14 @@ impl<'l> Language<'l> {
         self.read(variables, |sources, given| self.compiled.arguments(sources, given, io))
     }
 
-    /// Like [`Language::origin`], but the arguments are only those that are given.
-    pub fn partial_origin(self, variables: &[(&str, Source)]) -> Result<Start, Report> {
-        let arguments = |sources: &_, given: &[(&str, FileId)]| self.compiled.given_arguments(sources, given);
-        Ok(match self.whole_configuration(variables)? {
-            Some(whole) => Start::Configuration(whole),
-            None => Start::Arguments(self.read(variables.iter().cloned(), arguments)?),
-        })
+    /// Finds what is wrong with these texts, though other variables have none yet.
+    pub fn check(self, variables: &[(&str, Source)]) -> Result<(), Report> {
+        if self.whole_configuration(variables)?.is_none() {
+            self.read(variables.iter().cloned(), |sources, given| {
+                self.compiled.given_arguments(sources, given)
+            })?;
+        }
+        Ok(())
     }
 
     /// What the only text holds, those for streams aside, if it is the KAST JSON of a whole configuration.

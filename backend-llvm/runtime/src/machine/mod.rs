@@ -12,8 +12,8 @@ pub use successors::{Configurations, Expander, Matcher, Obstacle};
 
 use crate::specialised::Watcher;
 use crate::{
-    Code, Effort, Error, Goal, Interpreter, LoadError, Observation, Schedule, Specialising, State, Stepping,
-    Stop, Upgrade,
+    Code, Effort, Error, Goal, Interpreter, LoadError, Observation, Schedule, Specialising, Start, State,
+    Stepping, Stop, Upgrade,
 };
 
 /// How often a run of several threads looks whether just one is left, and fused code can take over.
@@ -49,12 +49,12 @@ impl CellSnapshot {
 }
 
 impl Machine {
-    /// Gives a new machine the initial configuration.
-    pub(crate) fn initialise(
-        mut self,
-        arguments: Vec<Value>,
-        finish: fn(Value) -> Value,
-    ) -> Result<Machine, Error> {
+    /// Gives a new machine its first configuration. Each argument passes through `finish`, once it is evaluated.
+    pub(crate) fn begin(mut self, start: Start, finish: fn(Value) -> Value) -> Result<Machine, Error> {
+        let arguments = match start {
+            Start::Arguments(arguments) => arguments,
+            Start::Configuration(whole) => return self.set_configuration(whole).map(|()| self),
+        };
         let theory = Arc::clone(self.interpreter.theory());
         let (initializer, variables) = (theory.configuration.initializer, &theory.configuration.variables);
         if arguments.len() != variables.len() {
