@@ -20,8 +20,8 @@ impl Definition {
     /// Writes an executable that runs as `kite run` does, with these configuration variables `fixed`. It is a copy of
     /// `kite-runner`, which must be beside the running executable, with the definition and its native code attached.
     ///
-    /// If any variable is given, the code is specialised in a sealed run that has `examples` for the others. A long
-    /// run is not waited for, and keeps a thread busy.
+    /// If `examples` for the others let a run start, the code is specialised in one that is sealed. A long run is
+    /// not waited for, and keeps a thread busy.
     pub fn write_executable(
         self: &Arc<Self>,
         fixed: &[(&str, Source)],
@@ -33,7 +33,7 @@ impl Definition {
         language.check(&given)?;
         let bundle = self.compiler().bundle(language.compiled.programs.symbols());
         let mut bundle = bundle.map_err(|error| self.report(error))?;
-        if !given.is_empty() && background::specialising()? != Specialising::Never {
+        if background::specialising()? != Specialising::Never {
             let (definition, variables) = (Arc::clone(self), self.completed(&given));
             bundle = self.compiler().rehearse(bundle, move |interpreter| {
                 let variables = variables.iter().map(|(name, text)| (name.as_str(), text.clone()));

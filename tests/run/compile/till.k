@@ -14,13 +14,14 @@ module TILL
   imports STRING
 
   configuration <k> $PGM:Orders </k>
-                <total> $START:Int </total>
+                <total parser="START, TILL-SYNTAX"> $START:Int </total>
                 <status exit=""> 0 </status>
                 <in stream="stdin"> .List </in>
                 <out stream="stdout"> .List </out>
 
   // No step calls these.
-  syntax Int ::= twelve(Int) [function]
+  syntax Int ::= twelve(Int) [function] | half(Int) [function, symbol(half)]
+  rule half(N) => N /Int 2
   rule twelve(N) => 12 *Int N
   rule square(N) => N *Int N
   rule dozens N => add twelve(N)
