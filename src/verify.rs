@@ -12,7 +12,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use kcore::{Diagnostic, Sources};
-pub use kite_solidity::{Contract, Project, Section};
+pub use kite_solidity::{Contract, Project, Section, Solc};
 use kite_symbolic::proof::{Checkpoint, Control, Counts, Observer};
 use kite_symbolic::rewrite::Rules;
 use kite_verify::{Annotations, Memory, Replayer, Verifier};
@@ -22,7 +22,7 @@ pub use kite_verify::{
 
 pub use self::claims::Claims;
 pub use self::debug::Subject;
-pub use self::specification::{Configuration, Property, Specification};
+pub use self::specification::{Configuration, Property, Scope, Specification};
 use crate::prove::{Folder, Watcher};
 use crate::{Backend, Cache, Definition, Options, Report, workers};
 

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use kcore::{Diagnostic, Sources};
 use kite_solidity::Project;
-use kite_specs::cvl;
+pub use kite_specs::act::Scope;
 pub use kite_specs::cvl::Configuration;
 pub use kite_specs::form::Property;
 use kite_specs::form::Scene;
+use kite_specs::{act, cvl};
 use kite_symbolic::rewrite::Rules;
 use kite_verify::{Finding, Specified, Verifier};
 
@@ -20,7 +21,6 @@ use crate::prove::Watcher;
 pub struct Specification {
     /// In the order of the specification.
     pub properties: Vec<Property>,
-    contract: kite_solidity::Contract,
     sources: Sources,
 }
 
@@ -29,7 +29,23 @@ impl Specification {
     pub fn read(project: &Project, configuration: &Configuration) -> Result<Specification, Report> {
         let mut sources = Sources::default();
         match properties(project, configuration, &mut sources) {
-            Ok((contract, properties)) => Ok(Specification { properties, contract, sources }),
+            Ok(properties) => Ok(Specification { properties, sources }),
+            Err(diagnostics) => Err(Report { diagnostics, sources }),
+        }
+    }
+
+    /// One in act. Its contracts are asked for once it has been parsed.
+    pub fn of_behaviours(
+        file: &Path,
+        scope: Scope,
+        contracts: impl FnOnce() -> Result<Project, Diagnostic>,
+    ) -> Result<(Project, Specification), Report> {
+        let mut sources = Sources::default();
+        let read = act::Specification::read(file, &mut sources).and_then(|it| Ok((it, contracts()?)));
+        let found = (read.map_err(|error| vec![error]))
+            .and_then(|(specification, project)| Ok((specification.properties(&project, scope)?, project)));
+        match found {
+            Ok((properties, project)) => Ok((project, Specification { properties, sources })),
             Err(diagnostics) => Err(Report { diagnostics, sources }),
         }
     }
@@ -49,7 +65,7 @@ fn properties(
     project: &Project,
     configuration: &Configuration,
     sources: &mut Sources,
-) -> Result<(kite_solidity::Contract, Vec<Property>), Vec<Diagnostic>> {
+) -> Result<Vec<Property>, Vec<Diagnostic>> {
     let file: &Path = &configuration.specification;
     let mut specification = cvl::Specification::read(file, sources).map_err(|error| vec![error])?;
     specification.options = configuration.options.clone();
@@ -78,7 +94,7 @@ fn properties(
         (configuration.rules.is_empty() || is_among(&configuration.rules))
             && !is_among(&configuration.excluded_rules)
     });
-    Ok((scene.members[0].contract.clone(), properties))
+    Ok(properties)
 }
 
 impl Verification {
@@ -96,7 +112,7 @@ impl Verification {
         let rules = Rules::new(self.symbolic.theory()).map_err(explain)?;
         let replayer = || self.replayer();
         let verifier = Verifier::new(&rules, project, &self.settings, &replayer).map_err(explain)?;
-        let subject = Specified { contract: &specification.contract, sources: &specification.sources };
+        let subject = Specified { sources: &specification.sources };
         let named: Vec<_> = specification.properties.iter().map(|it| (it.name.as_str(), it)).collect();
         let saved = self.saved_for(project)?;
         Self::in_order(&named, jobs, watcher, report, |memory, property, observer| {

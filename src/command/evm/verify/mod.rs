@@ -1,5 +1,6 @@
 //! `kite evm verify`: proves a project's tests for all inputs.
 
+mod behaviours;
 mod claims;
 mod contracts;
 pub mod emit;
@@ -22,6 +23,7 @@ use kite::{Cache, Definition, Diagnostic, Options, Report};
 use kite_verify::{MONITOR_MODULE, PROPERTY_MODULE, Replayer};
 use regex::Regex;
 
+use self::behaviours::BehaviourArguments;
 use self::contracts::ContractArguments;
 use self::emit::EmitArguments;
 use self::specification::SpecificationArguments;
@@ -37,6 +39,7 @@ Examples:
   kite evm verify
   kite evm verify --root contracts --match 'Token.*transfer' --json
   kite evm verify --spec token.spec --contract Token
+  kite evm verify --spec token.act --gas exact
   kite evm verify --ltl 'always (overflow -> eventually revert)'
   kite evm verify --init-code vault.hex --abi vault.json
   kite evm verify --contract Token --summary
@@ -96,6 +99,9 @@ pub struct Arguments {
 
     #[command(flatten)]
     specification: SpecificationArguments,
+
+    #[command(flatten)]
+    behaviours: BehaviourArguments,
 
     #[command(flatten)]
     emit: EmitArguments,

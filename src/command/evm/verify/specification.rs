@@ -13,15 +13,15 @@ use super::{Arguments, GasArgument, reporting, status};
 use crate::output;
 use crate::progress::Progress;
 
-const HEADING: &str = "Specifications";
+pub(super) const HEADING: &str = "Specifications";
 
 #[derive(Args)]
 pub struct SpecificationArguments {
-    /// Verify a CVL .spec file of the contract that --contract names, or a Certora .conf file, in place of the tests
+    /// Verify a specification in place of the tests: CVL's .spec with --contract, Certora's .conf, .act, an annotated .sol, or a workflow's .json
     #[arg(long, value_name = "FILE", conflicts_with_all = ["all_paths", "ltl", "summary", "code", "constructor_arguments"], help_heading = HEADING)]
     pub spec: Option<PathBuf>,
 
-    /// The compiler for a .conf file [default: the one that it names, or `solc`]
+    /// The compiler for a specification outside a project [default: the one that a .conf file names, or `solc`]
     #[arg(long, value_name = "PROGRAM", requires = "spec", help_heading = HEADING)]
     pub solc: Option<PathBuf>,
 
@@ -73,8 +73,27 @@ impl Arguments {
 
     /// With only the properties that match. There is one at least.
     fn specification(&self, file: &Path) -> Result<(Project, Specification), Report> {
-        if matches!(self.gas, GasArgument::Exact) {
-            return Err(Diagnostic::error("`--gas exact` is not supported with a specification").into());
+        let is_act = file.extension().is_some_and(|it| it == "act") && self.contracts.contract.is_empty();
+        let (project, mut specification) = if is_act { self.behaviours(file)? } else { self.rules(file)? };
+        let Some(first) = specification.properties.first().map(|it| it.name.clone()) else {
+            return Err(Diagnostic::error(format!("{} has no rule to verify", file.display())).into());
+        };
+        specification
+            .properties
+            .retain(|it| self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(&it.name)));
+        if specification.properties.is_empty() {
+            let note = format!("the pattern is tried on names such as `{first}`");
+            return Err(Diagnostic::error("no property matches the pattern").note(note).into());
+        }
+        Ok((project, specification))
+    }
+
+    fn rules(&self, file: &Path) -> Result<(Project, Specification), Report> {
+        if matches!(self.gas, GasArgument::Exact) || self.behaviours.are_given() {
+            return Err(Diagnostic::error(
+                "`--gas exact`, `--source` and `--without-code` are only for a specification in act",
+            )
+            .into());
         }
         let (project, configuration) =
             match (file.extension().and_then(|it| it.to_str()), &self.contracts.contract[..]) {
@@ -92,22 +111,12 @@ impl Arguments {
                 }
                 _ => {
                     return Err(Diagnostic::error(
-                        "give a .spec file with `--contract NAME`, or a .conf file without",
+                        "give a .spec file with `--contract NAME`, or a .conf or .act file without",
                     )
                     .into());
                 }
             };
-        let mut specification = Specification::read(&project, &configuration)?;
-        let Some(first) = specification.properties.first().map(|it| it.name.clone()) else {
-            return Err(Diagnostic::error(format!("{} has no rule to verify", file.display())).into());
-        };
-        specification
-            .properties
-            .retain(|it| self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(&it.name)));
-        if specification.properties.is_empty() {
-            let note = format!("the pattern is tried on names such as `{first}`");
-            return Err(Diagnostic::error("no property matches the pattern").note(note).into());
-        }
+        let specification = Specification::read(&project, &configuration)?;
         Ok((project, specification))
     }
 }

@@ -24,6 +24,7 @@ pub fn finding(finding: &Finding, out: &mut impl WriteColor) -> io::Result<()> {
     let details = reason.iter().cloned().chain(violation.iter().map(ToString::to_string));
     let details = details.chain(finding.invariants.iter().map(|invariant| format!("invariant {invariant}")));
     let details = details.chain(finding.summaries.iter().map(ToString::to_string));
+    let details = details.chain(finding.gas.iter().map(ToString::to_string));
     details.into_iter().try_for_each(|text| text.lines().try_for_each(|line| writeln!(out, "    {line}")))
 }
 

@@ -15,6 +15,8 @@ use crate::json;
 use crate::link::Nonces;
 use crate::source::{SourceFile, Sources};
 
+/// The default has no contracts.
+#[derive(Default)]
 pub struct Project {
     /// The folder that the paths of sources are relative to.
     pub root: PathBuf,
@@ -32,6 +34,7 @@ pub struct Project {
 }
 
 /// What the contracts of a project share.
+#[derive(Default)]
 pub(crate) struct Build {
     pub artifacts: Vec<Artifact>,
     pub compilations: Vec<Compilation>,

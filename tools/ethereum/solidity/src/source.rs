@@ -75,8 +75,9 @@ impl fmt::Display for Location {
 }
 
 /// What a build tool does to a file before the compiler sees it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) enum LineEnds {
+    #[default]
     Kept,
     Normalised,
 }
@@ -91,6 +92,7 @@ impl LineEnds {
     }
 }
 
+#[derive(Default)]
 pub(crate) struct Sources {
     root: PathBuf,
     line_ends: LineEnds,

@@ -6,7 +6,7 @@ use std::fmt;
 use kite_symbolic::proof::Invariant;
 use serde::{Serialize, Serializer};
 
-use crate::{Assumption, Case, SummaryUse, Violation};
+use crate::{Assumption, Case, GasCost, SummaryUse, Violation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -43,6 +43,9 @@ pub struct Finding {
     /// Those of the loops that were proved by induction.
     pub invariants: BTreeSet<Invariant>,
     pub summaries: BTreeSet<SummaryUse>,
+    /// What the call of a behaviour costs, if that is what was proved.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gas: Vec<GasCost>,
     pub paths: u64,
     pub steps: u64,
     pub solver_queries: u64,
@@ -71,6 +74,7 @@ impl Finding {
             assumptions,
             invariants: BTreeSet::new(),
             summaries: BTreeSet::new(),
+            gas: Vec::new(),
             paths,
             steps,
             solver_queries,

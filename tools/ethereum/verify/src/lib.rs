@@ -34,7 +34,7 @@ pub use emit::{Case, TestFile};
 pub use finding::{Finding, Verdict};
 pub use guide::BytecodeGuide;
 pub use loops::SummaryUse;
-pub use properties::{PROPERTY_MODULE, Specified};
+pub use properties::{GasCost, PROPERTY_MODULE, Specified};
 pub use replay::Replayer;
 pub use report::{Input, Line, LineKind, Place, StorageChange, Violation};
 pub use seek::{Occasion, seek};

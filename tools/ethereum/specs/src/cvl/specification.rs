@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use kcore::{Diagnostic, SourceFile, Sources, Span};
-use lalrpop_util::ParseError;
 
 use super::syntax::{
     Entry, Expression, Filters, Form, Function, Ghost, Hook, Invariant, Item, Name, Rule, Signature, Summary,
 };
 use super::{Options, grammar, lexer};
+use crate::parsing::syntax_error;
 
 #[derive(Default)]
 pub struct Specification {
@@ -76,21 +76,8 @@ impl Specification {
         }
         let text = fs::read_to_string(file).map_err(unreadable)?;
         let id = sources.push(SourceFile { name: file.display().to_string(), text: text.as_str().into() });
-        let items = grammar::FileParser::new().parse(id, &mut self.sums, lexer::tokens(id, &text)?).map_err(
-            |error| {
-                let (range, expected) = match error {
-                    ParseError::UnrecognizedToken { token, expected } => (token.0..token.2, expected),
-                    ParseError::UnrecognizedEof { location, expected } => (location..location, expected),
-                    _ => (text.len()..text.len(), Vec::new()),
-                };
-                let found =
-                    if range.is_empty() { "end".to_owned() } else { format!("`{}`", &text[range.clone()]) };
-                let shown =
-                    |it: &String| if it.contains(' ') { it.replace('"', "") } else { it.replace('"', "`") };
-                (Diagnostic::error(format!("unexpected {found}")).at(Span::new(id, range)))
-                    .note(format!("expected {}", expected.iter().map(shown).format(", ")))
-            },
-        )?;
+        let items = (grammar::FileParser::new().parse(id, &mut self.sums, lexer::tokens(id, &text)?))
+            .map_err(|error| syntax_error(error, id, &text, Diagnostic::error))?;
         for item in &items {
             if let Item::Import(name) = item {
                 self.include(&file.with_file_name(&name.text), Some(name.span), sources)?;

@@ -46,8 +46,9 @@ impl<'s> Builder<'s> {
     }
 
     pub fn finish(self, name: String, aim: Aim) -> Property {
+        let contract = self.scene.members.first().map(|member| member.contract.clone());
         let Builder { statements: body, notes, handlers, assumptions, has_quantifiers, .. } = self;
-        Property { name, aim, body, handlers, notes, assumptions, has_quantifiers }
+        Property { name, contract, aim, body, handlers, notes, assumptions, has_quantifiers }
     }
 
     /// A new number, for a block.

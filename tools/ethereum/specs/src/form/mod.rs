@@ -18,6 +18,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use alloy_primitives::Bytes;
 use kcore::Span;
+use kite_solidity::Contract;
 
 pub use self::builder::Builder;
 pub use self::expression::{Expression, Operator, Variable, two_to};
@@ -32,6 +33,8 @@ pub use self::world::{BALANCES, CODE_SIZES, Environment, Outgoing, Reply, SURROU
 #[derive(Clone, Debug)]
 pub struct Property {
     pub name: String,
+    /// The first member of its scene, if that has any.
+    pub contract: Option<Contract>,
     pub aim: Aim,
     pub body: Vec<Statement>,
     pub handlers: BTreeMap<Event, Vec<Statement>>,
@@ -60,8 +63,10 @@ pub struct Note {
 /// The definition knows each by this name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Event {
-    /// In place of a call by code. See [`Outgoing`]. Every property handles it.
+    /// In place of a call by code. See [`Outgoing`]. A property that runs code handles this or the next.
     Call,
+    /// Code calls and creates by itself, and this must end the run if it moves wei or calls an unknown account.
+    Stray,
     /// Before a load or a store. See [`Access`].
     Access,
     /// The same for transient storage, with no path.
@@ -145,6 +150,17 @@ pub enum Statement {
     },
     /// With a value for each of the [`SURROUNDINGS`].
     Surrounded(Vec<Expression>, Vec<Statement>),
+    /// Runs and undoes a body with one call, and assigns the gas that this needs. A report shows that, unless a
+    /// [`Statement::Ration`] follows. Both need [`Event::Stray`] and exact gas.
+    Measure {
+        needed: Variable,
+        body: Vec<Statement>,
+    },
+    /// The same, where the call has just so much gas.
+    Ration {
+        gas: Expression,
+        body: Vec<Statement>,
+    },
     /// The last statement of the handler of calls.
     Reply {
         succeeded: Expression,

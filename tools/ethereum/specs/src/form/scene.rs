@@ -67,9 +67,9 @@ pub enum Linked {
 
 impl<'p> Scene<'p> {
     pub fn new(project: &'p Project, names: &[String]) -> Result<Scene<'p>, Diagnostic> {
-        let (members, libraries, links, declarations, functions, opcodes) = Default::default();
-        let mut scene = Scene { project, members, libraries, links, declarations, functions, opcodes };
-        names.iter().try_for_each(|name| scene.add(project.contract(name)?))?;
+        let contracts: Vec<_> = names.iter().map(|name| project.contract(name)).try_collect()?;
+        let mut scene =
+            Scene::with_members(project, contracts.into_iter().unique_by(|it| (&it.path, &it.name)))?;
         let paths: BTreeSet<_> = project.contracts.iter().map(|contract| &contract.path).collect();
         let sources = scene.members.iter().flat_map(|member| member.contract.sources_of_build());
         let paths: BTreeSet<_> =
@@ -83,10 +83,18 @@ impl<'p> Scene<'p> {
         Ok(scene)
     }
 
+    /// One contract may be several members. The types that the sources declare are not read.
+    pub fn with_members(
+        project: &'p Project,
+        contracts: impl IntoIterator<Item = &'p Contract>,
+    ) -> Result<Scene<'p>, Diagnostic> {
+        let (members, libraries, links, declarations, functions, opcodes) = Default::default();
+        let mut scene = Scene { project, members, libraries, links, declarations, functions, opcodes };
+        contracts.into_iter().try_for_each(|contract| scene.add(contract))?;
+        Ok(scene)
+    }
+
     fn add(&mut self, contract: &'p Contract) -> Result<(), Diagnostic> {
-        if self.members.iter().any(|member| member.contract == contract) {
-            return Ok(());
-        }
         let (init_code, code) = (contract.init_code()?, contract.runtime_code()?);
         if code.is_empty() {
             return Err(Diagnostic::error(format!(

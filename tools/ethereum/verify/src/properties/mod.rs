@@ -1,5 +1,6 @@
 //! Takes one property of a specification to its verdict: its program is run on unknowns, and must not fail.
 
+mod gas;
 mod journal;
 mod replay;
 mod terms;
@@ -9,12 +10,13 @@ use std::time::Instant;
 
 use kcore::{CellId, Diagnostic, Signature, Sources, Value};
 use kite_ethereum::Fork;
-use kite_solidity::Contract;
 use kite_specs::form::{Aim, Note, Property};
 use kite_symbolic::proof::{self, Judge, Observer, Outcome, Reason};
 use kite_symbolic::rewrite::{Halting, Rewriter, State};
 use kite_symbolic::term::Term;
 
+pub use self::gas::GasCost;
+use self::gas::Reading;
 pub(crate) use self::journal::{Journal, Message};
 pub(crate) use self::terms::Terms;
 use crate::fixture::requesting;
@@ -28,7 +30,6 @@ pub const PROPERTY_MODULE: &str = "evm/specs/specs.md";
 
 /// What the properties of one specification share.
 pub struct Specified<'a> {
-    pub contract: &'a Contract,
     /// The files of the specification.
     pub sources: &'a Sources,
 }
@@ -45,6 +46,7 @@ struct PropertyJudge<'a, 'v> {
     violation: Option<Violation>,
     /// Why the first path that is neither accepted nor refuted is so.
     obstacle: Option<String>,
+    readings: Vec<Reading>,
 }
 
 impl Verifier<'_> {
@@ -71,7 +73,9 @@ impl Verifier<'_> {
         observer: &mut dyn Observer,
     ) -> Result<Finding, Diagnostic> {
         let (mut rewriter, terms) = (self.rewriter(None), Terms::of(&self.rules.theory.signature)?);
-        rewriter.algebra.consult(memory.constants(subject.contract)?);
+        if let Some(contract) = &property.contract {
+            rewriter.algebra.consult(memory.constants(contract)?);
+        }
         rewriter.recollection = Some(memory.recollection.clone());
         let start = self.state_for(&mut rewriter, &terms.request(property))?;
         let (has_returned, paths, violation, obstacle) = Default::default();
@@ -84,6 +88,7 @@ impl Verifier<'_> {
             paths,
             violation,
             obstacle,
+            readings: Vec::new(),
         };
         let (algebra, loops) = (rewriter.algebra.clone(), CodeLoops::new(self, &[])?);
         let outcome = proof::prove_from(rewriter, vec![start], &mut judge, Some(&loops), observer);
@@ -95,6 +100,9 @@ impl Verifier<'_> {
             warnings: outcome.warnings.clone(),
             ..Finding::new(&property.name, verdict, reason)
         };
+        if verdict == Verdict::Proved && !judge.readings.is_empty() {
+            finding.gas = gas::costs(&mut self.rewriter(Some(&algebra)), &judge.readings);
+        }
         match (verdict, judge.violation) {
             (Verdict::Unknown, _) => {
                 finding.path_condition = outcome.failure.iter().flat_map(path_condition).collect()
@@ -197,6 +205,12 @@ impl Judge for PropertyJudge<'_, '_> {
             let path =
                 if state.path.is_nonlinear() { rewriter.restated(&state.path) } else { state.path.clone() };
             self.has_returned = rewriter.may_hold(&path);
+        }
+        if ending == Ending::Returned
+            && let Ok(meter) = kite_ethereum::terms::cell(rewriter.rules.theory, "meter")
+        {
+            let cells = [meter, self.verifier.names.choices];
+            self.readings.extend(Reading::of(rewriter, state, cells, self.terms.symbol("Reading")));
         }
         Ok(matches!(ending, Ending::Returned | Ending::Discarded))
     }

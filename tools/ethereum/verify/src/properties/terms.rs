@@ -42,6 +42,9 @@ const SYMBOLS: &[&str] = &[
     "Call",
     "Surrounded",
     "Reply",
+    "Measure",
+    "Ration",
+    "Reading",
 ];
 
 pub struct Terms(HashMap<&'static str, SymbolId>);
@@ -131,6 +134,10 @@ impl Terms {
             Statement::Surrounded(values, body) => {
                 (self.node("Surrounded", [self.block(body)]), values.iter().collect())
             }
+            Statement::Measure { needed, body } => {
+                (self.node("Measure", [self.variable(*needed), self.block(body)]), Vec::new())
+            }
+            Statement::Ration { gas, body } => (self.node("Ration", [self.block(body)]), vec![gas]),
             Statement::Reply { succeeded, output } => (self.node("Reply", []), vec![succeeded, output]),
         };
         self.node("Act", [action, self.list(operands.into_iter())])
