@@ -26,5 +26,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     // For documentation tests, Cargo orders the folders by name. So the library is also asked for by its own.
     println!("cargo::rustc-link-search=native=/usr/local/lib");
     println!("cargo::rustc-link-lib=dylib:+verbatim=libz3.so.4.16");
+    println!("cargo::metadata=library={LIBRARY}");
     Ok(())
 }

@@ -32,7 +32,7 @@ pub struct Compiled {
     pub start: Option<OpenState>,
     /// One for each term that [`compile_terms`] was given.
     pub terms: Vec<TermFunction>,
-    pub programs: Programs,
+    pub programs: kcore::Lazy<Programs>,
     /// What is probably not meant, though it is allowed.
     pub lints: Vec<Diagnostic>,
     /// Those of the pattern and the propositions.
@@ -181,7 +181,7 @@ fn compile_here(parsed: Parsed, options: &Options, extras: Extras) -> Compilatio
                 claims,
                 start,
                 terms,
-                programs,
+                programs: programs.into(),
                 lints,
                 stream_faults,
                 obstacles,

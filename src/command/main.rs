@@ -1,9 +1,11 @@
 //! The `kite` command. Each subcommand is a file beside this one, and one line of [`Command`].
 
+mod allocator;
 mod check;
 mod compile;
 mod completions;
 mod debug;
+mod deferred;
 mod definition;
 mod doc;
 mod evm;
@@ -27,9 +29,6 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use kite::Report;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 const WORKER: &str = "specialise-in-background";
 

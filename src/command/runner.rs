@@ -2,6 +2,7 @@
 //!
 //! It must not use the crate `kite`, which would link LLVM and Z3.
 
+mod allocator;
 mod execution;
 #[expect(dead_code, reason = "`kite` uses the rest")]
 mod input;
@@ -18,9 +19,6 @@ use kite_frontend::{MODE, PROGRAM, TEXT};
 use kite_run::{Executable, Report, STAMP, cells};
 
 use crate::execution::ExecutionArguments;
-
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     output::exit_code(execute())

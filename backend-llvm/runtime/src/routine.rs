@@ -170,6 +170,13 @@ routines! { host;
     };
     /// Gives the same byte string with one owner.
     Unshare(bytes: Value) Pure => edit(bytes, |bytes: &mut Value| _ = bytes.as_bytes_mut());
+    /// This and the next two take byte strings, and ranges that the code has checked.
+    Slice(bytes: Borrowed, start: usize, end: usize) Pure => Value::bytes(&bytes.as_bytes().unwrap_or_default()[start..end]);
+    Pad(bytes: Value, length: usize, byte: usize) Pure => edit(bytes, |bytes: &mut Value| bytes.pad_bytes(length, byte as u8));
+    Overwrite(bytes: Value, start: usize, source: Borrowed) Pure => edit(bytes, |bytes: &mut Value| {
+        let source = source.as_bytes().unwrap_or_default();
+        bytes.as_bytes_mut().unwrap_or_default()[start..][..source.len()].copy_from_slice(source);
+    });
 
     /// In a map or a set. It gives [`ABSENT`] for a missing key.
     Lookup(map: Borrowed, key: Borrowed) Pure Lends => map.as_map().get(&key);
@@ -187,6 +194,8 @@ routines! { host;
     ListItem(list: Borrowed, index: isize) Pure Lends => {
         list.as_list().get(if index < 0 { list.as_list().len().wrapping_add_signed(index) } else { index as usize })
     };
+    /// The list is shorter than its limit.
+    Push(list: Value, item: Value) Pure => edit(list, |list: &mut List| list.push_back(item));
     Trim(list: Value, front: usize, back: usize) Pure => edit(list, |list: &mut List| list.trim(front, back));
 
     BoxFrame(item: Top) Pure ReadsStack => stack::copy_item(item);

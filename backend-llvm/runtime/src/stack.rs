@@ -77,6 +77,19 @@ pub(crate) unsafe fn spread(item: *mut u64, value: &Value) {
     }
 }
 
+/// Evaluates `$body` with a representation that is a constant where it is a usual one, so that its loops are tight.
+macro_rules! with_known {
+    ($representation:ident = $actual:expr, $body:expr) => {
+        match $actual {
+            Representation::Bits { head, width: 256 } => {
+                let $representation = Representation::Bits { head, width: 256 };
+                $body
+            }
+            $representation => $body,
+        }
+    };
+}
+
 impl Array<'_> {
     fn register(&self, register: fn(StackId) -> Register) -> *mut u64 {
         self.registers.wrapping_add(register(self.id).offset())
@@ -123,33 +136,40 @@ impl Array<'_> {
         self.set(Register::Limit, limit);
     }
 
-    unsafe fn put(&mut self, index: usize, value: &Value) {
+    #[inline(always)]
+    unsafe fn put(&mut self, index: usize, representation: Representation, value: Value) {
         let item = self.at(index);
         // SAFETY: the caller has reserved the item, and the stride has room for every flat constructor.
         unsafe {
-            match self.stack.flat.binary_search(&value.head()) {
-                Ok(_) => spread(item, value),
-                Err(_) => write(item, self.stack.representation, value.clone()),
+            if representation == Representation::Value && self.stack.flat.binary_search(&value.head()).is_ok()
+            {
+                spread(item, &value);
+            } else {
+                write(item, representation, value);
             }
         }
     }
 
     /// `rest` with the first `count` items in front of it, which are moved or copied.
-    unsafe fn list(&mut self, count: usize, rest: Value, moved: bool) -> Value {
-        let (cons, representation) = (self.stack.cons, self.stack.representation);
-        (0..count).fold(rest, |rest, index| {
-            let item = self.at(index);
-            // SAFETY: the caller vouches for the items. Only a stack of values has flat constructors.
-            let item = unsafe {
-                match (self.stack.flat.is_empty(), moved) {
-                    (true, true) => take(item, representation),
-                    (true, false) => read(item, representation),
-                    (false, true) => take_item(item),
-                    (false, false) => copy_item(item),
-                }
-            };
-            Value::node(cons, [item, rest])
-        })
+    unsafe fn list(&mut self, count: usize, mut rest: Value, moved: bool) -> Value {
+        let (cons, has_frames) = (self.stack.cons, !self.stack.flat.is_empty());
+        with_known!(
+            representation = self.stack.representation,
+            for index in 0..count {
+                let item = self.at(index);
+                // SAFETY: the caller vouches for the items. Only a stack of values has flat constructors.
+                let item = unsafe {
+                    match (has_frames && representation == Representation::Value, moved) {
+                        (false, true) => take(item, representation),
+                        (false, false) => read(item, representation),
+                        (true, true) => take_item(item),
+                        (true, false) => copy_item(item),
+                    }
+                };
+                rest = Value::node(cons, [item, rest]);
+            }
+        );
+        rest
     }
 
     /// The list from `top` down.
@@ -215,19 +235,24 @@ impl Array<'_> {
 
     /// Brings items from the base into the array, until it has `enough`.
     unsafe fn fill(&mut self, top: Top, enough: usize) -> Top {
-        let (count, cons, base) = (self.count(top), self.stack.cons, std::mem::take(self.base()));
-        let wanted = enough.saturating_sub(count);
-        let cells = || {
-            std::iter::successors(Some(&base), |list| list.fields().get(1).filter(|_| list.head() == cons))
-        };
-        let added = cells().take(wanted + 1).count() - 1;
+        let (count, cons, mut rest) = (self.count(top), self.stack.cons, std::mem::take(self.base()));
+        let cells =
+            std::iter::successors(Some(&rest), |list| list.fields().get(1).filter(|_| list.head() == cons));
+        let added = cells.take(enough.saturating_sub(count) + 1).count() - 1;
         self.reserve(count, count + added);
         // SAFETY: there is room for the items to move up, and the gap below them is then filled.
         unsafe {
             self.at(added).copy_from(self.at(0), count * self.stack.stride);
-            cells().zip((0..added).rev()).for_each(|(cell, index)| self.put(index, &cell.fields()[0]));
+            with_known!(
+                representation = self.stack.representation,
+                for index in (0..added).rev() {
+                    let item;
+                    [item, rest] = rest.into_fields().expect("so many cells have been counted");
+                    self.put(index, representation, item);
+                }
+            );
         }
-        *self.base() = cells().nth(added).cloned().unwrap_or_default();
+        *self.base() = rest;
         self.at(count + added)
     }
 
@@ -235,11 +260,13 @@ impl Array<'_> {
     pub unsafe fn reset(&mut self, top: Top, list: Value) -> Top {
         // SAFETY: the items are below the top, and then the array is empty.
         unsafe {
-            if self.stack.representation == Representation::Value {
-                (0..self.count(top)).for_each(|index| drop_item(self.at(index)));
-            }
             *self.base() = list;
             let bottom = self.at(0);
+            if self.stack.representation != Representation::Value {
+                // Speculative code would soon ask for so many, and bits are cheap to bring in.
+                return self.fill(bottom, self.few().max(DEEPEST_ASSUMED));
+            }
+            (0..self.count(top)).for_each(|index| drop_item(self.at(index)));
             self.refill(bottom)
         }
     }
@@ -250,7 +277,7 @@ impl Array<'_> {
         self.reserve(count, count + added);
         for (item, index) in sequence.items().zip((count..count + added).rev()) {
             // SAFETY: the item has just been reserved.
-            unsafe { self.put(index, item) };
+            unsafe { self.put(index, self.stack.representation, item.clone()) };
         }
         self.at(count + added)
     }

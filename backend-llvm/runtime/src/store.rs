@@ -9,7 +9,7 @@ use crate::{Layout, Place, Register, Representation, Slot, StackId};
 /// # Safety
 ///
 /// `place` holds something in this representation.
-#[inline]
+#[inline(always)]
 pub(crate) unsafe fn read(place: *mut u64, representation: Representation) -> Value {
     // SAFETY: the caller vouches for the words.
     unsafe {
@@ -27,7 +27,7 @@ pub(crate) unsafe fn read(place: *mut u64, representation: Representation) -> Va
 /// # Safety
 ///
 /// `place` holds something in this representation.
-#[inline]
+#[inline(always)]
 pub(crate) unsafe fn take(place: *mut u64, representation: Representation) -> Value {
     // SAFETY: the caller vouches for the words.
     unsafe {
@@ -42,14 +42,14 @@ pub(crate) unsafe fn take(place: *mut u64, representation: Representation) -> Va
 /// # Safety
 ///
 /// `place` has room for this representation, and owns nothing.
-#[inline]
+#[inline(always)]
 pub(crate) unsafe fn write(place: *mut u64, representation: Representation, value: Value) {
     // SAFETY: the caller vouches for the room.
     unsafe {
         if representation == Representation::Value {
             return place.write(value.into_raw());
         }
-        value.copy_limbs(std::slice::from_raw_parts_mut(place, representation.words()));
+        value.move_limbs(std::slice::from_raw_parts_mut(place, representation.words()));
     }
 }
 

@@ -43,8 +43,9 @@ impl<'c> Emitter<'c, '_> {
                 fast.two_bits(hook, x, y)
             }
             (values, to) if on_bytes && let Some(value) = fast.bytes(hook, values, to) => {
-                // The builtin itself would have released the byte string.
-                (site.released & 1 == 1).then(|| self.release(values[0]));
+                // The builtin itself would have released the byte strings.
+                let strings: &[usize] = if hook == Hook::BytesReplaceAt { &[0, 2] } else { &[0] };
+                strings.iter().filter(|&at| released >> at & 1 == 1).for_each(|&at| self.release(values[at]));
                 Some(value)
             }
             (&[x], to) => fast.integer(hook, x, to),

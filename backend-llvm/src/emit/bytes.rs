@@ -1,7 +1,8 @@
 //! Byte strings: their lengths, their bytes, and machine integers inside them.
 
-use kcore::Hook;
-use kcore::value::layout::{BYTE_COUNT_OFFSET, BYTES_OFFSET};
+use kcore::builtin::BYTES_LIMIT;
+use kcore::value::layout::{BYTE_COUNT_OFFSET, BYTES_OFFSET, HEAD_SHIFT};
+use kcore::{Hook, SymbolId};
 use kite_runtime::Routine;
 
 use super::Emitter;
@@ -59,6 +60,13 @@ impl<'c> Fast<'_, 'c, '_> {
             self.require(emitter.is_small(position));
             self.require(emitter.is_within(bytes, position, 1));
         };
+        let require_byte = |byte| self.require(b.eq(b.and(byte, !(0xff << 1)), 0));
+        // A negative integer becomes a number that is beyond every limit.
+        let number = |integer| {
+            self.require(emitter.is_small(integer));
+            b.lshr(integer, 1)
+        };
+        let require_at_most = |number, limit| self.require(b.not(b.ult(limit, number)));
         Some(match (hook, arguments, to) {
             (Hook::BytesLength, &[bytes], None) => b.shl(emitter.byte_count(bytes), 1),
             (Hook::BytesGet, &[bytes, position], None) => {
@@ -67,8 +75,26 @@ impl<'c> Fast<'_, 'c, '_> {
             }
             (Hook::BytesUpdate, &[bytes, position, byte], None) => {
                 require_byte_at(bytes, position);
-                self.require(b.eq(b.and(byte, !(0xff << 1)), 0));
+                require_byte(byte);
                 emitter.store_bits(bytes, position, b.resize(b.lshr(byte, 1), 8, false))
+            }
+            (Hook::BytesSubstr, &[bytes, start, end], None) => {
+                let (start, end) = (number(start), number(end));
+                require_at_most(start, end);
+                require_at_most(end, emitter.byte_count(bytes));
+                emitter.routine(Routine::Slice, &[bytes, start, end])
+            }
+            (Hook::BytesPadRight, &[bytes, length, byte], None) => {
+                let length = number(length);
+                require_at_most(length, b.word(BYTES_LIMIT as u64));
+                require_byte(byte);
+                emitter.routine(Routine::Pad, &[bytes, length, b.lshr(byte, 1)])
+            }
+            (Hook::BytesReplaceAt, &[bytes, start, source], None) => {
+                self.require(b.eq(emitter.shifted_head(source), u64::from(SymbolId::BYTES.0) << HEAD_SHIFT));
+                let start = number(start);
+                require_at_most(b.add(start, emitter.byte_count(source)), emitter.byte_count(bytes));
+                emitter.routine(Routine::Overwrite, &[bytes, start, source])
             }
             (Hook::MintBytes2MInt, &[bytes], Some(width)) => {
                 let length = width.div_ceil(8);

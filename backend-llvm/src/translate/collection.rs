@@ -1,12 +1,14 @@
 //! Builds maps, sets and lists. A right side mostly puts back what the left side took out, so the
 //! collection is updated where it changed, and otherwise left alone.
 
+use kcore::builtin::LIST_LIMIT;
 use kcore::{Domain, Hook, Literal, SymbolId, Term};
-use kite_runtime::Routine;
+use kite_runtime::{Representation, Routine};
 
 use super::knowledge::Held;
 use super::partial::Form;
 use super::{Partial, Paths, Scope, Translator};
+use crate::ir::{Comparison, Op};
 
 /// An evaluated operand of a concatenation.
 enum Operand {
@@ -64,6 +66,13 @@ impl<'p> Translator<'p> {
             let part = match operand {
                 Operand::Element(_, Hook::SetElement, arguments) if let Some(set) = whole => {
                     whole = Some(self.insert(set, arguments[0]));
+                    continue;
+                }
+                Operand::Element(element, Hook::ListElement, arguments) if let Some(list) = whole => {
+                    whole = Some(self.push_back(list, arguments[0], |this| {
+                        let part = this.builtin(element, Hook::ListElement, &arguments, scope);
+                        this.builtin(symbol, hook, &[list, part], scope);
+                    }));
                     continue;
                 }
                 Operand::Element(symbol, hook, arguments) => self.builtin(symbol, hook, &arguments, scope),
@@ -232,9 +241,34 @@ impl<'p> Translator<'p> {
         self.dynamic(var, &heads)
     }
 
+    /// An element that has just been looked up is not looked for again.
     pub fn insert(&mut self, set: Partial, element: Partial) -> Partial {
-        let (arguments, heads) = ([self.boxed(set), self.boxed(element)], self.heads(set));
-        let var = self.routine(Routine::Insert, &arguments, &heads);
+        let lookup = self.lookup(set, element);
+        let is_looked_up = self.known.vars.contains_key(&(lookup, Held::Boxed));
+        let (found, missing) = if is_looked_up { self.is_present(lookup) } else { self.decided(false) };
+        let mut paths: Paths = found.into_iter().map(|edge| (edge, set)).collect();
+        if self.merge(missing).is_some() {
+            let larger = self.extend(Routine::Insert, set, element);
+            paths.extend(self.path(larger));
+        }
+        self.join(paths, Representation::Value).expect("a set has an element or lacks it")
+    }
+
+    /// Adds `item` at the back, where the list has room. Elsewhere `concatenate` is to report that it has none.
+    fn push_back(&mut self, list: Partial, item: Partial, concatenate: impl FnOnce(&mut Self)) -> Partial {
+        let size = vec![self.boxed(list)];
+        let operands = [self.raw(Op::Routine(Routine::ListSize, size)), self.number(LIST_LIMIT as i64)];
+        let (roomy, full) = self.compare(Comparison::Below, operands);
+        self.mark_cold(&full);
+        self.merge(full);
+        concatenate(self);
+        self.merge(roomy);
+        self.extend(Routine::Push, list, item)
+    }
+
+    fn extend(&mut self, routine: Routine, collection: Partial, item: Partial) -> Partial {
+        let (arguments, heads) = ([self.boxed(collection), self.boxed(item)], self.heads(collection));
+        let var = self.routine(routine, &arguments, &heads);
         self.dynamic(var, &heads)
     }
 

@@ -308,7 +308,8 @@ impl<'d> Lowering<'d> {
         self.signature.brackets =
             brackets(self.definition, self.scope, |sort| self.sorts.get(&sort).copied());
         let configuration = self.configuration();
-        let theory = Theory { signature: self.signature, configuration, rules: rules.into_iter().collect() };
+        let rules = Table::from_iter(rules).into();
+        let theory = Theory { signature: self.signature, configuration, rules };
         Ok(Lowered {
             theory,
             query,

@@ -32,6 +32,6 @@ mod world;
 use call::Call;
 pub use call::{Context, Function, Passing, Standalone};
 pub use table::Hook;
-pub use undefined::Undefined;
+pub use undefined::{BYTES_LIMIT, LIST_LIMIT, Undefined};
 use undefined::{Outcome, require};
 pub use world::{Supplies, World};

@@ -4,8 +4,10 @@ use crate::Value;
 use crate::value::FloatError;
 
 pub(super) const INT_BITS_LIMIT: usize = 1 << 28;
-pub(super) const BYTES_LIMIT: usize = 1 << 30;
-pub(super) const LIST_LIMIT: usize = 1 << 28;
+/// The most bytes that a builtin puts in a string.
+pub const BYTES_LIMIT: usize = 1 << 30;
+/// The most items that a builtin puts in a list.
+pub const LIST_LIMIT: usize = 1 << 28;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Undefined {

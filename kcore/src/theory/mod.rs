@@ -23,14 +23,14 @@ pub use rule::*;
 pub use signature::*;
 pub use term::*;
 
-use crate::Table;
+use crate::{Lazy, Table};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Theory {
     pub signature: Signature,
     pub configuration: Configuration,
     /// In source order.
-    pub rules: Table<RuleId, Rule>,
+    pub rules: Lazy<Table<RuleId, Rule>>,
 }
 
 impl Theory {

@@ -10,6 +10,9 @@ use crate::SymbolId;
 
 const WORD: usize = size_of::<u64>();
 
+/// The most room that padding leaves beyond what it needs. What is padded once is likely to be padded again.
+const PADDING_ROOM: usize = 512;
+
 /// The first word of a buffer. The bytes follow it, and then the index of a string that is not ASCII.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -20,6 +23,7 @@ struct Extent {
 }
 
 /// The number of words after the header of a buffer with room for `available` bytes.
+#[inline]
 fn words(kind: Option<Kind>, available: usize) -> usize {
     let index = if kind == Some(Kind::Unicode) { (available / BLOCK + 1) * size_of::<u32>() } else { 0 };
     1 + available / WORD + index.div_ceil(WORD)
@@ -42,6 +46,7 @@ impl Value {
     /// # Panics
     ///
     /// If there are 4 GiB or more of them.
+    #[inline]
     pub fn bytes(bytes: &[u8]) -> Value {
         Value::new_buffer(SymbolId::BYTES, Kind::Bytes, bytes, bytes.len())
     }
@@ -75,7 +80,9 @@ impl Value {
     #[inline]
     pub fn as_bytes_mut(&mut self) -> Option<&mut [u8]> {
         let used = self.as_bytes()?.len();
-        Some(self.extend_buffer(Kind::Bytes, used, |_| {}))
+        self.reserve(Kind::Bytes, used, 0);
+        // SAFETY: the used bytes follow the extent, and nothing else reaches a unique buffer.
+        Some(unsafe { slice::from_raw_parts_mut(self.body::<Extent>().add(1).cast(), used) })
     }
 
     /// Appends to a string. Any other value is left alone.
@@ -96,10 +103,16 @@ impl Value {
     /// Extends a byte string to at least `length` bytes. Any other value is left alone.
     pub fn pad_bytes(&mut self, length: usize, byte: u8) {
         if self.as_bytes().is_some_and(|bytes| bytes.len() < length) {
-            self.extend_buffer(Kind::Bytes, length, |added| added.fill(byte));
+            self.reserve(Kind::Bytes, length, PADDING_ROOM.min(3 * length));
+            self.extend_buffer(Kind::Bytes, length, |added| {
+                if byte != 0 {
+                    added.fill(byte);
+                }
+            });
         }
     }
 
+    #[inline(always)]
     fn new_buffer(head: SymbolId, kind: Kind, content: &[u8], room: usize) -> Value {
         let available = room.max(content.len()).next_multiple_of(WORD);
         let extent = Extent {
@@ -128,6 +141,7 @@ impl Value {
     }
 
     /// The number of words after a buffer's header.
+    #[inline]
     pub(super) fn buffer_length(&self) -> usize {
         words(self.kind(), self.extent().available as usize)
     }
@@ -177,16 +191,27 @@ impl Value {
         unsafe { slice::from_raw_parts(start, self.extent().used as usize) }
     }
 
-    /// Makes this buffer a unique one of `kind` with `length` bytes, of which `fill` sets the new ones.
+    /// Makes this buffer a unique one of `kind` with room for `length` bytes, and for `more` if it has to move.
     #[inline]
-    fn extend_buffer(&mut self, kind: Kind, length: usize, fill: impl FnOnce(&mut [u8])) -> &mut [u8] {
-        let Extent { used, available } = self.extent();
-        let (used, unique) = (used as usize, self.is_unique());
-        if !unique || length > available as usize || self.kind() != Some(kind) {
-            // Only a buffer that could have grown in place is likely to grow again.
-            let room = if unique { length.max((2 * used).min(u32::MAX as usize - WORD)) } else { length };
-            *self = Value::new_buffer(self.head(), kind, self.buffer(), room);
+    fn reserve(&mut self, kind: Kind, length: usize, more: usize) {
+        if !self.is_unique() || length > self.extent().available as usize || self.kind() != Some(kind) {
+            self.relocate(kind, length, more);
         }
+    }
+
+    #[inline(never)]
+    fn relocate(&mut self, kind: Kind, length: usize, more: usize) {
+        // Only a buffer that could have grown in place is likely to grow much.
+        let doubled = if self.is_unique() { 2 * self.extent().used as usize } else { 0 };
+        let room = length.max(doubled.max(length + more).min(u32::MAX as usize - WORD));
+        *self = Value::new_buffer(self.head(), kind, self.buffer(), room);
+    }
+
+    /// Makes this buffer a unique one of `kind` with `length` bytes, of which `fill` sets the new ones from zero.
+    #[inline]
+    fn extend_buffer(&mut self, kind: Kind, length: usize, fill: impl FnOnce(&mut [u8])) {
+        let used = self.extent().used as usize;
+        self.reserve(kind, length, 0);
         // SAFETY: the buffer is unique and has room for `length` bytes. The new ones are zeroed before a
         // slice covers them.
         unsafe {
@@ -196,7 +221,6 @@ impl Value {
             fill(slice::from_raw_parts_mut(start.add(used), length - used));
             (*extent).used = length as u32;
             self.extend_index(used);
-            slice::from_raw_parts_mut(start, length)
         }
     }
 }

@@ -32,7 +32,25 @@ impl Value {
     /// The hash that orders the entries of maps and sets. Its top bits are the best mixed.
     #[inline]
     pub fn hash_code(&self) -> u64 {
-        if self.is_pointer() { self.hash_object() } else { self.hash_word() }
+        if self.is_pointer() {
+            self.hash_record().unwrap_or_else(|| self.hash_object())
+        } else {
+            self.hash_word()
+        }
+    }
+
+    /// A short cut to the hash of a machine integer, or of a small node with only those and words in it.
+    fn hash_record(&self) -> Option<u64> {
+        let start = |state, value: &Value| mix(state, value.head().0.into());
+        let add = |state, value: &Value| match value.is_pointer() {
+            true => Some(hash_words(start(state, value), value.limbs()?)),
+            false => Some(mix(state, value.hash_word())),
+        };
+        match self.fields() {
+            [] => add(0, self),
+            fields if fields.len() <= 4 => fields.iter().try_fold(start(0, self), add),
+            _ => None,
+        }
     }
 
     #[inline]

@@ -32,12 +32,41 @@ fn slot_for(hash: u64, depth: u32) -> usize {
     1 + (hash.wrapping_shl(depth * DIGIT_BITS) >> (u64::BITS - DIGIT_BITS)) as usize
 }
 
+/// Whether two values are the same word, or equal machine integers.
+#[inline]
+fn is_same_atom(this: &Value, that: &Value) -> bool {
+    let are_equal =
+        |(these, those): (&[u64], &[u64])| these.iter().zip(those).all(|(this, that)| this == that);
+    this.raw() == that.raw()
+        || (this.head() == that.head() && this.limbs().zip(that.limbs()).is_some_and(are_equal))
+}
+
+/// Whether two values are nodes that are equal at a glance.
+#[inline]
+fn is_same_record(this: &Value, that: &Value) -> bool {
+    let (these, those) = (this.fields(), that.fields());
+    this.head() == that.head()
+        && !these.is_empty()
+        && these.len() == those.len()
+        && these.iter().zip(those).all(|(this, that)| is_same_atom(this, that))
+}
+
+/// The lowest limb of a machine integer, which tells most of them apart.
+#[inline]
+fn lowest_limb(value: &Value) -> Option<u64> {
+    value.limbs()?.first().copied()
+}
+
 #[inline]
 fn position(leaf: &[[Value; 2]], key: &Value) -> Option<usize> {
-    if let Some(&[lowest, ..]) = key.limbs() {
-        let may_be_it =
-            |candidate: &Value| candidate.limbs().is_some_and(|limbs| limbs.first() == Some(&lowest));
-        leaf.iter().position(|[candidate, _]| may_be_it(candidate) && candidate == key)
+    let last_limb = |node: &Value| lowest_limb(node.fields().last()?);
+    if let lowest @ Some(_) = lowest_limb(key) {
+        leaf.iter()
+            .position(|[candidate, _]| lowest_limb(candidate) == lowest && is_same_atom(candidate, key))
+    } else if let lowest @ Some(_) = last_limb(key) {
+        leaf.iter().position(|[candidate, _]| {
+            last_limb(candidate) == lowest && (is_same_record(candidate, key) || candidate == key)
+        })
     } else if key.is_pointer() {
         leaf.iter().position(|[candidate, _]| candidate == key)
     } else {
@@ -60,10 +89,15 @@ impl Map {
     }
 
     #[inline]
-    fn get_below(&self, mut depth: u32, key: &Value) -> Option<&Value> {
+    fn get_below(&self, depth: u32, key: &Value) -> Option<&Value> {
+        self.find(depth, || key.hash_code(), key)
+    }
+
+    #[inline]
+    fn find(&self, mut depth: u32, hash: impl FnOnce() -> u64, key: &Value) -> Option<&Value> {
         let mut map = self;
         if map.branch().is_some() {
-            let hash = key.hash_code();
+            let hash = hash();
             while let Some(slots) = map.branch() {
                 map = slots[slot_for(hash, depth)].as_map();
                 depth += 1;
@@ -81,7 +115,15 @@ impl Map {
     /// Binds `key`, and returns the value that it had.
     #[inline]
     pub fn insert(&mut self, key: Value, value: Value) -> Option<Value> {
-        self.insert_below(0, key.hash_code(), key, value)
+        let hash = key.hash_code();
+        // Putting back a record as it was would copy the way to it in a shared map.
+        if !self.0.is_unique()
+            && !value.fields().is_empty()
+            && self.find(0, || hash, &key).is_some_and(|old| is_same_record(old, &value))
+        {
+            return Some(value);
+        }
+        self.insert_below(0, hash, key, value)
     }
 
     /// Unbinds `key`, and returns the value that it had.

@@ -169,8 +169,43 @@ impl Value {
 
     #[inline(never)]
     fn copy_slots(&mut self, kind: Kind) {
-        let slots = self.slots();
-        *self = Value::with_slots(self.head(), kind, slots.len(), |index| slots[index].clone());
+        let (slots, mut spare) = (self.slots(), 0);
+        *self = Value::with_slots(self.head(), kind, slots.len(), |index| {
+            let count = slots[index].count_or(&raw mut spare);
+            // SAFETY: the count is that of a live object, or the spare one, and the new word owns what is added.
+            unsafe {
+                *count = (*count).strict_add(1);
+                Value::from_raw(slots[index].raw())
+            }
+        });
+    }
+
+    /// The arguments of a constructor that has `N`, which are moved out of a unique node.
+    #[inline]
+    pub fn into_fields<const N: usize>(self) -> Option<[Value; N]> {
+        let fields: &[Value; N] = self.fields().try_into().ok()?;
+        if N == 0 || !self.is_unique() {
+            return Some(fields.clone());
+        }
+        // SAFETY: the copies take over the counts of a unique node, of which only the memory remains to be freed.
+        unsafe {
+            let fields = ptr::read(fields);
+            Heap::release(ManuallyDrop::new(self).header().cast(), 1 + N);
+            Some(fields)
+        }
+    }
+
+    /// Like [`Value::copy_limbs`], and gives the value up.
+    #[inline]
+    pub fn move_limbs(self, into: &mut [u64]) {
+        match self.limbs() {
+            Some(limbs) if limbs.len() == into.len() && self.is_unique() => {
+                into.copy_from_slice(limbs);
+                // SAFETY: the object is unique, has this size, and owns nothing but its memory.
+                unsafe { Heap::release(ManuallyDrop::new(self).header().cast(), 1 + into.len()) }
+            }
+            _ => self.copy_limbs(into),
+        }
     }
 
     /// Moves the slots to a new object, with `removed` of them from `start` on replaced by `inserted`.

@@ -2,11 +2,11 @@
 
 use std::marker::PhantomData;
 use std::mem::{self, ManuallyDrop};
-use std::ptr;
+use std::{hint, ptr, slice};
 
 use dashu_int::IBig;
 
-use super::layout::{Kind, TAG_COUNTED, TAG_IMMORTAL};
+use super::layout::{COUNT_OFFSET, Kind, TAG_COUNTED, TAG_IMMORTAL};
 use super::list::Vector;
 use super::{Heap, Value};
 
@@ -51,12 +51,55 @@ impl Value {
         false
     }
 
+    /// The count of this value's object, or else `spare`. Choosing takes no branch, since which slots of a map are
+    /// filled cannot be predicted.
+    #[inline]
+    pub(super) fn count_or(&self, spare: *mut u32) -> *mut u32 {
+        hint::select_unpredictable(
+            self.is_counted(),
+            self.header().wrapping_byte_add(COUNT_OFFSET).cast(),
+            spare,
+        )
+    }
+
+    /// Frees an object if it is only bits, and says whether it was.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Value::destroy`], if it was.
+    #[inline]
+    unsafe fn free_bits(&self) -> bool {
+        // SAFETY: the word points to a live header, and such an object owns nothing but its memory.
+        unsafe {
+            let length = match (*self.header()).kind() {
+                Kind::MInt => (*self.header()).length(),
+                kind if kind.holds_bytes() => self.buffer_length(),
+                _ => return false,
+            };
+            Heap::release(self.header().cast(), 1 + length);
+        }
+        true
+    }
+
     /// Frees an object, and whatever only it owns.
     ///
     /// # Safety
     ///
     /// `word` is a counted pointer that owns its object's last count, and is not used again.
     pub unsafe fn destroy(word: u64) {
+        // SAFETY: the caller gives up the last count, and only one of the two frees the object.
+        unsafe {
+            if !Value::borrow_raw(&word).free_bits() {
+                Value::destroy_owner(word);
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Value::destroy`], and the object is not only bits.
+    #[inline(never)]
+    unsafe fn destroy_owner(word: u64) {
         let heap = Heap::current();
         // SAFETY: only this thread reaches its heap, and no reference into it is held across a call. Every
         // word in `dying` owns its object's last count.
@@ -68,18 +111,20 @@ impl Value {
             let mut next = Some(word);
             while let Some(word) = next.take().or_else(|| (*dying).pop()) {
                 let value = ManuallyDrop::new(Value::from_raw(word));
-                let (kind, mut length) = ((*value.header()).kind(), (*value.header()).length());
+                let (kind, length) = ((*value.header()).kind(), (*value.header()).length());
                 if kind.holds_values() {
+                    let mut spare = u32::MAX;
                     // The first slot is freed first and the last one last, so a cons-list needs no stack.
-                    for slot in value.slots().iter().rev() {
-                        if slot.give_up()
+                    for slot in slice::from_raw_parts(value.body::<Value>(), length).iter().rev() {
+                        let count = slot.count_or(&raw mut spare);
+                        if *count > 1 {
+                            *count -= 1;
+                        } else if !slot.free_bits()
                             && let Some(later) = next.replace(slot.0)
                         {
                             (*dying).push(later);
                         }
                     }
-                } else if kind.holds_bytes() {
-                    length = value.buffer_length();
                 } else if kind == Kind::BigInt {
                     ptr::drop_in_place(value.body::<IBig>());
                 } else if kind == Kind::LongList {

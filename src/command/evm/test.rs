@@ -82,7 +82,9 @@ fn run(arguments: &Arguments, definition: &Definition) -> Result<Totals, Diagnos
         None => (Mode::Parallel { threads }, ProgressBar::new(files.len() as u64)),
     };
     let bar = progress::styled(bar, "{bar:30} {pos}/{len} files {elapsed} {msg}");
-    bar.enable_steady_tick(progress::TICK);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(progress::TICK);
+    }
 
     let mut totals = Totals::default();
     let report = |findings: Findings| {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use alloy_primitives::{Address, B256, Bytes, U256, keccak256};
+use alloy_primitives::{Address, B256, Bytes, Keccak256, U256, keccak256};
 use alloy_rlp::Encodable;
 use alloy_trie::{HashBuilder, Nibbles};
 use kcore::Diagnostic;
@@ -148,12 +148,26 @@ impl Accounts {
 impl Log {
     /// The hash by which a state test gives its logs.
     pub fn hash_all(logs: &[Log]) -> B256 {
-        let encoded: Vec<u8> =
-            logs.iter().flat_map(|log| list(&[&log.address, &log.topics, &log.data])).collect();
-        let mut all = Vec::new();
-        alloy_rlp::Header { list: true, payload_length: encoded.len() }.encode(&mut all);
-        all.extend(encoded);
-        keccak256(all)
+        let header = |payload_length| alloy_rlp::Header { list: true, payload_length };
+        let (mut hasher, mut buffer) = (Keccak256::new(), Vec::new());
+        header(logs.iter().map(|log| header(log.payload_length()).length_with_payload()).sum())
+            .encode(&mut buffer);
+        for log in logs {
+            header(log.payload_length()).encode(&mut buffer);
+            log.fields().iter().for_each(|field| field.encode(&mut buffer));
+            hasher.update(&buffer);
+            buffer.clear();
+        }
+        hasher.update(buffer);
+        hasher.finalize()
+    }
+
+    fn fields(&self) -> [&dyn Encodable; 3] {
+        [&self.address, &self.topics, &self.data]
+    }
+
+    fn payload_length(&self) -> usize {
+        self.fields().iter().map(|field| field.length()).sum()
     }
 }
 

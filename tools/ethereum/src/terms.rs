@@ -169,13 +169,11 @@ impl Vocabulary {
     // Each reader gives `None` for a term of another shape, which only an edited definition can make.
 
     pub fn read_word(&self, term: &Value) -> Option<U256> {
-        (term.head() == self.word).then(|| U256::from_limbs_slice(term.mint_bits().as_words()))
+        (term.head() == self.word).then(|| bits(term))
     }
 
     pub fn read_address(&self, term: &Value) -> Option<Address> {
-        let word =
-            (term.head() == self.address).then(|| U256::from_limbs_slice(term.mint_bits().as_words()))?;
-        Some(Address::from_word(word.into()))
+        (term.head() == self.address).then(|| Address::from_word(bits(term).into()))
     }
 
     pub fn read_accounts(&self, term: &Value) -> Option<Accounts> {
@@ -197,12 +195,21 @@ impl Vocabulary {
     pub fn read_logs(&self, term: &Value) -> Option<Vec<Log>> {
         let log = |log: &Value| {
             let [address, topics, data] = log.fields() else { return None };
-            let topics = topics.as_list().iter().map(|topic| self.read_word(topic).map(B256::from));
-            let topics = topics.collect::<Option<_>>()?;
-            Some(Log { address: self.read_address(address)?, topics, data: read_bytes(data)? })
+            let mut words = Vec::with_capacity(topics.as_list().len());
+            for topic in topics.as_list().iter() {
+                words.push(B256::from(self.read_word(topic)?));
+            }
+            Some(Log { address: self.read_address(address)?, topics: words, data: read_bytes(data)? })
         };
         term.as_list().iter().map(log).collect()
     }
+}
+
+/// `term` is a machine integer that fits a word.
+fn bits(term: &Value) -> U256 {
+    let mut limbs = [0; 4];
+    term.copy_limbs(&mut limbs);
+    U256::from_limbs(limbs)
 }
 
 pub fn read_quantity(term: &Value) -> Option<Quantity> {

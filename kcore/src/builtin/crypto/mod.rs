@@ -4,5 +4,6 @@ pub mod blake2;
 pub mod bls12;
 pub mod bn254;
 pub mod digest;
+mod keccak;
 mod point;
 pub mod signature;

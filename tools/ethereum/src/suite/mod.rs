@@ -133,6 +133,9 @@ pub fn run(
     };
     let threads = match mode {
         Mode::Traced(trace) => return work(Some(trace), &mut |_, findings| report(findings)),
+        Mode::Parallel { threads } if threads.get().min(files.len()) == 1 => {
+            return work(None, &mut |_, findings| report(findings));
+        }
         Mode::Parallel { threads } => threads.get().min(files.len()),
     };
     thread::scope(|scope| {
