@@ -28,9 +28,23 @@ pub struct Image {
 #[derive(Serialize, Deserialize)]
 pub struct Unit {
     /// An x86-64 ELF object.
+    #[serde(with = "all_at_once")]
     pub object: Vec<u8>,
     /// The values that it loads, by the names of the words that hold them.
     pub constants: Vec<(String, Term)>,
+}
+
+/// Serde would take a vector byte by byte.
+mod all_at_once {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytes)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D::Error> {
+        <&[u8]>::deserialize(deserializer).map(<[u8]>::to_vec)
+    }
 }
 
 /// An array that gives a function for each symbol, or for each byte.

@@ -3,7 +3,7 @@
 //! The objects are position-independent and use few kinds of relocation, so this takes a fraction of a
 //! millisecond, and no linker has to be installed.
 
-use memmap2::{Mmap, MmapMut};
+use memmap2::{Mmap, MmapOptions};
 use object::elf::{
     R_X86_64_64, R_X86_64_GOTPCREL, R_X86_64_GOTPCRELX, R_X86_64_PC32, R_X86_64_PLT32, R_X86_64_REX_GOTPCRELX,
 };
@@ -67,6 +67,7 @@ impl Code {
     }
 
     fn link(image: Image, mut linker: Linker) -> Result<Code, LoadError> {
+        linker.bytes.reserve(image.units.iter().map(|unit| unit.object.len()).sum());
         for (name, term) in image.units.iter().flat_map(|unit| &unit.constants) {
             if !linker.symbols.contains_key(name) {
                 linker.define(name, &constant::value(term).freeze().into_raw().to_le_bytes());
@@ -88,12 +89,18 @@ impl Code {
         for (file, sections) in files.iter().zip(&sections) {
             linker.relocate(file, sections)?;
         }
-        let mut memory = MmapMut::map_anon(linker.bytes.len())?;
+        let mut memory = MmapOptions::new().len(linker.bytes.len()).populate().map_anon()?;
         memory.copy_from_slice(&linker.bytes);
         let base = memory.as_ptr() as u64;
         for word in linker.pointers.iter().filter_map(|&at| Some((at, *linker.bytes[at..].first_chunk()?))) {
             memory[word.0..][..WORD].copy_from_slice(&(base + u64::from_le_bytes(word.1)).to_le_bytes());
         }
+        if std::env::var_os("PERFMAP").is_some() { // HACK
+            use std::io::Write; // HACK
+            let mut all: Vec<_> = linker.symbols.iter().map(|(n, o)| (*o, n)).collect(); all.sort(); // HACK
+            let mut f = std::io::BufWriter::new(std::fs::OpenOptions::new().create(true).append(true).open(format!("/tmp/perf-{}.map", std::process::id())).unwrap()); // HACK
+            for w in all.windows(2) { writeln!(f, "{:x} {:x} {}", base as usize + w[0].0, w[1].0 - w[0].0, w[0].1).unwrap(); } // HACK
+        } // HACK
         Ok(Code { memory: memory.make_exec()?, symbols: linker.symbols, layout: image.layout })
     }
 
@@ -161,6 +168,7 @@ impl Linker<'_> {
     }
 
     fn relocate(&mut self, file: &File, sections: &FxHashMap<SectionIndex, usize>) -> Result<(), LoadError> {
+        let mut targets = FxHashMap::default();
         for (section, start) in
             file.sections().filter_map(|s| sections.get(&s.index()).map(|&start| (s, start)))
         {
@@ -171,19 +179,25 @@ impl Linker<'_> {
                 else {
                     return Err(unknown());
                 };
-                let symbol = file.symbol_by_index(symbol)?;
-                let target = match symbol.section_index() {
-                    Some(section) => sections.get(&section).ok_or_else(unknown)? + symbol.address() as usize,
-                    None => self.find(symbol.name()?)?,
+                let (target, is_routine) = match targets.get(&symbol) {
+                    Some(&known) => known,
+                    None => {
+                        let found = file.symbol_by_index(symbol)?;
+                        let target = match found.section_index() {
+                            Some(section) => {
+                                sections.get(&section).ok_or_else(unknown)? + found.address() as usize
+                            }
+                            None => self.find(found.name()?)?,
+                        };
+                        *targets.entry(symbol).or_insert((target, routine::address(found.name()?).is_some()))
+                    }
                 };
                 let (place, target) = (start + offset as usize, target as i64 + relocation.addend());
                 let relative = |target: i64| ((target - place as i64) as i32).to_le_bytes();
                 let bytes: &[u8] = match r_type {
                     R_X86_64_PC32 | R_X86_64_PLT32 => &relative(target),
                     // Only the runtime's functions are called through a pointer, and it follows their stub.
-                    R_X86_64_GOTPCREL | R_X86_64_GOTPCRELX | R_X86_64_REX_GOTPCRELX
-                        if routine::address(symbol.name()?).is_some() =>
-                    {
+                    R_X86_64_GOTPCREL | R_X86_64_GOTPCRELX | R_X86_64_REX_GOTPCRELX if is_routine => {
                         &relative(target + STUB.len() as i64)
                     }
                     R_X86_64_64 => {

@@ -1,12 +1,16 @@
 //! Builds maps, sets and lists. A right side mostly puts back what the left side took out, so the
 //! collection is updated where it changed, and otherwise left alone.
 
+use std::collections::BTreeSet;
+
 use kcore::builtin::LIST_LIMIT;
-use kcore::{Domain, Hook, Literal, SymbolId, Term};
+use kcore::matching::Node;
+use kcore::{Domain, Hook, Literal, SortId, SymbolId, Term};
 use kite_runtime::{Representation, Routine};
 
 use super::knowledge::Held;
 use super::partial::Form;
+use super::term::Position;
 use super::{Partial, Paths, Scope, Translator};
 use crate::ir::{Comparison, Op};
 
@@ -120,6 +124,54 @@ impl<'p> Translator<'p> {
         ))
     }
 
+    /// Translates `map[key <- function(operands)]`. If the function may update what has been looked up under that key,
+    /// the map first lets go of it.
+    pub fn update_by_call(
+        &mut self,
+        [map, key]: [&Term; 2],
+        function: SymbolId,
+        operands: &[Term],
+        scope: &Scope<'p>,
+    ) -> Option<Partial> {
+        let (mut map, key) = (self.value(map, scope)?, self.value(key, scope)?);
+        let callee =
+            Scope::new(&self.plan.functions[&function].tree, self.values(operands, scope)?, scope.rule);
+        if !self.is_fixed_key(key) && self.has_looked_up(map, key) && self.may_update(&callee) {
+            let zero = self.zero();
+            map = self.update_now(map, key, zero);
+        }
+        let paths = self.call(function, callee.subjects, scope.rule, Position::Inner);
+        let value =
+            self.join(paths, self.plan.representation(self.plan.theory.signature.symbols[function].sort))?;
+        Some(self.update(map, key, value))
+    }
+
+    fn has_looked_up(&mut self, map: Partial, key: Partial) -> bool {
+        let lookup = self.lookup(map, key);
+        matches!(self.form(lookup), Form::Lookup { .. }) && self.is_built(lookup)
+    }
+
+    /// Whether an equation that may apply to the subjects of `scope` changes something in place.
+    fn may_update(&mut self, scope: &Scope) -> bool {
+        let mut pending = BTreeSet::from([scope.tree.root]);
+        while let Some(id) = pending.pop_last() {
+            match &scope.tree.nodes[id] {
+                Node::Apply { right, .. } if self.updates(right) => return true,
+                Node::Apply { .. } | Node::Next(_) => {}
+                _ => pending.extend(self.feasible(scope, id)),
+            }
+        }
+        false
+    }
+
+    /// Whether a value of this sort is costly to copy, and need not be if it has one owner.
+    pub fn changes_in_place(&self, sort: SortId) -> bool {
+        matches!(
+            self.plan.theory.signature.domain(sort),
+            Some(Domain::Map | Domain::Set | Domain::List | Domain::Bytes | Domain::String)
+        )
+    }
+
     /// Whether `term` may change in place a collection or a string that it is given.
     fn updates(&self, term: &Term) -> bool {
         let signature = &self.plan.theory.signature;
@@ -127,11 +179,7 @@ impl<'p> Translator<'p> {
         term.walk(&mut |part| {
             if let Term::Apply(symbol, arguments) = part {
                 let symbol = &signature.symbols[*symbol];
-                let is_large = matches!(
-                    signature.domain(symbol.sort),
-                    Some(Domain::Map | Domain::Set | Domain::List | Domain::Bytes | Domain::String)
-                );
-                found |= is_large && !symbol.is_head() && !arguments.is_empty();
+                found |= self.changes_in_place(symbol.sort) && !symbol.is_head() && !arguments.is_empty();
             }
         });
         found
@@ -244,7 +292,7 @@ impl<'p> Translator<'p> {
     /// An element that has just been looked up is not looked for again.
     pub fn insert(&mut self, set: Partial, element: Partial) -> Partial {
         let lookup = self.lookup(set, element);
-        let is_looked_up = self.known.vars.contains_key(&(lookup, Held::Boxed));
+        let is_looked_up = self.has_looked_up(set, element);
         let (found, missing) = if is_looked_up { self.is_present(lookup) } else { self.decided(false) };
         let mut paths: Paths = found.into_iter().map(|edge| (edge, set)).collect();
         if self.merge(missing).is_some() {

@@ -17,7 +17,7 @@ use super::{Partial, Scope, Stepping, Translator};
 use crate::ir::{Comparison, Exit, Function, FunctionId, Op};
 use crate::plan::{Fact, Plan, Steps, Watch};
 
-/// A handler with more instructions than this is given up.
+/// A handler with more instructions than this ends early, and leaves the other steps to general code.
 pub const LARGEST_HANDLER: usize = 1000;
 /// The most steps on one path through a handler.
 pub const LONGEST_HANDLER: usize = 40;
@@ -39,7 +39,7 @@ pub struct Habits(RefCell<FxHashMap<u8, Habit>>);
 impl Habits {
     pub fn of(&self, plan: &Plan, steps: &Steps, node: NodeId, byte: u8) -> Habit {
         *self.0.borrow_mut().entry(byte).or_insert_with(|| {
-            let (function, jumps) = attempt(plan, steps, node, byte, false);
+            let (function, jumps) = attempt(plan, steps, node, byte, Attempt::Plain);
             let is_light = function.is_some_and(|function| function.size() <= LIGHT_HANDLER);
             Habit { is_light, is_conditional: jumps.contains(&true) && jumps.contains(&false) }
         })
@@ -48,8 +48,10 @@ impl Habits {
 
 /// Only a handler that may jump polls, which is enough to come to every loop.
 pub fn handler<'p>(plan: &'p Plan<'p>, steps: &'p Steps, node: NodeId, byte: u8) -> Function {
-    let function = match attempt(plan, steps, node, byte, false) {
-        (_, jumps) if jumps.contains(&true) => attempt(plan, steps, node, byte, true).0,
+    let function = match attempt(plan, steps, node, byte, Attempt::Plain) {
+        (None, _) if std::env::var("NOPARTIAL").is_ok() => None, // HACK
+        (None, _) => attempt(plan, steps, node, byte, Attempt::Beginning).0,
+        (_, jumps) if jumps.contains(&true) => attempt(plan, steps, node, byte, Attempt::Polling).0,
         (function, _) => function,
     };
     function.unwrap_or_else(|| {
@@ -60,26 +62,40 @@ pub fn handler<'p>(plan: &'p Plan<'p>, steps: &'p Steps, node: NodeId, byte: u8)
     })
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Attempt {
+    Plain,
+    Polling,
+    /// For an instruction that is too long or never comes round, such as a call: as many of its steps as fit.
+    Beginning,
+}
+
 /// The handler, unless it is given up, and whether each of its paths jumps.
 fn attempt<'p>(
     plan: &'p Plan<'p>,
     steps: &'p Steps,
     node: NodeId,
     byte: u8,
-    polls: bool,
+    attempt: Attempt,
 ) -> (Option<Function>, Vec<bool>) {
     let mut out = Translator::new(plan, FunctionId::Handler(node, byte), Representation::Raw);
     out.is_alone = true;
     let tops = out.top_parameters();
     out.speculate(FunctionId::Fallback(node));
-    let mut stepper = Stepper { polls, ..Stepper::new(&mut out, steps, Stepping::Fused) };
+    let mut stepper =
+        Stepper { polls: attempt != Attempt::Plain, ..Stepper::new(&mut out, steps, Stepping::Fused) };
     if let (state, Some(scope)) = stepper.assume(node, tops.clone()) {
         stepper.apply_for(node, byte, state, scope);
     }
     let jumps = stepper.jumps;
     let decodes =
         |exit: &Exit| matches!(exit, Exit::Decode { .. } | Exit::TailCall { callee: FunctionId::Enter, .. });
-    let is_kept = out.size <= LARGEST_HANDLER && out.conclude(decodes, &tops);
+    let is_kept = match attempt {
+        Attempt::Beginning => {
+            out.conclude(|exit| decodes(exit) || matches!(exit, Exit::TailCall { .. }), &tops)
+        }
+        _ => out.size <= LARGEST_HANDLER && out.conclude(decodes, &tops),
+    };
     (is_kept.then(|| out.finish()), jumps)
 }
 

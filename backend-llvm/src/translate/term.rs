@@ -98,6 +98,11 @@ impl<'p> Translator<'p> {
                 let larger = self.insert(set, element);
                 return Some(self.path(larger));
             }
+            (Hook::MapUpdate, [map, key, Term::Apply(function, operands)])
+                if self.plan.has_equations(*function) =>
+            {
+                return self.update_by_call([map, key], *function, operands, scope).map(|map| self.path(map));
+            }
             (Hook::MintBytes2MInt, [bytes]) => return Some(self.read_as_bits(symbol, bytes, scope)),
             (Hook::BytesBytes2int, [Term::Apply(slice, range), options @ ..])
                 if symbols[*slice].hook() == Some(Hook::BytesSubstr) =>

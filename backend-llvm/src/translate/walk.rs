@@ -293,10 +293,13 @@ impl<'p> Translator<'p> {
         right.walk(&mut |term| {
             if let Term::Variable(occurrence) = term {
                 let partial = self.occurrence(*occurrence, scope);
-                if matches!(
-                    self.form(partial),
-                    Form::Field { .. } | Form::Element { .. } | Form::Lookup { .. }
-                ) {
+                let is_part = match *self.form(partial) {
+                    Form::Field { .. } | Form::Element { .. } | Form::Lookup { .. } => true,
+                    // Were it first loaded in a branch, the state would still own it there.
+                    Form::Slot(slot) => self.changes_in_place(slot.sort),
+                    _ => false,
+                };
+                if is_part {
                     self.boxed(partial);
                 }
             }

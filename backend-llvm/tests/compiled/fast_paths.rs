@@ -90,6 +90,10 @@ fn byte_strings_are_read_and_written_as_the_builtins_do() {
         ("Int", "lengthBytes(B)".to_owned()),
         ("Int", "B[I]".to_owned()),
         ("Bytes", "B[I <- J]".to_owned()),
+        ("Bytes", "substrBytes(B, I, J)".to_owned()),
+        ("Bytes", "padRightBytes(B, I, J)".to_owned()),
+        ("Bytes", "replaceAtBytes(B, I, substrBytes(B, 0, J))".to_owned()),
+        ("Bytes", "replaceAtBytes(B, I, B)".to_owned()),
     ];
     for sort in ["MInt{12}", "MInt{64}", "MInt{160}", "MInt{256}"] {
         bodies.push((sort, "Bytes2MInt(B)".to_owned()));

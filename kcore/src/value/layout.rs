@@ -55,6 +55,7 @@ pub enum Kind {
     /// The arguments of a constructor.
     Node = 0,
     /// Keys and values in turn, ordered by the hashes of the keys. In a set, every value is the integer 0.
+    /// Under a branch, one more word may follow, with a few bits of each hash.
     MapLeaf,
     /// The number of entries as a small integer, then one map for each digit of a hash.
     MapBranch,

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::Value;
 use super::layout::{Kind, LEAF_ENTRIES};
+use super::leaf::{self, Tags, is_same_record};
 use crate::SymbolId;
 
 const DIGIT_BITS: u32 = 4;
@@ -32,46 +33,17 @@ fn slot_for(hash: u64, depth: u32) -> usize {
     1 + (hash.wrapping_shl(depth * DIGIT_BITS) >> (u64::BITS - DIGIT_BITS)) as usize
 }
 
-/// Whether two values are the same word, or equal machine integers.
+/// The tag that a key with this hash has in a leaf at `depth`.
 #[inline]
-fn is_same_atom(this: &Value, that: &Value) -> bool {
-    let are_equal =
-        |(these, those): (&[u64], &[u64])| these.iter().zip(those).all(|(this, that)| this == that);
-    this.raw() == that.raw()
-        || (this.head() == that.head() && this.limbs().zip(that.limbs()).is_some_and(are_equal))
+fn tag_for(hash: u64, depth: u32) -> u8 {
+    leaf::tag(hash.wrapping_shl(depth * DIGIT_BITS))
 }
 
-/// Whether two values are nodes that are equal at a glance.
+/// The tags of a leaf at `depth` with these entries, if it has any. `hash` gives that of an entry's key.
 #[inline]
-fn is_same_record(this: &Value, that: &Value) -> bool {
-    let (these, those) = (this.fields(), that.fields());
-    this.head() == that.head()
-        && !these.is_empty()
-        && these.len() == those.len()
-        && these.iter().zip(those).all(|(this, that)| is_same_atom(this, that))
-}
-
-/// The lowest limb of a machine integer, which tells most of them apart.
-#[inline]
-fn lowest_limb(value: &Value) -> Option<u64> {
-    value.limbs()?.first().copied()
-}
-
-#[inline]
-fn position(leaf: &[[Value; 2]], key: &Value) -> Option<usize> {
-    let last_limb = |node: &Value| lowest_limb(node.fields().last()?);
-    if let lowest @ Some(_) = lowest_limb(key) {
-        leaf.iter()
-            .position(|[candidate, _]| lowest_limb(candidate) == lowest && is_same_atom(candidate, key))
-    } else if let lowest @ Some(_) = last_limb(key) {
-        leaf.iter().position(|[candidate, _]| {
-            last_limb(candidate) == lowest && (is_same_record(candidate, key) || candidate == key)
-        })
-    } else if key.is_pointer() {
-        leaf.iter().position(|[candidate, _]| candidate == key)
-    } else {
-        leaf.iter().position(|[candidate, _]| candidate.raw() == key.raw())
-    }
+fn tags_for(depth: u32, entries: &[[Value; 2]], hash: impl Fn(usize) -> u64) -> Option<Tags> {
+    (depth > 0 && Tags::suit(entries))
+        .then(|| (0..entries.len()).map(|index| tag_for(hash(index), depth)).collect())
 }
 
 impl Map {
@@ -96,15 +68,26 @@ impl Map {
     #[inline]
     fn find(&self, mut depth: u32, hash: impl FnOnce() -> u64, key: &Value) -> Option<&Value> {
         let mut map = self;
-        if map.branch().is_some() {
+        let index = if map.branch().is_some() {
             let hash = hash();
             while let Some(slots) = map.branch() {
                 map = slots[slot_for(hash, depth)].as_map();
                 depth += 1;
             }
+            map.position(depth, hash, key)
+        } else {
+            leaf::position(map.leaf(), key)
+        };
+        Some(&map.leaf()[index?][1])
+    }
+
+    /// Where a key with this hash is in a leaf at `depth`.
+    #[inline(always)]
+    fn position(&self, depth: u32, hash: u64, key: &Value) -> Option<usize> {
+        match self.tags() {
+            Some(tags) => tags.position(self.leaf(), key, tag_for(hash, depth)),
+            None => leaf::position(self.leaf(), key),
         }
-        let leaf = map.leaf();
-        position(leaf, key).map(|index| &leaf[index][1])
     }
 
     #[inline]
@@ -201,6 +184,28 @@ impl Map {
         if self.0.kind() == Some(Kind::MapLeaf) { self.0.slots().as_chunks().0 } else { &[] }
     }
 
+    /// This is a leaf.
+    #[inline]
+    fn tags(&self) -> Option<Tags> {
+        self.0.slots().as_chunks::<2>().1.first().map(Tags::read)
+    }
+
+    /// Brings the tags of a leaf up to date, after one entry has come or gone. `edit` does the same to its old ones.
+    #[inline]
+    fn retag(&mut self, depth: u32, edit: impl FnOnce(Tags) -> Tags) {
+        let (leaf, old) = (self.leaf(), self.tags());
+        let end = 2 * leaf.len();
+        match old {
+            Some(old) if Tags::suit(leaf) => self.0.slots_mut()[end] = edit(old).slot(),
+            Some(_) => self.0.splice_slots(end, 1, []),
+            None => {
+                if let Some(tags) = tags_for(depth, leaf, |index| leaf[index][0].hash_code()) {
+                    self.0.splice_slots(end, 0, [tags.slot()]);
+                }
+            }
+        }
+    }
+
     fn insert_below(&mut self, depth: u32, hash: u64, key: Value, value: Value) -> Option<Value> {
         if self.branch().is_some() {
             let size = self.len();
@@ -211,7 +216,7 @@ impl Map {
             }
             return old;
         }
-        if let Some(index) = position(self.leaf(), &key) {
+        if let Some(index) = self.position(depth, hash, &key) {
             return Some(mem::replace(&mut self.0.slots_mut()[2 * index + 1], value));
         }
         self.add_to_leaf(depth, hash, [key, value]);
@@ -221,27 +226,39 @@ impl Map {
     fn add_to_leaf(&mut self, depth: u32, hash: u64, mut entry: [Value; 2]) {
         let (head, leaf) = (self.0.head(), self.leaf());
         if leaf.is_empty() {
-            *self = Map::from_entries(head, slice::from_mut(&mut entry));
+            *self = Map::spread(head, depth, &[hash], slice::from_mut(&mut entry));
             return;
         }
+        let (tags, tag) = (self.tags(), tag_for(hash, depth));
         let precedes =
             |other: &Value| other.hash_code().cmp(&hash).then_with(|| other.order(&entry[0])).is_lt();
-        let index = leaf.partition_point(|[other, _]| precedes(other));
+        let index = match tags {
+            Some(tags) => (0..leaf.len())
+                .take_while(|&at| tags.get(at) < tag || (tags.get(at) == tag && precedes(&leaf[at][0])))
+                .count(),
+            None => leaf.partition_point(|[other, _]| precedes(other)),
+        };
         self.0.splice_slots(2 * index, 0, entry);
         if self.len() > LEAF_ENTRIES && depth < DIGITS {
             let entries = self.0.slots_mut().as_chunks_mut::<2>().0;
             let hashes: SmallVec<[u64; 1 + LEAF_ENTRIES]> =
                 entries.iter().map(|[key, _]| key.hash_code()).collect();
             *self = Map::spread(head, depth, &hashes, entries);
+        } else {
+            self.retag(depth, |tags| tags.with(index, tag));
         }
     }
 
     /// A leaf that takes `entries`, which are in order.
-    fn from_entries(head: SymbolId, entries: &mut [[Value; 2]]) -> Map {
+    fn from_entries(head: SymbolId, tags: Option<Tags>, entries: &mut [[Value; 2]]) -> Map {
         match entries.as_flattened_mut() {
             [] => Map::new(head),
             words => {
-                Map(Value::with_slots(head, Kind::MapLeaf, words.len(), |index| mem::take(&mut words[index])))
+                let length = words.len() + usize::from(tags.is_some());
+                let last = || tags.map(Tags::slot).unwrap_or_default();
+                Map(Value::with_slots(head, Kind::MapLeaf, length, |index| {
+                    words.get_mut(index).map_or_else(last, mem::take)
+                }))
             }
         }
     }
@@ -249,7 +266,7 @@ impl Map {
     /// The subtree at `depth` that takes `entries`, which are in order and have these hashes.
     fn spread(head: SymbolId, depth: u32, hashes: &[u64], entries: &mut [[Value; 2]]) -> Map {
         if entries.len() <= LEAF_ENTRIES || depth == DIGITS {
-            return Map::from_entries(head, entries);
+            return Map::from_entries(head, tags_for(depth, entries, |index| hashes[index]), entries);
         }
         let mut end = 0;
         Map(Value::with_slots(head, Kind::MapBranch, 1 + WAYS, |slot| {
@@ -271,15 +288,19 @@ impl Map {
             if size - 1 == LEAF_ENTRIES {
                 let mut entries: SmallVec<[[Value; 2]; LEAF_ENTRIES]> =
                     self.iter().map(|(key, value)| [key.clone(), value.clone()]).collect();
-                *self = Map::from_entries(head, &mut entries);
+                let tags = tags_for(depth, &entries, |index| entries[index][0].hash_code());
+                *self = Map::from_entries(head, tags, &mut entries);
             }
             return Some(old);
         }
-        let index = position(self.leaf(), key)?;
+        let index = self.position(depth, hash, key)?;
         let old = self.leaf()[index][1].clone();
         match size {
             1 => *self = Map::new(head),
-            _ => self.0.splice_slots(2 * index, 2, []),
+            _ => {
+                self.0.splice_slots(2 * index, 2, []);
+                self.retag(depth, |tags| tags.without(index));
+            }
         }
         Some(old)
     }

@@ -78,6 +78,7 @@ mod float;
 mod hash;
 mod heap;
 pub mod layout;
+mod leaf;
 mod list;
 mod map;
 mod members;

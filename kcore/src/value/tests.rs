@@ -117,6 +117,21 @@ fn buffers_change_in_place_only_when_unique() {
 }
 
 #[test]
+fn a_shared_map_is_not_copied_to_put_back_a_record_as_it_was() {
+    let word = |number| Value::mint_from_limbs(NAME, 256, &[7, 0, 0, number]);
+    let record = |number| Value::node(PAIR, [1.into(), word(number)]);
+    let snapshot = Map::from_items(SymbolId::MAP, (0..500).map(|number| (record(number), record(number))));
+    let mut map = snapshot.clone();
+    for number in 0..500 {
+        assert_eq!(map.insert(record(number), record(number)), Some(record(number)));
+    }
+    assert_eq!(Value::from(map.clone()).raw(), Value::from(snapshot.clone()).raw());
+    map.insert(record(3), record(4));
+    assert_eq!((map.get(&record(3)), snapshot.get(&record(3))), (Some(&record(4)), Some(&record(3))));
+    assert_eq!(map.get(&record(500)), None);
+}
+
+#[test]
 fn maps_agree_with_a_reference_and_are_canonical() {
     let witness = Value::string("witness");
     for seed in 0..40 {
