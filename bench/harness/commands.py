@@ -84,7 +84,7 @@ def definitions(bench: Bench) -> Iterator[Case]:
         yield case(bench, "doc", name, file, "--out", bench.scratch / f"site-{file.stem}")
         yield Case("lsp", f"{name}, {len(edits)} edits", partial(edited, file))
     job = bench.file("wide.job", "let7 x = 5 in fold1(100, fold2(100, op3(x, 2))) end")
-    yield case(bench, "run", f"{RULES:,} rules, 20,100 operations", wide, job, shows="20100")
+    yield case(bench, "run", f"{RULES:,} rules, 20,100 operations", wide, job, shows="<count> 20100")
 
 
 def imp(bench: Bench) -> Iterator[Case]:
@@ -149,7 +149,7 @@ def upstream(bench: Bench) -> Iterator[Case]:
     for size, solutions in (4, 2), (8, 92):
         source = program(bench, "queens.fun", SIZE=size)
         yield case(
-            bench, "run", f"FUN, {size} queens", fun, source, "--pattern=<k> V:K </k>", shows=str(solutions)
+            bench, "run", f"FUN, {size} queens", fun, source, "--pattern=<k> V:K </k>", shows=f"#Equals {solutions} ~>"
         )
     for size in 10, 5_000:
         source = program(bench, "primes.wast", SIZE=size, CHECKSUM=checksum(size))
@@ -160,7 +160,7 @@ def upstream(bench: Bench) -> Iterator[Case]:
             kwasm[0],
             source,
             *kwasm[1:],
-            shows="<instrs>\n      .K",
+            shows="<instrs> .K",
         )
 
 

@@ -31,8 +31,8 @@ class Measure:
         return [f"{self.seconds:.3f}", f"{self.megabytes:.0f}"]
 
     def showing(self, text: str) -> Measure:
-        """An output without this text stops the benchmark."""
-        if text not in self.output:
+        """An output without this text stops the benchmark. A run of white space counts as one blank."""
+        if text not in " ".join(self.output.split()):
             sys.exit(f"expected {text!r}, but got:\n{self.output[-2000:]}")
         return self
 

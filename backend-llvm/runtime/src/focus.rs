@@ -4,10 +4,11 @@
 //! The choice depends only on the steps taken, so a run is repeatable whichever code runs it.
 
 use kcore::value::Map;
+use kcore::value::layout::TAG_IMMORTAL;
 use kcore::{SymbolId, Value};
 
 use crate::store::Store;
-use crate::{Focus, Layout, Register};
+use crate::{Focus, Layout, Place, Register, Representation};
 
 /// The steps after which a thread that could go on makes way, so that one that spins cannot starve the rest.
 const SHARE: u64 = 10_000;
@@ -28,6 +29,17 @@ pub struct Schedule {
     share: (u64, u64),
     /// The entry that has just had to make way.
     preempted: Option<Value>,
+    marks: Marks,
+}
+
+/// What tells the focus from the other entries of a set at a glance, as a thread's number does.
+#[derive(Clone, Default)]
+struct Marks {
+    /// Slots of the focus by their offsets, each with an immediate that none of `others` has there.
+    slots: Vec<(usize, u64)>,
+    others: Value,
+    /// The steps that they have not settled, since they were found.
+    misses: usize,
 }
 
 /// What is known of the rules of one priority. An entry that failed them all without a look outside itself
@@ -59,6 +71,7 @@ impl Default for Schedule {
             heirs: Map::new(SymbolId::MAP),
             share: (0, SHARE),
             preempted: None,
+            marks: Marks::default(),
         }
     }
 }
@@ -169,7 +182,7 @@ impl Store {
         if self.others(focus).is_empty() {
             return;
         }
-        if focus.is_set {
+        if focus.is_set && !self.is_marked(focus) {
             self.deduplicate(layout, focus);
         }
         let (steps, share) = &mut self.schedule.share;
@@ -178,6 +191,42 @@ impl Store {
             let others = self.others(focus).clone();
             self.schedule.preempted =
                 Some(self.hand_over(layout, focus, |schedule, _| next_key(&mut schedule.cursor, &others)));
+        }
+    }
+
+    /// Whether the focus plainly differs from every other entry. Looking for marks costs as much as the steps before it.
+    fn is_marked(&mut self, focus: &Focus) -> bool {
+        // SAFETY: each offset is that of a slot.
+        let holds = |&(offset, word): &(usize, u64)| unsafe { *self.word(offset) } == word;
+        let Marks { slots, others, misses } = &self.schedule.marks;
+        if holds(&(focus.others.offset, others.raw())) && slots.iter().any(holds) {
+            return true;
+        }
+        let others = self.others(focus);
+        if *misses < others.len() {
+            self.schedule.marks.misses += 1;
+        } else {
+            let slots = self.marks(&focus.entry, &others.keys().collect::<Vec<_>>());
+            self.schedule.marks = Marks { slots, others: others.clone().into(), misses: 0 };
+        }
+        false
+    }
+
+    /// `others` are what the other entries have in this place.
+    fn marks(&self, place: &Place, others: &[&Value]) -> Vec<(usize, u64)> {
+        match place {
+            Place::Slot(slot) if slot.representation == Representation::Value => {
+                // SAFETY: a slot is in the state.
+                let word = unsafe { *self.word(slot.offset) };
+                let is_immediate = word & TAG_IMMORTAL != TAG_IMMORTAL;
+                let is_mark = is_immediate && others.iter().all(|other| other.raw() != word);
+                Vec::from_iter(is_mark.then_some((slot.offset, word)))
+            }
+            Place::Cell { arguments, .. } => {
+                let fields = |index: usize| others.iter().map(|other| &other.fields()[index]).collect::<Vec<_>>();
+                arguments.iter().enumerate().flat_map(|(index, place)| self.marks(place, &fields(index))).collect()
+            }
+            _ => Vec::new(),
         }
     }
 

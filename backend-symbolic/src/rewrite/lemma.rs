@@ -1,8 +1,9 @@
 //! Applies `simplification` rules. A lemma that does not apply says nothing, so any of them may be given up.
 
+use std::cell::LazyCell;
 use std::rc::Rc;
 
-use kcore::{Hook, Id, Logic, Rule, RuleHints, RuleId, SortId, SymbolKind};
+use kcore::{Hook, Id, Logic, Rule, RuleHints, RuleId, SortId, SymbolId, SymbolKind};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -16,6 +17,8 @@ use crate::term::{Operator, Term};
 const MOST_NESTED: usize = 64;
 /// How many matches may be tried on behalf of one term.
 const MOST_TRIED: u32 = 2_000;
+/// How much of a term is read for the functions that it calls.
+const MOST_SURVEYED: usize = 64;
 
 /// Which of the theory's lemmas to use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +48,8 @@ struct Lemma {
     variables: Vec<Term>,
     /// The variables, by index, that the pattern must bind for the lemma to apply.
     needed: Vec<usize>,
+    /// The functions below its root that a term must call in order to match.
+    calls: Vec<SymbolId>,
 }
 
 impl Index {
@@ -63,6 +68,21 @@ impl Index {
 pub fn is_ready(hints: &RuleHints, values: &[Term]) -> bool {
     hints.concrete.iter().all(|variable| values[variable.index()].is_ground())
         && hints.symbolic.iter().all(|variable| !values[variable.index()].is_ground())
+}
+
+/// The symbols that a term calls, unless it has too many calls to read.
+fn calls_in(term: &Term) -> Option<Vec<SymbolId>> {
+    let (mut calls, mut pending) = (Vec::new(), vec![term]);
+    for _ in 0..MOST_SURVEYED {
+        let Some(part) = pending.pop() else { return Some(calls) };
+        if let Operator::Call(symbol) = part.operator() {
+            calls.push(symbol);
+        }
+        if part.has_call() {
+            pending.extend(part.members().filter(|member| member.has_call()).take(MOST_SURVEYED));
+        }
+    }
+    None
 }
 
 impl Rewriter<'_> {
@@ -114,8 +134,14 @@ impl Rewriter<'_> {
         }
         let mut needed = super::program::mentioned([&rule.right].into_iter().chain(&rule.requires));
         needed.extend(rule.hints.concrete.iter().chain(&rule.hints.symbolic));
+        let mut calls = calls_in(&pattern).unwrap_or_default();
+        calls.retain(|&symbol| {
+            matches!(self.signature().symbols[symbol].kind, SymbolKind::Function { .. })
+                && pattern.operator() != Operator::Call(symbol)
+        });
         Ok(Some(Lemma {
             rule: id,
+            calls,
             pattern,
             domain,
             aliases,
@@ -163,7 +189,9 @@ impl Rewriter<'_> {
     fn first_lemma(&mut self, term: &Term) -> Halting<Option<Term>> {
         let (atom, is_positive) = term.polarity();
         let lemmas = self.lemmas.by_root.get(&atom.operator()).cloned().unwrap_or_default();
-        for lemma in lemmas.iter() {
+        let calls = LazyCell::new(|| calls_in(term));
+        let may_call = |symbol: &SymbolId| calls.as_ref().is_none_or(|calls| calls.contains(symbol));
+        for lemma in lemmas.iter().filter(|lemma| lemma.calls.iter().all(may_call)) {
             if let Some(result) = self.instance(lemma, term)? {
                 return Ok(Some(result));
             }

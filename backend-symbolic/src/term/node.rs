@@ -82,6 +82,8 @@ struct Node {
     next: Cell<*const Node>,
     header: Header,
     body: Body,
+    /// The value of a large ground term once that has been asked for, and otherwise 0.
+    value: Cell<Value>,
 }
 
 /// Every live node of one thread, chained by hash.
@@ -231,8 +233,8 @@ impl Term {
 
     #[inline]
     fn insert(header: Header, body: Body) -> Term {
-        let node =
-            Box::leak(Box::new(Node { count: Cell::new(0), next: Cell::new(ptr::null()), header, body }));
+        let (count, next, value) = (Cell::new(0), Cell::new(ptr::null()), Cell::default());
+        let node = Box::leak(Box::new(Node { count, next, header, body, value }));
         with_table(|table| {
             table.length += 1;
             if 2 * table.length > table.buckets.len() {
@@ -259,6 +261,17 @@ impl Term {
     #[inline]
     pub(super) fn body(&self) -> Option<&Body> {
         self.node().map(|node| &node.body)
+    }
+
+    pub(super) fn kept_value(&self) -> Option<Value> {
+        let kept = &self.node()?.value;
+        let value = kept.take();
+        kept.set(value.clone());
+        value.as_small_int().is_none().then_some(value)
+    }
+
+    pub(super) fn keep_value(&self, value: &Value) {
+        self.node().inspect(|node| node.value.set(value.clone()));
     }
 
     #[inline]

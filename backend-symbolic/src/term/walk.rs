@@ -9,6 +9,8 @@ use super::{Operator, Term};
 
 /// A term of at most this size is quicker to walk again than to remember.
 const SMALL: u32 = 2;
+/// A term of more than this size keeps its value, so that a key much like an earlier one costs only what is new in it.
+const LARGE: u32 = 16;
 
 impl Term {
     /// The terms directly inside: arguments, items, or keys and values in turn.
@@ -90,10 +92,14 @@ impl Term {
     pub fn to_value(&self) -> Option<Value> {
         let leaf = |term: &Term| match term.operator() {
             Operator::Constructor(symbol) if term.arguments().is_empty() => Some(Value::constant(symbol)),
-            _ => term.as_literal().cloned(),
+            _ => term.as_literal().cloned().or_else(|| term.kept_value()),
         };
         let combine = |term: &Term, members: &mut [Value]| {
-            term.assemble(members.iter_mut().map(std::mem::take)).unwrap_or_default()
+            let value = term.assemble(members.iter_mut().map(std::mem::take)).unwrap_or_default();
+            if term.size() > LARGE {
+                term.keep_value(&value);
+            }
+            value
         };
         self.is_ground().then(|| self.fold(leaf, combine))
     }

@@ -14,6 +14,9 @@ use crate::{Table, Term};
 /// arrangement of a large table of equations from taking quadratic time.
 const LOOK_AHEAD: usize = 48;
 
+/// Many rows of one rank are dealt out at once if no question is asked by one in this many of them.
+const SCATTERED: usize = 16;
+
 pub fn arrange(flattener: Flattener, mut rows: Vec<Row>) -> Tree {
     rows.sort_by_key(|row| row.rank);
     rows.iter_mut().for_each(Row::pass_barriers);
@@ -44,12 +47,19 @@ struct Arranger {
 }
 
 impl Arranger {
-    fn alternatives(&mut self, mut rows: Vec<Row>, fail: NodeId) -> NodeId {
+    fn alternatives(&mut self, rows: Vec<Row>, fail: NodeId) -> NodeId {
         let mut groups = Vec::new();
-        while !rows.is_empty() {
-            groups.push(self.first_group(&mut rows));
-        }
+        self.add_groups(rows, &mut groups);
         groups.into_iter().rfold(fail, |otherwise, group| self.node(group, otherwise))
+    }
+
+    fn add_groups(&self, mut rows: Vec<Row>, groups: &mut Vec<Group>) {
+        while !rows.is_empty() {
+            match scatter(&mut rows) {
+                Some(lots) => lots.for_each(|lot| self.add_groups(lot, groups)),
+                None => groups.push(self.first_group(&mut rows)),
+            }
+        }
     }
 
     fn node(&mut self, group: Group, otherwise: NodeId) -> NodeId {
@@ -114,16 +124,35 @@ impl Arranger {
     }
 }
 
+fn first_rank(rows: &[Row]) -> &[Row] {
+    &rows[..rows.partition_point(|row| row.rank == rows[0].rank)]
+}
+
+/// How many rows of the first rank are ready to ask each question.
+fn askers(rows: &[Row]) -> IndexMap<Question, usize, FxBuildHasher> {
+    let mut askers = IndexMap::default();
+    first_rank(rows).iter().flat_map(Row::questions).for_each(|question| *askers.entry(question).or_default() += 1);
+    askers
+}
+
+/// Takes out the rows of the first rank, each in a lot with those that ask its commonest question, if they are many and
+/// have little in common. That is so in a table of rules for literals, where taking one group at a time is quadratic.
+fn scatter(rows: &mut Vec<Row>) -> Option<impl Iterator<Item = Vec<Row>> + use<>> {
+    let count = Some(first_rank(rows).len()).filter(|&count| count > LOOK_AHEAD)?;
+    let askers = askers(rows);
+    askers.values().max().filter(|&&most| most * SCATTERED < count)?;
+    let mut lots: IndexMap<Option<Question>, Vec<Row>, FxBuildHasher> = IndexMap::default();
+    for row in rows.drain(..count) {
+        lots.entry(row.questions().max_by_key(|question| askers[question])).or_default().push(row);
+    }
+    Some(lots.into_values())
+}
+
 /// Among the questions that a row of the first rank is ready to ask, the one that settles most rows.
 /// `None` when the first row has nothing left to ask.
 fn best_question(rows: &[Row]) -> Option<Question> {
     rows[0].ready().next()?;
-    let mut askers: IndexMap<Question, usize, FxBuildHasher> = IndexMap::default();
-    for row in rows.iter().take_while(|row| row.rank == rows[0].rank) {
-        for question in row.ready().filter_map(|step| row.question(step)) {
-            *askers.entry(question).or_default() += 1;
-        }
-    }
+    let mut askers = askers(rows);
     if askers.len() > 1 {
         askers.sort_by_cached_key(|_, count| Reverse(*count));
         askers.truncate(8);
@@ -187,12 +216,12 @@ impl Row {
         }
     }
 
-    fn question(&self, step: usize) -> Option<Question> {
-        match &self.steps[step].check {
+    fn questions(&self) -> impl Iterator<Item = Question> {
+        self.ready().filter_map(|step| match &self.steps[step].check {
             Check::Head(on, _) => Some(Question::Head(*on)),
             Check::Other(test) => Some(Question::Other(test.clone())),
             Check::Barrier => None,
-        }
+        })
     }
 
     /// The ready step that asks `question`.

@@ -41,6 +41,7 @@ impl Value {
             (Some(Kind::Node), _) if levels > 0 && self.slots().len() == other.slots().len() => {
                 self.slots().iter().zip(other.slots()).all(|(this, that)| this.equals(that, levels - 1))
             }
+            (Some(kind), _) if kind.holds_bytes() => self.buffer() == other.buffer(),
             _ => self.order(other).is_eq(),
         }
     }

@@ -7,13 +7,16 @@ use smallvec::SmallVec;
 
 use super::layout::{Kind, PAYLOAD_SHIFT};
 use super::token::HASHED_BITS;
-use super::{Float, Value};
+use super::{Float, Value, large_hash};
 
 /// 2^64 over the golden ratio. Its consecutive multiples spread evenly in their top bits.
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
+/// A value of more words than this is hashed part by part.
+const LARGE: usize = 96;
+
 #[inline]
-fn mix(state: u64, word: u64) -> u64 {
+pub(super) fn mix(state: u64, word: u64) -> u64 {
     let product = u128::from(state ^ word ^ 0x243f_6a88_85a3_08d3) * u128::from(GOLDEN);
     (product >> 64) as u64 ^ product as u64
 }
@@ -66,7 +69,7 @@ impl Value {
         if let Some(limbs) = self.limbs() {
             return hash_words(mix(0, self.head().0.into()), limbs);
         }
-        let mut state = 0;
+        let (mut state, mut words) = (0, 0);
         let mut later = SmallVec::<[&[Value]; 16]>::new();
         let mut siblings = std::slice::from_ref(self);
         loop {
@@ -79,6 +82,10 @@ impl Value {
                 state = mix(state, value.hash_word());
                 continue;
             };
+            words += value.own_words();
+            if words > LARGE {
+                return large_hash::hash(self);
+            }
             state = mix(state, value.head().0.into());
             if kind > Kind::LongList {
                 state = value.hash_data(state);
@@ -99,8 +106,18 @@ impl Value {
         }
     }
 
+    /// About how many words an object has, outside the objects that it holds. Equal values have the same number.
+    #[inline]
+    pub(super) fn own_words(&self) -> usize {
+        match self.kind() {
+            Some(Kind::FlatList | Kind::LongList) => self.as_list().len(),
+            Some(kind) if kind.holds_bytes() => self.buffer().len() / size_of::<u64>(),
+            _ => self.slots().len(),
+        }
+    }
+
     /// Hashes an object that holds no values.
-    fn hash_data(&self, state: u64) -> u64 {
+    pub(super) fn hash_data(&self, state: u64) -> u64 {
         if let Some(limbs) = self.limbs() {
             hash_words(state, limbs)
         } else if let Some((sign, words)) = self.unbox().map(IBig::as_sign_words) {

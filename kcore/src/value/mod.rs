@@ -78,6 +78,7 @@ mod float;
 mod hash;
 mod heap;
 pub mod layout;
+mod large_hash;
 mod leaf;
 mod list;
 mod map;
