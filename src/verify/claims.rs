@@ -82,7 +82,9 @@ impl Verification {
         let saved = self.saved_for(&claims.project)?;
         Self::in_order(&named, jobs, watcher, report, |_, claim, observer| {
             let fingerprint = || claims.fingerprint(std::slice::from_ref(claim));
-            saved::recall_property(saved, &claim.name, fingerprint, || verifier.verify_claim(&subject, claim, observer))
+            saved::recall_property(saved, &claim.name, fingerprint, || {
+                verifier.verify_claim(&subject, claim, observer)
+            })
         })
     }
 }

@@ -72,7 +72,9 @@ pub(super) fn key(grounds: &Hash, tests: &[Test]) -> Hash {
 /// A hash of what a specification says.
 pub(super) fn fingerprint(parts: impl IntoIterator<Item = impl Debug>) -> String {
     let mut hasher = Hasher::new();
-    parts.into_iter().for_each(|part| _ = hasher.update(blake3::hash(format!("{part:?}").as_bytes()).as_bytes()));
+    parts
+        .into_iter()
+        .for_each(|part| _ = hasher.update(blake3::hash(format!("{part:?}").as_bytes()).as_bytes()));
     hasher.finalize().to_string()
 }
 

@@ -117,7 +117,12 @@ impl Verification {
         let saved = self.saved_for(project)?;
         Self::in_order(&named, jobs, watcher, report, |memory, property, observer| {
             let verify = || verifier.verify_property(memory, &subject, property, observer);
-            saved::recall_property(saved, &property.name, || saved::fingerprint([placeless(property)]), verify)
+            saved::recall_property(
+                saved,
+                &property.name,
+                || saved::fingerprint([placeless(property)]),
+                verify,
+            )
         })
     }
 }

@@ -223,8 +223,13 @@ impl Store {
                 Vec::from_iter(is_mark.then_some((slot.offset, word)))
             }
             Place::Cell { arguments, .. } => {
-                let fields = |index: usize| others.iter().map(|other| &other.fields()[index]).collect::<Vec<_>>();
-                arguments.iter().enumerate().flat_map(|(index, place)| self.marks(place, &fields(index))).collect()
+                let fields =
+                    |index: usize| others.iter().map(|other| &other.fields()[index]).collect::<Vec<_>>();
+                arguments
+                    .iter()
+                    .enumerate()
+                    .flat_map(|(index, place)| self.marks(place, &fields(index)))
+                    .collect()
             }
             _ => Vec::new(),
         }

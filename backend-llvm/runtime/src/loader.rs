@@ -95,12 +95,6 @@ impl Code {
         for word in linker.pointers.iter().filter_map(|&at| Some((at, *linker.bytes[at..].first_chunk()?))) {
             memory[word.0..][..WORD].copy_from_slice(&(base + u64::from_le_bytes(word.1)).to_le_bytes());
         }
-        if std::env::var_os("PERFMAP").is_some() { // HACK
-            use std::io::Write; // HACK
-            let mut all: Vec<_> = linker.symbols.iter().map(|(n, o)| (*o, n)).collect(); all.sort(); // HACK
-            let mut f = std::io::BufWriter::new(std::fs::OpenOptions::new().create(true).append(true).open(format!("/tmp/perf-{}.map", std::process::id())).unwrap()); // HACK
-            for w in all.windows(2) { writeln!(f, "{:x} {:x} {}", base as usize + w[0].0, w[1].0 - w[0].0, w[0].1).unwrap(); } // HACK
-        } // HACK
         Ok(Code { memory: memory.make_exec()?, symbols: linker.symbols, layout: image.layout })
     }
 

@@ -49,7 +49,6 @@ impl Habits {
 /// Only a handler that may jump polls, which is enough to come to every loop.
 pub fn handler<'p>(plan: &'p Plan<'p>, steps: &'p Steps, node: NodeId, byte: u8) -> Function {
     let function = match attempt(plan, steps, node, byte, Attempt::Plain) {
-        (None, _) if std::env::var("NOPARTIAL").is_ok() => None, // HACK
         (None, _) => attempt(plan, steps, node, byte, Attempt::Beginning).0,
         (_, jumps) if jumps.contains(&true) => attempt(plan, steps, node, byte, Attempt::Polling).0,
         (function, _) => function,

@@ -131,7 +131,10 @@ fn first_rank(rows: &[Row]) -> &[Row] {
 /// How many rows of the first rank are ready to ask each question.
 fn askers(rows: &[Row]) -> IndexMap<Question, usize, FxBuildHasher> {
     let mut askers = IndexMap::default();
-    first_rank(rows).iter().flat_map(Row::questions).for_each(|question| *askers.entry(question).or_default() += 1);
+    first_rank(rows)
+        .iter()
+        .flat_map(Row::questions)
+        .for_each(|question| *askers.entry(question).or_default() += 1);
     askers
 }
 

@@ -54,20 +54,26 @@ impl Arguments {
         whole: &Whole,
         names: &[&str],
         start: Instant,
-        verify: impl FnOnce(&Verification, &Progress, &mut (dyn FnMut(&Finding) + Send)) -> Result<Vec<Finding>, Report>,
+        verify: impl FnOnce(
+            &Verification,
+            &Progress,
+            &mut (dyn FnMut(&Finding) + Send),
+        ) -> Result<Vec<Finding>, Report>,
     ) -> Result<ExitCode, Report> {
         if self.specification.list {
             output::print(|out| names.iter().try_for_each(|name| writeln!(out, "{name}")))?;
             return Ok(ExitCode::SUCCESS);
         }
         let (results, progress, verification) = (self.sharding.reserve()?, self.progress()?, self.load()?);
-        let findings = reporting(self, start, progress, |progress, report| verify(&verification, progress, report))?;
+        let findings =
+            reporting(self, start, progress, |progress, report| verify(&verification, progress, report))?;
         if let Some(file) = results {
             let sources = verification.sources_of(project, &whole.fingerprint)?;
             self.results(&findings, sources, whole.total, start)?.save(file)?;
         }
         verification.into_warnings().into_iter().for_each(|warning| output::diagnose(&warning.into()));
-        self.emit.write(project, findings.iter().filter_map(|finding| TestFile::of_property(project, finding)))?;
+        self.emit
+            .write(project, findings.iter().filter_map(|finding| TestFile::of_property(project, finding)))?;
         Ok(status(&findings))
     }
 

@@ -21,7 +21,8 @@ pub(crate) fn complete(output: &mut Value) {
     for (path, source) in units() {
         for contract in items(&source["ast"]["nodes"]).filter(|it| it["nodeType"] == "ContractDefinition") {
             let name = contract["name"].as_str().unwrap_or_default();
-            if let Some(Value::Object(compiled)) = output["contracts"].get_mut(path).and_then(|it| it.get_mut(name))
+            if let Some(Value::Object(compiled)) =
+                output["contracts"].get_mut(path).and_then(|it| it.get_mut(name))
                 && !compiled.contains_key("storageLayout")
             {
                 compiled.extend(declarations.layout(contract).map(|it| ("storageLayout".to_owned(), it)));
@@ -44,7 +45,8 @@ impl Declarations<'_> {
     fn layout(&self, contract: &Value) -> Option<Value> {
         let bases = items(&contract["linearizedBaseContracts"]).rev().map(|id| self.0.get(&id.as_u64()?));
         let members = bases.collect::<Option<Vec<_>>>()?.into_iter().flat_map(|base| items(&base["nodes"]));
-        let variables = members.filter(|it| it["nodeType"] == "VariableDeclaration" && it["constant"] != true);
+        let variables =
+            members.filter(|it| it["nodeType"] == "VariableDeclaration" && it["constant"] != true);
         let (variables, mut types) = (Vec::from_iter(variables), Map::new());
         Some(json!({ "storage": self.describe_all(&variables, &mut types)?, "types": types }))
     }
@@ -93,8 +95,11 @@ impl Declarations<'_> {
 
     fn describe_all(&self, variables: &[&Value], types: &mut Map<String, Value>) -> Option<Vec<Value>> {
         let describe = |(variable, at): (&&Value, U256)| {
-            let (kind, slot, offset) = (self.describe(&variable["typeName"], types)?, at / SLOT, at.byte(0) % 32);
-            Some(json!({ "label": variable["name"], "slot": slot.to_string(), "offset": offset, "type": kind }))
+            let (kind, slot, offset) =
+                (self.describe(&variable["typeName"], types)?, at / SLOT, at.byte(0) % 32);
+            Some(
+                json!({ "label": variable["name"], "slot": slot.to_string(), "offset": offset, "type": kind }),
+            )
         };
         variables.iter().zip(self.offsets(variables)?.0).map(describe).collect()
     }
@@ -119,7 +124,8 @@ impl Declarations<'_> {
             }
         }
         if let Some(it) = self.declaration(kind).filter(|it| it["nodeType"] == "StructDefinition") {
-            types[&label]["members"] = self.describe_all(&Vec::from_iter(items(&it["members"])), types)?.into();
+            types[&label]["members"] =
+                self.describe_all(&Vec::from_iter(items(&it["members"])), types)?.into();
         }
         Some(label)
     }

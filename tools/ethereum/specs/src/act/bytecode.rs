@@ -76,7 +76,7 @@ impl Lowering<'_, '_> {
         self.when(run.iff.clone().negated(), |this| {
             let failed = Expression::from(this.send(run, environment).succeeded).negated();
             for (holds, formula) in run.conditions.iter().cloned().zip(&run.transition.iff) {
- let complaint = "the call succeeds, though this does not hold".to_owned();
+                let complaint = "the call succeeds, though this does not hold".to_owned();
                 this.assert(failed.clone().or(holds), complaint, formula.span);
             }
         });
@@ -186,8 +186,9 @@ impl Lowering<'_, '_> {
         {
             Some(part) => given[part].clone(),
             None => {
- let label = if self.out.scene.has_opcode(opcode) { name } else { "" };
- self.out.arbitrary(label, &kind, span).single() }
+                let label = if self.out.scene.has_opcode(opcode) { name } else { "" };
+                self.out.arbitrary(label, &kind, span).single()
+            }
         };
         let surroundings = SURROUNDINGS.map(surrounding).into();
         let (sender, value) = (given[CALLER].clone(), given[CALLVALUE].clone());

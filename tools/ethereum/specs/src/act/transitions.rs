@@ -78,7 +78,11 @@ impl<'a, 'b> Lowering<'a, 'b> {
                 return Expression::number(0);
             }
             let is_seen = SURROUNDINGS.iter().any(|it| Some(it.0) == surrounding && scene.has_opcode(it.2));
-            let label = if is_mentioned || is_seen || index < THIS { format!("{prefix}{name}") } else { String::new() };
+            let label = if is_mentioned || is_seen || index < THIS {
+                format!("{prefix}{name}")
+            } else {
+                String::new()
+            };
             self.out.arbitrary(&label, &kind, span).single()
         };
         let environment = ENVIRONMENT.into_iter().enumerate().map(part).collect();
@@ -88,9 +92,10 @@ impl<'a, 'b> Lowering<'a, 'b> {
 
     pub fn run(&mut self, transition: &'a Transition, this: usize, targets: &[usize]) -> Checked<Run<'a>> {
         let frame = self.frame(transition, this, targets, "");
-        let conditions: Vec<_> = transition.iff.iter().map(|it| self.formula(&frame, it)).collect::<Checked<_>>()?;
- let iff = self.out.keep(Expression::all(conditions.clone()));
- Ok(Run { transition, frame, conditions, iff })
+        let conditions: Vec<_> =
+            transition.iff.iter().map(|it| self.formula(&frame, it)).collect::<Checked<_>>()?;
+        let iff = self.out.keep(Expression::all(conditions.clone()));
+        Ok(Run { transition, frame, conditions, iff })
     }
 
     pub fn outcomes(&mut self, Run { transition, frame, .. }: &Run) -> Checked<Vec<Outcome>> {

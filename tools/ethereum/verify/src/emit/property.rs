@@ -69,7 +69,9 @@ impl TestFile {
     /// `None` if the finding has no run. The error is a warning that forge cannot repeat one.
     pub fn of_property(project: &Project, finding: &Finding) -> Option<Result<TestFile, Diagnostic>> {
         let violation = finding.violation.as_ref()?;
-        let warning = |note| Some(Err(Diagnostic::warning(format!("no test is written for `{}`", finding.name)).note(note)));
+        let warning = |note| {
+            Some(Err(Diagnostic::warning(format!("no test is written for `{}`", finding.name)).note(note)))
+        };
         let Some(Enactment { journal, calls }) = violation.case.enactment.as_deref() else {
             return warning("a test cannot observe what this is about; `--json` has the sequence of calls");
         };
