@@ -18,6 +18,7 @@ use crate::prove::Watcher;
 pub struct Claims {
     /// Those to verify, in the order of the source.
     pub chosen: Vec<Claim>,
+    /// The contracts, as they were compiled for the proofs.
     pub project: Project,
     contract: String,
     monitors: [Monitor; 2],

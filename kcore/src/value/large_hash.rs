@@ -54,6 +54,13 @@ pub(super) fn hash(value: &Value) -> u64 {
     })
 }
 
+/// Whether nothing owns a value but its one holder, once the table has let go of what it can.
+#[cfg(test)]
+pub(super) fn is_released(value: &Value) -> bool {
+    REMEMBERED.with_borrow_mut(Remembered::sweep);
+    value.is_unique()
+}
+
 impl Remembered {
     fn hash(&mut self, root: &Value) -> u64 {
         let (mut tasks, mut state, mut read) = (vec![Task::Enter(root)], 0, 0);

@@ -161,7 +161,7 @@ fn maps_agree_with_a_reference_and_are_canonical() {
             assert_eq!(Value::from(map).hash_code(), Value::from(rebuilt).hash_code());
         }
     }
-    assert!(witness.is_unique());
+    assert!(large_hash::is_released(&witness));
 }
 
 #[test]
@@ -214,7 +214,7 @@ fn lists_agree_with_a_reference_however_they_were_made() {
             }
         }
     }
-    assert!(witness.is_unique());
+    assert!(large_hash::is_released(&witness));
 }
 
 /// Nests `core` in every kind of object in turn.
@@ -242,7 +242,7 @@ fn a_million_levels_need_no_stack() {
     assert_eq!(one.hash_code(), another.hash_code());
     assert!(one != nest(Value::string("other"), 1_000_000));
     drop(one);
-    assert!(witness.is_unique());
+    assert!(large_hash::is_released(&witness));
 }
 
 #[test]

@@ -61,7 +61,7 @@ fn sponge(message: &[u8]) -> Digest {
 
 #[cfg(test)]
 mod tests {
-    use keccak_asm::{Digest as _, Keccak256};
+    use keccak_asm::Keccak256;
 
     use super::*;
 

@@ -40,7 +40,7 @@ pub(crate) struct Build {
     pub compilations: Vec<Compilation>,
     pub sources: Sources,
     /// By source. Those that are not here are in the files of the artifacts.
-    pub asts: BTreeMap<String, Box<RawValue>>,
+    pub asts: BTreeMap<String, Option<Box<RawValue>>>,
     pub nonces: OnceLock<Nonces>,
 }
 
@@ -135,7 +135,7 @@ impl Project {
             ast: Option<serde_json::Value>,
         }
         if let Some(text) = self.build.asts.get(path) {
-            return serde_json::from_str(text.get())
+            return serde_json::from_str(text.as_deref().unwrap_or(RawValue::NULL).get())
                 .map_err(|error| Diagnostic::error(format!("cannot read the AST of {path}: {error}")));
         }
         let artifact = self.build.artifacts.iter().find(|artifact| artifact.path == path);

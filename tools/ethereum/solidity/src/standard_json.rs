@@ -129,9 +129,11 @@ impl Project {
             let mut paths = BTreeMap::new();
             for (path, source) in output.sources {
                 paths.extend(source.id.map(|id| (id, path.clone())));
-                source.ast.into_iter().for_each(|ast| _ = build.asts.entry(path.clone()).or_insert(ast));
+                let ast = build.asts.entry(path).or_default();
+                *ast = ast.take().or(source.ast);
             }
             for (path, contracts) in output.contracts {
+                build.asts.entry(path.clone()).or_default();
                 for (name, compiled) in contracts {
                     let metadata =
                         compiled.metadata().unwrap_or_else(|| json!({ "settings": input.settings }));

@@ -25,7 +25,8 @@ pub struct Tree<'t> {
     pub nodes: Vec<Node<'t>>,
     pub main: Node<'t>,
     by_id: HashMap<i64, Node<'t>>,
-    parents: HashMap<i64, Node<'t>>,
+    /// By address, since the nodes of assembly have no ids.
+    parents: HashMap<*const Json, Node<'t>>,
 }
 
 impl<'t> Node<'t> {
@@ -139,9 +140,10 @@ impl<'t> Tree<'t> {
             return Err(Diagnostic::error("the compiler gave no syntax tree"));
         }
         let nodes = units.into_iter().flat_map(|(file, json)| Node { json, file }.all()).collect_vec();
-        let by_id = nodes.iter().map(|node| (node.id(), *node)).collect();
-        let children =
-            |node: &Node<'t>| node.parts().into_iter().map(|part| (part.id(), *node)).collect_vec();
+        let by_id = nodes.iter().filter_map(|node| Some((node.json["id"].as_i64()?, *node))).collect();
+        let children = |node: &Node<'t>| {
+            node.parts().into_iter().map(|part| (std::ptr::from_ref(part.json), *node)).collect_vec()
+        };
         let parents = nodes.iter().flat_map(children).collect();
         let whole = file.canonicalize().unwrap_or_else(|_| file.to_owned());
         let is_in_file = |node: &Node| whole.ends_with(&sources[node.file].name);
@@ -188,7 +190,7 @@ impl<'t> Tree<'t> {
 
     /// Those that it is within, from the innermost.
     pub fn around(&self, node: Node) -> impl Iterator<Item = Node<'t>> {
-        let parent = |node: &Node| self.parents.get(&node.id()).copied();
+        let parent = |node: &Node| self.parents.get(&std::ptr::from_ref(node.json)).copied();
         std::iter::successors(parent(&node), move |node| parent(node))
     }
 
