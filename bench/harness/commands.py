@@ -149,7 +149,13 @@ def upstream(bench: Bench) -> Iterator[Case]:
     for size, solutions in (4, 2), (8, 92):
         source = program(bench, "queens.fun", SIZE=size)
         yield case(
-            bench, "run", f"FUN, {size} queens", fun, source, "--pattern=<k> V:K </k>", shows=f"#Equals {solutions} ~>"
+            bench,
+            "run",
+            f"FUN, {size} queens",
+            fun,
+            source,
+            "--pattern=<k> V:K </k>",
+            shows=f"#Equals {solutions} ~>",
         )
     for size in 10, 5_000:
         source = program(bench, "primes.wast", SIZE=size, CHECKSUM=checksum(size))

@@ -27,7 +27,7 @@ mod sums;
 mod syntax;
 
 lalrpop_util::lalrpop_mod!(
-    #[expect(clippy::type_complexity, reason = "it is generated")]
+    #[expect(clippy::ptr_arg, reason = "it is generated")]
     grammar,
     "/cvl/grammar.rs"
 );

@@ -82,11 +82,12 @@ impl<'a> Lowering<'a> {
         Ok(statements)
     }
 
-    /// The methods that a signature stands for, of which there must be one.
+    /// The methods that a signature stands for. Only a wildcard may stand for none.
     fn covered(&self, signature: &Signature) -> Checked<Vec<Method<'a>>> {
         let all = (0..self.out.scene.members.len()).flat_map(|member| Method::all_of(self.out.scene, member));
         let methods = all.filter(|&method| self.covers(signature, method)).collect_vec();
-        if methods.is_empty() && !signature.is_of_any_contract() {
+        let is_whole_contract = signature.name().text == "_" && self.owner(signature).is_some();
+        if methods.is_empty() && !signature.is_of_any_contract() && !is_whole_contract {
             return error(syntax::span_of(&signature.path), "no contract has such a function");
         }
         Ok(methods)

@@ -129,7 +129,8 @@ impl<'s, 'p> Search<'s, 'p> {
             }
             Goal::Assertion { are_suspects_all } => {
                 let may_fail = !are_suspects_all || self.suspects.contains(&entry.key());
-                may_fail || (!entry.only_reads() && !(is_last && node.within.is_empty()))
+                let nothing_follows = is_last && node.within.is_empty();
+                may_fail || !(entry.only_reads() || nothing_follows)
             }
             _ => !entry.only_reads(),
         };
