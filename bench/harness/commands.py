@@ -237,7 +237,9 @@ def repeated(bench: Bench, once: Once) -> Measure:
 def row(bench: Bench, it: Case) -> list[str]:
     print(f"measuring {it.command}: {it.input}", file=sys.stderr)
     bench.empty_cache()
-    cold, warm = it.kite(), repeated(bench, it.kite)
+    cold = it.kite()
+    bench.fill_cache(it.kite)
+    warm = repeated(bench, it.kite)
     beside = ["", "", ""]
     if it.peer:
         seconds = repeated(bench, it.peer[1]).seconds

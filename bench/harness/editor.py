@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import median
 
-from .measuring import ROOT, Bench, Measure, finish
+from .measuring import ROOT, Bench, Measure, start
 from .page import Table
 
 # What is added to a module, and whether that is an error.
@@ -26,7 +26,8 @@ EDITS = {
 def session(bench: Bench, file: Path, edits: Sequence[Edit]) -> tuple[Measure, list[float]]:
     """Opens a file, and makes each edit to its last module. Also gives the seconds on the clock until each one's diagnostics."""
     clean, uri = file.read_text(), file.as_uri()
-    with subprocess.Popen([bench.kite, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+    with start([bench.kite, "lsp"], stdin=subprocess.PIPE) as process:
+        server = process.child
 
         def send(**message: object) -> None:
             assert server.stdin
@@ -59,7 +60,7 @@ def session(bench: Bench, file: Path, edits: Sequence[Edit]) -> tuple[Measure, l
             waits.append(time.perf_counter() - start)
         send(id=2, method="shutdown")
         send(method="exit")
-        return finish(server), waits
+        return process.finish(), waits
 
 
 def editor(bench: Bench) -> Iterator[Table]:

@@ -7,9 +7,12 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from statistics import median
 
@@ -32,28 +35,52 @@ class Measure:
 
     def showing(self, text: str) -> Measure:
         """An output without this text stops the benchmark. A run of white space counts as one blank."""
-        if text not in " ".join(self.output.split()):
+        if " ".join(text.split()) not in " ".join(self.output.split()):
             sys.exit(f"expected {text!r}, but got:\n{self.output[-2000:]}")
         return self
 
 
-def finish(process: subprocess.Popen[bytes]) -> Measure:
-    """Wait for a process, for its user plus system CPU time and its peak resident memory."""
-    assert process.stdout
-    output = process.stdout.read().decode()
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    return Measure(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output)
+@cache
+def gnu_time() -> Path:
+    subprocess.run([ROOT / "scripts" / "setup", "time"], check=True)
+    return Path("/usr/bin/time")
+
+
+@contextmanager
+def start(command: Command, stdin: int, stderr: int | None = None) -> Iterator[Process]:
+    """A child of this process would count this one's memory as its own, so it has a small parent in between."""
+    with (
+        tempfile.NamedTemporaryFile() as peak,
+        subprocess.Popen(
+            [gnu_time(), "--quiet", "--format=%M", f"--output={peak.name}", *command],
+            stdin=stdin,
+            stdout=subprocess.PIPE,
+            stderr=stderr,
+        ) as child,
+    ):
+        yield Process(child, Path(peak.name))
+
+
+@dataclass
+class Process:
+    child: subprocess.Popen[bytes]
+    peak: Path
+
+    def finish(self) -> Measure:
+        """Wait for it, for its user plus system CPU time and its peak resident memory."""
+        assert self.child.stdout
+        output = self.child.stdout.read().decode()
+        _, status, usage = os.wait4(self.child.pid, 0)
+        self.child.returncode = os.waitstatus_to_exitcode(status)
+        return Measure(usage.ru_utime + usage.ru_stime, int(self.peak.read_text()) / 1024, output)
 
 
 def measure(command: Command) -> Measure:
     """A command that fails stops the benchmark. The output has its warnings too."""
-    with subprocess.Popen(
-        command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
-    ) as process:
-        result = finish(process)
-    if process.returncode:
-        sys.exit(f"{result.output[-2000:]}\nexit {process.returncode}: {' '.join(map(str, command))}")
+    with start(command, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT) as process:
+        result = process.finish()
+    if status := process.child.returncode:
+        sys.exit(f"{result.output[-2000:]}\nexit {status}: {' '.join(map(str, command))}")
     return result
 
 
@@ -69,11 +96,14 @@ class Bench:
         return Measure(median(r.seconds for r in runs), max(r.megabytes for r in runs), runs[0].output)
 
     def cached(self, once: Callable[[], Measure]) -> Measure:
-        """After as many runs as add code to the cache."""
+        self.fill_cache(once)
+        return self.typical(once)
+
+    def fill_cache(self, once: Callable[[], Measure]) -> None:
+        """Make as many runs as add code to it."""
         entries = None
         while entries != (entries := self.settled_cache()):
             once()
-        return self.typical(once)
 
     def settled_cache(self) -> int:
         """Wait for code that is being specialised in the background, and count the entries."""

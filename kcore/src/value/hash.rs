@@ -22,7 +22,11 @@ pub(super) fn mix(state: u64, word: u64) -> u64 {
 }
 
 fn hash_words(state: u64, words: &[u64]) -> u64 {
-    words.iter().copied().fold(state, mix)
+    // Four words are spread side by side, so that a key of 256 bits waits for one round of mixing.
+    let spread = |word: u64, turn: u32| word.wrapping_mul(GOLDEN).rotate_left(turn);
+    let (fours, rest) = words.as_chunks();
+    let fours = fours.iter().map(|&[a, b, c, d]| a ^ spread(b, 17) ^ spread(c, 34) ^ spread(d, 51));
+    fours.chain(rest.iter().copied()).fold(state, mix)
 }
 
 pub(super) fn hash_bytes(state: u64, bytes: &[u8]) -> u64 {

@@ -98,6 +98,11 @@ impl Map {
     /// Binds `key`, and returns the value that it had.
     #[inline]
     pub fn insert(&mut self, key: Value, value: Value) -> Option<Value> {
+        if !key.is_pointer()
+            && let Some(index) = self.leaf().iter().position(|[other, _]| other.raw() == key.raw())
+        {
+            return Some(mem::replace(&mut self.0.slots_mut()[2 * index + 1], value));
+        }
         let hash = key.hash_code();
         // Putting back a record as it was would copy the way to it in a shared map.
         if !self.0.is_unique()

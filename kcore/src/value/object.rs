@@ -171,6 +171,9 @@ impl Value {
     fn copy_slots(&mut self, kind: Kind) {
         let (slots, mut spare) = (self.slots(), 0);
         *self = Value::with_slots(self.head(), kind, slots.len(), |index| {
+            if kind != Kind::MapBranch {
+                return slots[index].clone();
+            }
             let count = slots[index].count_or(&raw mut spare);
             // SAFETY: the count is that of a live object, or the spare one, and the new word owns what is added.
             unsafe {

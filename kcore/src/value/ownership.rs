@@ -51,8 +51,8 @@ impl Value {
         false
     }
 
-    /// The count of this value's object, or else `spare`. Choosing takes no branch, since which slots of a map are
-    /// filled cannot be predicted.
+    /// The count of this value's object, or else `spare`. Choosing takes no branch, since which slots of a map's
+    /// branch are filled cannot be predicted.
     #[inline]
     pub(super) fn count_or(&self, spare: *mut u32) -> *mut u32 {
         hint::select_unpredictable(
@@ -116,6 +116,9 @@ impl Value {
                     let mut spare = u32::MAX;
                     // The first slot is freed first and the last one last, so a cons-list needs no stack.
                     for slot in slice::from_raw_parts(value.body::<Value>(), length).iter().rev() {
+                        if kind != Kind::MapBranch && !slot.is_counted() {
+                            continue;
+                        }
                         let count = slot.count_or(&raw mut spare);
                         if *count > 1 {
                             *count -= 1;

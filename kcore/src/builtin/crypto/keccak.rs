@@ -8,33 +8,39 @@ const LANE: usize = size_of::<u64>();
 /// The bytes that one permutation takes in.
 const RATE: usize = 136;
 
-/// The length of the messages whose digests are remembered. Contracts hash the same two words again and again, to
-/// find one entry of a mapping.
-const PAIR: usize = 64;
+/// How many digests of each length are remembered.
 const RECENT: usize = 1 << 12;
 
 type Digest = [u8; 32];
+type Lines<const LANES: usize> = Vec<([u64; LANES], Digest)>;
 
+/// Contracts hash the same word again and again to find the items of an array, and the same two for an entry of a
+/// mapping.
 pub fn keccak256(message: &[u8]) -> Digest {
     thread_local! {
-        static LINES: RefCell<Vec<([u64; PAIR / LANE], Digest)>> = const { RefCell::new(Vec::new()) };
+        static WORDS: RefCell<Lines<4>> = const { RefCell::new(Vec::new()) };
+        static PAIRS: RefCell<Lines<8>> = const { RefCell::new(Vec::new()) };
     }
-    if message.len() != PAIR {
-        return sponge(message);
+    match message.len() {
+        32 => WORDS.with_borrow_mut(|lines| recall(lines, message)),
+        64 => PAIRS.with_borrow_mut(|lines| recall(lines, message)),
+        _ => sponge(message),
     }
+}
+
+/// The message has just that many lanes.
+fn recall<const LANES: usize>(lines: &mut Lines<LANES>, message: &[u8]) -> Digest {
     let lanes = std::array::from_fn(|index| u64::from_be_bytes(message.as_chunks().0[index]));
     let folded = lanes.iter().fold(0, |folded: u64, lane| folded.rotate_left(7) ^ lane);
     let index = (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - RECENT.ilog2())) as usize;
-    LINES.with_borrow_mut(|lines| {
-        if lines.is_empty() {
-            lines.resize(RECENT, (Default::default(), sponge(&[0; PAIR])));
-        }
-        let (known, digest) = &mut lines[index];
-        if known.iter().zip(lanes).any(|(known, lane)| *known != lane) {
-            (*known, *digest) = (lanes, sponge(message));
-        }
-        *digest
-    })
+    if lines.is_empty() {
+        lines.resize(RECENT, ([0; LANES], sponge([[0; LANE]; LANES].as_flattened())));
+    }
+    let (known, digest) = &mut lines[index];
+    if known.iter().zip(lanes).any(|(known, lane)| *known != lane) {
+        (*known, *digest) = (lanes, sponge(message));
+    }
+    *digest
 }
 
 fn sponge(message: &[u8]) -> Digest {
@@ -74,12 +80,13 @@ mod tests {
     }
 
     #[test]
-    fn pairs_that_share_a_line_keep_their_own_digests() {
+    fn messages_that_share_a_line_keep_their_own_digests() {
         let mut random = fastrand::Rng::with_seed(0);
-        for _ in 0..8 * RECENT {
-            let mut pair = [0; PAIR];
-            pair[random.usize(..PAIR)] = random.u8(..);
-            assert_eq!(keccak256(&pair)[..], Keccak256::digest(pair)[..]);
+        for _ in 0..16 * RECENT {
+            let mut message = vec![0; 32 << random.u8(..2)];
+            let place = random.usize(..message.len());
+            message[place] = random.u8(..);
+            assert_eq!(keccak256(&message)[..], Keccak256::digest(&message)[..]);
         }
     }
 }
