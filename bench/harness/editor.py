@@ -53,11 +53,11 @@ def session(bench: Bench, file: Path, edits: Sequence[Edit]) -> tuple[Measure, l
         for version, (added, is_faulty) in enumerate(edits, 1):
             changes = [{"text": f"{before}{added}\nendmodule{after}"}]
             params = {"textDocument": {"uri": uri, "version": version}, "contentChanges": changes}
-            start = time.perf_counter()
+            sent = time.perf_counter()
             send(method="textDocument/didChange", params=params)
             if has_errors(version) != is_faulty:
                 sys.exit(f"the wrong diagnostics for `{added}`")
-            waits.append(time.perf_counter() - start)
+            waits.append(time.perf_counter() - sent)
         send(id=2, method="shutdown")
         send(method="exit")
         return process.finish(), waits
