@@ -56,6 +56,17 @@ contract Functions {
         VeriSol.Ensures(items[a] == 0 || items.length > a); // proved
     }
 
+    // A conversion wraps, and a shift to the right does not.
+    function mean(uint8 a, uint8 b) external pure returns (uint8 sum, uint8 middle) {
+        VeriSol.Ensures(sum == uint8(a + b)); // proved
+        VeriSol.Ensures(uint8(a + b) >= a); // violated
+        VeriSol.Ensures(uint8(a > 0 ? a + b : b) >= a); // violated
+        VeriSol.Ensures((a + b) >> 1 == (a + b) / 2); // proved
+        VeriSol.Ensures(middle == (a + b) >> 1); // violated
+        unchecked { sum = a + b; }
+        middle = sum >> 1;
+    }
+
     function half(uint256 a) public pure returns (uint256) {
         VeriSol.Requires(a % 2 == 0); // proved
         assert(a / 2 * 2 == a); // proved

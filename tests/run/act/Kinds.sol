@@ -78,5 +78,13 @@ contract Odd {
         require(gasleft() > 50000);
     }
 
+    function forwarded() external payable {
+        require(msg.data.length < 24);
+    }
+
+    function spawn() external payable {
+        new Cell(1);
+    }
+
     receive() external payable {}
 }

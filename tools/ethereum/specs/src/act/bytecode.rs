@@ -15,7 +15,8 @@ use super::state::{Location, Lowering};
 use super::syntax::{CALLER, CALLVALUE, ENVIRONMENT, Time};
 use super::transitions::{Outcome, Run};
 use crate::form::{
-    BALANCES, Domain, Environment, Event, Expression, Operator, Reply, SURROUNDINGS, Statement, Type, Value,
+    BALANCES, Builder, Domain, Environment, Event, Expression, Operator, Reply, SURROUNDINGS, Statement,
+    Type, Value,
 };
 
 /// What the specification says of a slot after the call.
@@ -37,6 +38,9 @@ impl Lowering<'_, '_> {
         let environment = self.set_up(run, layouts)?;
         let before = (0..self.old.end).map(|it| self.out.keep(self.out.storage(it))).collect_vec();
         self.out.assume(run.iff.clone());
+        let creations = self.out.copy(Expression::number(0), Builder::ghost);
+        let count = Statement::Assign(creations, Expression::from(creations).plus(Expression::number(1)));
+        self.out.handle(Event::Creation, vec![count]);
         let reply = self.send(run, environment);
         self.assert_success(run, reply);
         for (outcome, expected) in outcomes {
@@ -45,6 +49,13 @@ impl Lowering<'_, '_> {
             self.when(outcome.condition, |this| {
                 this.assert_duties(shapes, outcome.span);
                 let addresses = this.find_created(layouts);
+                let is_all =
+                    Expression::from(creations).at_most(Expression::number(this.effect.created.len()));
+                this.assert(
+                    is_all,
+                    "the call creates a contract that is not mentioned".to_owned(),
+                    outcome.span,
+                );
                 if run.transition.is_constructor() {
                     this.assert_code(
                         layouts[this.instances[0].contract].contract,
@@ -93,8 +104,8 @@ impl Lowering<'_, '_> {
             self.out.assume(environment.sender.clone().equals(other.clone()).negated());
         }
         self.out.trust("gas is that of a transaction's own call, with only its sender and recipient warm, before refunds");
-        let (needed, mark) = (self.out.local(), self.out.mark());
-        let reply = self.send(run, environment);
+        let (tail, needed, mark) = (self.tail(run), self.out.local(), self.out.mark());
+        let reply = self.send_with(run, environment, tail);
         let body = self.out.since(mark);
         self.out.emit(Statement::Measure { needed, body: body.clone() });
         self.assert_success(run, reply);
@@ -196,14 +207,28 @@ impl Lowering<'_, '_> {
         Ok(Environment { sender, value, surroundings })
     }
 
-    fn send(&mut self, Run { transition, frame, .. }: &Run, environment: Environment) -> Reply {
+    fn send(&mut self, run: &Run, environment: Environment) -> Reply {
+        let tail = self.tail(run);
+        self.send_with(run, environment, tail)
+    }
+
+    fn tail(&mut self, run: &Run) -> Expression {
+        if run.transition.is_constructor() { Expression::NO_BYTES } else { self.out.arbitrary_tail() }
+    }
+
+    fn send_with(
+        &mut self,
+        Run { transition, frame, .. }: &Run,
+        environment: Environment,
+        tail: Expression,
+    ) -> Reply {
         let arguments =
             Value::tuple(frame.arguments.iter().map(|it| self.plain(it.1.clone())).collect()).encoding();
         if transition.is_constructor() {
             return self.out.deploy(0, environment, arguments);
         }
         let selector = Expression::Bytes(Bytes::from(selector(&transition.interface.signature())));
-        self.out.call(0, environment, selector.followed_by(arguments))
+        self.out.call(0, environment, selector.followed_by(arguments).followed_by(tail))
     }
 
     fn assert_success(&mut self, run: &Run, reply: Reply) {

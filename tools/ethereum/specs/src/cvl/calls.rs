@@ -57,11 +57,11 @@ impl<'a> Lowering<'a> {
         self.go_back(at)?;
         let result = match meaning {
             Term::Method(method) => {
-                if let Some(receiver) = receiver {
-                    let is_own = receiver.single().equals(self.address(method.member));
-                    self.is_mismatched |= is_own == Expression::Truth(false);
-                    self.out.assume(is_own);
-                }
+                let own = self.address(method.member);
+                let is_own = receiver.map_or(Expression::Truth(true), |it| it.single().equals(own));
+                *self.received.entry((method.member, method.selector())).or_default() |=
+                    is_own != Expression::Truth(false);
+                self.out.assume(is_own);
                 self.send(method, &given)?;
                 Value::tuple(Vec::new())
             }

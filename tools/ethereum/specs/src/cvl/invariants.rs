@@ -7,7 +7,7 @@ use kcore::Span;
 use super::calls::Reverts;
 use super::links::Linking;
 use super::lowering::{Checked, Frame, Lazy, Lowering, Names, Term, error};
-use super::messages::{Arguments, Given};
+use super::messages::{Arguments, Given, encoded};
 use super::methods::Method;
 use super::scenarios::Start;
 use super::syntax::{self, Form, Invariant, Preserved};
@@ -124,7 +124,7 @@ impl<'a> Lowering<'a> {
             Some(function) => {
                 let [inputs, _] = self.types_of(function, span)?;
                 let arguments = self.preserved_arguments(preserved, &inputs, span)?;
-                Arguments::These(arguments.parts().into_iter().map(Some).collect())
+                Arguments::Encoded(encoded(function, &arguments).followed_by(self.out.arbitrary_tail()))
             }
             None => Arguments::Any(self.lazy("args")),
         };

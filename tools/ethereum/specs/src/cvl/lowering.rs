@@ -85,8 +85,8 @@ pub struct Lowering<'a> {
     pub ghost_changes: usize,
     pub is_quantified: bool,
     pub goals: Goals,
-    /// Whether a method is called on a contract that is not its own.
-    pub is_mismatched: bool,
+    /// For each method that a variable calls, by its member and selector, whether some call can be on its own contract.
+    pub received: HashMap<(usize, Option<[u8; 4]>), bool>,
     /// Those of the variables of type `method` that are still to be declared.
     pub methods: Vec<(String, Method<'a>)>,
     prologue: Vec<Statement>,
@@ -139,7 +139,7 @@ impl<'a> Lowering<'a> {
             prologue,
             chosen,
             is_quantified: false,
-            is_mismatched: false,
+            received: HashMap::new(),
             depth: 0,
             nodes: 0,
         }
@@ -208,9 +208,18 @@ impl<'a> Lowering<'a> {
     /// The same each time for one key. `suffix` follows the variable's name in a report.
     pub fn part_of(&mut self, lazy: &Lazy, key: &str, suffix: &str, kind: &Type, span: Span) -> Value {
         let label = if lazy.label.is_empty() { String::new() } else { format!("{}{suffix}", lazy.label) };
+        self.chosen_once(lazy, key, |out| out.arbitrary(&label, kind, span))
+    }
+
+    pub fn chosen_once(
+        &mut self,
+        lazy: &Lazy,
+        key: &str,
+        choose: impl FnOnce(&mut Builder) -> Value,
+    ) -> Value {
         let value = self.chosen.entry((lazy.number, key.to_owned())).or_insert_with(|| {
             let mark = self.out.mark();
-            let value = self.out.arbitrary(&label, kind, span);
+            let value = choose(&mut self.out);
             self.prologue.extend(self.out.since(mark));
             value
         });

@@ -1,5 +1,6 @@
 //! Calls that a specification makes of contracts.
 
+use alloy_json_abi::Function;
 use alloy_primitives::Bytes;
 use itertools::Itertools;
 use kcore::{Diagnostic, Span};
@@ -22,6 +23,12 @@ pub enum Arguments {
     Any(Lazy),
     /// With `None` for `_`.
     These(Vec<Option<Value>>),
+    /// The whole input.
+    Encoded(Expression),
+}
+
+pub fn encoded(function: &Function, arguments: &Value) -> Expression {
+    Expression::Bytes(Bytes::from(function.selector())).followed_by(arguments.encoding())
 }
 
 impl<'a> Lowering<'a> {
@@ -127,32 +134,35 @@ impl<'a> Lowering<'a> {
     }
 
     pub fn input(&mut self, method: Method, arguments: &Arguments, span: Span) -> Checked<Expression> {
-        let Some(function) = method.function else {
-            let Arguments::Any(lazy) = arguments else { return error(span, "expected a `calldataarg`") };
-            let input = self.part_of(lazy, "", "", &Type::Bytes, span).single();
-            self.out.assume(self.leads_to(&input, method));
-            return Ok(input);
-        };
-        let [inputs, _] = self.types_of(function, span)?;
-        let values = match arguments {
-            Arguments::Any(lazy) => self.part_of(lazy, &inputs.to_string(), "", &inputs, span),
-            Arguments::These(values) if values.len() != function.inputs.len() => {
-                return error(
-                    span,
-                    format!("`{}` takes {} arguments", function.signature(), function.inputs.len()),
-                );
+        match (arguments, method.function) {
+            (Arguments::Encoded(input), _) => Ok(input.clone()),
+            (Arguments::These(_), None) => error(span, "expected a `calldataarg`"),
+            (Arguments::Any(lazy), None) => {
+                let input = self.part_of(lazy, "", "", &Type::Bytes, span).single();
+                self.out.assume(self.leads_to(&input, method));
+                Ok(input)
             }
-            Arguments::These(values) => {
+            (Arguments::Any(lazy), Some(function)) => {
+                let [inputs, _] = self.types_of(function, span)?;
+                let values = self.part_of(lazy, &inputs.to_string(), "", &inputs, span);
+                let tail =
+                    self.chosen_once(lazy, "tail", |out| Value::new(Type::Bytes, out.arbitrary_tail()));
+                Ok(encoded(function, &values).followed_by(tail.single()))
+            }
+            (Arguments::These(values), Some(function)) if values.len() != function.inputs.len() => {
+                error(span, format!("`{}` takes {} arguments", function.signature(), function.inputs.len()))
+            }
+            (Arguments::These(values), Some(function)) => {
+                let [inputs, _] = self.types_of(function, span)?;
                 let passed = values.iter().zip(inputs.parts().unwrap_or_default()).map(
                     |(value, (_, kind))| match value {
                         Some(value) => self.converted(value.clone(), kind, span),
                         None => Ok(self.out.arbitrary("_", kind, span)),
                     },
                 );
-                Value::tuple(passed.collect::<Checked<_>>()?)
+                Ok(encoded(function, &Value::tuple(passed.collect::<Checked<_>>()?)))
             }
-        };
-        Ok(Expression::Bytes(Bytes::from(function.selector())).followed_by(values.encoding()))
+        }
     }
 
     /// A function that is declared `envfree` gets any environment, so that a wrong declaration proves nothing.

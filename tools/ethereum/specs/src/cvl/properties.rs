@@ -116,7 +116,7 @@ impl<'a> Planner<'a> {
         };
         let first = lower(None)?;
         let (satisfies, has_assertions) = (first.goals.satisfies, first.goals.has_assertions);
-        if first.is_mismatched {
+        if first.received.values().contains(&false) {
             return Ok(());
         }
         if satisfies == 0 && !has_assertions {

@@ -118,20 +118,21 @@ impl<'a> Lowering<'a> {
             this.forward_to(Outgoing::To.fact(), handler);
             Ok(())
         })?;
-        let is_plain = Outgoing::Opcode.fact().is(Outgoing::CALL);
         if let Some(stranger) = stranger {
-            self.when(is_plain.clone(), |this| {
-                let succeeded = this.out.choose("", Domain::Bool, Vec::new());
-                let work = vec![
-                    Statement::Assign(handler.reply.succeeded, succeeded),
-                    Statement::Assign(handler.reply.output, this.out.arbitrary_bytes("", 1)),
-                ];
-                this.pay([stranger, work].concat(), handler);
-                Ok(())
-            })?;
+            self.out.when(Outgoing::Opcode.fact().is(Outgoing::DELEGATECALL), |out| {
+                out.refuse("a `DELEGATECALL` to unknown code, in this rule,", handler.span)
+            });
+            let succeeded = self.out.choose("", Domain::Bool, Vec::new());
+            let work = vec![
+                Statement::Assign(handler.reply.succeeded, succeeded),
+                Statement::Assign(handler.reply.output, self.out.arbitrary_bytes("", 1)),
+            ];
+            self.pay([stranger, work].concat(), handler);
+            return Ok(());
         }
         if options.optimistic_fallback {
             self.out.trust("unknown code fails when it is called with no input");
+            let is_plain = Outgoing::Opcode.fact().is(Outgoing::CALL);
             self.when(is_plain.and(Outgoing::Input.fact().length().is(0)), |this| {
                 let has_no_code = Expression::from(CODE_SIZES).slot(Outgoing::To.fact()).is(0);
                 this.answer(has_no_code, Expression::NO_BYTES, handler);
@@ -181,14 +182,15 @@ impl<'a> Lowering<'a> {
         self.unknown_code(Reach::Others, handler)
     }
 
-    /// It fails or succeeds, with any output. It keeps a strong invariant, unless it runs as its caller.
+    /// It fails or succeeds, with any output. It keeps a strong invariant, which must hold once it is paid, unless
+    /// it runs as its caller.
     pub fn unknown_code(&mut self, reach: Reach, handler: &Handler) -> Checked<()> {
-        if reach != Reach::Nobody {
-            self.with_strong(|this, instance| {
-                this.assert_invariant(instance, "when unknown code is called")
-            })?;
-        }
         let (work, ()) = self.apart(|this| {
+            if reach != Reach::Nobody {
+                this.with_strong(|this, instance| {
+                    this.assert_invariant(instance, "when unknown code is called")
+                })?;
+            }
             this.out.havoc(handler.reply.succeeded, "an unknown callee succeeds", Domain::Bool, Vec::new());
             let output = this.out.arbitrary_bytes("its output", 1);
             this.out.assign(handler.reply.output, output);
@@ -212,6 +214,7 @@ impl<'a> Lowering<'a> {
                 this.body(|this| this.link(member, Linking::Store))
             })?;
         }
+        self.out.havoc_code_sizes(Outgoing::To.fact());
         let balance = Expression::from(BALANCES).slot(caller);
         let before = self.out.keep(balance.clone());
         self.out.havoc(BALANCES, "", Domain::Table, Vec::new());

@@ -181,6 +181,9 @@ impl<'a> Lowering<'a> {
             });
         }
         self.frame.names.truncate(known);
+        if self.goals.wanted.is_some() {
+            self.out.trust("the entries of a sum that no run reads can add up to anything");
+        }
         let total = entry(sum.total, sum.key(&keys));
         if let (Some(counted), false) = (sum.counted, self.is_quantified) {
             self.out.assume(entry(counted, sum.key(&keys)).at_most(total.clone()));

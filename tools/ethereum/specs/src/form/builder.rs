@@ -30,7 +30,7 @@ pub struct Builder<'s> {
 impl<'s> Builder<'s> {
     pub fn new(scene: &'s Scene<'s>) -> Builder<'s> {
         let (statements, notes, handlers, assumptions) = Default::default();
-        let ghosts = vec![super::BALANCES];
+        let ghosts = vec![super::BALANCES, super::CODE_SIZES];
         Builder {
             scene,
             statements,

@@ -67,6 +67,8 @@ pub enum Event {
     Call,
     /// Code calls and creates by itself, and this must end the run if it moves wei or calls an unknown account.
     Stray,
+    /// Under the last, after code has tried to create a contract.
+    Creation,
     /// Before a load or a store. See [`Access`].
     Access,
     /// The same for transient storage, with no path.

@@ -67,6 +67,8 @@ pub enum Fact {
     Given,
     Input,
     IsCreation,
+    /// On entry, whether the contract has made the call itself.
+    IsOwnCall,
 }
 
 impl Fact {

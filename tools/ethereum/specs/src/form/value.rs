@@ -221,6 +221,12 @@ impl Builder<'_> {
         self.choose(label, Domain::Bytes, vec![length.times(unit)])
     }
 
+    /// Anybody may put more bytes after the arguments of a call, and a forwarder does.
+    pub fn arbitrary_tail(&mut self) -> Expression {
+        self.trust("an input has its arguments in their standard encoding, and then any bytes");
+        self.arbitrary_bytes("", 1)
+    }
+
     /// The value that it has now.
     pub fn keep_value(&mut self, value: Value) -> Value {
         Value { leaves: value.leaves.into_iter().map(|leaf| self.keep(leaf)).collect(), ..value }

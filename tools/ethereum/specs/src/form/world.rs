@@ -7,8 +7,8 @@ use super::{Builder, Domain, Expression, Link, Linked, Member, Operator, Stateme
 
 /// Tables of slots, by address, which the definition reads.
 pub const BALANCES: Variable = Variable::Ghost(0);
-pub const CODE_SIZES: Variable = Variable::Lasting(0);
-const TRANSIENTS: Variable = Variable::Lasting(1);
+pub const CODE_SIZES: Variable = Variable::Ghost(1);
+const TRANSIENTS: Variable = Variable::Lasting(0);
 
 /// What code can learn of its transaction and block, in the order that the definition takes, each with its opcode.
 pub const SURROUNDINGS: [(&str, Type, u8); 9] = [
@@ -58,7 +58,7 @@ pub enum Outgoing {
     OutputSize,
 }
 
-/// Storage, balances and ghosts, as they were.
+/// Storage, balances, sizes of code and ghosts, as they were.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     /// That of each member.
@@ -142,6 +142,16 @@ impl Builder<'_> {
             Operator::WithSlot.of([CODE_SIZES.into(), address.into(), code.clone().length()]),
         );
         self.emit(Statement::SetCode { address: address.into(), code });
+    }
+
+    /// Code may be deployed anywhere, but at the known contracts and at this address.
+    pub fn havoc_code_sizes(&mut self, kept: Expression) {
+        let any = self.choose("", Domain::Table, Vec::new());
+        let known = self.scene.codes().into_iter().map(|it| Expression::from(it.1));
+        let sizes = [kept].into_iter().chain(known).fold(any, |sizes, address| {
+            Operator::WithSlot.of([sizes, address.clone(), Expression::from(CODE_SIZES).slot(address)])
+        });
+        self.assign(CODE_SIZES, sizes);
     }
 
     pub fn storage(&self, member: usize) -> Expression {

@@ -88,6 +88,11 @@ fn wrapped(number: Expression, kind: &Type) -> Expression {
     }
 }
 
+/// Whether it may be outside the range of the type that Solidity gives it.
+fn is_unbounded(value: &Value, kind: &Type) -> bool {
+    value.kind == Type::Integer && !value.fits(kind)
+}
+
 /// Bytes of a fixed size keep their first ones.
 fn resized(value: &Value, kind: &Type) -> Expression {
     match (&value.kind, kind) {
@@ -118,9 +123,19 @@ impl<'t, 's> Lowering<'t, 's> {
         }
     }
 
-    /// As it is when Solidity converts it to that type unasked.
-    pub fn value_as(&mut self, node: Node<'t>, kind: &Type, scope: &Scope<'s>) -> Checked<Value> {
-        Ok(Value::new(kind.clone(), resized(&self.value(node, scope)?, kind)))
+    /// As it is when Solidity converts it to that type unasked. A number that may not fit stays of any size.
+    fn value_as(&mut self, node: Node<'t>, kind: &Type, scope: &Scope<'s>) -> Checked<Value> {
+        let value = self.value(node, scope)?;
+        Ok(if is_unbounded(&value, kind) { value } else { Value::new(kind.clone(), resized(&value, kind)) })
+    }
+
+    /// As it is after an explicit conversion, which keeps its low bits.
+    pub fn converted(&mut self, node: Node<'t>, kind: &Type, scope: &Scope<'s>) -> Checked<Value> {
+        let old = self.value(node, scope)?;
+        let is_kept =
+            old.fits(kind) || matches!((&old.kind, kind), (Type::FixedBytes(_), Type::FixedBytes(_)));
+        let number = resized(&old, kind);
+        Ok(Value::new(kind.clone(), if is_kept { number } else { wrapped(number, kind) }))
     }
 
     pub fn single(&mut self, node: Node<'t>, scope: &Scope<'s>) -> Checked<Expression> {
@@ -177,19 +192,22 @@ impl<'t, 's> Lowering<'t, 's> {
                 let Some(kind) = whole.key_type(&self.out).filter(|kind| !kind.is_bytes()) else {
                     return node.refuse("an index of this type in an annotation");
                 };
-                let key = self.value_as(node.get("indexExpression"), &kind, scope)?;
+                let key = self.converted(node.get("indexExpression"), &kind, scope)?;
                 self.read(node, whole.index(&key), scope)
             }
             ("UnaryOperation", Some(kind)) if ["!", "-"].contains(&node.word("operator")) => {
                 let operand = self.single(node.get("subExpression"), scope)?;
-                let is_truth = kind == Type::Bool;
-                value(kind, if is_truth { operand.negated() } else { Expression::number(0).minus(operand) })
+                match kind {
+                    Type::Bool => value(kind, operand.negated()),
+                    _ => value(Type::Integer, Expression::number(0).minus(operand)),
+                }
             }
-            ("BinaryOperation", Some(kind)) => value(kind.clone(), self.binary(node, &kind, scope)?),
+            ("BinaryOperation", Some(kind)) => self.binary(node, kind, scope),
             ("Conditional", Some(kind)) => {
                 let condition = self.single(node.get("condition"), scope)?;
                 let then = self.value_as(node.get("trueExpression"), &kind, scope)?;
                 let otherwise = self.value_as(node.get("falseExpression"), &kind, scope)?;
+                let kind = if then.kind == otherwise.kind { then.kind.clone() } else { Type::Integer };
                 value(kind, condition.choosing(then.single(), otherwise.single()))
             }
             ("FunctionCall", _) => self.call(node, scope),
@@ -220,7 +238,7 @@ impl<'t, 's> Lowering<'t, 's> {
         match (scope.arguments.get(&variable.id()), value_type(node)) {
             (Some(argument), _) => Ok(argument.clone()),
             (_, Some(kind)) if variable.json["constant"] == true => {
-                Ok(Term::Value(self.value_as(variable.get("value"), &kind, scope)?))
+                Ok(Term::Value(self.converted(variable.get("value"), &kind, scope)?))
             }
             (_, Some(kind)) if variable.word("mutability") == "immutable" => {
                 self.immutable(node, variable, kind)
@@ -299,14 +317,20 @@ impl<'t, 's> Lowering<'t, 's> {
         }
     }
 
-    fn binary(&mut self, node: Node<'t>, kind: &Type, scope: &Scope<'s>) -> Checked<Expression> {
+    fn binary(&mut self, node: Node<'t>, kind: Type, scope: &Scope<'s>) -> Checked<Term<'s>> {
         let (left, right) =
             (self.value(node.get("leftExpression"), scope)?, self.value(node.get("rightExpression"), scope)?);
         let common = Type::elementary(node.get("commonType").word("typeString")).unwrap_or(Type::Integer);
         let (a, b) = (resized(&left, &common), resized(&right, &common));
         let count = b.as_number().and_then(|number| usize::try_from(number).ok());
         let is_unsigned = matches!(kind, Type::Unsigned(_) | Type::FixedBytes(_));
-        Ok(match node.word("operator") {
+        let [left_fits, right_fits] = [&left, &right].map(|it| !is_unbounded(it, &kind));
+        let shifted = |operator: Operator| {
+            let is_short = right.single().within((IBig::ZERO, 255.into()));
+            is_short.choosing(operator.of([a.clone(), right.single()]), Expression::number(0))
+        };
+        let unbounded = |number| value(Type::Integer, number);
+        let result = match node.word("operator") {
             "&&" => a.and(b),
             "||" => a.or(b),
             "==" => a.equals(b),
@@ -315,24 +339,36 @@ impl<'t, 's> Lowering<'t, 's> {
             "<=" => a.at_most(b),
             ">" => b.below(a),
             ">=" => b.at_most(a),
-            "+" => a.plus(b),
-            "-" => a.minus(b),
-            "*" => Operator::Multiply.of([a, b]),
-            "/" => Operator::Quotient.of([a, b]),
-            "%" => Operator::Remainder.of([a, b]),
+            "+" => return unbounded(a.plus(b)),
+            "-" => return unbounded(a.minus(b)),
+            "*" => return unbounded(Operator::Multiply.of([a, b])),
+            "/" if is_unsigned && left_fits && right_fits => Operator::Quotient.of([a, b]),
+            "/" => return unbounded(Operator::Quotient.of([a, b])),
+            "%" if left_fits => Operator::Remainder.of([a, b]),
+            "%" => return unbounded(Operator::Remainder.of([a, b])),
             "**" if let (Some(base), Some(count @ ..=256)) = (a.as_number(), count) => {
-                Expression::Number(base.pow(count))
+                return unbounded(Expression::Number(base.pow(count)));
             }
             "**" if let Some(count @ ..=HIGHEST_POWER) = count => {
-                (0..count).fold(Expression::number(1), |power, _| Operator::Multiply.of([a.clone(), power]))
+                let times = |power, _| Operator::Multiply.of([a.clone(), power]);
+                return unbounded((0..count).fold(Expression::number(1), times));
             }
-            "&" if is_unsigned => Operator::BitAnd.of([a, b]),
-            "|" if is_unsigned => Operator::BitOr.of([a, b]),
-            "^" if is_unsigned => Operator::BitXor.of([a, b]),
-            "<<" if is_unsigned => wrapped(Operator::ShiftLeft.of([a, b]), kind),
-            ">>" if is_unsigned => Operator::ShiftRight.of([a, b]),
+            _ if !is_unsigned => return self.unsupported(node),
+            "<<" => wrapped(shifted(Operator::ShiftLeft), &kind),
+            ">>" if left_fits => shifted(Operator::ShiftRight),
+            ">>" if let Some(count @ ..=256) = count => {
+                return unbounded(a.clone().minus(a.modulo(two_to(count))).over(two_to(count)));
+            }
+            "&" if left_fits || right_fits => Operator::BitAnd.of([a, b]),
+            "|" if left_fits && right_fits => Operator::BitOr.of([a, b]),
+            "^" if left_fits && right_fits => Operator::BitXor.of([a, b]),
+            operator @ ("&" | "|" | "^" | ">>") => {
+                return node
+                    .refuse(&format!("`{operator}` of arithmetic that has not been converted to a type"));
+            }
             _ => return self.unsupported(node),
-        })
+        };
+        value(kind, result)
     }
 
     fn call(&mut self, node: Node<'t>, scope: &Scope<'s>) -> Checked<Term<'s>> {
@@ -341,7 +377,7 @@ impl<'t, 's> Lowering<'t, 's> {
             (Some("Old"), &[inner], _) if !scope.is_at_rest => {
                 self.term(inner, &Scope { is_old: true, ..scope.clone() })
             }
-            (Some("SumMapping"), &[mapping], Some(kind)) => {
+            (Some("SumMapping"), &[mapping], Some(_)) => {
                 let place = self.place(mapping, scope)?;
                 let is_variable =
                     self.tree.declaration(mapping).is_some_and(|it| it.json["stateVariable"] == true);
@@ -351,15 +387,11 @@ impl<'t, 's> Lowering<'t, 's> {
                     return mapping.refuse("the sum of anything but a state variable that maps to integers");
                 };
                 let now = self.sums.ghosts()[position].0.into();
-                value(kind, if scope.is_old { given(self.kept(Kept::Sums), position) } else { now })
+                value(Type::Integer, if scope.is_old { given(self.kept(Kept::Sums), position) } else { now })
             }
             (Some(name), ..) => node.refuse(&format!("`VeriSol.{name}` within an expression")),
             (_, &[inner], Some(kind)) if node.word("kind") == "typeConversion" => {
-                let old = self.value(inner, scope)?;
-                let is_kept = old.fits(&kind)
-                    || matches!((&old.kind, &kind), (Type::FixedBytes(_), Type::FixedBytes(_)));
-                let number = resized(&old, &kind);
-                value(kind.clone(), if is_kept { number } else { wrapped(number, &kind) })
+                self.converted(inner, &kind, scope).map(Term::Value)
             }
             (_, &[text], Some(kind))
                 if callee.type_id().starts_with("t_function_keccak256") && text.kind() == "Literal" =>

@@ -175,7 +175,7 @@ impl<'t> Handlers<'t, '_> {
         let [before, after] =
             [&old, &Scope::default()].map(|it| entry.read(&content, lowering.storage(it)).single());
         arguments[1].list("components").into_iter().try_fold(before.equals(after), |formula, listed| {
-            Ok(formula.or(lowering.value_as(listed, &kind, &old)?.single().equals(key.single())))
+            Ok(formula.or(lowering.converted(listed, &kind, &old)?.single().equals(key.single())))
         })
     }
 
@@ -196,7 +196,7 @@ impl<'t> Handlers<'t, '_> {
             selector => format!("{:x}", it.selector()) == selector,
         });
         match (function.word("visibility"), alike.exactly_one()) {
-            ("external", _) => Ok(Fact::Sender.fact().equals(OWN.into()).negated()),
+            ("external", _) => Ok(is_fresh),
             ("public", Ok(only)) => Ok(is_fresh.and(Fact::Input.fact().has_selector(only.selector().0))),
             ("public", _) => function.get("parameters").refuse("`Requires` in an overload with these names"),
             _ => Ok(Expression::Truth(false)),
@@ -265,8 +265,7 @@ impl<'t> Handlers<'t, '_> {
         let enter = out.apart(|out| {
             out.assign(stack, Expression::stacked(vec![open.into(), is_fresh.into()], stack.into()));
             out.assign(open, Expression::number(0));
-            let is_outsider = Fact::Sender.fact().equals(OWN.into()).negated();
-            out.assign(is_fresh, is_outsider.flag());
+            out.assign(is_fresh, Fact::IsOwnCall.fact().negated().flag());
         });
         let leave = out.apart(|out| {
             let what =

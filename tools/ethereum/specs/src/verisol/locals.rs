@@ -94,12 +94,26 @@ fn moment<'t>(tree: &Tree<'t>, annotation: &Annotation<'t>, node: Node<'t>, is_o
                 .iter()
                 .any(|it| it.kind() == "VariableDeclaration" && it.name() == text)
         };
+        let is_key = || {
+            let mut outer = tree.around(name).take_while(|it| it.annotation() != Some("Old"));
+            outer.any(|it| it.kind() == "IndexAccess" && it.get("indexExpression").contains(name))
+        };
+        let is_given_to_modifier = || {
+            let mut parts = function.list("modifiers").into_iter().flat_map(|it| it.all());
+            parts.any(|it| tree.declaration(it).is_some_and(|it| it.id() == variable.id()))
+        };
         moments.push(match kind {
             Kind::ContractInvariant => return name.error(format!("`{text}` is not a state variable")),
             _ if is_stored && (is_old || kind.is_at_end()) => {
                 return name.refuse("a pointer to storage in `Old`, `Ensures` or `Modifies`");
             }
+            _ if is_old && !is_among("parameters") && !is_key() => {
+                return name.refuse("`Old` of a local variable or a result, but for an index,");
+            }
             Kind::Requires | Kind::Ensures | Kind::Modifies if is_among("parameters") => Moment::Start,
+            Kind::Ensures | Kind::Modifies if is_among("returnParameters") && is_given_to_modifier() => {
+                return name.refuse("a result that the arguments of a modifier use");
+            }
             Kind::Ensures | Kind::Modifies if is_among("returnParameters") && !is_shadowed() => {
                 Moment::Return
             }

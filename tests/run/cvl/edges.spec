@@ -1,0 +1,49 @@
+using Blank as blank;
+using Feed as feed;
+
+methods { unresolved external in Edges.visit(address) => DISPATCH [Blank._] default HAVOC_ECF; }
+
+definition forwards(method f) returns bool = f.selector == sig:forwarded().selector;
+
+// Unknown code finds the wei already sent.
+strong invariant solvent() nativeBalances[currentContract] >= currentContract.owed
+    filtered { f -> f.selector == sig:spend(address, uint256).selector }
+strong invariant notSolvent() nativeBalances[currentContract] >= currentContract.owed
+    filtered { f -> f.selector == sig:leak(address, uint256).selector }
+
+// Any arguments may have more bytes after them.
+rule exactInput(env e) { uint256 before = owed(e); forwarded(e); assert owed(e) == before; }
+rule notAnyInput(env e, calldataarg args) { uint256 before = owed(e); forwarded(e, args); assert owed(e) == before; }
+invariant notForwarded() currentContract.owed == 0 filtered { f -> forwards(f) }
+
+// Unknown code can deploy more.
+rule knownCode(env e, address to) {
+    uint256 before = nativeCodesize[feed];
+    visit(e, to);
+    assert nativeCodesize[feed] == before;
+}
+rule undeployed(env e, address to, address other) {
+    storage start = lastStorage;
+    uint256 before = nativeCodesize[other];
+    visit(e, to);
+    owed(e) at start;
+    assert nativeCodesize[other] == before;
+}
+rule notSameCode(env e, address to, address other) {
+    uint256 before = nativeCodesize[other];
+    visit(e, to);
+    assert nativeCodesize[other] == before;
+}
+
+// A method that one branch calls on the wrong contract is still tried in the other.
+rule notOwnBranch(env e, method f, calldataarg args) filtered { f -> f.selector == sig:feed.poke().selector } {
+    uint256 before = feed.price;
+    if (f.contract == currentContract) { currentContract.f(e, args); } else { f(e, args); }
+    assert feed.price == before;
+}
+
+ghost mathint entries;
+hook Sstore tables[INDEX uint256 index][KEY uint256 key] uint256 value { entries = entries + 1; }
+rule notUncounted(env e, uint256 index, uint256 key) { mathint before = entries; enter(e, index, key); assert entries == before; }
+
+use builtin rule viewReentrancy filtered { f -> f.selector == sig:show(address).selector }
