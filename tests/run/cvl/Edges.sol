@@ -11,6 +11,8 @@ contract Blank {}
 contract Edges {
     uint256 public owed;
     mapping(uint256 => uint256)[] tables;
+    mapping(address => uint256) held;
+    string public name;
 
     function spend(address to, uint256 amount) external {
         require(address(this).balance - amount >= owed);

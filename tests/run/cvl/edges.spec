@@ -46,4 +46,9 @@ ghost mathint entries;
 hook Sstore tables[INDEX uint256 index][KEY uint256 key] uint256 value { entries = entries + 1; }
 rule notUncounted(env e, uint256 index, uint256 key) { mathint before = entries; enter(e, index, key); assert entries == before; }
 
+// A string of any length is not taken for the entries of a mapping.
+hook Sload uint256 value held[KEY address holder] { entries = entries + 1; }
+rule named(env e) { mathint before = entries; name(e); assert entries == before; }
+rule notNamed(env e) { name(e); assert currentContract.owed == 0; }
+
 use builtin rule viewReentrancy filtered { f -> f.selector == sig:show(address).selector }

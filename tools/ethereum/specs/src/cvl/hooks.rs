@@ -57,7 +57,13 @@ impl<'a> Lowering<'a> {
                 handlers.entry(event).or_default().extend(statements);
             }
         }
-        hashing.into_iter().for_each(|member| self.out.name_arrays(member));
+        for member in hashing {
+            self.out.name_arrays(member);
+            handlers
+                .entry(Event::Access)
+                .or_default()
+                .extend(self.out.apart(|out| out.bound_strings(member)));
+        }
         handlers.into_iter().for_each(|(event, handler)| self.out.handle(event, handler));
         Ok(())
     }

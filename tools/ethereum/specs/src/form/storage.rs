@@ -3,7 +3,9 @@
 use alloy_primitives::U256;
 use kite_solidity::{Encoding, StorageLayout, StorageType};
 
-use super::{Builder, Expression, Operator, Statement, Type, Value, Variable, two_to};
+use super::{Builder, Expression, Member, Operator, Statement, Type, Value, Variable, two_to};
+
+const STRING_BITS: usize = 64;
 
 /// The facts that the handler of accesses starts with. A key and a distance follow for each hash.
 #[derive(Clone, Copy)]
@@ -204,6 +206,24 @@ impl<'s> Builder<'s> {
             if matches!(encoding, Some(Encoding::DynamicArray | Encoding::Bytes)) {
                 self.emit(Statement::Array(variable.slot.into()));
             }
+        }
+    }
+
+    /// In the handler of accesses: keeps a member's own strings so short that each of their slots has a path.
+    pub fn bound_strings(&mut self, member: usize) {
+        let Member { contract, address, .. } = &self.scene.members[member];
+        let Some(layout) = contract.storage_layout() else { return };
+        let is_string = |id| layout.type_of(id).is_some_and(|it| it.encoding == Encoding::Bytes);
+        for variable in layout.variables.iter().filter(|it| is_string(&it.type_id)) {
+            self.trust(format!("no string in storage has 2^{STRING_BITS} bytes or more"));
+            let is_own = Access::Account.fact().equals((*address).into());
+            // The slot of a long string holds twice its length, and 1.
+            let word = Access::Old.fact();
+            let is_short =
+                word.clone().modulo(2).is(0).or(word.below(Expression::Number(two_to(STRING_BITS + 1))));
+            self.when(is_own.and(Access::Slot.fact().equals(variable.slot.into())), |this| {
+                this.assume(is_short)
+            });
         }
     }
 
