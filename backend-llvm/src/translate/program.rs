@@ -9,6 +9,7 @@ use super::{Partial, Translator};
 
 /// A longer string stays a part, which is cheaper to pass around than a literal.
 const LONGEST_LITERAL: usize = 64;
+const SHORTEST_PADDING: usize = 64;
 
 pub struct KnownProgram<'p> {
     pub parts: &'p Table<PartId, Part>,
@@ -29,6 +30,12 @@ impl<'p> KnownProgram<'p> {
     pub fn length(&self, part: PartId) -> usize {
         let value = &self.values[part];
         value.as_bytes().map_or_else(|| value.as_list().len() + value.as_map().len(), <[u8]>::len)
+    }
+
+    /// Whether a long run of one byte starts there, which is seldom code.
+    pub fn is_padding(&self, part: PartId, at: usize) -> bool {
+        let run = self.values[part].as_bytes().and_then(|bytes| bytes.get(at..at + SHORTEST_PADDING));
+        run.is_some_and(|run| run.iter().all(|byte| *byte == run[0]))
     }
 }
 

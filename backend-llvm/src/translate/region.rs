@@ -91,8 +91,9 @@ impl Region<'_> {
 
     /// Whether runs are expected to come to `site`.
     pub fn is_warm(&self, site: Site) -> bool {
-        let is_inside =
-            |counter| usize::try_from(counter).is_ok_and(|at| at <= self.program.length(site.subject));
+        let is_code =
+            |at| at <= self.program.length(site.subject) && !self.program.is_padding(site.subject, at);
+        let is_inside = |counter| usize::try_from(counter).is_ok_and(is_code);
         self.sampled.contains(&site)
             || (self.is_eager && self.is_possible(site) && site.counter.is_none_or(is_inside))
     }
