@@ -240,15 +240,15 @@ macro_rules! hooks {
 
 /// Defines the four order tests from one function that gives an `Ordering`, or an `Option` of one.
 macro_rules! comparisons {
-    ($visibility:vis [$less:ident, $at_most:ident, $greater:ident, $at_least:ident] $parameters:tt => $order:expr) => {
-        comparisons!($visibility $less $parameters $order, is_lt);
-        comparisons!($visibility $at_most $parameters $order, is_le);
-        comparisons!($visibility $greater $parameters $order, is_gt);
-        comparisons!($visibility $at_least $parameters $order, is_ge);
+    ([$less:ident, $at_most:ident, $greater:ident, $at_least:ident] $parameters:tt => $order:expr) => {
+        comparisons!($less $parameters $order, is_lt);
+        comparisons!($at_most $parameters $order, is_le);
+        comparisons!($greater $parameters $order, is_gt);
+        comparisons!($at_least $parameters $order, is_ge);
     };
-    ($visibility:vis $name:ident $parameters:tt $order:expr, $test:ident) => {
+    ($name:ident $parameters:tt $order:expr, $test:ident) => {
         #[inline]
-        $visibility fn $name $parameters -> super::Outcome<bool> {
+        pub fn $name $parameters -> super::Outcome<bool> {
             Ok(Option::<std::cmp::Ordering>::from($order).is_some_and(std::cmp::Ordering::$test))
         }
     };

@@ -196,5 +196,5 @@ pub fn unequal(left: Operand, right: Operand) -> bool {
     left.value != right.value
 }
 
-comparisons!(pub [less, at_most, greater, at_least]
+comparisons!([less, at_most, greater, at_least]
     (left: Operand, right: Operand) => left.value.partial_cmp(&right.value));

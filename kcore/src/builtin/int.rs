@@ -26,7 +26,7 @@ fn arithmetic(
     Ok(big(&*Cow::read(left)?, &*Cow::read(right)?)?.into())
 }
 
-pub(super) fn nonzero(divisor: &IBig) -> Outcome<&IBig> {
+pub fn nonzero(divisor: &IBig) -> Outcome<&IBig> {
     if divisor.is_zero() { Err(Undefined::DivisionByZero) } else { Ok(divisor) }
 }
 
@@ -96,34 +96,34 @@ pub fn compare(left: &Value, right: &Value) -> Outcome<Ordering> {
     }
 }
 
-comparisons!(pub(super) [less, at_most, greater, at_least] (left: &Value, right: &Value) => compare(left, right)?);
+comparisons!([less, at_most, greater, at_least] (left: &Value, right: &Value) => compare(left, right)?);
 
-pub(super) fn minimum(left: &Value, right: &Value) -> Outcome {
+pub fn minimum(left: &Value, right: &Value) -> Outcome {
     Ok(if at_most(left, right)? { left } else { right }.clone())
 }
 
-pub(super) fn maximum(left: &Value, right: &Value) -> Outcome {
+pub fn maximum(left: &Value, right: &Value) -> Outcome {
     Ok(if at_least(left, right)? { left } else { right }.clone())
 }
 
-pub(super) fn divides(divisor: &Value, number: &Value) -> Outcome<bool> {
+pub fn divides(divisor: &Value, number: &Value) -> Outcome<bool> {
     Ok(truncated_remainder(number, divisor)?.as_small_int() == Some(0))
 }
 
-pub(super) fn absolute(number: Cow<IBig>) -> IBig {
+pub fn absolute(number: Cow<IBig>) -> IBig {
     number.into_owned().abs()
 }
 
-pub(super) fn not(number: Cow<IBig>) -> IBig {
+pub fn not(number: Cow<IBig>) -> IBig {
     !&*number
 }
 
-pub(super) fn log2(number: Cow<IBig>) -> Outcome<usize> {
+pub fn log2(number: Cow<IBig>) -> Outcome<usize> {
     require(*number > IBig::ZERO, Undefined::NotPositive)?;
     Ok(number.bit_len() - 1)
 }
 
-pub(super) fn power(base: Cow<IBig>, exponent: Cow<IBig>) -> Outcome<IBig> {
+pub fn power(base: Cow<IBig>, exponent: Cow<IBig>) -> Outcome<IBig> {
     require(*exponent >= IBig::ZERO, Undefined::Negative)?;
     // The powers of 0, 1 and -1 repeat, so any exponent will do for them.
     if (IBig::NEG_ONE..=IBig::ONE).contains(&*base) && !exponent.is_zero() {
@@ -135,7 +135,7 @@ pub(super) fn power(base: Cow<IBig>, exponent: Cow<IBig>) -> Outcome<IBig> {
 }
 
 /// The result is never negative. A negative exponent is a power of the inverse.
-pub(super) fn modular_power(base: Cow<IBig>, exponent: Cow<IBig>, modulus: Cow<IBig>) -> Outcome<UBig> {
+pub fn modular_power(base: Cow<IBig>, exponent: Cow<IBig>, modulus: Cow<IBig>) -> Outcome<UBig> {
     let modulus = nonzero(&modulus)?.unsigned_abs();
     if modulus.is_one() {
         return Ok(UBig::ZERO);
@@ -148,7 +148,7 @@ pub(super) fn modular_power(base: Cow<IBig>, exponent: Cow<IBig>, modulus: Cow<I
     Ok(base.pow(&(&*exponent).unsigned_abs()).residue())
 }
 
-pub(super) fn shift_left(number: &Value, bits: usize) -> Outcome {
+pub fn shift_left(number: &Value, bits: usize) -> Outcome {
     match number.as_small_int() {
         Some(0) => Ok(Value::from(0)),
         Some(small) if bits < 64 && small << bits >> bits == small => Ok(Value::from(small << bits)),
@@ -161,31 +161,31 @@ pub(super) fn shift_left(number: &Value, bits: usize) -> Outcome {
 }
 
 /// Rounds down.
-pub(super) fn shift_right(number: Cow<IBig>, bits: usize) -> IBig {
+pub fn shift_right(number: Cow<IBig>, bits: usize) -> IBig {
     // The complement of a negative number is not negative, and has the same bits flipped.
     if *number < IBig::ZERO { !(!&*number >> bits) } else { &*number >> bits }
 }
 
 /// The low `width` bits of a number in two's complement, read as unsigned.
-pub(super) fn low_bits(number: &IBig, width: usize) -> UBig {
+pub fn low_bits(number: &IBig, width: usize) -> UBig {
     let mut bits = number.unsigned_abs();
     bits.clear_high_bits(width);
     if *number < IBig::ZERO && !bits.is_zero() { (UBig::ONE << width) - bits } else { bits }
 }
 
 /// The number that `width` bits stand for in two's complement.
-pub(super) fn signed(bits: UBig, width: usize) -> IBig {
+pub fn signed(bits: UBig, width: usize) -> IBig {
     if width > 0 && bits.bit(width - 1) { IBig::from(bits) - (IBig::ONE << width) } else { bits.into() }
 }
 
-pub(super) fn bit_range(number: Cow<IBig>, start: usize, width: usize) -> Outcome<UBig> {
+pub fn bit_range(number: Cow<IBig>, start: usize, width: usize) -> Outcome<UBig> {
     if *number < IBig::ZERO {
         require_bits(width)?;
     }
     Ok(low_bits(&shift_right(number, start), width))
 }
 
-pub(super) fn signed_bit_range(number: Cow<IBig>, start: usize, width: usize) -> Outcome<IBig> {
+pub fn signed_bit_range(number: Cow<IBig>, start: usize, width: usize) -> Outcome<IBig> {
     // Above the number's own bits there are only copies of its sign.
     let width = width.min(number.bit_len() + 1);
     Ok(signed(bit_range(number, start, width)?, width))

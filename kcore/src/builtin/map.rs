@@ -14,51 +14,51 @@ pub fn concatenate(left: &mut Value, right: &mut Value) -> Outcome {
 }
 
 /// The smaller of two maps or sets, and then the larger.
-pub(super) fn by_size<'v>(left: &'v mut Value, right: &'v mut Value) -> (&'v mut Value, &'v mut Value) {
+pub fn by_size<'v>(left: &'v mut Value, right: &'v mut Value) -> (&'v mut Value, &'v mut Value) {
     if left.as_map().len() < right.as_map().len() { (left, right) } else { (right, left) }
 }
 
-pub(super) fn element(call: &Call, key: &mut Value, value: &mut Value) -> Outcome {
+pub fn element(call: &Call, key: &mut Value, value: &mut Value) -> Outcome {
     Ok(update(&mut Value::constant(call.result_head()?), key, value))
 }
 
-pub(super) fn lookup(map: &Map, key: &Value) -> Outcome {
+pub fn lookup(map: &Map, key: &Value) -> Outcome {
     map.get(key).cloned().ok_or(Undefined::MissingKey)
 }
 
-pub(super) fn lookup_or(map: &Map, key: &Value, default: &Value) -> Value {
+pub fn lookup_or(map: &Map, key: &Value, default: &Value) -> Value {
     map.get(key).unwrap_or(default).clone()
 }
 
-pub(super) fn has_key(key: &Value, map: &Map) -> bool {
+pub fn has_key(key: &Value, map: &Map) -> bool {
     map.contains(key)
 }
 
-pub(super) fn size(map: &Map) -> usize {
+pub fn size(map: &Map) -> usize {
     map.len()
 }
 
-pub(super) fn update(map: &mut Value, key: &mut Value, value: &mut Value) -> Value {
+pub fn update(map: &mut Value, key: &mut Value, value: &mut Value) -> Value {
     map.as_map_mut().insert(mem::take(key), mem::take(value));
     mem::take(map)
 }
 
-pub(super) fn update_all(map: &mut Value, updates: &Map) -> Value {
+pub fn update_all(map: &mut Value, updates: &Map) -> Value {
     map.as_map_mut().extend(updates.iter().map(|(key, value)| (key.clone(), value.clone())));
     mem::take(map)
 }
 
-pub(super) fn remove(map: &mut Value, key: &Value) -> Value {
+pub fn remove(map: &mut Value, key: &Value) -> Value {
     map.as_map_mut().remove(key);
     mem::take(map)
 }
 
-pub(super) fn remove_all(map: &mut Value, keys: &Map) -> Value {
+pub fn remove_all(map: &mut Value, keys: &Map) -> Value {
     remove_common(map, keys, |_, _| true)
 }
 
 /// Removes the entries that `other` has too, with the same value.
-pub(super) fn difference(map: &mut Value, other: &Map) -> Value {
+pub fn difference(map: &mut Value, other: &Map) -> Value {
     remove_common(map, other, Value::eq)
 }
 
@@ -71,30 +71,27 @@ fn remove_common(map: &mut Value, other: &Map, goes: impl Fn(&Value, &Value) -> 
 }
 
 /// The keys that both maps have, with their two values in either order. It walks the smaller map.
-pub(super) fn common<'m>(
-    left: &'m Map,
-    right: &'m Map,
-) -> impl Iterator<Item = (&'m Value, &'m Value, &'m Value)> {
+pub fn common<'m>(left: &'m Map, right: &'m Map) -> impl Iterator<Item = (&'m Value, &'m Value, &'m Value)> {
     let (smaller, larger) = if left.len() < right.len() { (left, right) } else { (right, left) };
     smaller.iter().filter_map(|(key, value)| Some((key, value, larger.get(key)?)))
 }
 
-pub(super) fn is_included(part: &Map, whole: &Map) -> bool {
+pub fn is_included(part: &Map, whole: &Map) -> bool {
     part.len() <= whole.len() && part.iter().all(|(key, value)| whole.get(key) == Some(value))
 }
 
-pub(super) fn choose(map: &Map) -> Outcome {
+pub fn choose(map: &Map) -> Outcome {
     map.keys().next().cloned().ok_or(Undefined::Empty)
 }
 
-pub(super) fn keys(call: &Call, map: &Map) -> Outcome<Set> {
+pub fn keys(call: &Call, map: &Map) -> Outcome<Set> {
     Ok(Set::from_items(call.result_head()?, map.keys().cloned()))
 }
 
-pub(super) fn key_list(call: &Call, map: &Map) -> Outcome<List> {
+pub fn key_list(call: &Call, map: &Map) -> Outcome<List> {
     Ok(List::from_items(call.result_head()?, map.keys().cloned()))
 }
 
-pub(super) fn values(call: &Call, map: &Map) -> Outcome<List> {
+pub fn values(call: &Call, map: &Map) -> Outcome<List> {
     Ok(List::from_items(call.result_head()?, map.iter().map(|(_, value)| value.clone())))
 }

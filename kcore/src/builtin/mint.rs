@@ -136,8 +136,8 @@ pub fn arithmetic_shift_right(call: &Call, word: &Value, bits: usize) -> Outcome
     result(call, int::shift_right(Cow::Owned(signed_value(call, word)?), bits))
 }
 
-comparisons!(pub [unsigned_less, unsigned_at_most, unsigned_greater, unsigned_at_least]
+comparisons!([unsigned_less, unsigned_at_most, unsigned_greater, unsigned_at_least]
     (left: &Value, right: &Value) => left.mint_bits().cmp(&right.mint_bits()));
 
-comparisons!(pub [signed_less, signed_at_most, signed_greater, signed_at_least]
+comparisons!([signed_less, signed_at_most, signed_greater, signed_at_least]
     (call: &Call, left: &Value, right: &Value) => signed_value(call, left)?.cmp(&signed_value(call, right)?));

@@ -119,7 +119,7 @@ pub fn replace_first(text: &str, needle: &str, replacement: &str) -> Outcome {
     replace(text, needle, replacement, 1)
 }
 
-comparisons!(pub [less, at_most, greater, at_least] (left: &str, right: &str) => left.cmp(right));
+comparisons!([less, at_most, greater, at_least] (left: &str, right: &str) => left.cmp(right));
 
 fn radix(base: usize) -> Outcome<u32> {
     require((2..=36).contains(&base), Undefined::UnsupportedBase).map(|()| base as u32)

@@ -7,7 +7,7 @@ use crate::print::{Format, Printer};
 use crate::{SymbolId, Value};
 
 /// 0, then 1, and so on.
-pub(super) fn fresh(call: &mut Call) -> i64 {
+pub fn fresh(call: &mut Call) -> i64 {
     let drawn = &mut call.context.world().fresh;
     mem::replace(drawn, *drawn + 1)
 }
@@ -25,19 +25,19 @@ pub fn append(front: &mut Value, back: &mut Value) -> Value {
     joined
 }
 
-pub(super) fn equal(left: &Value, right: &Value) -> bool {
+pub fn equal(left: &Value, right: &Value) -> bool {
     left == right
 }
 
-pub(super) fn unequal(left: &Value, right: &Value) -> bool {
+pub fn unequal(left: &Value, right: &Value) -> bool {
     left != right
 }
 
-pub(super) fn choose(condition: bool, then: &mut Value, otherwise: &mut Value) -> Value {
+pub fn choose(condition: bool, then: &mut Value, otherwise: &mut Value) -> Value {
     mem::take(if condition { then } else { otherwise })
 }
 
-pub(super) fn empty_collection(call: &Call) -> Outcome {
+pub fn empty_collection(call: &Call) -> Outcome {
     Ok(Value::constant(call.result_head()?))
 }
 
@@ -49,24 +49,24 @@ fn only_item(term: &Value) -> &Value {
     }
 }
 
-pub(super) fn sort(call: &Call, term: &Value) -> Value {
+pub fn sort(call: &Call, term: &Value) -> Value {
     let signature = call.context.signature();
     Value::string(&signature.sorts[signature.symbols[only_item(term).head()].sort].name)
 }
 
-pub(super) fn to_kore(call: &Call, term: &Value) -> Outcome {
+pub fn to_kore(call: &Call, term: &Value) -> Outcome {
     let mut text = Vec::new();
     let written = Printer::new(call.context.signature()).write(only_item(term), Format::Kore, &mut text);
     written.or(Err(Undefined::IllSorted))?;
     string::checked(String::from_utf8_lossy(&text).trim_end())
 }
 
-pub(super) fn is_concrete(_term: &Value) -> bool {
+pub fn is_concrete(_term: &Value) -> bool {
     true
 }
 
 /// Applies the constructor that K labels `label`. Only rare results are built so, because it searches.
-pub(super) fn construct<const N: usize>(call: &Call, label: &str, arguments: [Value; N]) -> Outcome {
+pub fn construct<const N: usize>(call: &Call, label: &str, arguments: [Value; N]) -> Outcome {
     let signature = call.context.signature();
     let symbol =
         signature.find_symbol(label).filter(|symbol| signature.symbols[*symbol].arguments.len() == N);

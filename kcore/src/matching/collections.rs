@@ -160,12 +160,8 @@ impl<'r> RowBuilder<'_, '_, 'r> {
     }
 
     fn has_call(&self, term: &Term) -> bool {
-        let mut found = false;
-        term.walk(&mut |part| {
-            found |=
-                matches!(part, Term::Apply(symbol, _) if !self.theory().signature.symbols[*symbol].is_head());
-        });
-        found
+        let symbols = &self.theory().signature.symbols;
+        term.any(|part| matches!(part, Term::Apply(symbol, _) if !symbols[*symbol].is_head()))
     }
 
     fn select(&mut self, collection: usize, index: usize) -> Result<(), Diagnostic> {

@@ -225,11 +225,7 @@ impl Tree {
     }
 
     fn mentions_outside(&self, term: &Term) -> bool {
-        let mut found = false;
-        term.walk(&mut |part| {
-            found |= matches!(part, Term::Variable(occurrence) if self.is_outside(*occurrence))
-        });
-        found
+        term.any(|part| matches!(part, Term::Variable(occurrence) if self.is_outside(*occurrence)))
     }
 }
 

@@ -217,6 +217,11 @@ impl Signature {
         self.sorts[greater].subsorts.contains(lesser.index())
     }
 
+    /// Whether a term of sort `lesser` can stand where `greater` is wanted, if need be as a sequence of one.
+    pub fn fits(&self, lesser: SortId, greater: SortId) -> bool {
+        greater == SortId::K || self.is_subsort(lesser, greater)
+    }
+
     /// Whether a value with this head is of `sort`.
     #[inline]
     pub fn admits(&self, sort: SortId, head: SymbolId) -> bool {

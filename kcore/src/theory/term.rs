@@ -67,6 +67,13 @@ impl Term {
         variables
     }
 
+    /// Whether this term or any subterm passes `test`.
+    pub fn any(&self, mut test: impl FnMut(&Term) -> bool) -> bool {
+        let mut found = false;
+        self.walk(&mut |term| found = found || test(term));
+        found
+    }
+
     /// Calls `visit` on this term and then on each subterm, left to right.
     pub fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Term)) {
         visit(self);
