@@ -1,4 +1,4 @@
-//! K's quoted strings, which are the same in declarations, rules and programs.
+//! The escapes of K's quoted strings, which are the same in declarations, rules and programs, and of a `format`.
 
 /// The text between double quotes, with its escapes replaced. `None` if one is unknown.
 pub fn unquote(quoted: &str) -> Option<String> {
@@ -24,6 +24,15 @@ pub fn unquote(quoted: &str) -> Option<String> {
         rest = &escape[1 + digits..];
     }
     Some(text + rest)
+}
+
+/// The text before the first `%` of a format, the code after it, and the rest. A code is a number or one
+/// character, and is empty if the format ends in the `%`.
+pub fn split_format(format: &str) -> Option<(&str, &str, &str)> {
+    let (text, escape) = format.split_once('%')?;
+    let digits = escape.bytes().take_while(u8::is_ascii_digit).count();
+    let (code, rest) = escape.split_at(digits.max(escape.chars().next().map_or(0, char::len_utf8)));
+    Some((text, code, rest))
 }
 
 #[cfg(test)]

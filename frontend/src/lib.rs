@@ -13,7 +13,6 @@ pub mod index;
 mod lint;
 mod load;
 mod lower;
-pub mod notation;
 mod outer;
 mod parser;
 mod program;
@@ -24,7 +23,6 @@ pub mod written;
 
 pub use compile::{Compilation, Compiled, Io, compile, compile_open, compile_spec, compile_terms};
 pub use files::{EVM, STANDARD, built_in_with, canonical, outline_faults, read_text};
-pub use load::{Backend, Input, Options, Parsed, RuleParser, parse_definition, parse_pattern};
+pub use load::{Backend, Input, Options, Parsed, RuleParser, parse_definition};
 pub use lower::{Expansion, MODE, PROGRAM, Programs, StreamFaults, TEXT, TermFunction};
-pub use program::{Program, ProgramNode, ProgramParser};
 pub use recovery::Tolerance;

@@ -118,7 +118,11 @@ pub(crate) fn parse_tolerating(
 }
 
 /// Parses `text`, the whole of `file`, as a rule of the main module: a pattern with an optional `requires`.
-pub fn parse_pattern(definition: &Definition, file: FileId, text: &str) -> Result<Sentence, Diagnostic> {
+pub(crate) fn parse_pattern(
+    definition: &Definition,
+    file: FileId,
+    text: &str,
+) -> Result<Sentence, Diagnostic> {
     parse_as_rule(definition, file, text, Purpose::Patterns)
 }
 
@@ -170,7 +174,7 @@ pub(crate) fn with_deep_stacks<T: Send>(work: impl FnOnce() -> T + Send) -> Resu
 
 /// Each stage reports all that it finds. The next runs unless those faults would only cause more.
 fn resolve(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Options) -> Option<Definition> {
-    let is_clean = |diagnostics: &[Diagnostic]| (!diagnostics.iter().any(Diagnostic::is_error)).then_some(());
+    let is_clean = |diagnostics: &[Diagnostic]| !diagnostics.iter().any(Diagnostic::is_error);
     let is_lenient = files.tolerance == Tolerance::Lenient;
     (!files.must_stop()).then_some(())?;
     let graph = declare::graph(files, path, spec, options)?;
@@ -178,7 +182,7 @@ fn resolve(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Options
     let mut definition = declare::syntax(&graph, files.notation, diagnostics);
     definition.prose = std::mem::take(&mut files.prose);
     diagnostics.extend(declare::undeclared_sorts(&definition, CellSorts::Pending));
-    if !files.cut_faults.is_empty() && is_clean(&diagnostics[earlier..]).is_none() {
+    if !files.cut_faults.is_empty() && !is_clean(&diagnostics[earlier..]) {
         // A priority, for one, may name a production that has been cut out.
         diagnostics.truncate(earlier);
         return None;
@@ -191,7 +195,7 @@ fn resolve(files: &mut Files, path: &Path, spec: Option<Spec>, options: &Options
     doubts.add_words(&files.cut_words);
     let mut faults = Vec::new();
     parse_configurations(&mut definition, &graph, options, &mut faults);
-    let has_cells = is_clean(&faults).is_some();
+    let has_cells = is_clean(&faults);
     let mut configurations = graph.modules.values().flat_map(ast::Module::configurations);
     if !configurations.any(|bubble| doubts.touch(&bubble.text)) {
         diagnostics.extend(faults);

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use kcore::{Diagnostic, Sources};
 
 use crate::declare::Graph;
-use crate::definition::{Attributes, Definition, Item, SortDeclaration};
+use crate::definition::{Attributes, Definition, SortDeclaration};
 use crate::outer::ast;
 
 /// What loading does after a fault that would cause others.
@@ -58,7 +58,7 @@ impl Doubts {
             self.0.push(definition.sorts[sort].name.clone());
             for production in definition.productions.values().filter(|each| each.arguments().contains(&sort))
             {
-                self.0.push(keyword(&production.items)?.to_owned());
+                self.0.push(production.keyword()?.to_owned());
                 let declaration =
                     SortDeclaration { sort, attributes: Attributes::default(), span: production.span };
                 definition.modules[production.module].sorts.push(declaration);
@@ -84,15 +84,6 @@ impl Doubts {
     }
 }
 
-/// The terminal by which a production is best recognised.
-pub fn keyword(items: &[Item]) -> Option<&str> {
-    let terminals = items.iter().filter_map(|item| match item {
-        Item::Terminal(text) if !text.is_empty() => Some(text.as_str()),
-        _ => None,
-    });
-    terminals.rev().max_by_key(|text| text.len())
-}
-
 /// Whether the other sentences can be lowered without those that were left out: none of those is a context, a
 /// claim or perhaps the rule of a macro, on which others can depend.
 pub fn can_lower(definition: &Definition, sources: &Sources) -> bool {
@@ -101,7 +92,6 @@ pub fn can_lower(definition: &Definition, sources: &Sources) -> bool {
         let mut macros =
             definition.productions.values().filter(|production| production.attributes.is_macro());
         let left = text.split("=>").next().unwrap_or(text);
-        text.starts_with("rule")
-            && !macros.any(|each| keyword(&each.items).is_none_or(|word| left.contains(word)))
+        text.starts_with("rule") && !macros.any(|each| each.keyword().is_none_or(|word| left.contains(word)))
     })
 }

@@ -1,4 +1,4 @@
-//! Which known names a misspelt one may stand for.
+//! Which known names a misspelt one may stand for, and how names are written in messages.
 
 use itertools::Itertools;
 use kcore::Diagnostic;
@@ -57,6 +57,10 @@ pub fn alternatives(mut names: Vec<String>, limit: usize) -> String {
         [first @ .., last] if !first.is_empty() => format!("{} or {last}", first.iter().join(", ")),
         _ => names.concat(),
     }
+}
+
+pub fn capitalised(word: &str) -> String {
+    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
 }
 
 #[cfg(test)]

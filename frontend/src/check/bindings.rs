@@ -85,7 +85,7 @@ fn bind<'n>(
 /// A name such as `_X` says that the variable is mentioned only once.
 pub(super) fn underscores(sentence: &Sentence) -> Vec<Diagnostic> {
     let (mut seen, mut errors) = (FxHashSet::default(), Vec::new());
-    for part in [&sentence.body].into_iter().chain(&sentence.requires).chain(&sentence.ensures) {
+    for part in sentence.parts() {
         part.walk(&mut |term| {
             if let TermKind::Variable(variable) = &term.kind
                 && variable.name.trim_start_matches(['?', '!', '@']).starts_with('_')

@@ -4,6 +4,7 @@
 use kcore::Diagnostic;
 
 use crate::definition::{Definition, Item, Key, Production, Role};
+use crate::escapes::split_format;
 
 pub(super) fn check(definition: &Definition, production: &Production) -> Option<Diagnostic> {
     layout(definition, production).or_else(|| colours(production))
@@ -37,19 +38,17 @@ fn layout(definition: &Definition, production: &Production) -> Option<Diagnostic
         );
     };
     let mut rest = format.argument.as_str();
-    while let Some((_, escape)) = rest.split_once('%') {
-        let Some(first) = escape.chars().next() else {
+    while let Some((_, code, after)) = split_format(rest) {
+        rest = after;
+        if code.is_empty() {
             return Some(
                 Diagnostic::error("this format ends in `%`").at(format.span).note("`%%` prints one"),
             );
-        };
-        let digits = escape.bytes().take_while(u8::is_ascii_digit).count();
-        let code;
-        (code, rest) = escape.split_at(digits.max(first.len_utf8()));
+        }
         let item = code.parse::<usize>().ok().and_then(|number| production.items.get(number.checked_sub(1)?));
         let fault = match item {
             Some(Item::Regex(_)) => "is a regular expression, which cannot be printed".to_owned(),
-            None if digits > 0 => {
+            None if code.starts_with(|first: char| first.is_ascii_digit()) => {
                 format!("is not among the {} items of this production", production.items.len())
             }
             _ => continue,

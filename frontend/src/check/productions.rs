@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::definition::{Definition, Key, Production, Role, Scope, SortId};
 
 pub(super) fn check(definition: &Definition, scope: &Scope) -> Vec<Diagnostic> {
-    let declarations = scope.modules.iter().flat_map(|&module| &definition.modules[module].sorts);
+    let declarations = definition.sort_declarations_in(&scope.modules);
     let tokens = declarations.clone().filter(|declared| declared.attributes.has(Key::Token));
     let tokens = tokens.map(|declared| (declared.sort, declared.span)).collect();
     let hooks = declarations
@@ -81,11 +81,8 @@ impl Checker<'_> {
     }
 
     fn hooked_sort(&self, production: &Production) -> Option<Diagnostic> {
-        let attributes = &production.attributes;
         let constructs = match production.role {
-            Role::Operator | Role::ListCons { .. } => {
-                !attributes.has(Key::Function) && !attributes.is_macro()
-            }
+            Role::Operator | Role::ListCons { .. } => !production.attributes.is_function_or_macro(),
             Role::Subsort => {
                 production.sort != SortId::K
                     && self.definition.cells.values().all(|cell| cell.sort_in_parent() != production.sort)
@@ -105,9 +102,7 @@ impl Checker<'_> {
     }
 
     fn token_sort(&self, production: &Production) -> Option<Diagnostic> {
-        let attributes = &production.attributes;
-        let constructs =
-            production.role == Role::Operator && !attributes.has(Key::Function) && !attributes.is_macro();
+        let constructs = production.role == Role::Operator && !production.attributes.is_function_or_macro();
         let (sort, declared) =
             (&self.definition.sorts[production.sort].name, self.tokens.get(&production.sort)?);
         (constructs && !sort.starts_with('#')).then(|| {

@@ -65,7 +65,7 @@ fn forbidden(production: &Production) -> Option<&'static str> {
         _ if changes_steps.into_iter().any(|key| attributes.has(key)) => {
             Some("how the language is evaluated")
         }
-        Role::Operator if attributes.has(Key::Function) || attributes.is_macro() => None,
+        Role::Operator if attributes.is_function_or_macro() => None,
         Role::Operator | Role::ListCons { .. } => Some("a constructor"),
         Role::Subsort => Some("a subsort"),
         _ => None,
@@ -83,10 +83,9 @@ pub(super) fn sentences(definition: &Definition, inputs: &[Input]) -> Vec<(Span,
                     && root(&sentence.body).is_none_or(|id| !definition.productions[id].attributes.is_macro())
                 || root(&sentence.body).is_some_and(|id| {
                     let production = &definition.productions[id];
-                    let attributes = &production.attributes;
                     production.role == Role::Operator
                         && added.contains(&production.module)
-                        && (attributes.has(Key::Function) || attributes.is_macro())
+                        && production.attributes.is_function_or_macro()
                 })
         }
         SentenceKind::Context | SentenceKind::ContextAlias => false,

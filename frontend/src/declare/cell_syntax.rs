@@ -8,6 +8,7 @@ use crate::definition::{
     Associativity, Attributes, Cell, CellId, Collection, CollectionKind, Content, Definition, Grouping, Key,
     Multiplicity, Production, ProductionId, Role, SortDeclaration, SortId, SortShape, Term, TermKind,
 };
+use crate::spelling::capitalised;
 
 pub struct Blueprint<'b> {
     pub name: &'b str,
@@ -23,10 +24,7 @@ pub enum Inside {
 
 /// `NextLocCell` for `next-loc`.
 pub fn sort_name(cell: &str) -> String {
-    let capitalized = |word: &str| {
-        word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect::<String>()
-    };
-    cell.split('-').map(capitalized).chain(["Cell".to_owned()]).collect()
+    cell.split('-').map(capitalised).chain(["Cell".to_owned()]).collect()
 }
 
 pub fn declare(definition: &mut Definition, blueprint: Blueprint) -> Result<CellId, Diagnostic> {

@@ -8,7 +8,7 @@ use crate::grammar::{precedence, programs_variant};
 
 /// Looks at all that `module` imports.
 pub fn conflicts(definition: &Definition, module: ModuleId) -> Vec<Diagnostic> {
-    let scope = definition.scope(module);
+    let scope = definition.scope([module]);
     let cycles = subsort_cycle(definition, &scope).into_iter().chain(priority_cycle(definition, &scope));
     cycles.chain(precedences(definition, &scope)).collect()
 }
@@ -37,10 +37,9 @@ fn priority_cycle(definition: &Definition, scope: &Scope) -> Option<Diagnostic> 
 fn precedences(definition: &Definition, scope: &Scope) -> Vec<Diagnostic> {
     let variants = scope.modules.iter().map(|&module| programs_variant(definition, module));
     let modules = definition.imported(variants.chain(scope.modules.iter().copied()));
-    let productions = modules.iter().flat_map(|&module| &definition.modules[module].productions);
     let mut first_uses: FxHashMap<&str, &Production> = FxHashMap::default();
     let mut diagnostics = Vec::new();
-    for production in productions.map(|&id| &definition.productions[id]) {
+    for production in definition.productions_in(&modules).map(|id| &definition.productions[id]) {
         for item in &production.items {
             let Item::Regex(regex) = item else { continue };
             let first = *first_uses.entry(&regex.pattern).or_insert(production);

@@ -102,11 +102,7 @@ pub fn sort_functions(definition: &mut Definition) {
 pub fn fields(definition: &mut Definition, record: ProductionId) {
     let production = &definition.productions[record];
     let attributes = &production.attributes;
-    if production.role != Role::Operator
-        || production.parameters > 0
-        || attributes.has(Key::Function)
-        || attributes.is_macro()
-    {
+    if production.role != Role::Operator || production.parameters > 0 || attributes.is_function_or_macro() {
         return;
     }
     let visibility =

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 use kcore::{Diagnostic, Id, Span};
 
-use super::{Declarer, attributes, generated};
+use super::generated::{self, argument, terminal};
+use super::{Declarer, attributes};
 use crate::definition::{
     Associativity, Form, Grouping, Item, Key, Place, Priority, Production, ProductionId, Role, SortId,
 };
@@ -90,10 +91,9 @@ impl Declarer<'_> {
                         .push(Item::Argument { sort: self.sort(parameters, sort), name: name.clone() });
                 }
                 ast::Item::List { element, separator, non_empty } if items.len() == 1 => {
-                    let argument = |sort| Item::Argument { sort, name: None };
                     let element = self.sort(parameters, element);
                     production.items =
-                        vec![argument(element), Item::Terminal(separator.clone()), argument(production.sort)];
+                        vec![argument(element), terminal(separator), argument(production.sort)];
                     let terminator = ProductionId::new(self.definition.productions.len() + 1);
                     production.role = Role::ListCons { terminator, non_empty: *non_empty };
                 }

@@ -35,8 +35,16 @@ impl Attributes {
 
     /// Whether one of the four kinds of macro is among them.
     pub fn is_macro(&self) -> bool {
-        [Key::Macro, Key::MacroRec, Key::Alias, Key::AliasRec].into_iter().any(|key| self.has(key))
+        Key::MACROS.into_iter().any(|key| self.has(key))
     }
+
+    pub fn is_function_or_macro(&self) -> bool {
+        self.has(Key::Function) || self.is_macro()
+    }
+}
+
+impl Key {
+    pub(crate) const MACROS: [Key; 4] = [Key::Macro, Key::MacroRec, Key::Alias, Key::AliasRec];
 }
 
 /// Whether an attribute takes an argument.

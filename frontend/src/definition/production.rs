@@ -99,6 +99,19 @@ impl Production {
         })
     }
 
+    /// The text of each terminal that has any.
+    pub(crate) fn terminals(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.items.iter().filter_map(|item| match item {
+            Item::Terminal(text) if !text.is_empty() => Some(text.as_str()),
+            _ => None,
+        })
+    }
+
+    /// The terminal by which it is best recognised.
+    pub(crate) fn keyword(&self) -> Option<&str> {
+        self.terminals().rev().max_by_key(|text| text.len())
+    }
+
     /// Whether it has the shape `name(A, B, ...)`.
     pub fn is_prefix(&self) -> bool {
         let is = |item: &Item, text: &str| matches!(item, Item::Terminal(terminal) if terminal == text);

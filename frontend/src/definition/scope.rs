@@ -6,7 +6,7 @@ use kcore::Id;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
-use super::{Definition, Grouping, Key, ModuleId, ProductionId, Role, SortId};
+use super::{Definition, Grouping, Key, ModuleId, ProductionId, Role, SortDeclaration, SortId};
 
 /// A reflexive and transitive relation on ids.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -85,11 +85,21 @@ pub struct Scope {
 }
 
 impl Definition {
-    /// Everything that `module` imports, in public or in private.
-    pub fn scope(&self, module: ModuleId) -> Scope {
-        let modules = self.imported([module]);
-        let productions = modules.iter().flat_map(|&module| &self.modules[module].productions).copied();
-        Scope::new(self, productions.collect(), modules)
+    /// Everything that `roots` import, in public or in private.
+    pub fn scope(&self, roots: impl IntoIterator<Item = ModuleId>) -> Scope {
+        let modules = self.imported(roots);
+        Scope::new(self, self.productions_in(&modules).collect(), modules)
+    }
+
+    pub(crate) fn productions_in(&self, modules: &[ModuleId]) -> impl Iterator<Item = ProductionId> {
+        modules.iter().flat_map(|&module| &self.modules[module].productions).copied()
+    }
+
+    pub(crate) fn sort_declarations_in(
+        &self,
+        modules: &[ModuleId],
+    ) -> impl Iterator<Item = &SortDeclaration> + Clone {
+        modules.iter().flat_map(|&module| &self.modules[module].sorts)
     }
 
     /// `roots` and all that they import, each after its imports.
@@ -111,7 +121,7 @@ impl Scope {
         mut productions: Vec<ProductionId>,
         modules: Vec<ModuleId>,
     ) -> Scope {
-        let declared = modules.iter().flat_map(|&module| &definition.modules[module].sorts);
+        let declared = definition.sort_declarations_in(&modules);
         let mut sorts: Vec<SortId> = (productions.iter().map(|&id| definition.productions[id].sort))
             .chain(declared.map(|declaration| declaration.sort))
             .chain([SortId::K, SortId::KITEM])
@@ -151,12 +161,7 @@ impl Scope {
         lesser(id).filter(|&other| lesser(other).next().is_none()).exactly_one().unwrap_or(id)
     }
 
-    /// The productions that need brackets to stand as the argument at this edge of `parent`.
-    pub fn excluded(&self, parent: ProductionId, edge: Edge) -> impl Iterator<Item = ProductionId> {
-        self.priorities.below(parent).chain(self.ungrouped(parent, edge).iter().copied())
-    }
-
-    /// The part of [`Scope::excluded`] that associativity gives.
+    /// The productions that associativity keeps from standing at this edge of `parent` without brackets.
     pub fn ungrouped(&self, parent: ProductionId, edge: Edge) -> &[ProductionId] {
         self.ungrouped.get(&(parent, edge)).map_or(&[], Vec::as_slice)
     }

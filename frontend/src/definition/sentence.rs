@@ -27,3 +27,10 @@ pub struct Sentence {
     /// From the keyword to the attributes.
     pub span: Span,
 }
+
+impl Sentence {
+    /// Its body, and then its conditions.
+    pub fn parts(&self) -> impl Iterator<Item = &Term> {
+        [&self.body].into_iter().chain(&self.requires).chain(&self.ensures)
+    }
+}

@@ -64,8 +64,8 @@ struct Reader<'o> {
 
 /// Reads the prelude, `path`, `spec` and all that they require.
 pub fn read(path: &Path, spec: Option<&Path>, options: &Options, tolerance: Tolerance) -> Files {
-    let selector = match Selector::parse(options.markdown_selector.as_deref().unwrap_or("k")) {
-        Ok(selector) => selector,
+    let selector = match options.markdown_selector.as_deref().map(Selector::parse).transpose() {
+        Ok(selector) => selector.unwrap_or_default(),
         Err(error) => return Files { diagnostics: vec![error], ..Files::default() },
     };
     let files = Files { tolerance, ..Files::default() };
@@ -92,7 +92,7 @@ impl Reader<'_> {
         let file = match self.open(&location) {
             Ok(file) => file,
             Err(error) => {
-                self.files.diagnostics.push(required_at.into_iter().fold(error, Diagnostic::at));
+                self.report(error, required_at);
                 return None;
             }
         };
@@ -152,7 +152,7 @@ impl Reader<'_> {
     /// The K code of `file`. Its prose is recorded.
     fn code(&mut self, file: FileId, location: &Location) -> Arc<str> {
         let (path, selector) = match location {
-            Location::Standard(path) => (path, &Selector::Tag("k".to_owned())),
+            Location::Standard(path) => (path, &Selector::default()),
             Location::Disk(path) => (path, &self.selector),
         };
         let (code, prose) = code_and_prose(path, &self.files.sources[file].text, selector);
@@ -182,18 +182,19 @@ impl Reader<'_> {
         if let Some(standard) = standard {
             return self.visit(Location::Standard(standard), at);
         }
-        if name == "ffi.md" {
-            let error = Diagnostic::error(format!("Kite does not have K's standard file `{name}`"));
-            self.files.diagnostics.push(at.into_iter().fold(error, Diagnostic::at));
-            return None;
-        }
-        let tried: String = candidates.iter().map(|path| format!("`{}`, ", path.display())).collect();
-        let error =
-            at.into_iter().fold(Diagnostic::error(format!("cannot find the file `{name}`")), Diagnostic::at);
-        self.files
-            .diagnostics
-            .push(error.note(format!("tried {tried}and the standard files; `-I` adds a folder")));
+        let error = if name == "ffi.md" {
+            Diagnostic::error(format!("Kite does not have K's standard file `{name}`"))
+        } else {
+            let tried: String = candidates.iter().map(|path| format!("`{}`, ", path.display())).collect();
+            Diagnostic::error(format!("cannot find the file `{name}`"))
+                .note(format!("tried {tried}and the standard files; `-I` adds a folder"))
+        };
+        self.report(error, at);
         None
+    }
+
+    fn report(&mut self, error: Diagnostic, at: Option<Span>) {
+        self.files.diagnostics.push(at.into_iter().fold(error, Diagnostic::at));
     }
 }
 
@@ -215,14 +216,14 @@ impl Outline {
     /// `text` is the whole of `file`. What is faulty in it is left out.
     pub fn new(file: FileId, name: &Path, text: &Arc<str>, markdown_selector: Option<&str>) -> Outline {
         let selector = markdown_selector.and_then(|text| Selector::parse(text).ok());
-        let (code, prose) = code_and_prose(name, text, &selector.unwrap_or(Selector::Tag("k".to_owned())));
+        let (code, prose) = code_and_prose(name, text, &selector.unwrap_or_default());
         Outline { entries: outer::parse_leniently(file, &code), code, prose }
     }
 }
 
 /// What is wrong with the outer syntax of `text`, the whole of `file`. It reads no other file.
 pub fn outline_faults(file: FileId, name: &Path, text: &str) -> Vec<Diagnostic> {
-    let (code, _) = code_and_prose(name, &text.into(), &Selector::Tag("k".to_owned()));
+    let (code, _) = code_and_prose(name, &text.into(), &Selector::default());
     let mut faults = Vec::new();
     outer::parse(file, &code, &mut faults);
     faults

@@ -13,6 +13,12 @@ pub enum Selector {
     Any(Vec<Selector>),
 }
 
+impl Default for Selector {
+    fn default() -> Selector {
+        Selector::Tag("k".to_owned())
+    }
+}
+
 impl Selector {
     pub fn parse(text: &str) -> Result<Selector, Diagnostic> {
         let mut rest = text;

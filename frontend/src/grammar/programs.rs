@@ -65,10 +65,10 @@ pub fn generate(definition: &Definition, module: ModuleId) -> Result<ProgramGram
 fn program_scope(definition: &Definition, module: ModuleId) -> Scope {
     let replace = |module| programs_variant(definition, module);
     let mut seen = visible(definition, replace(module), &[], replace);
-    let declared = seen.modules.iter().flat_map(|&module| &definition.modules[module].sorts);
+    let declared = definition.sort_declarations_in(&seen.modules);
     let produced = seen.productions.iter().map(|&production| definition.productions[production].sort);
-    let sorts = produced.chain(declared.map(|declaration| declaration.sort));
-    if !sorts.into_iter().any(|sort| definition.sorts[sort].name == LAYOUT_SORT) {
+    let is_layout = |sort: SortId| definition.sorts[sort].name == LAYOUT_SORT;
+    if !produced.chain(declared.map(|declaration| declaration.sort)).any(is_layout) {
         seen = visible(definition, replace(module), &["DEFAULT-LAYOUT"], replace);
     }
     Scope::new(definition, seen.productions, seen.modules)

@@ -15,11 +15,12 @@ use crate::parser::{Draft, Exclusion, Parser, Part, Start};
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
     Rules,
-    /// Inputs, with all the syntax that the module imports, private or not.
-    Patterns,
     Configurations,
-    /// As for rules, but a word in lower case may be an identifier, as it is in a program.
+    /// The symbolic values of configuration variables. They are like rules, but a word in lower case may be an
+    /// identifier, as it is in a program.
     Inputs,
+    /// Queries and other terms from a tool. They are like inputs, but may use private syntax too.
+    Patterns,
 }
 
 /// Which terms the grammar takes as operands.
@@ -114,12 +115,7 @@ fn sentence_scope(definition: &Definition, module: ModuleId, added: &[ModuleId],
     let mut seen = visible(definition, module, &extra, |module| module);
     if purpose == Purpose::Patterns {
         seen.modules = definition.imported(seen.modules);
-        seen.productions = seen
-            .modules
-            .iter()
-            .flat_map(|&module| &definition.modules[module].productions)
-            .copied()
-            .collect();
+        seen.productions = definition.productions_in(&seen.modules).collect();
     }
     match purpose {
         Purpose::Rules | Purpose::Patterns | Purpose::Inputs => {

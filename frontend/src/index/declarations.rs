@@ -108,9 +108,7 @@ impl<'i> Indexer<'i> {
         }
         let is = |key: Key| has(&production.attributes, key.name());
         let kind = match is(Key::Function) {
-            _ if [Key::Macro, Key::MacroRec, Key::Alias, Key::AliasRec].into_iter().any(is) => {
-                SymbolKind::Macro
-            }
+            _ if Key::MACROS.into_iter().any(is) => SymbolKind::Macro,
             true => SymbolKind::Function,
             false => SymbolKind::Constructor,
         };

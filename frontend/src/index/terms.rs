@@ -16,7 +16,7 @@ impl<'i> Indexer<'i> {
         for (id, module) in definition.modules.iter() {
             self.module = &module.name;
             for sentence in &module.sentences {
-                for term in [&sentence.body].into_iter().chain(&sentence.requires).chain(&sentence.ensures) {
+                for term in sentence.parts() {
                     self.tree(definition, term, sentence.span);
                 }
                 parsed.insert(sentence.span);

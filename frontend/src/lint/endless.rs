@@ -5,7 +5,6 @@ use kcore::Diagnostic;
 
 use super::{Subject, terms};
 use crate::definition::{Item, Sentence, SentenceKind, Term, TermKind};
-use crate::recovery::keyword;
 use crate::sentence::stem;
 
 pub(super) fn check(subject: &Subject, sentence: &Sentence) -> Option<Diagnostic> {
@@ -15,8 +14,7 @@ pub(super) fn check(subject: &Subject, sentence: &Sentence) -> Option<Diagnostic
     });
     let (left, right) = rewrites.exactly_one().ok().filter(|_| sentence.kind == SentenceKind::Rule)?;
     let TermKind::Apply { production, .. } = right.kind else { return None };
-    let written =
-        keyword(&subject.definition.productions[production].items).filter(|_| is_same(left, right))?;
+    let written = subject.definition.productions[production].keyword().filter(|_| is_same(left, right))?;
     let builtins = ["Int", "Bool"].map(|sort| format!("{}{sort}", stem(written)));
     let builtin = builtins.into_iter().find(|builtin| {
         let terminal = Item::Terminal(builtin.clone());

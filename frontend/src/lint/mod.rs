@@ -50,7 +50,7 @@ impl<'d> Subject<'d> {
 /// Every term in a sentence.
 fn terms(sentence: &Sentence) -> Vec<&Term> {
     let mut terms = Vec::new();
-    for part in [&sentence.body].into_iter().chain(&sentence.requires).chain(&sentence.ensures) {
+    for part in sentence.parts() {
         part.walk(&mut |term| terms.push(term));
     }
     terms

@@ -8,7 +8,6 @@ use super::{Subject, terms};
 use crate::definition::{
     Content, Key, Production, ProductionId, Role, Sentence, SentenceKind, SortId, Term, TermKind,
 };
-use crate::recovery::keyword;
 
 /// With one of these, a production says that it is unused, or has a use or a name outside the rules.
 const EXCUSES: [Key; 10] = [
@@ -33,7 +32,7 @@ pub(super) fn check(subject: &Subject) -> Vec<Diagnostic> {
     let unread = unread_text(subject);
     let check = |&id: &ProductionId| {
         let production: &Production = &definition.productions[id];
-        let (attributes, word) = (&production.attributes, keyword(&production.items)?);
+        let (attributes, word) = (&production.attributes, production.keyword()?);
         if production.role != Role::Operator
             || mentioned.contains(&id)
             || !subject.is_own(production.span)
@@ -42,7 +41,7 @@ pub(super) fn check(subject: &Subject) -> Vec<Diagnostic> {
         {
             return None;
         }
-        let is_defined = attributes.has(Key::Function) || attributes.is_macro();
+        let is_defined = attributes.is_function_or_macro();
         let consequence = match in_programs.contains(&production.module) && !is_defined {
             true if is_result(production.sort) || !executed.contains(&production.sort) => return None,
             true => "it has no rule, unlike others of its sort",
@@ -89,7 +88,7 @@ fn executed(subject: &Subject) -> FxHashSet<SortId> {
         });
     }
     let fronts = computations.into_iter().filter_map(front).map(|id| &definition.productions[id]);
-    let constructors = fronts.filter(|it| !it.attributes.has(Key::Function) && !it.attributes.is_macro());
+    let constructors = fronts.filter(|it| !it.attributes.is_function_or_macro());
     constructors.map(|production| production.sort).collect()
 }
 

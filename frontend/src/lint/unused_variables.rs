@@ -5,7 +5,6 @@ use kcore::Diagnostic;
 
 use super::{Subject, terms};
 use crate::definition::{Key, Sentence, TermKind, VariableKind};
-use crate::recovery::keyword;
 use crate::spelling;
 
 /// The names that have a meaning of their own.
@@ -30,8 +29,7 @@ pub(super) fn check(subject: &Subject, sentence: &Sentence) -> Vec<Diagnostic> {
     let warn = |&(name, span): &(&str, _)| {
         let mut warning = Diagnostic::warning(format!("the variable `{name}` is not used")).at(span);
         let productions = subject.scope.productions.iter().map(|&id| &subject.definition.productions[id]);
-        let constants =
-            productions.filter(|each| each.items.len() == 1).filter_map(|each| keyword(&each.items));
+        let constants = productions.filter(|each| each.items.len() == 1).filter_map(|each| each.keyword());
         let mut constants = constants.filter(|constant| {
             name.len() > 2 && spelling::distance(name, constant).is_some_and(|slips| slips <= 2)
         });

@@ -27,14 +27,15 @@ fn evaluate(signature: &Signature, node: &mut Node) -> Outcome {
     };
     let is_folded = hook.is_pure()
         && ["BOOL.", "INT.", "FLOAT.", "STRING."].iter().any(|family| hook.name().starts_with(family));
-    let Some(mut arguments) =
-        node.children.iter().map(|child| constant(child).filter(|_| is_folded)).collect::<Option<Vec<_>>>()
-    else {
+    if !is_folded {
+        return Ok(());
+    }
+    let Some(mut arguments) = node.children.iter().map(constant).collect::<Option<Vec<_>>>() else {
         return Ok(());
     };
     let is_small =
         |exponent: &Value| exponent.as_small_int().is_some_and(|exponent| exponent <= LARGEST_EXPONENT);
-    if !is_folded || matches!(hook, Hook::IntPow | Hook::IntShl) && !is_small(&arguments[1]) {
+    if matches!(hook, Hook::IntPow | Hook::IntShl) && !is_small(&arguments[1]) {
         return Ok(());
     }
     let value = hook.call(&mut Standalone { signature, world: World::sealed() }, symbol, &mut arguments);

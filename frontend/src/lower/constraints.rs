@@ -65,9 +65,8 @@ impl Lowering<'_> {
 
     /// A function has one value, so the disjuncts of its right side must exclude each other.
     pub(super) fn merge_right(&mut self, rule: &mut Draft) -> Outcome {
-        let equation =
-            if rule.body.head == Head::WithCells { &mut rule.body.children[0] } else { &mut rule.body };
-        if !equation.nodes().any(|node| self.connective_of(node).is_some()) {
+        let equation = rule.body.equation_mut();
+        if !self.has_connective(equation) {
             return Ok(());
         }
         let (sort, span) = (self.sort_of(equation.redex(), &rule.variables), equation.span);
@@ -109,7 +108,7 @@ impl Lowering<'_> {
         side: Side,
         variables: &mut Variables,
     ) -> Outcome<Vec<(Node, Vec<Node>)>> {
-        if !node.nodes().any(|node| self.connective_of(node).is_some()) {
+        if !self.has_connective(&node) {
             return Ok(vec![(node, Vec::new())]);
         }
         let (sort, span) = (self.sort_of(&node, variables), node.span);
@@ -169,7 +168,7 @@ impl Lowering<'_> {
 
     /// An `#if` evaluates one branch, so what a branch says holds only where it is taken.
     fn either(&mut self, mut node: Node, side: Side, variables: &mut Variables) -> Outcome<Vec<Disjunct>> {
-        if !node.nodes().any(|node| self.connective_of(node).is_some()) {
+        if !self.has_connective(&node) {
             return Ok(vec![Disjunct { term: Some(node), conditions: Vec::new() }]);
         }
         let test = self.condition(node.children[0].take(), variables)?;
@@ -208,18 +207,14 @@ impl Lowering<'_> {
         Ok(choices.into_iter().map(build).collect())
     }
 
+    fn has_connective(&self, node: &Node) -> bool {
+        node.nodes().any(|node| self.connective_of(node).is_some())
+    }
+
     /// Refuses a connective that no pass has a meaning for.
     pub(super) fn forbid_connectives<'n>(&self, mut nodes: impl Iterator<Item = &'n Node>) -> Outcome {
         let left_over = nodes.find_map(|node| Some((self.connective_of(node)?, node.span)));
         left_over.map_or(Ok(()), |(connective, span)| Err(unsupported(connective, span)))
-    }
-
-    fn conjunction(&mut self, conditions: impl IntoIterator<Item = Node>) -> Option<Node> {
-        conditions.into_iter().fold(None, |earlier, condition| Some(self.and(earlier, condition)))
-    }
-
-    pub(super) fn has_hook(&self, node: &Node, hook: Hook) -> bool {
-        node.symbol().is_some_and(|symbol| self.signature.symbols[symbol].hook() == Some(hook))
     }
 }
 

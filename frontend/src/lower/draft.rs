@@ -186,6 +186,11 @@ impl Node {
         if self.head == Head::Rewrite { &self.children[side] } else { self }
     }
 
+    /// The body of an equation, without any cells that it reads.
+    pub fn equation_mut(&mut self) -> &mut Node {
+        if self.head == Head::WithCells { &mut self.children[0] } else { self }
+    }
+
     /// The root of a rule's left side, which says what kind of rule it is.
     pub fn redex(&self) -> &Node {
         match self.head {
@@ -288,6 +293,12 @@ impl Sides {
 /// Adds a variable to a rule, and returns a mention of it.
 pub fn declare(variables: &mut Variables, name: impl Into<String>, sort: SortId, span: Span) -> Node {
     Node::variable(variables.push(Variable { name: name.into(), sort }), span)
+}
+
+/// Like [`declare`], unless the rule has a variable of this name already.
+pub fn find_or_declare(variables: &mut Variables, name: &str, sort: SortId, span: Span) -> Node {
+    let known = variables.ids().find(|&id| variables[id].name == name);
+    known.map_or_else(|| declare(variables, name, sort, span), |id| Node::variable(id, span))
 }
 
 /// Declares `K0`, `K1` and so on, one for each of `sorts`.

@@ -10,7 +10,7 @@ pub fn narrow_names(lowering: &Lowering, rule: &mut Draft) {
     rule.body.transform(&mut |node| {
         if let Head::As(name) = node.head {
             let sort = lowering.sort_of(&node.children[0], &rule.variables);
-            if lowering.fits(sort, rule.variables[name].sort) {
+            if lowering.signature.fits(sort, rule.variables[name].sort) {
                 rule.variables[name].sort = sort;
             }
         }

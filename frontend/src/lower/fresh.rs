@@ -109,7 +109,7 @@ fn bind(body: &mut Node, variable: VariableId, value: Node) {
     if mentions(body) == 1 {
         return body.substitute(variable, &value);
     }
-    let equation = if body.head == Head::WithCells { &mut body.children[0] } else { body };
+    let equation = body.equation_mut();
     let span = equation.span;
     let binding = Node::rewrite(Node::variable(variable, span), equation.right());
     *equation = Node::rewrite(equation.left(), Node::new(Head::Lambda, [binding, value], span));

@@ -3,7 +3,7 @@
 use kcore::{Diagnostic, RuleHints, Smt, SymbolHints, Term, Unification, VariableId};
 
 use super::Lowering;
-use super::draft::{Draft, Head, Node, Outcome, Variables};
+use super::draft::{Draft, Node, Outcome, Variables};
 use crate::definition::{Attributes, Connective, Key};
 
 pub fn symbol_hints(attributes: &Attributes) -> SymbolHints {
@@ -48,11 +48,7 @@ impl Lowering<'_> {
     pub(super) fn commuted(&self, lemma: &Draft) -> Outcome<Option<Draft>> {
         let Some(attribute) = lemma.attributes.get(Key::Comm) else { return Ok(None) };
         let mut commuted = lemma.clone();
-        let equation = if commuted.body.head == Head::WithCells {
-            &mut commuted.body.children[0]
-        } else {
-            &mut commuted.body
-        };
+        let equation = commuted.body.equation_mut();
         let (mut left, right) = (equation.left(), equation.right());
         let is_commutative = match self.connective_of(&left) {
             Some(connective) => matches!(connective, Connective::Equals | Connective::And | Connective::Or),

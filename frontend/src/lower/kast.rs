@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::draft::{Node, Outcome};
 use super::literals;
-use super::macros::{Terms, fits};
+use super::macros::Terms;
 use super::program_terms::Builder;
 
 /// Whether `text` is a JSON object that says that it is KAST, or that is a node of it.
@@ -154,7 +154,7 @@ impl Reader<'_, '_> {
                 [key] if position == 0 && symbol.hides_key() => key,
                 _ => terms.only_item(term),
             };
-            if fits(signature, terms.sort(term), place) {
+            if signature.fits(terms.sort(term), place) {
                 return Ok(term.clone());
             }
             let (wanted, found) = (&signature.sorts[place].name, &signature.sorts[terms.sort(term)].name);

@@ -24,7 +24,7 @@ impl Lowering<'_> {
         let span = body.span;
         let given = self.sort_of(&argument, &variables);
         let binding = body.side(0).as_variable();
-        let total = binding.is_some_and(|variable| self.fits(given, variables[variable].sort));
+        let total = binding.is_some_and(|variable| self.signature.fits(given, variables[variable].sort));
         if let Some(variable) = binding.filter(|_| total) {
             variables[variable].sort = given;
         }

@@ -10,13 +10,9 @@ use super::draft::{Head, Node, Sides};
 impl Lowering<'_> {
     pub(super) fn resolve_list_updates(&mut self, rule: &mut Sides) {
         let mut updates = Vec::new();
-        let is_update = |node: &Node| {
-            node.symbol()
-                .is_some_and(|symbol| self.signature.symbols[symbol].hook() == Some(Hook::ListUpdate))
-        };
         for pattern in rule.left.children.iter_mut().chain(&mut rule.cells) {
             pattern.transform(&mut |node| {
-                if is_update(node) && node.children[0].as_variable().is_some() {
+                if self.has_hook(node, Hook::ListUpdate) && node.children[0].as_variable().is_some() {
                     updates.push(node.clone());
                     *node = node.children[0].take();
                 }
@@ -63,7 +59,6 @@ impl Lowering<'_> {
             }
         }
         self.lift_lambdas(&mut tests[2], &rule.variables);
-        let tests = tests.into_iter().chain(rule.requires.take());
-        rule.requires = tests.fold(None, |earlier, test| Some(self.and(earlier, test)));
+        rule.requires = self.conjunction(tests.into_iter().chain(rule.requires.take()));
     }
 }

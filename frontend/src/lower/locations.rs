@@ -4,7 +4,7 @@ use kcore::{Diagnostic, Signature, SortId, SourceFile, Span, SymbolId, Value};
 use rustc_hash::FxHashMap;
 
 use super::Lowering;
-use crate::definition::Key;
+use crate::definition::{Key, ProductionId};
 
 /// The instance of `#location` for each sort that is marked.
 pub type Wrappers = FxHashMap<SortId, SymbolId>;
@@ -13,17 +13,17 @@ impl Lowering<'_> {
     /// There are none unless the definition imports `K-LOCATIONS`.
     pub(super) fn location_wrappers(&mut self) -> Wrappers {
         let (definition, scope) = (self.definition, self.scope);
-        let is_wrapper = |&&id: &&_| {
-            let production: &crate::definition::Production = &definition.productions[id];
+        let is_wrapper = |&id: &ProductionId| {
+            let production = &definition.productions[id];
             production.label == "#location"
                 && production.parameters == 1
                 && production.arguments().count() == 6
         };
-        let declarations = scope.modules.iter().flat_map(|&module| &definition.modules[module].sorts);
+        let declarations = definition.sort_declarations_in(&scope.modules);
         let marked = declarations.filter_map(|declaration| {
             Some((declaration.sort, declaration.attributes.get(Key::Locations)?.span))
         });
-        let Some(&wrapper) = scope.productions.iter().find(is_wrapper) else {
+        let Some(wrapper) = scope.productions.iter().copied().find(is_wrapper) else {
             let warning = Diagnostic::warning("`locations` has no effect").note("add `imports K-LOCATIONS`");
             self.diagnostics.extend(marked.map(|(_, span)| warning.clone().at(span)));
             return Wrappers::default();

@@ -35,7 +35,7 @@ impl Macro {
             && variables
                 .iter()
                 .zip(&symbol.arguments)
-                .all(|(&variable, &sort)| fits(signature, sort, self.variables[variable].sort));
+                .all(|(&variable, &sort)| signature.fits(sort, self.variables[variable].sort));
         let is_overloaded = signature.symbols.values().any(|other| other.overloads.contains(&id));
         let recurs = self.template.nodes().any(|node| node.symbol() == Some(id));
         (symbol.kind == SymbolKind::Constructor && takes_all && !is_overloaded && !recurs).then_some(id)
@@ -65,11 +65,6 @@ pub trait Terms {
     fn build(&mut self, template: &Node, children: Vec<Self::Term>) -> Outcome<Self::Term>;
     /// What a variable stands for that is only on the right of its macro.
     fn unbound(&mut self, variable: &Variable, span: Span) -> Outcome<Self::Term>;
-}
-
-/// Whether a term of sort `lesser` can stand where `greater` is wanted.
-pub fn fits(signature: &Signature, lesser: SortId, greater: SortId) -> bool {
-    greater == SortId::K || signature.is_subsort(lesser, greater)
 }
 
 /// One use of a macro.
@@ -189,7 +184,7 @@ fn matches<T: Terms>(
     bindings: &mut [Option<T::Term>],
 ) -> bool {
     if let Some(variable) = pattern.mention() {
-        let fresh = || fits(terms.signature(), terms.sort(term), of.variables[variable].sort);
+        let fresh = || terms.signature().fits(terms.sort(term), of.variables[variable].sort);
         let binding = &mut bindings[variable.0 as usize];
         return binding.as_ref().map_or_else(fresh, |bound| bound == term) && {
             *binding = Some(term.clone());
@@ -305,9 +300,8 @@ impl Lowering<'_> {
     }
 
     pub(super) fn expand_macros(&self, node: &mut Node, variables: &mut Variables) -> Outcome {
-        self.expand_below(node, &mut InRule { lowering: self, variables, span: node.span }, &mut {
-            RULE_FUEL
-        })?;
+        let (mut terms, mut fuel) = (InRule { lowering: self, variables, span: node.span }, RULE_FUEL);
+        self.expand_below(node, &mut terms, &mut fuel)?;
         let left_over = node.nodes().find_map(|node| Some((node, self.macro_symbols.get(&node.symbol()?)?)));
         left_over.map_or(Ok(()), |(node, &production)| {
             Err(Diagnostic::error("no rule of this macro matches here, so it cannot be expanded")

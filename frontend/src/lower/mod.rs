@@ -23,6 +23,8 @@ mod list_updates;
 mod literals;
 mod locations;
 mod macros;
+mod notation;
+mod obstacles;
 mod open;
 mod overloads;
 mod parametric;
@@ -36,9 +38,8 @@ mod sorts;
 mod stream_queries;
 mod streams;
 mod strictness;
-mod support;
 mod symbols;
-mod terms;
+mod term_functions;
 mod translate;
 
 use std::collections::VecDeque;
@@ -55,18 +56,18 @@ pub(crate) use programs::Unknowns;
 pub use programs::{Expansion, PROGRAM, Programs};
 pub use stream_queries::StreamFaults;
 pub use streams::{MODE, TEXT};
-pub use terms::TermFunction;
+pub use term_functions::TermFunction;
 
 use crate::Backend;
 use crate::definition::{
     self, Connective, Definition, Key, ModuleId, ProductionId, Scope, Sentence, SentenceKind,
 };
-use crate::notation::brackets;
 use cells::Cells;
 use draft::{Draft, Outcome, Role};
 use fingerprints::Extent;
 use fresh::{Counter, fresh_variables};
 use macros::Macros;
+use notation::brackets;
 use readers::Finished;
 
 pub(crate) struct Lowered {

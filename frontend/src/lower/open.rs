@@ -45,8 +45,8 @@ impl Lowering<'_> {
         }
         let found = self.sort_of(input, variables);
         match input.as_variable() {
-            _ if self.fits(found, place) => {}
-            Some(variable) if self.fits(place, found) || found == SortId::K => {
+            _ if self.signature.fits(found, place) => {}
+            Some(variable) if self.signature.fits(place, found) || found == SortId::K => {
                 variables[variable].sort = place
             }
             _ => {

@@ -5,7 +5,8 @@ use kcore::{SortId, SymbolId, SymbolKind};
 
 use super::Lowering;
 use super::draft::{Draft, Head, Node, Role, Variables, declare_arguments};
-use crate::definition::{self, Item, Key, ProductionId, Sentence, SentenceKind, Term, TermKind};
+use crate::check::root;
+use crate::definition::{self, Item, Key, ProductionId, Sentence, SentenceKind};
 
 impl Lowering<'_> {
     /// The parameters of the instance that holds the rules of a production, if that is another instance.
@@ -67,14 +68,6 @@ impl Lowering<'_> {
 
 /// The production at the root of a rule that is no lemma.
 fn defined_by(sentence: &Sentence) -> Option<ProductionId> {
-    fn root(term: &Term) -> Option<ProductionId> {
-        match &term.kind {
-            TermKind::Apply { production, .. } => Some(*production),
-            TermKind::Rewrite(inner, _) | TermKind::Cast(_, inner) => root(inner),
-            TermKind::WithConfiguration { function, .. } => root(function),
-            _ => None,
-        }
-    }
     root(&sentence.body)
         .filter(|_| sentence.kind == SentenceKind::Rule && !sentence.attributes.has(Key::Simplification))
 }

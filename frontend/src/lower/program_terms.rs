@@ -5,8 +5,9 @@ use kcore::{Diagnostic, Signature, SortId, Span, SymbolId, Value, Variable};
 use super::draft::{Head, Node, Outcome};
 use super::macros::{Macros, Terms};
 
-/// How many nodes macros may make for each byte of a program, and for any program.
-const FUEL: (usize, usize) = (64, 1 << 20);
+/// How many nodes macros may make for any program, and how many more for each of its bytes.
+const BASE_FUEL: usize = 1 << 20;
+const FUEL_PER_BYTE: usize = 64;
 
 /// What one program is built with, innermost term first.
 pub struct Builder<'b> {
@@ -20,7 +21,12 @@ pub struct Builder<'b> {
 impl<'b> Builder<'b> {
     /// For a text of `length` bytes.
     pub fn new(signature: &'b Signature, macros: &'b Macros, length: usize) -> Self {
-        Builder { terms: InProgram(signature), refused: &[], macros, fuel: FUEL.0 * length + FUEL.1 }
+        Builder {
+            terms: InProgram(signature),
+            refused: &[],
+            macros,
+            fuel: BASE_FUEL + FUEL_PER_BYTE * length,
+        }
     }
 
     /// Expands the root of a term whose arguments are expanded.

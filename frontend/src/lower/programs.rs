@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::draft::{Node, Outcome};
 use super::locations::{Locator, Wrappers};
-use super::macros::{Macros, Terms, fits};
+use super::macros::{Macros, Terms};
 use super::program_terms::{Builder, InProgram};
 use super::symbols::is_operator;
 use super::{Lowering, MODE, TEXT, kast, literals};
 use crate::definition::{self, Definition, Key, ModuleId, Production, ProductionId, Role, SortShape};
-use crate::{Program, ProgramNode, ProgramParser};
+use crate::grammar::instances;
+use crate::program::{Program, ProgramNode, ProgramParser};
 
 /// The configuration variable that holds the program.
 pub const PROGRAM: &str = "PGM";
@@ -52,27 +53,17 @@ impl Lowering<'_> {
     /// Declares what only a program may turn out to use: the fields of records, and the parametric
     /// productions at `KItem` or at every width.
     pub(super) fn declare_program_instances(&mut self) {
-        let (definition, sorts) = (self.definition, &self.definition.sorts);
-        let widths = self.scope.sorts.iter().filter_map(|&sort| match sorts[sort].shape {
-            SortShape::MInt(width) => Some(width),
-            _ => None,
-        });
-        let widths: Vec<_> = widths.collect();
-        for module in definition.imported([definition.syntax_module]) {
-            for &id in &definition.modules[module].productions {
-                let production = &definition.productions[id];
-                let choices = |position| {
-                    let is_width = |sort| {
-                        matches!(sorts[sort].shape, SortShape::MInt(_))
-                            && sorts.parameter(sort) == Some(position)
-                    };
-                    let is_width = production.arguments().chain([production.sort]).any(is_width);
-                    if is_width { widths.clone() } else { vec![definition::SortId::KITEM] }
-                };
-                if is_operator(production) || matches!(production.role, Role::Field { .. }) {
-                    for parameters in (0..production.parameters).map(choices).multi_cartesian_product() {
-                        self.symbol(id, &parameters, production.span);
-                    }
+        let definition = self.definition;
+        let width_or_item = |sort: definition::SortId| match definition.sorts[sort].shape {
+            SortShape::Width(_) => sort,
+            _ => definition::SortId::KITEM,
+        };
+        for id in definition.productions_in(&definition.imported([definition.syntax_module])) {
+            let production = &definition.productions[id];
+            if is_operator(production) || matches!(production.role, Role::Field { .. }) {
+                for parameters in instances(definition, self.scope, production) {
+                    let parameters = parameters.into_iter().map(width_or_item).collect_vec();
+                    self.symbol(id, &parameters, production.span);
                 }
             }
         }
@@ -231,7 +222,7 @@ impl Programs {
         let (whole, signature) = (kast::read(builder, file, text)?, builder.terms.0);
         let term = if self.sort(sort) == SortId::K { &whole } else { builder.terms.only_item(&whole) };
         let (wanted, found) = (self.sort(sort), builder.terms.sort(term));
-        if fits(signature, found, wanted) {
+        if signature.fits(found, wanted) {
             return Ok(term.clone());
         }
         let (wanted, found) = (&signature.sorts[wanted].name, &signature.sorts[found].name);
@@ -250,9 +241,8 @@ impl Programs {
     ) -> Outcome<Value> {
         let signature = builder.terms.0;
         let locate = |terms: &mut [(Value, Span)], places: &[SortId]| {
-            for (locator, ((term, span), &place)) in
-                locator.into_iter().cycle().zip(terms.iter_mut().zip(places))
-            {
+            let Some(locator) = locator else { return };
+            for ((term, span), &place) in terms.iter_mut().zip(places) {
                 locator.wrap(signature, term, place, *span);
             }
         };
@@ -260,7 +250,7 @@ impl Programs {
         for (node, span) in program.nodes.into_iter().zip(program.spans) {
             let error = |message: String| Diagnostic::error(message).at(span);
             let value = match node {
-                ProgramNode::Token { sort, .. } => {
+                ProgramNode::Token { sort } => {
                     let head =
                         literals::read(signature, self.sort(sort), &text[span.range()]).map_err(error)?;
                     builder.terms.build(&Node::new(head, [], span), Vec::new())?
@@ -305,7 +295,7 @@ impl Programs {
         }
         let takes = |symbol: &SymbolId| {
             let mut places = arguments.iter().zip(&signature.symbols[*symbol].arguments);
-            places.all(|((argument, _), &place)| fits(signature, InProgram(signature).sort(argument), place))
+            places.all(|((argument, _), &place)| signature.fits(InProgram(signature).sort(argument), place))
         };
         let returns_another =
             |&symbol: &SymbolId| self.sorts.get(&sort) != Some(&signature.symbols[symbol].sort);

@@ -9,7 +9,7 @@ use crate::definition::{self, Key, Role};
 impl Lowering<'_> {
     pub(super) fn declare_sorts(&mut self) {
         let (definition, scope) = (self.definition, self.scope);
-        let declarations = scope.modules.iter().flat_map(|&module| &definition.modules[module].sorts);
+        let declarations = definition.sort_declarations_in(&scope.modules);
         for declaration in declarations.clone() {
             if let Some(hook) = declaration.attributes.argument(Key::Hook) {
                 self.declare_hooked(declaration.sort, hook);
@@ -119,14 +119,9 @@ impl Lowering<'_> {
         has_literals.then(|| declared.unwrap_or_else(|| self.signature.add_domain(sort, Domain::Token)))
     }
 
-    /// Whether a term of sort `lesser` can stand where `greater` is wanted.
-    pub(super) fn fits(&self, lesser: SortId, greater: SortId) -> bool {
-        super::macros::fits(&self.signature, lesser, greater)
-    }
-
     /// A sort that both fit.
     pub(super) fn join(&self, one: SortId, other: SortId) -> SortId {
-        let both = |&sort: &SortId| self.fits(one, sort) && self.fits(other, sort);
+        let both = |&sort: &SortId| self.signature.fits(one, sort) && self.signature.fits(other, sort);
         [one, other].into_iter().find(both).unwrap_or(SortId::KITEM)
     }
 

@@ -6,7 +6,7 @@
 use kcore::{CellId, Diagnostic, Hook, Literal, SortId, Span, SymbolId};
 
 use super::Lowering;
-use super::draft::{Head, Node, Outcome, Sides, Variables, declare};
+use super::draft::{Head, Node, Outcome, Sides, Variables, declare, find_or_declare};
 use crate::definition::Key;
 
 /// The configuration variable that says whether streams do real input and output: `"on"` or `"off"`.
@@ -45,12 +45,8 @@ impl Lowering<'_> {
                 .at(span)
                 .note("start it with `.List`"));
         }
-        let mut parameter = |name: &str| {
-            let name = format!("${name}");
-            let known = variables.iter().find(|(_, variable)| variable.name == name).map(|(id, _)| id);
-            known
-                .map_or_else(|| declare(variables, name, SortId::STRING, span), |id| Node::variable(id, span))
-        };
+        let mut parameter =
+            |name: &str| find_or_declare(variables, &format!("${name}"), SortId::STRING, span);
         self.streams.push((self.cells[cell].symbol, stream));
         match stream {
             Stream::Input => self.stream_call("#openInput", vec![parameter(TEXT), parameter(MODE)], span),
@@ -87,10 +83,7 @@ impl Lowering<'_> {
             return Ok(None);
         };
         let span = pattern.span;
-        let first = |node: &Node, hook| {
-            node.symbol().filter(|&symbol| self.signature.symbols[symbol].hook() == Some(hook))?;
-            node.children.first().cloned()
-        };
+        let first = |node: &Node, hook| node.children.first().filter(|_| self.has_hook(node, hook)).cloned();
         let item = first(pattern, Hook::ListConcat)
             .and_then(|element| first(&element, Hook::ListElement)?.as_variable());
         let item = item.filter(|&item| [SortId::INT, SortId::STRING].contains(&reader.variables[item].sort));

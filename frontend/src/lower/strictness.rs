@@ -4,7 +4,7 @@ use kcore::{Diagnostic, SortId, Span, SymbolId};
 
 use super::Lowering;
 use super::contexts::HOLE;
-use super::draft::{Draft, Head, Node, Outcome, Variables, declare, declare_arguments};
+use super::draft::{Draft, Head, Node, Outcome, Variables, declare, declare_arguments, find_or_declare};
 use super::symbols::is_operator;
 use super::translate::priority;
 use crate::definition::{Attribute, Key, Production, ProductionId, Role, Sentence, SentenceKind};
@@ -123,9 +123,7 @@ impl<'d> Lowering<'d> {
         let tests: Vec<_> =
             hole.after.iter().map(|&done| Node::apply(is_result, [arguments[done].clone()], span)).collect();
         let variables = &mut context.variables;
-        let named = variables.iter().find(|(_, variable)| variable.name == HOLE).map(|(id, _)| id);
-        let inner = named
-            .map_or_else(|| declare(variables, HOLE, SortId::KITEM, span), |id| Node::variable(id, span));
+        let inner = find_or_declare(variables, HOLE, SortId::KITEM, span);
         if let Some(id) = inner.as_variable() {
             variables[id].sort = sorts[hole.position];
         }

@@ -6,8 +6,8 @@ use kcore::{Diagnostic, Hook, Item, Notation, SortId, Span, Symbol, SymbolId, Sy
 use super::Lowering;
 use super::draft::{Draft, Node};
 use super::hints::symbol_hints;
+use super::notation::notation;
 use crate::definition::{self, Key, Production, ProductionId, Role};
-use crate::notation::notation;
 
 impl Lowering<'_> {
     /// Declares what the user wrote. Generated productions get their symbols when they are first used.
@@ -16,7 +16,7 @@ impl Lowering<'_> {
             let production = &self.definition.productions[id];
             if is_operator(production) && production.parameters == 0 && self.holds_terms(production.sort) {
                 let symbol = self.symbol(id, &[], production.span);
-                let takes_number = |&place: &SortId| self.fits(SortId::INT, place);
+                let takes_number = |&place: &SortId| self.signature.fits(SortId::INT, place);
                 if production.attributes.has(Key::FreshGenerator)
                     && self.signature.symbols[symbol].arguments.iter().all(takes_number)
                 {
@@ -203,6 +203,14 @@ impl Lowering<'_> {
         let Some(first) = first else { return second };
         let span = first.span;
         self.call(Hook::BoolAnd, [(first, SortId::BOOL), (second, SortId::BOOL)], SortId::BOOL, span)
+    }
+
+    pub(super) fn conjunction(&mut self, conditions: impl IntoIterator<Item = Node>) -> Option<Node> {
+        conditions.into_iter().fold(None, |earlier, condition| Some(self.and(earlier, condition)))
+    }
+
+    pub(super) fn has_hook(&self, node: &Node, hook: Hook) -> bool {
+        node.symbol().is_some_and(|symbol| self.signature.symbols[symbol].hook() == Some(hook))
     }
 
     pub(super) fn require(&mut self, rule: &mut Draft, condition: Node) {

@@ -66,12 +66,9 @@ impl Lowering<'_> {
         }
         let name = format!("#{connective:?}");
         let symbol = self.generate(&name, SymbolKind::Function { total: false }, arguments, sort, span);
-        match connective {
-            // It has no value, just as a call that no equation matches.
-            Connective::Bottom => {}
-            _ => {
-                drop(self.lacking.insert(symbol, Diagnostic::error(format!("Kite cannot run `{name}` here"))))
-            }
+        // A run can reach `#Bottom`: it has no value, just as a call that no equation matches.
+        if connective != Connective::Bottom {
+            self.lacking.insert(symbol, Diagnostic::error(format!("Kite cannot run `{name}` here")));
         }
         self.signature.symbols[symbol].span = None;
         if matches!(connective, Connective::Exists | Connective::Forall) {
@@ -263,7 +260,8 @@ impl<'t, 'd> Translator<'t, 'd> {
     /// Only a projection is left to run: the sorts of variables already say what the others test.
     fn cast(&mut self, cast: Cast, term: &'t Term, inner: &'t Term, position: Position) -> Outcome<Node> {
         let (node, sort) = (self.argument(inner, term.sort, position)?, self.lowering.sort(term.sort));
-        if cast != Cast::Projection || self.lowering.fits(self.lowering.sort_of(&node, &self.variables), sort)
+        if cast != Cast::Projection
+            || self.lowering.signature.fits(self.lowering.sort_of(&node, &self.variables), sort)
         {
             return Ok(node);
         }

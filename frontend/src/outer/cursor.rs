@@ -1,12 +1,12 @@
 //! Reads the parts of the outer syntax that have no fixed tokens: words, attributes and sentence bodies.
 
-use crate::escapes::unquote;
 use std::ops::Range;
 
 use kcore::{FileId, Span};
 
 use super::ast::{Attribute, Bubble, BubbleKind};
 use crate::definition::Key;
+use crate::escapes::unquote;
 
 /// The words that end a sentence or a list of labels.
 const SENTENCE_KEYWORDS: [&str; 6] = ["syntax", "endmodule", "rule", "claim", "context", "configuration"];

@@ -1,4 +1,5 @@
-//! A general context-free parser, shared by rules and programs. It knows nothing of K's sorts or terms.
+//! A general context-free parser, shared by rules and programs. Only `rank` and `ambiguity`, which choose
+//! among its parses and describe them, know of K's productions.
 //!
 //! The text is scanned first, and then parsed bottom-up into a packed forest. An operand of a rule is a
 //! *want*: the set of rules whose nodes may stand there. Subsorts, priorities and associativity are all

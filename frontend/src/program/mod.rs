@@ -3,8 +3,6 @@
 #[cfg(test)]
 mod tests;
 
-use std::ops::Range;
-
 use kcore::{Diagnostic, FileId, Span};
 use serde::{Deserialize, Serialize};
 
@@ -35,8 +33,8 @@ pub struct Program {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ProgramNode {
-    /// These bytes of the program's text, with any quotes and escapes.
-    Token { sort: SortId, text: Range<u32> },
+    /// The text at its span, with any quotes and escapes.
+    Token { sort: SortId },
     /// The production of an operator or list, applied to the last `arity` terms. `sort` is the result,
     /// which tells the instances of a parametric production apart.
     Apply { production: ProductionId, sort: SortId, arity: u32 },
@@ -135,7 +133,7 @@ impl ProgramParser {
         let emit = |node| Task::Emit(node, span);
         match self.action(forest, node) {
             Action::Token(sort) => {
-                tasks.push(emit(ProgramNode::Token { sort, text: span.start..span.end }));
+                tasks.push(emit(ProgramNode::Token { sort }));
                 return Ok(());
             }
             Action::Apply { production, sort, arity } => {

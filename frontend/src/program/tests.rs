@@ -1,7 +1,7 @@
 //! Programs: their shape, their size, and that what is printed parses back.
 
 use kcore::print::{Format, Printer};
-use kcore::{FileId, SourceFile};
+use kcore::{FileId, SourceFile, Span};
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 
@@ -44,14 +44,14 @@ impl Language {
     }
 
     fn postfix(&self, sort: &str, text: &str) -> String {
-        let word = |node: &ProgramNode| match node {
-            ProgramNode::Token { text: bytes, .. } => &text[bytes.start as usize..bytes.end as usize],
+        let word = |(node, span): (&ProgramNode, &Span)| match node {
+            ProgramNode::Token { .. } => &text[span.range()],
             ProgramNode::Apply { production, .. } => &self.definition.productions[*production].label,
             ProgramNode::Sequence { .. } => "~>",
         };
         self.parse(sort, text).map_or_else(
             |message| message,
-            |program| program.nodes.iter().map(word).collect::<Vec<_>>().join(" "),
+            |program| program.nodes.iter().zip(&program.spans).map(word).collect::<Vec<_>>().join(" "),
         )
     }
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::SentenceParser;
 use crate::parser::{Evidence, Faulty, LexemeKind, Repair, quote};
+use crate::spelling::capitalised;
 
 /// How others write an operator, and how K does before it adds a sort.
 const STEMS: [(&str, &str); 11] = [
@@ -228,8 +229,4 @@ fn sorted_operators(faulty: &Faulty, terminals: Vec<(Range<usize>, String)>) -> 
         cause: cause.note("a builtin has its sort in its name, which leaves the plain one to your language"),
         evidence: Evidence::Step,
     }
-}
-
-pub fn capitalised(word: &str) -> String {
-    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
 }

@@ -137,12 +137,8 @@ impl<'d> SentenceParser<'d> {
                 (is_longer || is_refused).then(|| clue(range, is_longer))
             });
         }
-        let terminals = production.items.iter().filter_map(|item| match item {
-            Item::Terminal(text) if !text.is_empty() => Some(text.as_str()),
-            _ => None,
-        });
         // A record pattern has no commas.
-        let terminals = terminals.filter(|&text| text != "," || !production.is_prefix());
+        let terminals = production.terminals().filter(|&text| text != "," || !production.is_prefix());
         let ranges: Vec<_> = terminals.map(|text| faulty.occurrences(text).next()).collect::<Option<_>>()?;
         let is_new =
             |range: &Range<usize>| !self.grammar.parser.terminals().contains(&faulty.text[range.clone()]);

@@ -138,7 +138,7 @@ impl<'w> Walk<'w> {
     /// Says how a term of one sort can come to stand where another is wanted.
     fn advise(&self, error: Diagnostic, found: SortId, wanted: SortId) -> Diagnostic {
         let (definition, scope) = (self.parser.definition, &self.parser.grammar.scope);
-        let mut declarations = scope.modules.iter().flat_map(|&module| &definition.modules[module].sorts);
+        let mut declarations = definition.sort_declarations_in(&scope.modules);
         let is_builtin =
             declarations.any(|declared| declared.sort == wanted && declared.attributes.has(Key::Hook));
         let [found_name, wanted_name] = [found, wanted].map(|sort| self.name(sort));

@@ -7,12 +7,12 @@ use itertools::Itertools;
 use kcore::Diagnostic;
 
 use super::SentenceParser;
-use super::habits::{capitalised, stem};
+use super::habits::stem;
 use crate::definition::{Item, Key, Production, Role};
 use crate::grammar::sentences::Purpose;
 use crate::outer::misspelt_keyword;
 use crate::parser::{Faulty, LexemeKind, Reach, quote};
-use crate::spelling::{self};
+use crate::spelling::{self, capitalised};
 
 /// The name after the last `sign` at or before the fault, if the fault is in it or just after, and where the
 /// two are.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Narrowing;
 use super::choices::{Alternative, Choice, ChoiceId, Choices, Head, Operand, Place};
-use crate::definition::{Definition, Form, Key};
+use crate::definition::{Definition, Form};
 
 struct Pass<'p> {
     definition: &'p Definition,
@@ -64,10 +64,8 @@ impl Pass<'_> {
     }
 
     fn bound(&self, left: &Alternative) -> Option<Place> {
-        let is_function = |production| {
-            let attributes = &self.definition.productions[production].attributes;
-            attributes.has(Key::Function) || attributes.is_macro()
-        };
+        let is_function =
+            |production| self.definition.productions[production].attributes.is_function_or_macro();
         let is_equation =
             self.narrowing == Narrowing::Always || matches!(left.head, Head::Apply(id, _) if is_function(id));
         left.sort.filter(|_| is_equation).map(Place::AtMost)

@@ -10,7 +10,7 @@ use kcore::{
 };
 
 use super::draft::{Dots, Draft, Head, Node, Outcome, Variables, declare};
-use super::readers::{Finished, each_symbol};
+use super::readers::Finished;
 use super::{Lowering, alternatives};
 use crate::check;
 use crate::definition::{Key, Module, Sentence, SentenceKind};
@@ -60,11 +60,10 @@ impl<'d> Lowering<'d> {
     }
 
     fn changes_counter(&self, rules: &[Finished]) -> bool {
-        let (counter, mut found) = (self.cells[self.cells.counter].symbol, false);
-        for Finished { rule, .. } in rules.iter().filter(|finished| finished.rule.kind == RuleKind::Step) {
-            each_symbol(&rule.right, |symbol| found |= symbol == counter);
-        }
-        found
+        let counter = self.cells[self.cells.counter].symbol;
+        let mut steps =
+            rules.iter().map(|finished| &finished.rule).filter(|rule| rule.kind == RuleKind::Step);
+        steps.any(|step| step.right.any(|term| matches!(term, Term::Apply(symbol, _) if *symbol == counter)))
     }
 
     /// For each alternative on the left, a rule for each on the right.
@@ -192,15 +191,16 @@ impl<'d> Lowering<'d> {
     fn resolve_names(&self, rule: &mut Rule) -> Outcome {
         while let Some((pattern, name)) = take_name(&mut rule.left) {
             let variable = &rule.variables[name];
-            let mut is_named_twice = false;
-            rule.left
-                .walk(&mut |term| is_named_twice |= matches!(term, Term::As(_, other) if *other == name));
+            let is_named_twice = rule.left.any(|term| matches!(term, Term::As(_, other) if *other == name));
             let sort = match &pattern {
                 Term::Apply(symbol, _) => self.signature.symbols[*symbol].sort,
                 Term::Literal(literal) => self.signature.symbols[literal.head()].sort,
                 Term::Variable(other) | Term::As(_, other) => rule.variables[*other].sort,
             };
-            if is_named_twice || pattern.variables().contains(&name) || !self.fits(sort, variable.sort) {
+            if is_named_twice
+                || pattern.variables().contains(&name)
+                || !self.signature.fits(sort, variable.sort)
+            {
                 let error = match variable.name.starts_with('#') {
                     true => {
                         Diagnostic::error("a function that reads cells cannot stand in a cell that it reads")

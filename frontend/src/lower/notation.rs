@@ -3,6 +3,7 @@
 use kcore::{Bracket, Notation, Operator, Piece, Precedence};
 
 use crate::definition::{Definition, Edge, Item, Key, Production, ProductionId, Role, Scope, SortId};
+use crate::escapes::split_format;
 
 /// How the terms of a production print, given the priorities in `scope`.
 pub fn notation(definition: &Definition, scope: &Scope, id: ProductionId) -> Notation {
@@ -92,10 +93,8 @@ fn spaced(production: &Production) -> Vec<Piece> {
 /// `%r` would set and reset a colour, and any other character after `%` stands for itself.
 fn formatted(production: &Production, format: &str) -> Vec<Piece> {
     let (mut pieces, mut rest) = (Vec::new(), format);
-    while let Some((text, escape)) = rest.split_once('%') {
-        let digits = escape.bytes().take_while(u8::is_ascii_digit).count();
-        let code;
-        (code, rest) = escape.split_at(digits.max(escape.chars().next().map_or(0, char::len_utf8)));
+    while let Some((text, code, after)) = split_format(rest) {
+        rest = after;
         pieces.extend((!text.is_empty()).then(|| Piece::Text(text.into())));
         pieces.extend(match (code, code.parse::<usize>()) {
             (_, Ok(number)) => number.checked_sub(1).and_then(|position| piece(production, position)),
