@@ -4,7 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use kcore::{Diagnostic, FileId, Query, Rule, RuleKind, Sources};
+use kcore::place::Sentence;
+use kcore::{Diagnostic, FileId, Query, Rule, RuleId, RuleKind, Sources};
 use kite_frontend::{Compiled, Expansion};
 use kite_llvm::{CodeCache, Compiler, Error, Interpreter, Machine, Start};
 use kite_run::Language;
@@ -77,6 +78,12 @@ impl Definition {
     /// Its sorts, symbols, cells and rules.
     pub fn theory(&self) -> &Theory {
         &self.loaded.compiled.theory
+    }
+
+    /// Where a rule is written.
+    pub fn sentence(&self, rule: RuleId) -> Sentence {
+        let rule = &self.theory().rules[rule];
+        Sentence::new(self.sources(), rule.span, rule.label.as_deref())
     }
 
     /// Its native code, for a host that builds terms and reads cells itself.

@@ -54,7 +54,9 @@ pub mod shard;
 mod standalone;
 pub mod suite;
 mod symbolic;
+pub mod verdicts;
 pub mod verify;
+mod watcher;
 mod workers;
 
 pub use cache::Cache;

@@ -60,7 +60,7 @@ impl Loaded {
         Compiler::new(self.compiled.theory.clone(), &self.theory_key, cache)
     }
 
-    /// The standard modules are not.
+    /// Whether `file` was read from a path, and is not built in.
     pub fn is_on_disk(&self, file: FileId) -> bool {
         self.inputs.iter().any(|input| input.file == Some(file))
     }
@@ -74,7 +74,7 @@ impl Loaded {
     }
 }
 
-/// A pipe never does, since looking would use its text up.
+/// Whether the file at `path` has this text. A pipe never does, since looking would use its text up.
 fn holds(path: &Path, text: &[u8]) -> bool {
     path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() == text.len() as u64)
         && fs::read(path).is_ok_and(|bytes| bytes == text)

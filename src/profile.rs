@@ -59,10 +59,7 @@ impl Profile {
                     Either::Left(function),
                     Origin::Generated(theory.signature.symbols[function].name.clone()),
                 ),
-                _ => {
-                    let sentence = Sentence::new(definition.sources(), rule.span, rule.label.as_deref());
-                    (Either::Right(rule.span), Origin::Sentence(sentence))
-                }
+                _ => (Either::Right(rule.span), Origin::Sentence(definition.sentence(id))),
             };
             let cost = costs.entry(key).or_insert(Cost { origin, count: 0, time: Duration::ZERO });
             cost.count += observation.counts[id];

@@ -68,7 +68,7 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(draft.persist(path).map(drop)?)
 }
 
-/// It is beside `path`.
+/// A temporary file beside `path`, so that renaming it is atomic.
 fn draft(path: &Path, mode: u32) -> io::Result<NamedTempFile> {
     let create = |name: &Path| File::options().write(true).create_new(true).mode(mode).open(name);
     tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)

@@ -21,7 +21,7 @@ use std::thread;
 
 use kcore::matching::top_sort;
 use kcore::print::{self, Operand, Printer};
-use kcore::{Diagnostic, Query, RuleId, Sources, Variable};
+use kcore::{Diagnostic, Query, Sources, Variable};
 use kite_explore::Compiled;
 pub use kite_explore::ltl::{Checked, Counterexample, Formula, Monitored, Sequel, Verdict};
 pub use kite_explore::{
@@ -29,7 +29,6 @@ pub use kite_explore::{
 };
 use kite_symbolic::rewrite::{Answer, Answers, Final};
 
-use crate::prove::Sentence;
 use crate::{Definition, Format, Report, Source};
 
 /// What a search may use.
@@ -107,12 +106,6 @@ impl Definition {
             Some(query) => query.reported.iter().map(|&variable| query.variables[variable].clone()).collect(),
             None => vec![Variable { name: "Result".into(), sort: top_sort(self.theory()) }],
         }
-    }
-
-    /// Where a rule is written.
-    pub fn sentence(&self, rule: RuleId) -> Sentence {
-        let rule = &self.theory().rules[rule];
-        Sentence::new(self.sources(), rule.span, rule.label.as_deref())
     }
 
     pub(crate) fn operand<'f>(&self, result: &'f Final, format: Format) -> Operand<'f> {

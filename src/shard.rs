@@ -10,6 +10,7 @@ use kcore::Diagnostic;
 use serde::{Deserialize, Serialize};
 
 use crate::Replacement;
+use crate::verdicts::write_assumptions;
 
 const FORMAT: &str = "kite-results";
 const VERSION: u64 = 1;
@@ -201,7 +202,7 @@ impl Results {
         Ok(whole)
     }
 
-    /// Whether every item is.
+    /// Whether every item is proved.
     pub fn all_proved(&self) -> bool {
         self.items.iter().all(|item| item.verdict == "proved")
     }
@@ -213,11 +214,7 @@ impl Results {
         let tally =
             verdicts.dedup_with_count().map(|(count, verdict)| format!("{count} {verdict}")).join(", ");
         writeln!(out, "{}{tally}", if self.command == Command::Verify { "\n" } else { "" })?;
-        let assumptions = self.items.iter().flat_map(|item| &item.assumptions).unique().collect_vec();
-        if !assumptions.is_empty() {
-            writeln!(out, "assuming that")?;
-        }
-        assumptions.iter().try_for_each(|assumption| writeln!(out, "  - {assumption}"))
+        write_assumptions(out, self.items.iter().flat_map(|item| &item.assumptions).unique())
     }
 
     /// Writes what the command's `--json` would have.

@@ -6,9 +6,9 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Args;
-use kite::{Diagnostic, Report};
+use kite::Report;
 
-use crate::definition::{Backend, DefinitionArguments};
+use crate::definition::{Backend, DefinitionArguments, needs_llvm};
 use crate::input::{self, InputArguments};
 
 const EXAMPLES: &str = "\
@@ -40,8 +40,7 @@ pub struct Arguments {
 
 pub fn execute(Arguments { definition, input, examples, out }: Arguments) -> Result<ExitCode, Report> {
     if definition.backend == Backend::Symbolic {
-        let error = Diagnostic::error("`kite compile` is not supported on the symbolic backend");
-        return Err(error.note("use `--backend llvm`").into());
+        return Err(needs_llvm("kite compile"));
     }
     let mut variables = input.variables()?;
     let count = variables.len();

@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use kite::{Cache, Definition, Options, Report};
+use kite::{Cache, Definition, Diagnostic, Options, Report};
 
 #[derive(Args)]
 pub struct DefinitionArguments {
@@ -79,4 +79,10 @@ impl DefinitionArguments {
         Definition::load_with_pattern(&self.definition, options, pattern, Cache::user())
             .map(ManuallyDrop::new)
     }
+}
+
+/// The error for a command or a flag that only compiled code has.
+pub fn needs_llvm(feature: &str) -> Report {
+    let error = Diagnostic::error(format!("`{feature}` is not supported on the symbolic backend"));
+    error.note("use `--backend llvm`").into()
 }

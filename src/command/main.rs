@@ -1,4 +1,5 @@
-//! The `kite` command. Each subcommand is a file beside this one, and one line of [`Command`].
+//! The `kite` command. Each subcommand is a file beside this one, and one line of [`Command`]. The other files
+//! hold the arguments and the terminal handling that subcommands share.
 
 mod allocator;
 mod check;
@@ -11,16 +12,19 @@ mod doc;
 mod evm;
 mod execution;
 mod input;
+mod limits;
 mod lsp;
 mod merge;
 mod new;
 mod output;
 mod parse;
 mod progress;
+mod prompt;
 mod prove;
 mod run;
 mod search;
 mod settings;
+mod sharding;
 mod test;
 mod watchdog;
 

@@ -1,11 +1,11 @@
-//! `kite merge`: makes one report of the results of a suite's shards, and the options that make those.
+//! `kite merge`: makes one report of the results of a suite's shards.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
-use kite::shard::{Results, Shard};
-use kite::{Diagnostic, Replacement, Report};
+use kite::Report;
+use kite::shard::Results;
 
 use crate::output;
 
@@ -16,8 +16,6 @@ Examples:
 
 The exit status is 0 if everything is proved, 1 if anything is not, and 2 if a shard is missing, is
 given twice, or comes from other sources.";
-
-const HEADING: &str = "Sharding";
 
 /// Make one report of the results of several shards
 #[derive(Args)]
@@ -32,25 +30,8 @@ pub struct Arguments {
     json: bool,
 }
 
-#[derive(Args)]
-pub struct ShardArguments {
-    /// Take only the Ith of N shares of the work
-    #[arg(long, value_name = "I/N", default_value = "1/1", hide_default_value = true, help_heading = HEADING)]
-    pub shard: Shard,
-
-    /// Also write the results to this file, for `kite merge`
-    #[arg(long, value_name = "FILE", help_heading = HEADING)]
-    results: Option<PathBuf>,
-}
-
-impl ShardArguments {
-    pub fn reserve(&self) -> Result<Option<Replacement>, Diagnostic> {
-        self.results.as_deref().map(Results::reserve).transpose()
-    }
-}
-
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let results = Results::merge(&arguments.files)?;
     output::stream(|out| if arguments.json { results.write_json(out) } else { results.write(out) })?;
-    Ok(u8::from(!results.all_proved()).into())
+    Ok(output::answer(results.all_proved()))
 }

@@ -83,6 +83,11 @@ pub fn diagnose(report: &Report) {
     tell(|out| report.write(out));
 }
 
+/// The status of a command that answers a question: 0 for yes, and 1 for no.
+pub fn answer(is_yes: bool) -> ExitCode {
+    if is_yes { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
+
 /// The status of a command that ended in this way, whose error is shown.
 pub fn exit_code(outcome: Result<ExitCode, Report>) -> ExitCode {
     outcome.unwrap_or_else(|report| {

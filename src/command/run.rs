@@ -5,11 +5,9 @@ use std::process::ExitCode;
 
 use clap::Args;
 use clap::builder::FalseyValueParser;
-use kite::{
-    Cache, Definition, Diagnostic, Explanation, Measure, Options, Question, Report, RuleId, Stop, SymbolicRun,
-};
+use kite::{Cache, Definition, Explanation, Measure, Options, Question, Report, RuleId, Stop, SymbolicRun};
 
-use crate::definition::{Backend, DefinitionArguments};
+use crate::definition::{Backend, DefinitionArguments, needs_llvm};
 use crate::execution::ExecutionArguments;
 use crate::output;
 
@@ -65,11 +63,8 @@ pub struct Arguments {
 pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     let status = match arguments.definition.backend {
         Backend::Llvm => run(&arguments)?,
-        Backend::Symbolic if arguments.ltl.is_some() => return Err(crate::search::needs_compiled_code()),
-        Backend::Symbolic if arguments.profile => {
-            let error = Diagnostic::error("`--profile` is not supported on the symbolic backend");
-            return Err(error.note("use `--backend llvm`").into());
-        }
+        Backend::Symbolic if arguments.ltl.is_some() => return Err(needs_llvm("--ltl")),
+        Backend::Symbolic if arguments.profile => return Err(needs_llvm("--profile")),
         Backend::Symbolic => run_symbolically(&arguments)?,
     };
     Ok(status.map_or(ExitCode::SUCCESS, ExitCode::from))

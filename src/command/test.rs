@@ -11,8 +11,8 @@ use kite::suite::{Kind, Suite};
 use kite::{Cache, Replacement, Report};
 
 use crate::definition::ModuleArguments;
+use crate::limits::LimitArguments;
 use crate::progress::Progress;
-use crate::prove::LimitArguments;
 use crate::{input, output};
 
 const EXAMPLES: &str = "\
@@ -111,7 +111,7 @@ pub fn execute(arguments: Arguments, project: Option<Project>) -> Result<ExitCod
     if let Some((file, coverage)) = lcov.zip(results.coverage.as_ref()) {
         file.finish(|out| coverage.write_lcov(out))?;
     }
-    Ok(if results.all_passed() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(output::answer(results.all_passed()))
 }
 
 impl Arguments {

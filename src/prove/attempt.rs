@@ -40,6 +40,22 @@ pub struct Attempt {
     pub warnings: BTreeSet<String>,
 }
 
+impl Attempt {
+    /// A finished proof that was read from its file.
+    pub fn saved(used: Used, counts: Counts) -> Attempt {
+        Attempt {
+            verdict: Verdict::Proved,
+            used,
+            invariants: Vec::new(),
+            counts,
+            failure: None,
+            origin: Origin::Saved,
+            time: Duration::ZERO,
+            warnings: BTreeSet::new(),
+        }
+    }
+}
+
 impl Prover<'_> {
     pub fn attempt(&self, claim: ClaimId, assumed: &[ClaimId], limits: &Limits) -> Attempt {
         let Prover { specification, rules, plan, watcher, folder } = *self;
@@ -48,17 +64,7 @@ impl Prover<'_> {
         let checkpoint = match slot.as_ref().and_then(Slot::read) {
             Some(Saved::Proved(used, counts)) => {
                 watcher.finished(name);
-                let (origin, time) = (Origin::Saved, start.elapsed());
-                return Attempt {
-                    verdict: Verdict::Proved,
-                    used,
-                    invariants: Vec::new(),
-                    counts,
-                    failure: None,
-                    origin,
-                    time,
-                    warnings: BTreeSet::new(),
-                };
+                return Attempt { time: start.elapsed(), ..Attempt::saved(used, counts) };
             }
             Some(Saved::Unfinished(checkpoint)) => Some(checkpoint),
             None => None,
@@ -67,7 +73,7 @@ impl Prover<'_> {
         watcher.advanced(name, &Counts::default());
         let options = Options { assume_defined: plan.assume_defined, limits: *limits };
         let mut replayer = Replayer(specification);
-        let mut follower = Follower {
+        let mut saver = Saver {
             name,
             watcher,
             slot: slot.as_ref(),
@@ -78,7 +84,7 @@ impl Prover<'_> {
         let cut_points = loops::cut_points(specification.theory(), plan).ok().flatten();
         let loops = cut_points.as_ref().map(|points| points as &dyn Loops);
         let task = Task { claims, claim, assumed, options: &options, resume: checkpoint.as_ref(), loops };
-        let outcome = proof::prove(rules, task, &mut replayer, &mut follower);
+        let outcome = proof::prove(rules, task, &mut replayer, &mut saver);
         if let Some(slot) = &slot {
             slot.write_outcome(&outcome);
         }
@@ -86,7 +92,7 @@ impl Prover<'_> {
         Attempt {
             verdict: outcome.verdict.into(),
             failure: explain::failure(specification, &outcome)
-                .map(|failure| explain::with_why(self, &outcome, follower.recorder.failed(), failure)),
+                .map(|failure| explain::with_why(self, &outcome, saver.recorder.failed(), failure)),
             used: outcome.used,
             invariants: outcome.loops.invariants.into_iter().collect(),
             counts: outcome.counts,
@@ -98,7 +104,7 @@ impl Prover<'_> {
 }
 
 /// Passes a proof's progress on, and saves it from time to time.
-struct Follower<'a> {
+struct Saver<'a> {
     name: &'a str,
     watcher: &'a dyn Watcher,
     slot: Option<&'a Slot<'a>>,
@@ -107,7 +113,7 @@ struct Follower<'a> {
     recorder: Recorder<'a>,
 }
 
-impl Observer for Follower<'_> {
+impl Observer for Saver<'_> {
     fn progress(&mut self, counts: &Counts) -> Control {
         self.watcher.advanced(self.name, counts);
         if self.slot.is_some() && Instant::now() >= self.due {

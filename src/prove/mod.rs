@@ -14,12 +14,11 @@ mod retrace;
 mod saved;
 mod selection;
 mod session;
-mod share;
+mod shard;
 mod text;
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
 use std::thread;
 
@@ -36,10 +35,10 @@ pub use results::{
     Binding, ClaimReport, Counterexample, Difference, Failure, Origin, Proofs, Trust, Verdict,
 };
 pub(crate) use saved::Folder;
-pub(crate) use text::{headline, tally};
 
 use crate::load::{Loaded, load};
 use crate::shard::Shard;
+pub use crate::watcher::Watcher;
 use crate::{Backend, Cache, Options, Report, Theory, workers};
 
 /// The claims of a file, with the definition that they are about.
@@ -102,25 +101,6 @@ impl Default for Plan {
         }
     }
 }
-
-/// Follows proofs as they go, from their threads, and can stop them. `()` does neither.
-pub trait Watcher: Sync {
-    /// This many more attempts are about to be made.
-    fn planned(&self, _attempts: usize) {}
-
-    /// An attempt at the claim has begun, or has got this far.
-    fn advanced(&self, _claim: &str, _counts: &Counts) {}
-
-    /// The attempt is over.
-    fn finished(&self, _claim: &str) {}
-
-    /// Once this flag is set, every unfinished proof is saved, if the plan says where, and ends as bounded.
-    fn interrupt(&self) -> Option<Arc<AtomicBool>> {
-        None
-    }
-}
-
-impl Watcher for () {}
 
 impl Specification {
     /// Loads the claims and lemmas of `module`, which for `a-spec.k` is `A-SPEC` unless it is given.

@@ -1,13 +1,12 @@
 //! What saved proofs say of a specification's claims, without any proving.
 
 use std::path::Path;
-use std::time::Duration;
 
 use kcore::{ClaimId, Diagnostic, RuleKind, Span};
 
 use super::attempt::Attempt;
 use super::saved::{Folder, Saved};
-use super::{Origin, Specification, Verdict, selection, session};
+use super::{Specification, Verdict, selection, session};
 
 /// What a saved proof of a claim rests on, itself or through the claims that it used.
 pub struct Grounds {
@@ -46,16 +45,7 @@ impl Specification {
             });
             let verdict = if proof.is_some() { Verdict::Proved } else { Verdict::Unknown };
             let (used, counts) = proof.unwrap_or_default();
-            Attempt {
-                verdict,
-                used,
-                invariants: Vec::new(),
-                counts,
-                failure: None,
-                origin: Origin::Saved,
-                time: Duration::ZERO,
-                warnings: Default::default(),
-            }
+            Attempt { verdict, ..Attempt::saved(used, counts) }
         };
         let attempts = claims
             .ids()

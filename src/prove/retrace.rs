@@ -1,16 +1,14 @@
 //! Makes a proof again while recording its states, for the debugger or for a page. The verdict that is shown is
 //! that of the first time, when the claims that it used were proved too.
 
-use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
-
 use kite_debug::{Debugger, Page, Proof, Recorder, Summary, Tone};
-use kite_symbolic::proof::{self, Checkpoint, Control, Counts, Loops, News, Observer, Options, Task};
+use kite_symbolic::proof::{self, Loops, Options, Task};
 use kite_symbolic::rewrite::{Probe, Rules};
 
 use super::replay::Replayer;
 use super::{ClaimReport, Plan, Proofs, Specification, Verdict, Watcher, loops};
 use crate::Report;
+use crate::watcher::Follower;
 
 impl Specification {
     /// Hands `session` a debugger at the start of the proof that gave `report`, under the same plan.
@@ -56,9 +54,9 @@ impl Specification {
         let cut_points = loops::cut_points(self.theory(), plan).ok().flatten();
         let loops = cut_points.as_ref().map(|points| points as &dyn Loops);
         let task = Task { claims, claim, assumed: &report.used, options: &options, resume: None, loops };
-        let mut listener =
-            Listener { name: &report.name, watcher, recorder: Recorder::of_every_step(self.theory()) };
-        let outcome = proof::prove(rules, task, &mut Replayer(self), &mut listener);
+        let mut recorder = Recorder::of_every_step(self.theory());
+        let mut follower = Follower { name: &report.name, watcher, recorder: Some(&mut recorder) };
+        let outcome = proof::prove(rules, task, &mut Replayer(self), &mut follower);
         watcher.finished(&report.name);
 
         let tone = match report.verdict {
@@ -68,29 +66,6 @@ impl Specification {
         };
         let details = report.to_string().lines().skip(1).map(str::to_owned).collect();
         let summary = Summary { claim, verdict: report.verdict.to_string(), tone, details };
-        Proof::new(claims, summary, Probe::of_proof(rules, plan.assume_defined), &outcome, listener.recorder)
-    }
-}
-
-struct Listener<'a> {
-    name: &'a str,
-    watcher: &'a dyn Watcher,
-    recorder: Recorder<'a>,
-}
-
-impl Observer for Listener<'_> {
-    fn progress(&mut self, counts: &Counts) -> Control {
-        self.watcher.advanced(self.name, counts);
-        Control::Continue
-    }
-
-    fn save(&mut self, _: Checkpoint) {}
-
-    fn interrupt(&self) -> Option<Arc<AtomicBool>> {
-        self.watcher.interrupt()
-    }
-
-    fn hear(&mut self, news: News) {
-        self.recorder.hear(news);
+        Proof::new(claims, summary, Probe::of_proof(rules, plan.assume_defined), &outcome, recorder)
     }
 }

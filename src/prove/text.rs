@@ -9,8 +9,8 @@ use super::{
     ClaimReport, Counterexample, Difference, Failure, LemmaReport, LemmaVerdict, Lemmas, Origin, Proofs,
     Verdict,
 };
+use crate::verdicts::{headline, paint, tally};
 
-const VERDICT_WIDTH: usize = 9;
 const LABEL_WIDTH: usize = 16;
 /// A longer row is cut to its last lines, which are the most recent. `--json` has them all.
 const MOST_LINES: usize = 12;
@@ -140,31 +140,6 @@ impl LemmaReport {
         }
         rows.write(out)
     }
-}
-
-pub fn headline(
-    out: &mut impl WriteColor,
-    colour: Color,
-    verdict: impl fmt::Display,
-    subject: fmt::Arguments,
-) -> io::Result<()> {
-    paint(
-        out,
-        ColorSpec::new().set_bold(true).set_fg(Some(colour)),
-        format_args!("{verdict:VERDICT_WIDTH$}"),
-    )?;
-    writeln!(out, "{subject}")
-}
-
-fn paint(out: &mut impl WriteColor, style: &ColorSpec, text: fmt::Arguments) -> io::Result<()> {
-    out.set_color(style)?;
-    out.write_fmt(text)?;
-    out.reset()
-}
-
-/// As in `2 proved, 1 refuted`.
-pub fn tally(verdicts: impl Iterator<Item = impl Ord + fmt::Display>) -> String {
-    verdicts.sorted().dedup_with_count().map(|(count, verdict)| format!("{count} {verdict}")).join(", ")
 }
 
 macro_rules! display_without_colour {

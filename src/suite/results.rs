@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Coverage;
 use crate::junit;
-use crate::prove::{headline, tally};
+use crate::verdicts::{headline, tally};
 
 /// It serialises to what `kite test --json` prints.
 #[derive(Clone, Debug, Serialize)]

@@ -7,8 +7,7 @@ use kcore::{Diagnostic, Sources};
 use kite_solidity::{Project, Solc};
 use kite_specs::form::{Claim, Monitor, Scene};
 use kite_specs::{verisol, workflow};
-use kite_symbolic::rewrite::Rules;
-use kite_verify::{Finding, Monitored, Verifier};
+use kite_verify::{Finding, Monitored};
 
 use super::{Verification, saved};
 use crate::Report;
@@ -74,16 +73,15 @@ impl Verification {
         watcher: &dyn Watcher,
         report: impl FnMut(&Finding) + Send,
     ) -> Result<Vec<Finding>, Report> {
-        let explain = |error| self.symbolic.report(error);
-        let (rules, replayer) = (Rules::new(self.symbolic.theory()).map_err(explain)?, || self.replayer());
-        let verifier = Verifier::new(&rules, &claims.project, &self.settings, &replayer).map_err(explain)?;
+        let (rules, replayer) = (self.rules()?, || self.replayer());
+        let verifier = self.verifier(&rules, &claims.project, &replayer)?;
         let subject =
             Monitored::new(claims.project.contract(&claims.contract)?, &claims.monitors, &claims.sources);
         let named: Vec<_> = claims.chosen.iter().map(|it| (it.name.as_str(), it)).collect();
         let saved = self.saved_for(&claims.project)?;
         Self::in_order(&named, jobs, watcher, report, |_, claim, observer| {
             let fingerprint = || claims.fingerprint(std::slice::from_ref(claim));
-            saved::recall_property(saved, &claim.name, fingerprint, || {
+            saved::recall_or(saved, &claim.name, fingerprint, || {
                 verifier.verify_claim(&subject, claim, observer)
             })
         })

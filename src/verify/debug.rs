@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use kite_debug::{Debugger, Proof, Recorder, Recording, Summary, Tape, Tone};
-use kite_symbolic::proof::{self, Checkpoint, Control, Counts, News, Observer};
-use kite_symbolic::rewrite::{Probe, Rules};
-use kite_verify::{BytecodeGuide, Replayer, Verifier};
+use kite_symbolic::proof;
+use kite_symbolic::rewrite::Probe;
+use kite_verify::{BytecodeGuide, Replayer};
 
 use super::{Project, Test, Verdict, Verification};
+use crate::watcher::Follower;
 use crate::{Definition, Diagnostic, Options, Report};
 
 /// What to step through.
@@ -17,20 +18,6 @@ pub enum Subject {
     Proof,
     /// The run that fails, on compiled code.
     Violation,
-}
-
-struct Listener<'t>(Recorder<'t>);
-
-impl Observer for Listener<'_> {
-    fn progress(&mut self, _: &Counts) -> Control {
-        Control::Continue
-    }
-
-    fn save(&mut self, _: Checkpoint) {}
-
-    fn hear(&mut self, news: News) {
-        self.0.hear(news);
-    }
 }
 
 impl Verification {
@@ -43,35 +30,50 @@ impl Verification {
         subject: Subject,
         session: impl FnOnce(Debugger, (&Path, &Options)) -> Result<T, Report>,
     ) -> Result<T, Report> {
-        let (theory, explain) = (self.symbolic.theory(), |error| self.symbolic.report(error));
-        let (rules, replayer) = (Rules::new(theory).map_err(explain)?, || self.replayer());
-        let verifier = Verifier::new(&rules, project, &self.settings, &replayer).map_err(explain)?;
-
-        if subject == Subject::Violation {
-            let finding = verifier.verify(&mut Default::default(), test, &mut ());
-            let violation = finding.violation.as_ref().ok_or_else(|| {
-                Diagnostic::error(format!(
-                    "`{}` is {}, so there is no violation to run",
-                    test.name, finding.verdict
-                ))
-            })?;
-            let (path, options, cache) = &self.concrete;
-            let options = Options { monitors: vec![Replayer::MODULE.to_owned()], ..options.clone() };
-            let (definition, tape) =
-                (Definition::load(path, &options, cache.clone())?, Tape::new(Vec::new()));
-            let (replayer, fork) =
-                (Replayer::new(definition.interpreter().clone())?, self.settings.fork.as_deref());
-            let machine = replayer.machine(project, (test, fork), violation, tape.world())?;
-            let recording = Recording::new(definition.interpreter().theory().clone(), machine, tape)?;
-            let debugger = Debugger::of_run(definition.theory(), definition.sources(), recording);
-            return session(
-                debugger.guided_by(BytecodeGuide::new(definition.theory(), Some(project))?),
-                (path, &options),
-            );
+        match subject {
+            Subject::Proof => self.debug_proof(project, test, session),
+            Subject::Violation => self.debug_violation(project, test, session),
         }
+    }
 
-        let mut listener = Listener(Recorder::of_every_step(theory));
-        let attempt = verifier.attempt(test, &mut (), &mut listener)?;
+    fn debug_violation<T>(
+        &self,
+        project: &Project,
+        test: &Test,
+        session: impl FnOnce(Debugger, (&Path, &Options)) -> Result<T, Report>,
+    ) -> Result<T, Report> {
+        let (rules, replayer) = (self.rules()?, || self.replayer());
+        let verifier = self.verifier(&rules, project, &replayer)?;
+        let finding = verifier.verify(&mut Default::default(), test, &mut ());
+        let violation = finding.violation.as_ref().ok_or_else(|| {
+            Diagnostic::error(format!(
+                "`{}` is {}, so there is no violation to run",
+                test.name, finding.verdict
+            ))
+        })?;
+        let (path, options, cache) = &self.concrete;
+        let options = Options { monitors: vec![Replayer::MODULE.to_owned()], ..options.clone() };
+        let (definition, tape) = (Definition::load(path, &options, cache.clone())?, Tape::new(Vec::new()));
+        let (replayer, fork) =
+            (Replayer::new(definition.interpreter().clone())?, self.settings.fork.as_deref());
+        let machine = replayer.machine(project, (test, fork), violation, tape.world())?;
+        let recording = Recording::new(definition.interpreter().theory().clone(), machine, tape)?;
+        let debugger = Debugger::of_run(definition.theory(), definition.sources(), recording);
+        session(debugger.guided_by(BytecodeGuide::new(definition.theory(), Some(project))?), (path, &options))
+    }
+
+    fn debug_proof<T>(
+        &self,
+        project: &Project,
+        test: &Test,
+        session: impl FnOnce(Debugger, (&Path, &Options)) -> Result<T, Report>,
+    ) -> Result<T, Report> {
+        let (rules, replayer) = (self.rules()?, || self.replayer());
+        let verifier = self.verifier(&rules, project, &replayer)?;
+        let theory = self.symbolic.theory();
+        let mut recorder = Recorder::of_every_step(theory);
+        let mut follower = Follower { name: &test.name, watcher: &(), recorder: Some(&mut recorder) };
+        let attempt = verifier.attempt(test, &mut (), &mut follower)?;
         let finding = &attempt.finding;
         let mut claims = kcore::Table::default();
         let claim = claims.push(proof::judged_claim(&test.name));
@@ -85,7 +87,7 @@ impl Verification {
         let summary = Summary { claim, verdict: finding.verdict.to_string(), tone, details };
         let probe = Probe::of_proof(&rules, false);
         probe.algebra().inherit(&attempt.algebra);
-        let proof = Proof::new(&claims, summary, probe, &attempt.outcome, listener.0);
+        let proof = Proof::new(&claims, summary, probe, &attempt.outcome, recorder);
         let debugger = Debugger::of_proof(self.symbolic.sources(), proof)?;
         session(
             debugger.guided_by(BytecodeGuide::new(theory, Some(project))?),

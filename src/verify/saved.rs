@@ -31,7 +31,7 @@ struct Record {
 impl Verification {
     /// A hash of all that the verdicts rest on, of the properties with this fingerprint.
     pub fn sources_of(&self, project: &Project, fingerprint: &str) -> Result<String, Diagnostic> {
-        Ok(blake3::keyed_hash(self.grounds(project)?.as_bytes(), fingerprint.as_bytes()).to_string())
+        Ok(key(&self.grounds(project)?, fingerprint))
     }
 
     /// The folder, if proofs are saved, with the grounds of the project.
@@ -43,7 +43,7 @@ impl Verification {
     ///
     /// A test can reach any contract's code and ABI, by comparing code or by name. The members of enums, and the inputs of
     /// some hashes, are read from the sources.
-    pub(super) fn grounds(&self, project: &Project) -> Result<Hash, Diagnostic> {
+    fn grounds(&self, project: &Project) -> Result<Hash, Diagnostic> {
         let mut hasher = Hasher::new_keyed(build_digest()?.as_bytes());
         let mut add = |part: &str| _ = hasher.update(blake3::hash(part.as_bytes()).as_bytes());
         let settings = Settings { limits: Limits::default(), depth: 0, ..self.settings.clone() };
@@ -63,10 +63,15 @@ impl Verification {
     }
 }
 
-/// The same for some of its tests.
-pub(super) fn key(grounds: &Hash, tests: &[Test]) -> Hash {
+/// A hash of the grounds, and of what is verified on them.
+fn key(grounds: &Hash, identity: &str) -> String {
+    blake3::keyed_hash(grounds.as_bytes(), identity.as_bytes()).to_string()
+}
+
+/// What tells these tests from others of their project.
+pub(super) fn identify(tests: &[Test]) -> String {
     let tests = tests.iter().map(|test| (test.contract, test.function.signature(), test.kind)).collect_vec();
-    blake3::keyed_hash(grounds.as_bytes(), format!("{tests:?}").as_bytes())
+    format!("{tests:?}")
 }
 
 /// A hash of what a specification says.
@@ -78,24 +83,15 @@ pub(super) fn fingerprint(parts: impl IntoIterator<Item = impl Debug>) -> String
     hasher.finalize().to_string()
 }
 
-/// As [`recall_or`] does, if proofs are saved.
-pub(super) fn recall_property(
+/// What was saved for this identity, or else what `verify` finds, which is saved if it is a proof.
+pub(super) fn recall_or(
     saved: Option<(&Folder, Hash)>,
     name: &str,
-    fingerprint: impl FnOnce() -> String,
+    identity: impl FnOnce() -> String,
     verify: impl FnOnce() -> Finding,
 ) -> Finding {
-    match saved {
-        Some((folder, grounds)) => {
-            recall_or(folder, blake3::keyed_hash(grounds.as_bytes(), fingerprint().as_bytes()), name, verify)
-        }
-        None => verify(),
-    }
-}
-
-/// What was saved under `key`, or else what `verify` finds, which is saved if it is a proof.
-pub(super) fn recall_or(folder: &Folder, key: Hash, name: &str, verify: impl FnOnce() -> Finding) -> Finding {
-    let (key, name) = (key.to_string(), name.to_owned());
+    let Some((folder, grounds)) = saved else { return verify() };
+    let (key, name) = (key(&grounds, &identity()), name.to_owned());
     let path = folder.file(&key);
     if let Some((record, _)) = folder.read::<Record>(&path, "test").filter(|(record, _)| record.key == key) {
         let Record { assumptions, invariants, summaries, paths, steps, solver_queries, .. } = record;

@@ -10,8 +10,7 @@ pub use kite_specs::cvl::Configuration;
 pub use kite_specs::form::Property;
 use kite_specs::form::Scene;
 use kite_specs::{act, cvl};
-use kite_symbolic::rewrite::Rules;
-use kite_verify::{Finding, Specified, Verifier};
+use kite_verify::{Finding, Specified};
 
 use super::{Verification, saved};
 use crate::Report;
@@ -108,21 +107,14 @@ impl Verification {
         watcher: &dyn Watcher,
         report: impl FnMut(&Finding) + Send,
     ) -> Result<Vec<Finding>, Report> {
-        let explain = |error| self.symbolic.report(error);
-        let rules = Rules::new(self.symbolic.theory()).map_err(explain)?;
-        let replayer = || self.replayer();
-        let verifier = Verifier::new(&rules, project, &self.settings, &replayer).map_err(explain)?;
+        let (rules, replayer) = (self.rules()?, || self.replayer());
+        let verifier = self.verifier(&rules, project, &replayer)?;
         let subject = Specified { sources: &specification.sources };
         let named: Vec<_> = specification.properties.iter().map(|it| (it.name.as_str(), it)).collect();
         let saved = self.saved_for(project)?;
         Self::in_order(&named, jobs, watcher, report, |memory, property, observer| {
             let verify = || verifier.verify_property(memory, &subject, property, observer);
-            saved::recall_property(
-                saved,
-                &property.name,
-                || saved::fingerprint([placeless(property)]),
-                verify,
-            )
+            saved::recall_or(saved, &property.name, || saved::fingerprint([placeless(property)]), verify)
         })
     }
 }

@@ -5,10 +5,10 @@ use std::process::ExitCode;
 use clap::{Arg, Args, Subcommand};
 use itertools::Itertools;
 use kite::verify::Subject;
-use kite::{Cache, Definition, Diagnostic, Options, Report};
+use kite::{Diagnostic, Report};
 
 use super::run;
-use crate::debug::converse;
+use crate::prompt::converse;
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -46,16 +46,12 @@ pub fn execute(command: Command) -> Result<ExitCode, Report> {
     }
 }
 
-fn pattern(path: &std::path::Path, options: &Options, text: &str) -> Result<kite::debug::Pattern, Report> {
-    Definition::load_with_pattern(path, options, Some(text), Cache::none())?.pattern()
-}
-
 fn bytecode(run: &run::Arguments) -> Result<ExitCode, Report> {
     let project = run.sources.project()?;
     let definition = run.evm.load()?;
     let debugger = definition
         .debug_bytecode(project.as_ref(), |engine, world| run.machine(engine, project.as_ref(), world))?;
-    converse(debugger, &|text| pattern(&run.evm.definition, &run.evm.modules.options(), text))
+    converse(debugger, (&run.evm.definition, &run.evm.modules.options()))
 }
 
 fn test(TestArguments { violation, verify: arguments }: &TestArguments) -> Result<ExitCode, Report> {
@@ -71,7 +67,5 @@ fn test(TestArguments { violation, verify: arguments }: &TestArguments) -> Resul
     };
     let (verification, subject) =
         (arguments.load()?, if *violation { Subject::Violation } else { Subject::Proof });
-    verification.debug(&project, test, subject, |debugger, (path, options)| {
-        converse(debugger, &|text| pattern(path, options, text))
-    })
+    verification.debug(&project, test, subject, converse)
 }

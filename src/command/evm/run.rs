@@ -125,7 +125,7 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     };
     output::print(|out| if arguments.json { encode(&effects, out) } else { describe(&effects, out) })?;
     let holds = effects.watched.and_then(|watched| watched.holds);
-    Ok(u8::from(!holds.unwrap_or(effects.receipt.is_success)).into())
+    Ok(output::answer(holds.unwrap_or(effects.receipt.is_success)))
 }
 
 impl Arguments {

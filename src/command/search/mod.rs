@@ -15,7 +15,7 @@ use indicatif::ProgressBar;
 use kite::search::{self, Counts, Ending, Findings, Formula, Limits, Resources, Scope, Verdict, Wanted};
 use kite::{Cache, Definition, Diagnostic, Options, Report, Source, SymbolicRun};
 
-use crate::definition::{Backend, DefinitionArguments};
+use crate::definition::{Backend, DefinitionArguments, needs_llvm};
 use crate::input::{self, InputArguments};
 use crate::output::{self, Output};
 use crate::progress;
@@ -103,13 +103,9 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
         (None, Backend::Llvm) => search(&arguments)?,
         (None, Backend::Symbolic) => search_symbolically(&arguments)?,
         (Some(formula), Backend::Llvm) => model_check(&arguments, formula)?,
-        (Some(_), Backend::Symbolic) => return Err(needs_compiled_code()),
+        (Some(_), Backend::Symbolic) => return Err(needs_llvm("--ltl")),
     };
-    Ok(if is_answered { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-}
-
-pub fn needs_compiled_code() -> Report {
-    Diagnostic::error("`--ltl` is not supported on the symbolic backend").note("use `--backend llvm`").into()
+    Ok(output::answer(is_answered))
 }
 
 pub fn formula(text: &str) -> Result<Formula, Report> {

@@ -15,7 +15,7 @@ use clap::{Arg, ArgMatches, Command, Id, ValueHint};
 use kite::project::{Claims, Entry, Project, Setting, Subject, is_definition};
 use kite::{Backend, Report};
 
-use crate::prove::LIMITS;
+use crate::limits::LIMITS;
 
 const DEFINITION: &str = "definition";
 const VARIABLES: &str = "variables";

@@ -11,7 +11,7 @@ use kcore::Value;
 use kite::coverage::{Coverage, Recording, Search};
 use kite::{Diagnostic, Replacement, Report};
 use kite_ethereum::Historian;
-use kite_node::{Execution, Observer, Purpose};
+use kite_node::{Execution, Observer};
 
 use crate::evm::sources::SourceArguments;
 use crate::evm::verify::emit;
@@ -42,12 +42,11 @@ impl Observer for Counter {
         self.historian.observe(event);
     }
 
-    /// An estimate that succeeds is followed by its transaction, which is counted.
-    fn conclude(&mut self, Execution { purpose, transaction, before, after, receipt }: &Execution) {
+    fn conclude(&mut self, execution: &Execution) {
         let history = self.historian.take();
-        if receipt.is_some_and(|receipt| *purpose != Purpose::Estimate || !receipt.is_success) {
+        if super::is_counted(execution) {
             let mut recording = self.recording.lock().unwrap_or_else(PoisonError::into_inner);
-            recording.add(&history, transaction, [before, after]);
+            recording.add(&history, execution.transaction, [execution.before, execution.after]);
         }
     }
 }

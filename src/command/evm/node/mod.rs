@@ -16,13 +16,14 @@ use kite::coverage::Search;
 use kite::{Cache, Definition, Diagnostic, Options, Report};
 use kite_ethereum::{Engine, HISTORY_MODULE, Historian};
 use kite_monitor::Listener;
-use kite_node::{Access, Hooks, LARGE_CODE_MODULE, Node, Observer, WAIVERS_MODULE};
+use kite_node::{Access, Execution, Hooks, LARGE_CODE_MODULE, Node, Observer, Purpose, WAIVERS_MODULE};
 
 use self::coverage::{Counter, CoverageFlags};
 use self::watch::{Reporter, Sentinel};
 use super::monitors::MonitorArguments;
 use super::sources::SourceArguments;
 use crate::definition::{HEADING, ModuleArguments};
+use crate::output;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -177,7 +178,13 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
             Search { definition: &definition, source, cache, fork: &node.fork, chain_id: node.chain_id };
         arguments.coverage.write(recording, &arguments.sources, &search)?;
     }
-    Ok(u8::from(!holds).into())
+    Ok(output::answer(holds))
+}
+
+/// Whether coverage and reports take note of a run. An estimate that succeeds is followed by its transaction,
+/// so only that counts.
+fn is_counted(Execution { purpose, receipt, .. }: &Execution) -> bool {
+    receipt.is_some_and(|receipt| *purpose != Purpose::Estimate || !receipt.is_success)
 }
 
 /// A node goes on serving when nobody reads what it prints.

@@ -67,11 +67,10 @@ impl Observer for Sentinel {
         self.listener.observe(event);
     }
 
-    fn conclude(&mut self, &Execution { purpose, transaction, before, receipt, .. }: &Execution) {
+    fn conclude(&mut self, execution: &Execution) {
+        let &Execution { purpose, transaction, before, .. } = execution;
         let trace = self.listener.conclude();
-        // After an estimate that succeeds comes the transaction itself.
-        let counts = receipt.is_some_and(|receipt| purpose != Purpose::Estimate || !receipt.is_success);
-        if !counts || trace.as_ref().is_ok_and(|trace| trace.breaches.is_empty()) {
+        if !super::is_counted(execution) || trace.as_ref().is_ok_and(|trace| trace.breaches.is_empty()) {
             return;
         }
         let state = match self.last_sent.replace(before.ledger.clone()) {

@@ -40,7 +40,7 @@ impl Arguments {
     }
 
     fn compiled(&self, file: &Path) -> Result<Project, Diagnostic> {
-        let (solc, beside) = (self.specification.solc.clone(), [file.with_extension("sol")]);
+        let (solc, beside) = (&self.specification.solc, [file.with_extension("sol")]);
         let is_built =
             self.standard_json.is_some() || (solc.is_none() && self.root.join("foundry.toml").is_file());
         let sources = match &self.behaviours.source[..] {
@@ -54,7 +54,6 @@ impl Arguments {
             }
             sources => sources,
         };
-        Solc { program: solc.unwrap_or(Solc::default().program), ..Solc::default() }
-            .compile(&self.root, sources)
+        self.specification.compiler(Solc::default()).compile(&self.root, sources)
     }
 }

@@ -19,11 +19,7 @@ pub fn has_claims(file: &Path) -> bool {
 impl Arguments {
     pub(super) fn verify_claims(&self, file: &Path, start: Instant) -> Result<ExitCode, Report> {
         let mut claims = self.claims(file)?;
-        let note = format!("the pattern is tried on names such as `{}`", claims.chosen[0].name);
-        claims.chosen.retain(|it| self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(&it.name)));
-        if claims.chosen.is_empty() {
-            return Err(Diagnostic::error("no property matches the pattern").note(note).into());
-        }
+        self.keep_matching(&mut claims.chosen, |it| &it.name)?;
         let whole = Whole { total: claims.chosen.len(), fingerprint: claims.fingerprint(&claims.chosen) };
         claims.chosen = self.sharding.shard.select(claims.chosen).collect();
         let names: Vec<_> = claims.chosen.iter().map(|it| it.name.as_str()).collect();
@@ -42,8 +38,8 @@ impl Arguments {
         if let Some((_, flag)) = refused.iter().find(|(is_given, _)| *is_given) {
             return Err(Diagnostic::error(format!("{flag} cannot be used with {}", file.display())).into());
         }
-        let (contract, mut solc) = (self.contracts.contract.first().map(String::as_str), Solc::default());
-        solc.program = self.specification.solc.clone().unwrap_or(solc.program);
+        let contract = self.contracts.contract.first().map(String::as_str);
+        let solc = self.specification.compiler(Solc::default());
         if is_source {
             return Claims::annotations(&solc, &self.root, file, contract);
         }

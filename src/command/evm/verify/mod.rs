@@ -29,10 +29,10 @@ use self::emit::EmitArguments;
 use self::specification::SpecificationArguments;
 use super::monitors::MonitorArguments;
 use crate::definition::{HEADING, ModuleArguments};
-use crate::merge::ShardArguments;
+use crate::limits::LimitArguments;
 use crate::output;
 use crate::progress::Progress;
-use crate::prove::LimitArguments;
+use crate::sharding::ShardArguments;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -148,7 +148,7 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
         let summaries = verification.summarise(&project, &tests, arguments.jobs(), &progress)?;
         drop(progress);
         contracts::print(&summaries, arguments.json)?;
-        return Ok(u8::from(summaries.iter().any(|summary| summary.incomplete.is_some())).into());
+        return Ok(output::answer(summaries.iter().all(|summary| summary.incomplete.is_none())));
     }
     let findings = reporting(&arguments, start, progress, |progress, report| {
         verification.verify(&project, &tests, arguments.jobs(), progress, report)
@@ -165,7 +165,7 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
 }
 
 fn status(findings: &[Finding]) -> ExitCode {
-    u8::from(findings.iter().any(|finding| finding.verdict != Verdict::Proved)).into()
+    output::answer(findings.iter().all(|finding| finding.verdict == Verdict::Proved))
 }
 
 /// Prints each finding that `verify` tells of, and then the tally.

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use clap::Args;
-use kite::verify::{Configuration, Finding, Project, Specification, TestFile, Verification};
+use kite::verify::{Configuration, Finding, Project, Solc, Specification, TestFile, Verification};
 use kite::{Diagnostic, Report};
 
 use super::{Arguments, GasArgument, reporting, status};
@@ -28,6 +28,13 @@ pub struct SpecificationArguments {
     /// Only check the specification, and list its properties
     #[arg(long, requires = "spec", help_heading = HEADING)]
     list: bool,
+}
+
+impl SpecificationArguments {
+    /// `usual`, with any program that `--solc` names.
+    pub fn compiler(&self, usual: Solc) -> Solc {
+        Solc { program: self.solc.clone().unwrap_or(usual.program), ..usual }
+    }
 }
 
 /// The properties that all the shards share out.
@@ -81,17 +88,25 @@ impl Arguments {
     fn specification(&self, file: &Path) -> Result<(Project, Specification), Report> {
         let is_act = file.extension().is_some_and(|it| it == "act") && self.contracts.contract.is_empty();
         let (project, mut specification) = if is_act { self.behaviours(file)? } else { self.rules(file)? };
-        let Some(first) = specification.properties.first().map(|it| it.name.clone()) else {
-            return Err(Diagnostic::error(format!("{} has no rule to verify", file.display())).into());
-        };
-        specification
-            .properties
-            .retain(|it| self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(&it.name)));
         if specification.properties.is_empty() {
-            let note = format!("the pattern is tried on names such as `{first}`");
-            return Err(Diagnostic::error("no property matches the pattern").note(note).into());
+            return Err(Diagnostic::error(format!("{} has no rule to verify", file.display())).into());
         }
+        self.keep_matching(&mut specification.properties, |it| &it.name)?;
         Ok((project, specification))
+    }
+
+    /// Keeps the properties that `--match` asks for. There must be one to start with, and one must be left.
+    pub(super) fn keep_matching<P>(
+        &self,
+        properties: &mut Vec<P>,
+        name: impl Fn(&P) -> &str,
+    ) -> Result<(), Diagnostic> {
+        let note = format!("the pattern is tried on names such as `{}`", name(&properties[0]));
+        properties.retain(|it| self.pattern.as_ref().is_none_or(|pattern| pattern.is_match(name(it))));
+        if properties.is_empty() {
+            return Err(Diagnostic::error("no property matches the pattern").note(note));
+        }
+        Ok(())
     }
 
     fn rules(&self, file: &Path) -> Result<(Project, Specification), Report> {
@@ -105,8 +120,7 @@ impl Arguments {
             match (file.extension().and_then(|it| it.to_str()), &self.contracts.contract[..]) {
                 (Some("conf"), []) => {
                     let mut configuration = Configuration::read(file, &self.root)?;
-                    configuration.solc.program =
-                        self.specification.solc.clone().unwrap_or(configuration.solc.program);
+                    configuration.solc = self.specification.compiler(configuration.solc);
                     let mut project = configuration.solc.compile(&self.root, &configuration.files)?;
                     (project.root, project.tests) = (self.root.clone(), self.root.join("test"));
                     (project, configuration)

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::io;
 use std::time::Duration;
 
-use codespan_reporting::term::termcolor::{Color, ColorSpec, NoColor, WriteColor};
-use itertools::Itertools;
+use codespan_reporting::term::termcolor::{Color, NoColor, WriteColor};
 use kite::shard::Item;
+use kite::verdicts::{headline, tally, write_assumptions};
 use kite::verify::{Finding, Verdict};
 
 pub fn finding(finding: &Finding, out: &mut impl WriteColor) -> io::Result<()> {
@@ -16,11 +16,9 @@ pub fn finding(finding: &Finding, out: &mut impl WriteColor) -> io::Result<()> {
         Verdict::Violated => Color::Red,
         Verdict::Bounded | Verdict::Unknown | Verdict::Vacuous => Color::Yellow,
     };
-    out.set_color(ColorSpec::new().set_fg(Some(colour)).set_bold(true))?;
-    write!(out, "{verdict:9}")?;
-    out.reset()?;
     let time = if finding.is_saved { "saved earlier".to_owned() } else { format!("{seconds:.2} s") };
-    writeln!(out, "{name}  ({paths} {}, {time})", if *paths == 1 { "path" } else { "paths" })?;
+    let noun = if *paths == 1 { "path" } else { "paths" };
+    headline(out, colour, verdict, format_args!("{name}  ({paths} {noun}, {time})"))?;
     let details = reason.iter().cloned().chain(violation.iter().map(ToString::to_string));
     let details = details.chain(finding.invariants.iter().map(|invariant| format!("invariant {invariant}")));
     let details = details.chain(finding.summaries.iter().map(ToString::to_string));
@@ -41,12 +39,8 @@ pub fn item(found: &Finding) -> io::Result<Item> {
 }
 
 pub fn summary(findings: &[Finding], time: Duration, out: &mut impl WriteColor) -> io::Result<()> {
-    let verdicts = findings.iter().map(|finding| finding.verdict).sorted().dedup_with_count();
-    let tally = verdicts.map(|(count, verdict)| format!("{count} {verdict}")).join(", ");
+    let tally = tally(findings.iter().map(|finding| finding.verdict));
     writeln!(out, "\n{tally} in {:.2} s", time.as_secs_f64())?;
     let assumptions: BTreeSet<_> = findings.iter().flat_map(|finding| &finding.assumptions).collect();
-    if !assumptions.is_empty() {
-        writeln!(out, "assuming that")?;
-    }
-    assumptions.iter().try_for_each(|assumption| writeln!(out, "  - {assumption}"))
+    write_assumptions(out, assumptions)
 }

@@ -8,12 +8,11 @@ mod specification;
 use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use kcore::{Diagnostic, Sources};
 pub use kite_solidity::{Contract, Project, Section, Solc};
-use kite_symbolic::proof::{Checkpoint, Control, Counts, Observer};
+use kite_symbolic::proof::{Counts, Observer};
 use kite_symbolic::rewrite::Rules;
 use kite_verify::{Annotations, Memory, Replayer, Verifier};
 pub use kite_verify::{
@@ -23,7 +22,8 @@ pub use kite_verify::{
 pub use self::claims::Claims;
 pub use self::debug::Subject;
 pub use self::specification::{Configuration, Property, Scope, Specification};
-use crate::prove::{Folder, Watcher};
+use crate::prove::Folder;
+use crate::watcher::{Follower, Watcher};
 use crate::{Backend, Cache, Definition, Options, Report, workers};
 
 /// A definition of the EVM, with what tests need laid over it.
@@ -32,7 +32,7 @@ pub struct Verification {
     symbolic_options: Options,
     settings: Settings,
     saved: Option<Folder>,
-    /// The same for compiled code, which is loaded once a test seems to fail.
+    /// What to load for compiled code, which is done once a test seems to fail.
     concrete: (PathBuf, Options, Cache),
     replayer: OnceLock<Result<Replayer, Diagnostic>>,
 }
@@ -75,7 +75,7 @@ impl Verification {
 
     /// A hash of all that the verdicts of these tests rest on.
     pub fn sources(&self, project: &Project, tests: &[Test]) -> Result<String, Report> {
-        Ok(saved::key(&self.grounds(project)?, tests).to_string())
+        Ok(self.sources_of(project, &saved::identify(tests))?)
     }
 
     /// The paths of the functions that some [`assertions`] are about.
@@ -86,12 +86,12 @@ impl Verification {
         jobs: NonZeroUsize,
         watcher: &dyn Watcher,
     ) -> Result<Vec<Summary>, Report> {
-        let explain = |error| self.symbolic.report(error);
-        let (rules, replayer) = (Rules::new(self.symbolic.theory()).map_err(explain)?, || self.replayer());
-        let verifier = Verifier::new(&rules, project, &self.settings, &replayer).map_err(explain)?;
+        let (rules, replayer) = (self.rules()?, || self.replayer());
+        let verifier = self.verifier(&rules, project, &replayer)?;
         watcher.planned(tests.len());
         let summaries = workers::map_with(tests, jobs, |memory, test| {
-            let summary = verifier.summarise(memory, test, &mut Follower { name: &test.name, watcher });
+            let mut follower = Follower { name: &test.name, watcher, recorder: None };
+            let summary = verifier.summarise(memory, test, &mut follower);
             watcher.finished(&test.name);
             summary
         })?;
@@ -107,30 +107,31 @@ impl Verification {
         watcher: &dyn Watcher,
         report: impl FnMut(&Finding) + Send,
     ) -> Result<Vec<Finding>, Report> {
-        let explain = |error| self.symbolic.report(error);
-        let rules = Rules::new(self.symbolic.theory()).map_err(explain)?;
-        let replayer = || self.replayer();
+        let (rules, replayer) = (self.rules()?, || self.replayer());
         let mut sources = Sources::default();
         let annotations = Annotations::read(project, tests, &mut sources)
             .map_err(|diagnostics| Report { diagnostics, sources })?;
-        let verifier = Verifier::new(&rules, project, &self.settings, &replayer)
-            .map_err(explain)?
-            .with_annotations(annotations);
+        let verifier = self.verifier(&rules, project, &replayer)?.with_annotations(annotations);
         // Runs along paths are not saved.
         let saved = self.saved_for(project)?.filter(|_| !self.settings.samples_paths);
         let named: Vec<_> = tests.iter().map(|test| (test.name.as_str(), test)).collect();
         Self::in_order(&named, jobs, watcher, report, |memory, test, observer| {
-            let mut verify = || verifier.verify(memory, test, observer);
-            match &saved {
-                Some((folder, grounds)) => saved::recall_or(
-                    folder,
-                    saved::key(grounds, std::slice::from_ref(test)),
-                    &test.name,
-                    verify,
-                ),
-                None => verify(),
-            }
+            let identity = || saved::identify(std::slice::from_ref(test));
+            saved::recall_or(saved, &test.name, identity, || verifier.verify(memory, test, observer))
         })
+    }
+
+    fn rules(&self) -> Result<Rules<'_>, Report> {
+        Rules::new(self.symbolic.theory()).map_err(|error| self.symbolic.report(error))
+    }
+
+    fn verifier<'a>(
+        &'a self,
+        rules: &'a Rules<'a>,
+        project: &'a Project,
+        replayer: &'a (dyn Fn() -> Result<&'a Replayer, Diagnostic> + Sync),
+    ) -> Result<Verifier<'a>, Report> {
+        Verifier::new(rules, project, &self.settings, replayer).map_err(|error| self.symbolic.report(error))
     }
 
     /// Shares out tests or properties, each with its name.
@@ -146,7 +147,7 @@ impl Verification {
         let numbered: Vec<_> = tasks.iter().enumerate().collect();
         Ok(workers::map_with(&numbered, jobs, |memory, &(number, &(name, task))| {
             watcher.advanced(name, &Counts::default());
-            let finding = verify(memory, task, &mut Follower { name, watcher });
+            let finding = verify(memory, task, &mut Follower { name, watcher, recorder: None });
             watcher.finished(name);
             let (next, waiting, report) = &mut *queue.lock().unwrap_or_else(PoisonError::into_inner);
             waiting.insert(number, finding.clone());
@@ -166,28 +167,5 @@ impl Verification {
             Replayer::new(definition.interpreter().clone())?.checking(self.settings.formula.as_deref())
         };
         self.replayer.get_or_init(load).as_ref().map_err(Clone::clone)
-    }
-}
-
-/// Passes a proof's progress on.
-struct Follower<'a> {
-    name: &'a str,
-    watcher: &'a dyn Watcher,
-}
-
-impl Observer for Follower<'_> {
-    fn progress(&mut self, counts: &Counts) -> Control {
-        self.watcher.advanced(self.name, counts);
-        Control::Continue
-    }
-
-    fn save(&mut self, _: Checkpoint) {}
-
-    fn needs_every_state(&self) -> bool {
-        false
-    }
-
-    fn interrupt(&self) -> Option<Arc<AtomicBool>> {
-        self.watcher.interrupt()
     }
 }
