@@ -39,7 +39,8 @@ impl Coverage {
                     let refuse = |message: &str| Diagnostic::error(message).at(span);
                     let record =
                         records.last_mut().ok_or_else(|| refuse("expected an `SF:` line before this"))?;
-                    let (line, count) = counted(fields).ok_or_else(|| refuse("expected `DA:LINE,COUNT`"))?;
+                    let (line, count) =
+                        line_and_count(fields).ok_or_else(|| refuse("expected `DA:LINE,COUNT`"))?;
                     let total = record.counts.entry(line).or_default();
                     *total = total.saturating_add(count);
                 }
@@ -67,7 +68,7 @@ impl Coverage {
     }
 }
 
-fn counted(fields: &str) -> Option<(usize, u64)> {
+fn line_and_count(fields: &str) -> Option<(usize, u64)> {
     let mut fields = fields.split(',').map(str::trim);
     Some((fields.next()?.parse().ok()?, fields.next()?.parse().ok()?))
 }

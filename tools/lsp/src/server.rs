@@ -77,7 +77,7 @@ fn run(
     let (sender, events) = mpsc::channel();
     let checker = Checker::new(examiner::start(host.clone(), sender.clone())?);
     thread::Builder::new().spawn(move || listen(input, &sender))?;
-    let (phase, workspace) = (Phase::Uninitialised, Workspace::new(host, Vec::new()));
+    let (phase, workspace) = (Phase::Uninitialised, Workspace::new(host));
     let mut server = Server { phase, client: Client::default(), workspace, checker, outbox: Vec::new() };
     let mut queue = VecDeque::new();
     loop {

@@ -33,10 +33,9 @@ pub struct Document {
 }
 
 impl Workspace {
-    pub fn new(host: Arc<dyn Host>, folders: Vec<PathBuf>) -> Workspace {
+    pub fn new(host: Arc<dyn Host>) -> Workspace {
         let library = host.library().map(|folder| kite_frontend::canonical(&folder));
-        let (mut survey, documents, analyses): (Survey, _, _) = Default::default();
-        survey.folders = folders;
+        let (survey, documents, analyses) = Default::default();
         Workspace { host, survey, documents, library, analyses }
     }
 

@@ -9,6 +9,7 @@ use super::command::{Verb, number};
 use super::execution::Outcome;
 use super::guide::Guide;
 use super::itinerary::{Itinerary, Spot};
+use super::narration::add_assumptions;
 use super::travel::Halt;
 use super::{Debugger, Subject};
 use crate::text::{Text, Tone};
@@ -43,7 +44,7 @@ impl<'a> Debugger<'a> {
     }
 
     /// Goes to `target`, either way, or to the first breakpoint before it.
-    pub(super) fn approach(&mut self, target: u64) -> Outcome<Halt> {
+    pub(super) fn move_to(&mut self, target: u64) -> Outcome<Halt> {
         let (position, lines) = (self.subject.execution().position(), self.traveller.breakpoints.lines());
         let hit = |spot: &Spot| {
             lines.iter().find(|(_, line)| spot.opens_line && spot.line.as_ref() == Some(line)).map(|it| it.0)
@@ -95,7 +96,7 @@ impl<'a> Debugger<'a> {
                     found => found.unwrap_or(u64::MAX),
                 }
             };
-            let halt = self.approach(target)?;
+            let halt = self.move_to(target)?;
             if halt != Halt::Arrived || target == 0 {
                 return Ok(halt);
             }
@@ -140,9 +141,7 @@ impl<'a> Debugger<'a> {
         self.return_to(step.min(position))?;
         if let Subject::Proof(walk) = &mut self.subject {
             let before = walk.state()?;
-            for conjunct in walk.proof.assumptions(Some(&before), &after) {
-                text.line(1).add(Tone::Doubtful, "assuming ").add(Tone::Plain, self.speller.term(&conjunct));
-            }
+            add_assumptions(&mut text, 1, &self.speller, &walk.proof.assumptions(Some(&before), &after));
         }
         self.return_to(position)?;
         Ok(text)

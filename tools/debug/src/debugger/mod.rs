@@ -224,10 +224,10 @@ impl<'a> Debugger<'a> {
         let (traveller, execution) = (&mut self.traveller, self.subject.execution());
         let (position, count) = (execution.position(), || number(argument, Some(1)));
         match (verb, argument) {
-            (Verb::Step, _) => self.approach(position.saturating_add(count()?)),
-            (Verb::Back, _) => self.approach(position.saturating_sub(count()?)),
-            (Verb::Continue, _) => self.approach(u64::MAX),
-            (Verb::Reverse, _) => self.approach(0),
+            (Verb::Step, _) => self.move_to(position.saturating_add(count()?)),
+            (Verb::Back, _) => self.move_to(position.saturating_sub(count()?)),
+            (Verb::Continue, _) => self.move_to(u64::MAX),
+            (Verb::Reverse, _) => self.move_to(0),
             (Verb::Goto, "start") => traveller.seek(execution, 0),
             (Verb::Goto, "end") => traveller.seek(execution, u64::MAX),
             (Verb::Goto, _) => traveller.seek(execution, number(argument, None)?),
@@ -240,7 +240,7 @@ impl<'a> Debugger<'a> {
         let theory = self.theory;
         while count > 0 {
             let limit = self.subject.execution().position() + 1;
-            let halt = self.approach(limit)?;
+            let halt = self.move_to(limit)?;
             if halt != Halt::Arrived {
                 return Ok(halt);
             }

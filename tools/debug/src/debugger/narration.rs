@@ -4,6 +4,7 @@ use itertools::Itertools;
 use kcore::place::Place;
 use kcore::{CellId, RuleId};
 use kite_symbolic::proof::Origin;
+use kite_symbolic::term::Term;
 
 use super::command::Verb;
 use super::execution::Outcome;
@@ -11,6 +12,7 @@ use super::travel::Halt;
 use super::{Debugger, Subject};
 use crate::part::{Part, Route};
 use crate::rules;
+use crate::spelling::Speller;
 use crate::text::{Text, Tone, counted};
 use crate::view::{Detail, View, source};
 use crate::why::{self, Explanation, Question};
@@ -107,9 +109,7 @@ impl Debugger<'_> {
         text.append(1, self.view(Detail::Brief).changes(&before, &after));
         if let Subject::Proof(walk) = &mut self.subject {
             let state = walk.state()?;
-            for conjunct in walk.proof.assumptions(known.as_ref(), &state) {
-                text.line(1).add(Tone::Doubtful, "assuming ").add(Tone::Plain, self.speller.term(&conjunct));
-            }
+            add_assumptions(&mut text, 1, &self.speller, &walk.proof.assumptions(known.as_ref(), &state));
             for other in walk.alternatives() {
                 let guard = walk.proof.guard(other, &self.speller, self.sources);
                 text.line(1).add(Tone::Faint, format!("or branch {}: {guard}", other.number()));
@@ -231,9 +231,7 @@ impl Debugger<'_> {
     pub(super) fn path_condition(&mut self) -> Outcome<Option<Text>> {
         let Subject::Proof(walk) = &mut self.subject else { return Ok(None) };
         let (state, mut text) = (walk.state()?, Text::default());
-        for conjunct in walk.proof.path_condition(&state) {
-            text.line(0).add(Tone::Doubtful, "assuming ").add(Tone::Plain, self.speller.term(&conjunct));
-        }
+        add_assumptions(&mut text, 0, &self.speller, &walk.proof.path_condition(&state));
         Ok((!text.lines().is_empty()).then_some(text))
     }
 
@@ -305,5 +303,11 @@ impl Debugger<'_> {
             .keys()
             .for_each(|&number| text.append(0, self.breakpoint(number)));
         if text.lines().is_empty() { Text::of(Tone::Faint, "there are no breakpoints") } else { text }
+    }
+}
+
+pub(super) fn add_assumptions(text: &mut Text, level: usize, speller: &Speller, conjuncts: &[Term]) {
+    for conjunct in conjuncts {
+        text.line(level).add(Tone::Doubtful, "assuming ").add(Tone::Plain, speller.term(conjunct));
     }
 }

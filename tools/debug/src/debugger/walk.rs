@@ -14,7 +14,7 @@ use crate::text::{Text, Tone};
 
 /// How many branches an outline lists, besides those near the present one and the end of the path.
 const MOST_LISTED: usize = 40;
-/// That is, so many splits back.
+/// A branch is near another if it leaves the path at most so many splits before it.
 const NEAR: usize = 4;
 /// An outline is indented no further.
 const DEEPEST: usize = 16;

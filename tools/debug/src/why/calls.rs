@@ -7,7 +7,7 @@ use kcore::{Rule, RuleKind, SymbolId, SymbolKind, Term as Pattern, Theory};
 use kite_symbolic::rewrite::Probe;
 use kite_symbolic::term::{Operator, Term};
 
-use super::fit::{Fault, Fit, Fitter};
+use super::fit::{Fit, Fitter};
 
 /// How many calls are followed into their equations.
 const MOST_FOLLOWED: usize = 256;
@@ -44,11 +44,7 @@ fn has_equations(theory: &Theory, symbol: SymbolId) -> bool {
 fn made_by(probe: &mut Probe, kind: RuleKind, subject: &Term) -> Vec<Term> {
     let (theory, mut fitter) = (probe.theory(), Fitter { probe, aim: None });
     let rules = theory.rules.values().filter(|rule| rule.kind == kind);
-    let is_matched = |fit: &Fit| {
-        fit.findings
-            .iter()
-            .all(|it| !it.is_certain || matches!(it.fault, Fault::False { .. } | Fault::Undefined { .. }))
-    };
+    let is_matched = |fit: &Fit| fit.findings.iter().all(|it| !it.is_certain || it.fault.is_of_evaluation());
     let fits = rules.filter_map(|rule| fitter.nearest(rule, subject)).filter(is_matched).collect_vec();
     let best = fits.iter().filter(|fit| fit.findings.is_empty()).map(|fit| fit.rule.priority).min();
     let mut calls = Vec::new();

@@ -47,6 +47,13 @@ pub enum Fault<'r> {
     },
 }
 
+impl Fault<'_> {
+    /// Whether it comes from evaluating a term of the rule, and not from matching one.
+    pub fn is_of_evaluation(&self) -> bool {
+        matches!(self, Fault::False { .. } | Fault::Undefined { .. })
+    }
+}
+
 /// Where a part of a pattern stands.
 #[derive(Clone, Copy, Default)]
 pub struct Site {
@@ -113,7 +120,7 @@ impl<'r> Fit<'r> {
     pub fn distance(&self) -> [usize; 3] {
         let mut counts = [0; 3];
         for finding in &self.findings {
-            let is_condition = matches!(finding.fault, Fault::False { .. } | Fault::Undefined { .. });
+            let is_condition = finding.fault.is_of_evaluation();
             counts[if is_condition { 2 } else { usize::from(!finding.site.is_front) }] += 1;
         }
         counts

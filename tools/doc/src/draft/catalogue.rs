@@ -45,7 +45,7 @@ impl<'c> Catalogue<'c> {
         let mut catalogue = Catalogue { divisions, ..Catalogue::default() };
         corpus.readings.iter().rev().for_each(|reading| catalogue.add_reading(reading));
 
-        let mut sorts: BTreeMap<String, (Claim, PageId, Place)> = BTreeMap::new();
+        let mut sorts: BTreeMap<String, (Rank, PageId, Place)> = BTreeMap::new();
         for (page, plan) in plans.iter() {
             let Subject::File(file) = plan.subject else { continue };
             let (outline, mut module, mut rules) = (&outlines[file], "", 1..);
@@ -67,9 +67,11 @@ impl<'c> Catalogue<'c> {
                     Form::Requires(_) | Form::Declaration(_) | Form::Comment(_) => {}
                 }
                 if let Some((name, strength)) = declared_sort(part) {
-                    let claim = (strength, plan.division != Division::Standard);
-                    let best = sorts.entry(name).or_insert((claim, page, place));
-                    *best = if claim < best.0 { (claim, page, place) } else { *best };
+                    let rank = (strength, plan.division != Division::Standard);
+                    let best = sorts.entry(name).or_insert((rank, page, place));
+                    if rank < best.0 {
+                        *best = (rank, page, place);
+                    }
                 }
             }
         }
@@ -249,7 +251,7 @@ impl<'c> Catalogue<'c> {
 }
 
 /// How well a declaration stands for its sort, and whether it is outside the standard modules. The least wins.
-type Claim = (Strength, bool);
+type Rank = (Strength, bool);
 
 fn declared_sort(part: &Part) -> Option<(String, Strength)> {
     match &part.form {

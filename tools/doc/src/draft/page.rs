@@ -118,7 +118,8 @@ impl Writer<'_> {
         notes.join(&Inline::Text(" ".to_owned()))
     }
 
-    /// The text of a part, moved to the left margin. A built-in or a user's file has the same name anywhere.
+    /// The text of a part, moved to the left margin. Its place names no folder,
+    /// so that the document is the same on any machine.
     pub(super) fn source(&self, range: &Range<usize>) -> Source {
         let file = &self.corpus.files[self.file];
         let margin = range.start - file.line_start(range.start);

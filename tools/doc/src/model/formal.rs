@@ -14,7 +14,7 @@ pub struct Token {
     pub link: Option<TargetId>,
     /// Whether it is in the part of a term that a rule replaces, or in what replaces it.
     pub changes: bool,
-    /// The sort of a variable.
+    /// The sort of a variable or a literal.
     #[serde(skip)]
     pub hint: Option<String>,
 }

@@ -1,7 +1,5 @@
 //! Writes HTML so that text stays text: only literals of this crate become markup.
 
-use crate::model::{Document, PageId, TargetId};
-
 pub type Attributes<'a> = &'a [(&'static str, &'a str)];
 
 #[derive(Default)]
@@ -43,18 +41,5 @@ impl Markup {
         self.open(tag, attributes);
         self.text(text);
         self.close(tag);
-    }
-}
-
-impl Document {
-    /// The address of `target` as seen from a page, or from none.
-    pub(super) fn address(&self, target: TargetId, from: Option<PageId>, extension: &str) -> String {
-        let (anchor, id) = (&self.targets[target].anchor, self.targets[target].page);
-        let page = &self.pages[id];
-        match (page.target == target, from == Some(id)) {
-            (true, _) => format!("{}.{extension}", page.stem),
-            (false, true) => format!("#{anchor}"),
-            (false, false) => format!("{}.{extension}#{anchor}", page.stem),
-        }
     }
 }

@@ -10,7 +10,7 @@ use std::path::Path;
 
 use kcore::Diagnostic;
 
-use crate::Document;
+use crate::model::{Document, PageId, TargetId};
 
 /// The content of each file of one folder, by its name.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -48,6 +48,17 @@ impl Document {
             Format::Html => Ok(html::site(self)),
             Format::Markdown => Ok(markdown::pages(self)),
             Format::Pdf => Ok(Files::from([(format.entry().to_owned(), pdf::typeset(self)?)])),
+        }
+    }
+
+    /// The address of `target` as seen from a page, or from none.
+    fn address(&self, target: TargetId, from: Option<PageId>, extension: &str) -> String {
+        let (anchor, id) = (&self.targets[target].anchor, self.targets[target].page);
+        let page = &self.pages[id];
+        match (page.target == target, from == Some(id)) {
+            (true, _) => format!("{}.{extension}", page.stem),
+            (false, true) => format!("#{anchor}"),
+            (false, false) => format!("{}.{extension}#{anchor}", page.stem),
         }
     }
 }
