@@ -246,6 +246,18 @@ impl<'e> Evm<'e> {
         engine.explain(self.machine.run(None).and_then(|_| self.machine.cell(k)))
     }
 
+    /// Like [`Evm::ask`], for items that must leave nothing.
+    pub(crate) fn perform(
+        &mut self,
+        items: impl IntoIterator<Item = Value, IntoIter: DoubleEndedIterator>,
+    ) -> Result<(), Diagnostic> {
+        let left = self.ask(items)?;
+        if left.items().next().is_some() {
+            return Err(self.engine.stuck(&left));
+        }
+        Ok(())
+    }
+
     /// The receipt of the transaction that has just run, with this verdict.
     pub(crate) fn read_verdict(&mut self, verdict: &Value) -> Option<Receipt> {
         let (vocabulary, signature) = (&*self.engine.vocabulary, &self.engine.theory().signature);

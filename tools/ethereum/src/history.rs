@@ -149,7 +149,7 @@ impl Historian {
 }
 
 fn gas(term: &Value) -> Option<u64> {
-    Some(terms::read_quantity(term)?.0.try_into().unwrap_or(u64::MAX))
+    Some(terms::read_quantity(term)?.saturated())
 }
 
 fn amount(term: &Value) -> Option<U256> {
@@ -166,12 +166,12 @@ impl Notes {
             }
             return Some(());
         }
-        let (theory, words) = (self.theory.clone(), &self.vocabulary);
+        let (theory, vocabulary) = (self.theory.clone(), &self.vocabulary);
         let symbols = &theory.signature.symbols;
         if symbols[event.head()].sort != symbols[self.stepped].sort {
             return None;
         }
-        let (word, address) = (|term| words.read_word(term), |term| words.read_address(term));
+        let (word, address) = (|term| vocabulary.read_word(term), |term| vocabulary.read_address(term));
         match (terms::name(&theory.signature, event.head()), event.fields()) {
             ("borrowed", [from]) => self.borrowed = address(from),
             ("hashed", [bytes, hash]) => {
@@ -180,11 +180,7 @@ impl Notes {
             ("stored", [slot, old, new]) => {
                 self.act(Action::Store { slot: word(slot)?, old: word(old)?, new: word(new)? })?;
             }
-            ("emitted", [source, topics, data]) => {
-                let topics = topics.as_list().iter().map(|topic| word(topic).map(B256::from));
-                let (topics, data) = (topics.collect::<Option<_>>()?, terms::read_bytes(data)?);
-                self.act(Action::Log(Log { address: address(source)?, topics, data }))?;
-            }
+            ("emitted", _) => self.act(Action::Log(vocabulary.read_log(event)?))?,
             ("bequeathed", [heir, wei]) => {
                 self.act(Action::SelfDestruct { heir: address(heir)?, amount: amount(wei)? })?;
             }

@@ -28,7 +28,8 @@ impl Quantity {
         (self <= U256::MAX.into()).then_some(self).ok_or_else(|| "it does not fit 256 bits".to_owned())
     }
 
-    pub(crate) fn saturated(&self) -> u64 {
+    /// `u64::MAX` if it is larger.
+    pub fn saturated(&self) -> u64 {
         u64::try_from(&self.0).unwrap_or(u64::MAX)
     }
 

@@ -75,10 +75,6 @@ fn quantity(term: &Value) -> Quantity {
 }
 
 impl Ledger {
-    pub fn contains(&self, address: Address) -> bool {
-        self.account(address).is_some()
-    }
-
     pub fn nonce(&self, address: Address) -> u64 {
         self.account(address).map_or(0, |account| quantity(account.nonce).saturated())
     }
@@ -219,17 +215,14 @@ impl Evm<'_> {
         let terms = self.engine().chain_terms()?;
         self.reset()?;
         self.restore_cell(&ledger.saved)?;
-        let left = self.ask(changes.0.iter().map(|(address, amendment)| terms.amend(address, amendment)))?;
-        if left.items().next().is_some() {
-            return Err(self.engine().stuck(&left));
-        }
+        self.perform(changes.0.iter().map(|(address, amendment)| terms.amend(address, amendment)))?;
         *ledger = self.save_ledger()?;
         Ok(())
     }
 
     /// The state root. It costs as much as what has changed since this was last called.
-    pub fn root(&mut self, ledger: &Ledger) -> Result<B256, Diagnostic> {
-        Ok(self.trie.root(&ledger.vocabulary, ledger.map()))
+    pub fn root(&mut self, ledger: &Ledger) -> B256 {
+        self.trie.root(&ledger.vocabulary, ledger.map())
     }
 
     pub(crate) fn save_ledger(&mut self) -> Result<Ledger, Diagnostic> {

@@ -84,7 +84,7 @@ impl<'de> Deserialize<'de> for Accounts {
 }
 
 impl Account {
-    pub fn filled_slots(&self) -> impl Iterator<Item = (&U256, &U256)> {
+    pub(crate) fn filled_slots(&self) -> impl Iterator<Item = (&U256, &U256)> {
         self.storage.iter().filter(|(_, value)| !value.is_zero())
     }
 
@@ -147,7 +147,7 @@ impl Accounts {
 
 impl Log {
     /// The hash by which a state test gives its logs.
-    pub fn hash_all(logs: &[Log]) -> B256 {
+    pub(crate) fn hash_all(logs: &[Log]) -> B256 {
         let header = |payload_length| alloy_rlp::Header { list: true, payload_length };
         let (mut hasher, mut buffer) = (Keccak256::new(), Vec::new());
         header(logs.iter().map(|log| header(log.payload_length()).length_with_payload()).sum())

@@ -192,16 +192,18 @@ impl Vocabulary {
         term.as_map().iter().map(account).collect::<Option<BTreeMap<_, _>>>().map(Accounts)
     }
 
-    pub fn read_logs(&self, term: &Value) -> Option<Vec<Log>> {
-        let log = |log: &Value| {
-            let [address, topics, data] = log.fields() else { return None };
-            let mut words = Vec::with_capacity(topics.as_list().len());
-            for topic in topics.as_list().iter() {
-                words.push(B256::from(self.read_word(topic)?));
-            }
-            Some(Log { address: self.read_address(address)?, topics: words, data: read_bytes(data)? })
-        };
-        term.as_list().iter().map(log).collect()
+    /// Any term whose fields are an address, topics and data.
+    pub(crate) fn read_log(&self, term: &Value) -> Option<Log> {
+        let [address, topics, data] = term.fields() else { return None };
+        let mut words = Vec::with_capacity(topics.as_list().len());
+        for topic in topics.as_list().iter() {
+            words.push(B256::from(self.read_word(topic)?));
+        }
+        Some(Log { address: self.read_address(address)?, topics: words, data: read_bytes(data)? })
+    }
+
+    pub(crate) fn read_logs(&self, term: &Value) -> Option<Vec<Log>> {
+        term.as_list().iter().map(|log| self.read_log(log)).collect()
     }
 }
 

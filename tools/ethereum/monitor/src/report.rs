@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use kite_ethereum::Address;
-use kite_solidity::{Location, Project, Section, SourceFile};
+use kite_solidity::{Location, Project, SourceFile};
 use serde::Serialize;
 
 use crate::{Occurrence, Trace};
@@ -56,8 +56,7 @@ fn locate(
     Occurrence { code, pc, trail, .. }: &Occurrence,
     project: &Project,
 ) -> Option<(Arc<SourceFile>, usize)> {
-    let identify = |section| Some((project.identify(section, code)?, section));
-    let (contract, section) = identify(Section::Runtime).or_else(|| identify(Section::Init))?;
+    let (contract, section) = project.origin(code)?;
     let mut locations =
         [pc].into_iter().chain(&trail.path).filter_map(|&pc| contract.location(section, pc as usize));
     let is_whole = |location: &Location| {

@@ -45,8 +45,8 @@ impl Error {
     }
 
     /// `reason` is the definition's name for why a transaction is invalid, or the pool's own words.
-    pub fn rejected(reason: &str) -> Error {
-        let words = match reason {
+    pub fn rejected(reason: impl AsRef<str>) -> Error {
+        let words = match reason.as_ref() {
             "NonceTooLow" => "nonce too low",
             "NonceTooHigh" => "nonce too high",
             "NonceExhausted" => "nonce has max value",

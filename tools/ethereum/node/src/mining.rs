@@ -51,14 +51,14 @@ impl Worker<'_> {
                 signed.encoded().clone(),
                 Some(Purpose::Mining(hash)),
             )?;
-            assembly.included.push((signed.clone(), applied.map_err(|reason| Error::rejected(&reason))?));
+            assembly.included.push((signed.clone(), applied.map_err(Error::rejected)?));
             self.node.feeds().publish(&News::Pending(signed));
             self.fill(&mut assembly, Intent::Mine)?;
             self.seal(assembly)?;
         } else {
             transaction.nonce = envelope.nonce().min(nonce).into();
             let tried = self.apply(&mut assembly.draft, &transaction, Bytes::new(), None)?;
-            tried.map_err(|reason| Error::rejected(&reason))?;
+            tried.map_err(Error::rejected)?;
             self.node.commit(vec![Record::Pooled(signed.clone())])?;
             self.node.feeds().publish(&News::Pending(signed));
         }
@@ -76,7 +76,7 @@ impl Worker<'_> {
 
     /// Makes blocks for as long as a waiting transaction can go into one.
     pub fn mine_all(&mut self) -> Result<()> {
-        while self.node.chain().pool.iter().next().is_some() {
+        while !self.node.chain().pool.is_empty() {
             let assembly = self.assemble(Intent::Mine)?;
             if assembly.included.is_empty() {
                 break;

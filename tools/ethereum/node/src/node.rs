@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
 use alloy_consensus::{BlockBody, Header};
+use alloy_eips::BlockId;
 use alloy_eips::eip4788::BEACON_ROOTS_ADDRESS;
 use alloy_primitives::{Address, B256, U256, address, bytes};
 use alloy_rlp::Encodable;
@@ -165,6 +166,10 @@ impl Node {
 
     pub fn latest(&self) -> Arc<Block> {
         self.chain().head().block.clone()
+    }
+
+    pub(crate) fn version(&self, id: BlockId) -> Result<Arc<Version>> {
+        self.chain().version(id).cloned().ok_or_else(|| Error::refused("header not found"))
     }
 
     /// No lock is held for long, nor while another is taken.

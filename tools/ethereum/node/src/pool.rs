@@ -75,6 +75,10 @@ impl Pool {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
     pub fn get(&self, hash: B256) -> Option<&Waiting> {
         self.keys.get(&hash).and_then(|&(sender, nonce)| self.at(sender, nonce))
     }

@@ -10,7 +10,7 @@ use crate::history::{Block, Version};
 
 /// One version in so many is kept for good. Any other is rebuilt from the one before, by its changes.
 const SPACING: u64 = 512;
-/// So are the last few that were used.
+/// So many of the versions that were used last are kept too.
 const RECENT: usize = 16;
 
 /// A weak reference keeps its address from being used again, so that identifies the version.
@@ -73,7 +73,7 @@ impl<'e> Replica<'e> {
         for mined in &block.transactions[..count] {
             let applied =
                 self.evm.apply(&mut draft, &mined.signed.transaction(), mined.signed.encoded().clone())?;
-            applied.map_err(|reason| Error::rejected(&reason))?;
+            applied.map_err(Error::rejected)?;
         }
         Ok(draft)
     }

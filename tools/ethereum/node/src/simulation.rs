@@ -1,16 +1,13 @@
 //! Runs transactions that join no block: calls, and the search for the gas that one needs.
 
-use std::sync::Arc;
-
 use alloy_consensus::Transaction as _;
 use alloy_eips::BlockId;
 use alloy_primitives::{Address, Bytes, U256};
 use alloy_rpc_types_eth::state::StateOverride;
 use alloy_rpc_types_eth::{BlockOverrides, TransactionRequest};
-use kite_ethereum::{Amendment, Changes, Draft, Evm, Inclusion, Ledger, Quantity, Transaction};
+use kite_ethereum::{Amendment, Changes, Draft, Evm, Inclusion, Ledger, Transaction};
 
 use crate::error::{Error, Result};
-use crate::history::Version;
 use crate::mining::Intent;
 use crate::node::{Outlook, Prices};
 use crate::request::{self, Defaults};
@@ -32,12 +29,6 @@ pub struct Call {
     pub draft: Draft,
     pub transaction: Transaction,
     pub gas: u64,
-}
-
-impl Node {
-    pub(crate) fn version(&self, id: BlockId) -> Result<Arc<Version>> {
-        self.chain().version(id).cloned().ok_or_else(|| Error::refused("header not found"))
-    }
 }
 
 impl Question {
@@ -68,10 +59,8 @@ impl Question {
         // A call that names no price pays nothing, even where an override sets the base fee.
         if is_free && unsigned.max_fee_per_gas() > 0 {
             let cost = U256::from(gas) * U256::from(unsigned.max_fee_per_gas());
-            let mut credit = StateOverride::default();
-            credit.entry(sender).or_default().balance =
-                Some(draft.ledger.balance(sender).saturating_add(cost));
-            evm.patch(&mut draft.ledger, &amendments(credit)?)?;
+            let balance = draft.ledger.balance(sender).saturating_add(cost);
+            evm.amend(&mut draft.ledger, sender, Amendment::Balance(balance.into()))?;
         }
         draft.header.gas_limit = draft.header.gas_limit.max(gas);
         (draft.header.gas_used, draft.header.blob_gas_used) = (0, draft.header.blob_gas_used.map(|_| 0));
@@ -118,14 +107,10 @@ fn override_block(draft: &mut Draft, block: BlockOverrides) -> Result<()> {
     Ok(())
 }
 
-pub fn gas(quantity: &Quantity) -> u64 {
-    u64::try_from(&quantity.0).unwrap_or(u64::MAX)
-}
-
 impl Worker<'_> {
     /// The accounts after a block.
     pub fn ledger(&mut self, id: BlockId) -> Result<Ledger> {
-        if id.is_pending() && self.node.chain().pool.iter().next().is_some() {
+        if id.is_pending() && !self.node.chain().pool.is_empty() {
             return Ok(self.assemble(Intent::Preview)?.draft.ledger);
         }
         Ok(self.replica.tip(&self.node.version(id)?)?.ledger)
@@ -151,7 +136,7 @@ impl Worker<'_> {
     pub fn call(&mut self, call: &Call, purpose: Option<Purpose>) -> Result<(Inclusion, Ledger)> {
         let mut draft = call.draft.clone();
         let applied = self.apply(&mut draft, &call.transaction, Bytes::new(), purpose)?;
-        Ok((applied.map_err(|reason| Error::rejected(&reason))?, draft.ledger))
+        Ok((applied.map_err(Error::rejected)?, draft.ledger))
     }
 
     /// The least gas with which a call succeeds, given that more never hurts and that it needs what it uses.
@@ -162,7 +147,7 @@ impl Worker<'_> {
         } else if !receipt.is_success {
             return Err(Error::halted(&receipt));
         }
-        let (used, refund) = (gas(&receipt.gas_used), gas(&receipt.refund));
+        let (used, refund) = (receipt.gas_used.saturated(), receipt.refund.saturated());
         let (mut failing, mut enough) = (used.saturating_sub(1), call.gas);
         // Most calls need just what they spend, and most others a little more. Any guess is checked.
         let spent = used.saturating_add(refund);

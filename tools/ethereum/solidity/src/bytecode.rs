@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::OnceLock;
 
 use kcore::Diagnostic;
 
@@ -33,8 +32,7 @@ impl Project {
             artifacts: vec![artifact],
             compilations: vec![Compilation::Known(BTreeMap::new())],
             sources: Sources::new(root, LineEnds::Kept),
-            asts: BTreeMap::new(),
-            nonces: OnceLock::new(),
+            ..Build::default()
         };
         Ok(Project::new(root, None, build, vec![json::read(abi)?]))
     }

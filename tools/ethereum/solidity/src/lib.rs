@@ -24,7 +24,7 @@ mod truffle;
 pub use artifact::{Immutable, Section};
 pub use contract::Contract;
 pub use layout::{Encoding, StorageLayout, StorageType, Variable};
-pub use link::{LIBRARY_DEPLOYER, Library};
+pub use link::Library;
 pub use project::Project;
 pub use slots::{Access, Field, SlotNames};
 pub use solc::Solc;

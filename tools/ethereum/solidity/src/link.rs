@@ -10,7 +10,7 @@ use crate::artifact::{Artifact, Link, Section};
 use crate::contract::Contract;
 use crate::project::{Build, Project};
 
-pub const LIBRARY_DEPLOYER: Address = address!("0x1F95D37F27EA0dEA9C252FC09D5A6eaA97647353");
+const LIBRARY_DEPLOYER: Address = address!("0x1F95D37F27EA0dEA9C252FC09D5A6eaA97647353");
 
 /// The deployer's nonce for each library, by its index among the artifacts.
 pub(crate) type Nonces = BTreeMap<usize, u64>;

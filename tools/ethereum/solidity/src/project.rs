@@ -124,6 +124,12 @@ impl Project {
         })
     }
 
+    /// Like [`Project::identify`], for code that may be either section.
+    pub fn origin(&self, code: &[u8]) -> Option<(&Contract, Section)> {
+        let identify = |section| Some((self.identify(section, code)?, section));
+        identify(Section::Runtime).or_else(|| identify(Section::Init))
+    }
+
     pub fn source(&self, path: &str) -> Option<Arc<SourceFile>> {
         self.build.sources.file(path)
     }

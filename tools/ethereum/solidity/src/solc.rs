@@ -10,6 +10,7 @@ use kcore::Diagnostic;
 use regex::Regex;
 use serde_json::{Value, json};
 
+use crate::json::unreadable;
 use crate::project::Project;
 
 /// Comments and strings are matched too, so that what they hold is passed over.
@@ -88,8 +89,6 @@ impl Solc {
     }
 
     fn gather(&self, root: &Path, files: &[PathBuf]) -> Result<Inputs, Diagnostic> {
-        let unreadable =
-            |file: &Path, error| Diagnostic::error(format!("cannot read {}: {error}", file.display()));
         let found = |file: &Path| file.canonicalize().map_err(|error| unreadable(file, error));
         let (mut inputs, mut waiting) =
             (Inputs::default(), files.iter().map(|it| found(it)).collect::<Result<Vec<_>, _>>()?);

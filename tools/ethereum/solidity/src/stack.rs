@@ -49,11 +49,9 @@ impl<'c> SourceStack<'c> {
 
     pub fn step(&mut self, pc: usize) {
         let Some(instruction) = self.map.at(pc) else { return };
-        instruction
-            .source
-            .filter(|range| self.contract.has_source(range.file))
-            .into_iter()
-            .for_each(|range| self.reach(range));
+        if let Some(range) = instruction.source.filter(|range| self.contract.has_source(range.file)) {
+            self.reach(range);
+        }
         match instruction.jump {
             Jump::IntoFunction => self.functions.push(None),
             Jump::OutOfFunction if self.functions.len() > 1 => _ = self.functions.pop(),

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use alloy_json_abi::JsonAbi;
 use kcore::Diagnostic;
@@ -117,14 +116,14 @@ impl Project {
                 .find(|folder| paths.clone().any(|path| folder.join(path).is_file()))
                 .unwrap_or(folder)
         });
-        let (sources, nonces) = (Sources::new(root, LineEnds::Kept), OnceLock::new());
-        let mut build =
-            Build { artifacts: Vec::new(), compilations: Vec::new(), sources, asts: BTreeMap::new(), nonces };
+        let mut build = Build { sources: Sources::new(root, LineEnds::Kept), ..Build::default() };
         let (mut fork, mut abis) = (None, Vec::new());
         for ((input, output), file) in records.into_iter().zip(files) {
             fork = fork.or(evm_version(&input.settings));
             for (path, source) in input.sources {
-                source.content.into_iter().for_each(|text| build.sources.give(&path, text));
+                if let Some(text) = source.content {
+                    build.sources.give(&path, text);
+                }
             }
             let mut paths = BTreeMap::new();
             for (path, source) in output.sources {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 use alloy_json_abi::JsonAbi;
 use kcore::Diagnostic;
@@ -77,8 +76,7 @@ impl Project {
             compilations
                 .push(Compilation::Known(all.iter().chain([compiled]).filter_map(Compiled::file).collect()));
         }
-        let build =
-            Build { artifacts, compilations, sources, asts: BTreeMap::new(), nonces: OnceLock::new() };
+        let build = Build { artifacts, compilations, sources, ..Build::default() };
         Ok(Project::new(root, None, build, all.into_iter().map(|compiled| compiled.abi).collect()))
     }
 }

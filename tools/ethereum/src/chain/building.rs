@@ -121,10 +121,7 @@ impl Evm<'_> {
             ..planned
         };
         self.enter(&parent.setting, &parent.ledger)?;
-        let left = self.ask([Value::node(terms.names.open, [terms.header(&header, B256::ZERO, fork)])])?;
-        if left.items().next().is_some() {
-            return Err(self.engine().stuck(&left));
-        }
+        self.perform([Value::node(terms.names.open, [terms.header(&header, B256::ZERO, fork)])])?;
         let (ledger, setting) = (self.save_ledger()?, self.save_setting(&parent.setting, fork)?);
         Ok(Draft { header, ledger, setting, included: im::Vector::new() })
     }
@@ -200,7 +197,7 @@ impl Evm<'_> {
         let (ledger, (receipts_root, logs_bloom)) = (self.save_ledger()?, commit_to(&receipts));
         let transactions: Vec<&Bytes> = draft.included.iter().map(|included| &included.encoded).collect();
         let header = Header {
-            state_root: self.root(&ledger)?,
+            state_root: self.root(&ledger),
             transactions_root: alloy_trie::root::ordered_trie_root_encoded(&transactions),
             receipts_root,
             logs_bloom,

@@ -60,7 +60,7 @@ struct Accepted {
 
 impl<'f> Chain<'f> {
     /// Why a block is rejected if it is not the encoding of one.
-    pub const MALFORMED: &'static str = "MalformedBlock";
+    pub(crate) const MALFORMED: &'static str = "MalformedBlock";
 
     /// The header is taken as it is.
     pub fn new(
@@ -106,7 +106,7 @@ impl<'f> Chain<'f> {
         };
         let (ledger, setting) = (evm.save_ledger()?, evm.save_setting(&parent.setting, fork)?);
         let roots =
-            [terms.hash(evm.root(&ledger)?), terms.hash(receipts_root), Value::bytes(bloom.as_slice())];
+            [terms.hash(evm.root(&ledger)), terms.hash(receipts_root), Value::bytes(bloom.as_slice())];
         let rest: Vec<Value> = question.items().skip(1).cloned().collect();
         let answer = evm.ask(iter::once(Value::node(terms.names.roots, roots)).chain(rest))?;
         Ok(evm.judged(&answer, terms.names.imported, |_, []| Some(header.hash()))?.inspect(|&hash| {

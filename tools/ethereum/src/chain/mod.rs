@@ -70,7 +70,7 @@ impl Evm<'_> {
     ) -> Result<Tip, Diagnostic> {
         let fields = self.plan(fork.symbol, &header, header.timestamp)?.fields;
         terms::set_field_count(&mut header, fields);
-        header.state_root = self.root(&ledger)?;
+        header.state_root = self.root(&ledger);
         self.first_tip(fork, chain_id, header.seal_slow(), ledger)
     }
 

@@ -120,7 +120,7 @@ impl Test {
     ) -> Result<(Vec<String>, Vec<Difference>), Diagnostic> {
         let only = |reason| Ok((vec![reason], Vec::new()));
         let ledger = evm.ledger(&self.pre)?;
-        let root = evm.root(&ledger)?;
+        let root = evm.root(&ledger);
         if root != genesis.state_root {
             return only(format!("the root of `pre` is {root}, not {}", genesis.state_root));
         }

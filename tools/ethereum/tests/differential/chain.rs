@@ -160,7 +160,7 @@ fn built_blocks_import(engine: &Engine, fork: &str) {
     for (from, to) in [(&ledger, &genesis.ledger), (&genesis.ledger, &ledger)] {
         let mut patched = from.clone();
         evm.patch(&mut patched, &from.changes(to)).unwrap();
-        assert_eq!(evm.root(&patched).unwrap(), to.accounts().root());
+        assert_eq!(evm.root(&patched), to.accounts().root());
     }
 }
 
@@ -226,7 +226,7 @@ fn ommers_are_judged_and_paid(engine: &Engine) {
         .evm
         .amend(&mut ledger, Address::repeat_byte(0x33), Amendment::Balance((reward / U256::from(4)).into()))
         .unwrap();
-    let state_root = builder.evm.root(&ledger).unwrap();
+    let state_root = builder.evm.root(&ledger);
     let mut with = |ommers: Vec<Header>| {
         let header =
             Header { ommers_hash: calculate_ommers_root(&ommers), state_root, ..block.header.clone() };

@@ -3,9 +3,12 @@
 use std::sync::LazyLock;
 
 use alloy_dyn_abi::DynSolType;
-use alloy_json_abi::Param;
+use alloy_json_abi::{Function, Param, StateMutability};
 use kite_solidity::Contract;
 use regex::Regex;
+
+/// The bytes at the start of an input that name its function.
+pub const SELECTOR: usize = 4;
 
 /// The declaration of an enum, once comments are gone.
 static ENUM: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\benum\s+([\w$]+)\s*\{([\w$\s,]*)\}"));
@@ -98,7 +101,13 @@ impl Type {
     }
 }
 
-/// Those of the largest enum that has the name of this parameter's type. Forge writes no syntax trees by default.
+/// Whether it is declared `pure` or `view`.
+pub fn only_reads(function: &Function) -> bool {
+    matches!(function.state_mutability, StateMutability::Pure | StateMutability::View)
+}
+
+/// The size of the largest enum with the name of this parameter's type. It is looked for in the text of the sources,
+/// since forge writes no syntax trees by default.
 fn members(parameter: &Param, contract: &Contract) -> Option<usize> {
     let name = parameter.internal_type.as_ref()?.as_enum()?.1.split('[').next()?;
     let sources = contract.sources_of_build();

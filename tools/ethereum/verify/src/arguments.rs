@@ -1,7 +1,6 @@
 //! The input of a call with unknown arguments: every well-formed encoding, as a term and a condition.
 
 use alloy_json_abi::{Function, Param};
-use dashu_int::IBig;
 use itertools::Itertools;
 use kcore::{Hook, SortId, Value};
 use kite_solidity::Contract;
@@ -10,8 +9,8 @@ use kite_symbolic::term::{Operator, Term};
 
 use crate::abi::{Range, Type};
 use crate::lengths::Short;
+use crate::words::{WORD, to_bytes, two_to, unsigned};
 
-const WORD: usize = 32;
 /// No array or string has more than two to this power of bytes. Solidity cannot decode one of 2^64.
 pub const LENGTH_BITS: usize = 56;
 /// How many shapes the arguments of one call may have.
@@ -126,16 +125,13 @@ impl Encoder<'_> {
 
     pub fn scalar(&self, name: &str, range: &Range) -> Encoding {
         let word = self.algebra.fresh(name, self.word);
-        let number = self.builtin(Hook::MintUvalue, SortId::INT, std::slice::from_ref(&word));
+        let number = unsigned(self.algebra, &word);
         let (bytes, condition) = match *range {
             Range::Left { bytes } => {
                 let shifted = self.algebra.multiply(&number, &two_to(8 * (WORD - bytes)));
                 (self.number(shifted), self.algebra.less(&number, &two_to(8 * bytes)))
             }
-            _ => (
-                self.builtin(Hook::MintMInt2bytes, SortId::BYTES, &[word]),
-                fits(self.algebra, &number, range),
-            ),
+            _ => (to_bytes(self.algebra, &word), fits(self.algebra, &number, range)),
         };
         Encoding { bytes, condition, arrays: Vec::new() }
     }
@@ -169,8 +165,7 @@ impl Encoder<'_> {
     /// have a size that is plain from their form.
     pub fn unknown_bytes(&self, name: &str, unit: usize) -> (Term, Encoding, Term) {
         let algebra = self.algebra;
-        let length = algebra.fresh(&format!("{name}.length"), self.word);
-        let length = self.builtin(Hook::MintUvalue, SortId::INT, &[length]);
+        let length = unsigned(algebra, &algebra.fresh(&format!("{name}.length"), self.word));
         let (source, size) =
             (algebra.fresh(name, SortId::BYTES), algebra.multiply(&length, &Term::int(unit)));
         let condition = algebra.and(
@@ -183,7 +178,7 @@ impl Encoder<'_> {
 
     fn number(&self, number: Term) -> Term {
         let word = self.builtin(Hook::MintInteger, self.word, &[number]);
-        self.builtin(Hook::MintMInt2bytes, SortId::BYTES, &[word])
+        to_bytes(self.algebra, &word)
     }
 
     pub fn plain(&self, bytes: Term) -> Encoding {
@@ -247,8 +242,4 @@ pub fn fits(algebra: &Algebra, number: &Term, range: &Range) -> Term {
             algebra.equal(&rest.term, &Term::int(0))
         }
     }
-}
-
-pub fn two_to(power: usize) -> Term {
-    Term::int(IBig::ONE << power)
 }

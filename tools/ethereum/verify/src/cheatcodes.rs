@@ -3,14 +3,16 @@
 use std::sync::LazyLock;
 
 use alloy_dyn_abi::{DynSolType, Specifier};
-use alloy_json_abi::{Function, StateMutability};
+use alloy_json_abi::Function;
 use alloy_primitives::{Bytes, Selector, keccak256};
 use kcore::{CellId, Diagnostic, Value};
 use kite_ethereum::terms;
 use kite_solidity::{Contract, Project};
 use regex::Regex;
 
+use crate::abi::only_reads;
 use crate::names::Names;
+use crate::words::WORD;
 
 /// One signature a line.
 const UNSUPPORTED: &str = include_str!("../../../../semantics/evm/foundry/unsupported.txt");
@@ -73,7 +75,7 @@ impl Interface {
                 Value::bytes(file.as_bytes()),
                 Value::bytes(name.as_bytes()),
                 Value::bytes(&self.code),
-                terms::list(&self.immutables, |&place| number(place)),
+                terms::list(&self.immutables, |&place| place.into()),
                 terms::list(abi.functions(), |function| entry(names, function)),
             ],
         )
@@ -81,7 +83,6 @@ impl Interface {
 }
 
 fn entry(names: &Names, function: &Function) -> Value {
-    let read_only = matches!(function.state_mutability, StateMutability::Pure | StateMutability::View);
     let parts: Option<Vec<_>> =
         function.inputs.iter().map(|input| part(names, &input.resolve().ok()?)).collect();
     let parts = parts.unwrap_or_else(|| vec![(0, Value::constant(names.loose_part))]);
@@ -89,23 +90,19 @@ fn entry(names: &Names, function: &Function) -> Value {
     let selector = Value::bytes(&function.selector()[..]);
     Value::node(
         names.entry,
-        [selector, read_only.into(), number(heads), terms::list(parts, |(_, part)| part)],
+        [selector, only_reads(function).into(), heads.into(), terms::list(parts, |(_, part)| part)],
     )
 }
 
 /// The size of an argument's head, and its part. `None` if it holds something of any length.
 fn part(names: &Names, kind: &DynSolType) -> Option<(usize, Value)> {
-    let size = |kind: &DynSolType| (!kind.is_dynamic()).then(|| kind.minimum_words().saturating_mul(32));
-    let list = |unit| (32, Value::node(names.list_part, [number(unit)]));
+    let size = |kind: &DynSolType| (!kind.is_dynamic()).then(|| kind.minimum_words().saturating_mul(WORD));
+    let list = |unit: usize| (WORD, Value::node(names.list_part, [unit.into()]));
     match kind {
         DynSolType::Bytes | DynSolType::String => Some(list(1)),
         DynSolType::Array(item) => size(item).filter(|&unit| unit > 0).map(list),
-        _ => size(kind).map(|size| (size, Value::node(names.fixed_part, [number(size)]))),
+        _ => size(kind).map(|size| (size, Value::node(names.fixed_part, [size.into()]))),
     }
-}
-
-fn number(number: usize) -> Value {
-    terms::int(&(number as u64).into())
 }
 
 fn selector(signature: &str) -> u32 {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use alloy_primitives::Bytes;
 use kcore::{CellId, Diagnostic, Theory, Value};
-use kite_ethereum::{Account, Accounts, Fork, terms};
+use kite_ethereum::{Account, Accounts, terms};
 use kite_solidity::Project;
 
 use crate::cheatcodes::Surroundings;
@@ -63,10 +63,7 @@ impl Deployment {
         let mut cells = vec![(names.evm.accounts, terms::map(accounts))];
         cells.extend(self.surroundings.cells(names));
         if let Some(name) = &self.fork {
-            cells.push((
-                names.evm.fork,
-                Value::constant(Fork::find(&Fork::all(&theory.signature), name)?.symbol),
-            ));
+            cells.push(names.fork(name)?);
         }
         if let Some(watch) = &self.watch {
             cells.extend(watch.cells(theory)?);

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::time::Instant;
 
 use kite_symbolic::proof::Invariant;
 use serde::{Serialize, Serializer};
@@ -59,27 +60,31 @@ fn as_sentences<S: Serializer>(assumptions: &BTreeSet<Assumption>, serializer: S
 
 impl Finding {
     pub fn new(name: &str, verdict: Verdict, reason: Option<String>) -> Finding {
-        let (path_condition, violation, samples, assumptions, paths, steps, solver_queries, warnings) =
-            Default::default();
-        let name = name.to_owned();
         Finding {
-            name,
+            name: name.to_owned(),
             verdict,
             seconds: 0.0,
             is_saved: false,
             reason,
-            path_condition,
-            violation,
-            samples,
-            assumptions,
+            path_condition: Vec::new(),
+            violation: None,
+            samples: Vec::new(),
+            assumptions: BTreeSet::new(),
             invariants: BTreeSet::new(),
             summaries: BTreeSet::new(),
             gas: Vec::new(),
-            paths,
-            steps,
-            solver_queries,
-            warnings,
+            paths: 0,
+            steps: 0,
+            solver_queries: 0,
+            warnings: BTreeSet::new(),
         }
+    }
+
+    /// What `work` finds, with the time that it takes. An error is the reason why the verdict is unknown.
+    pub(crate) fn timed(name: &str, work: impl FnOnce() -> Result<Finding, String>) -> Finding {
+        let start = Instant::now();
+        let finding = work().unwrap_or_else(|reason| Finding::new(name, Verdict::Unknown, Some(reason)));
+        Finding { seconds: start.elapsed().as_secs_f64(), ..finding }
     }
 }
 

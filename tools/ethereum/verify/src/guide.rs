@@ -71,8 +71,7 @@ impl<'a> BytecodeGuide<'a> {
         }
         let project = self.project;
         let program = self.programs.entry(code.clone()).or_insert_with_key(|code| {
-            let identify = |section| Some((project?.identify(section, code.value()?.as_bytes()?)?, section));
-            let origin = identify(Section::Runtime).or_else(|| identify(Section::Init));
+            let origin = project.and_then(|project| project.origin(code.value()?.as_bytes()?));
             let name = match origin {
                 Some((contract, Section::Runtime)) => contract.name.clone(),
                 Some((contract, Section::Init)) => format!("new {}", contract.name),

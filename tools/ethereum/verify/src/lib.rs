@@ -26,6 +26,7 @@ mod stateful;
 mod suite;
 mod verifier;
 mod witness;
+mod words;
 
 pub use alloy_primitives::Bytes;
 pub use annotations::Annotations;

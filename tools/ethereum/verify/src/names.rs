@@ -2,6 +2,7 @@
 
 use alloy_primitives::Bytes;
 use kcore::{CellId, Diagnostic, SortId, SymbolId, Theory, Value};
+use kite_ethereum::Fork;
 use kite_ethereum::terms::{self, Vocabulary};
 
 use crate::stateful::Requests;
@@ -22,7 +23,8 @@ pub struct Names {
     pub list_part: SymbolId,
     pub loose_part: SymbolId,
     deploy_test: SymbolId,
-    call_test: SymbolId,
+    pub call_test: SymbolId,
+    forks: Vec<Fork>,
     endings: [(SymbolId, Ending); 5],
 }
 
@@ -66,6 +68,7 @@ impl Names {
             entry: terms::symbol(signature, "Entry", "entry", 4)?,
             deploy_test: terms::symbol(signature, "Request", "deployTest", 1)?,
             call_test: terms::symbol(signature, "Request", "callTest", 1)?,
+            forks: Fork::all(signature),
             endings: [
                 (ending("returned", 1)?, Ending::Returned),
                 (ending("reverted", 1)?, Ending::Reverted),
@@ -88,7 +91,8 @@ impl Names {
         Value::node(self.call_test, [Value::bytes(input)])
     }
 
-    pub fn call_symbol(&self) -> SymbolId {
-        self.call_test
+    /// The cell of the fork, and what it holds for the fork of this name.
+    pub fn fork(&self, name: &str) -> Result<(CellId, Value), Diagnostic> {
+        Ok((self.evm.fork, Value::constant(Fork::find(&self.forks, name)?.symbol)))
     }
 }

@@ -1,8 +1,7 @@
 //! Runs a test on compiled code, with real gas and real hashes, to see what it does for some values.
 
-use std::time::{Duration, Instant};
-
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::{Duration, Instant};
 
 use kcore::builtin::World;
 use kcore::value::List;

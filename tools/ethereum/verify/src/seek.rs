@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use alloy_json_abi::{Function, StateMutability};
-use kcore::{Diagnostic, Hook, SortId, Value};
+use kcore::{Diagnostic, Value};
 use kite_ethereum::{Accounts, Block, Fork, Transaction, terms};
 use kite_symbolic::proof::{self, Judge};
 use kite_symbolic::rewrite::{Halting, Instances, Limits, Rewriter, Rules, State};
@@ -12,6 +12,7 @@ use kite_symbolic::rewrite::{Halting, Instances, Limits, Rewriter, Rules, State}
 use crate::arguments::Encoder;
 use crate::fixture::requesting;
 use crate::names::Names;
+use crate::words::unsigned;
 
 /// The places of the value and the data among the fields of a transaction.
 const VALUE: usize = 5;
@@ -67,14 +68,11 @@ pub fn seek(
             rewriter.evaluate_value(&names.evm.account(account))?.to_value().ok_or_else(unexpected)?;
         entries.push((names.evm.address(address), account));
     }
-    let fork = Value::constant(Fork::find(&Fork::all(&rules.theory.signature), &fork.name)?.symbol);
+    let fork = names.fork(&fork.name)?;
     let mut term =
         rewriter.evaluate_value(&Value::node(rules.theory.configuration.initializer, [names.call(&[])]))?;
-    for (cell, content) in names
-        .evm
-        .block(block)
-        .into_iter()
-        .chain([(names.evm.accounts, terms::map(entries)), (names.evm.fork, fork)])
+    for (cell, content) in
+        names.evm.block(block).into_iter().chain([(names.evm.accounts, terms::map(entries)), fork])
     {
         term = rewriter.with_cell(&term, cell, rewriter.algebra.value(&content)).ok_or_else(unexpected)?;
     }
@@ -83,9 +81,7 @@ pub fn seek(
     let mut fields: Vec<_> =
         names.evm.transaction(call).fields().iter().map(|field| algebra.value(field)).collect();
     fields[VALUE] = match function.state_mutability {
-        StateMutability::Payable => {
-            algebra.plain().builtin(Hook::MintUvalue, SortId::INT, &[algebra.fresh("value", names.word)]).term
-        }
+        StateMutability::Payable => unsigned(&algebra, &algebra.fresh("value", names.word)),
         _ => algebra.value(&0_usize.into()),
     };
     let mut encoder = Encoder {

@@ -40,7 +40,7 @@ impl Kind {
     }
 }
 
-/// One that cannot be linked has, so that its tests can say so.
+/// Code that cannot be linked counts too, so that its tests report the fault.
 pub fn has_code(contract: &Contract) -> bool {
     [Section::Init, Section::Runtime]
         .into_iter()

@@ -20,7 +20,7 @@ use crate::lengths::Short;
 use crate::loops::{CodeLoops, Summaries, bound};
 use crate::names::Names;
 use crate::preimages::Constants;
-use crate::stateful::Words;
+use crate::stateful::Symbols;
 use crate::{Assumption, Finding, Kind, Replayer, Test, Verdict};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,7 +61,7 @@ pub struct Verifier<'a> {
     pub(crate) rules: &'a Rules<'a>,
     pub(crate) names: Names,
     pub(crate) property: Option<Property>,
-    pub(crate) words: Words,
+    pub(crate) symbols: Symbols,
     pub(crate) project: &'a Project,
     annotations: Annotations,
     pub(crate) settings: &'a Settings,
@@ -71,7 +71,7 @@ pub struct Verifier<'a> {
 /// What a thread keeps from one test or property to the next, about the last contract.
 #[derive(Default)]
 pub struct Memory {
-    fixture: Option<(Subject, Rc<Result<Fixture, Diagnostic>>)>,
+    fixture: Option<(Subject, Result<Rc<Fixture>, Diagnostic>)>,
     constants: Option<(Contract, Rc<Constants>)>,
     pub(crate) recollection: Recollection,
 }
@@ -116,7 +116,7 @@ impl<'a> Verifier<'a> {
             settings.formula.as_deref().map(|text| Property::new(text, rules.theory)).transpose()?;
         Ok(Verifier {
             names: Names::of(rules.theory)?,
-            words: Words::of(rules.theory)?,
+            symbols: Symbols::of(rules.theory)?,
             property,
             rules,
             project,
@@ -135,15 +135,14 @@ impl<'a> Verifier<'a> {
             let reason = "a formula is checked only on a test that is one transaction".to_owned();
             return Finding::new(&test.name, Verdict::Unknown, Some(reason));
         }
-        let start = Instant::now();
-        let fixture = self.fixture(memory, test, observer);
-        let finding = fixture.as_ref().as_ref().map_err(Clone::clone).and_then(|fixture| match test.kind {
-            Kind::Check | Kind::Fuzz => self.prove_for_lengths(fixture, test, observer),
-            Kind::Invariant | Kind::Assertions => self.verify_stateful(fixture, test, observer),
-        });
-        let finding =
-            finding.unwrap_or_else(|error| Finding::new(&test.name, Verdict::Unknown, Some(reason(error))));
-        Finding { seconds: start.elapsed().as_secs_f64(), ..finding }
+        Finding::timed(&test.name, || {
+            let fixture = self.fixture(memory, test, observer);
+            let finding = fixture.and_then(|fixture| match test.kind {
+                Kind::Check | Kind::Fuzz => self.prove_for_lengths(&fixture, test, observer),
+                Kind::Invariant | Kind::Assertions => self.verify_stateful(&fixture, test, observer),
+            });
+            finding.map_err(reason)
+        })
     }
 
     /// Like [`Verifier::verify`], with a `listener` that hears only of the test's own proof.
@@ -160,14 +159,8 @@ impl<'a> Verifier<'a> {
             ))
             .note("`--violation` steps through the call that fails"));
         }
-        let fixture = self.fixture(&mut Memory::default(), test, observer);
-        self.prove(
-            fixture.as_ref().as_ref().map_err(Clone::clone)?,
-            test,
-            None,
-            &self.settings.limits,
-            listener,
-        )
+        let fixture = self.fixture(&mut Memory::default(), test, observer)?;
+        self.prove(&fixture, test, None, &self.settings.limits, listener)
     }
 
     pub(crate) fn rewriter(&self, earlier: Option<&Algebra>) -> Rewriter<'a> {
@@ -190,12 +183,12 @@ impl<'a> Verifier<'a> {
         memory: &mut Memory,
         test: &Test,
         observer: &mut dyn Observer,
-    ) -> Rc<Result<Fixture, Diagnostic>> {
+    ) -> Result<Rc<Fixture>, Diagnostic> {
         let subject = (std::ptr::from_ref(test.contract), test.kind == Kind::Assertions);
         memory.fixture.take_if(|(last, _)| *last != subject);
         let (_, fixture) = memory.fixture.get_or_insert_with(|| {
             let deployment = Deployment::of(self.project, test, self.settings.fork.as_deref());
-            (subject, Rc::new(deployment.and_then(|deployment| Fixture::new(self, deployment, observer))))
+            (subject, deployment.and_then(|deployment| Fixture::new(self, deployment, observer)).map(Rc::new))
         });
         fixture.clone()
     }
@@ -240,7 +233,7 @@ impl<'a> Verifier<'a> {
         let lengths = encoder.is_bounded.then(|| short.map_or_else(nested, Short::bound));
         let mut starts = Vec::new();
         for Encoding { bytes, condition, .. } in &inputs {
-            let request = rewriter.algebra.construct(self.names.call_symbol(), std::slice::from_ref(bytes));
+            let request = rewriter.algebra.construct(self.names.call_test, std::slice::from_ref(bytes));
             for state in &fixture.states {
                 let mut start = State {
                     values: Rc::new([bytes.clone()]),
@@ -328,12 +321,9 @@ impl<'a> Verifier<'a> {
     }
 
     pub(crate) fn assumptions(&self, test: &Test, used: &Used) -> Vec<Assumption> {
-        let has_lengths = test.function.signature().contains("[]")
-            || test
-                .function
-                .signature()
-                .split(['(', ')', ',', '['])
-                .any(|kind| ["bytes", "string"].contains(&kind));
+        let signature = test.function.signature();
+        let has_lengths = signature.contains("[]")
+            || signature.split(['(', ')', ',', '[']).any(|kind| ["bytes", "string"].contains(&kind));
         self.relied_on(used).into_iter().chain(has_lengths.then_some(Assumption::PayableLengths)).collect()
     }
 

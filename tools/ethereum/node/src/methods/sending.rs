@@ -35,7 +35,7 @@ fn send_raw(worker: &mut Worker, mut parameters: Parameters) -> Answer {
     let envelope: Envelope =
         decoded.map_err(|error| Error::invalid(format!("failed to decode the transaction: {error}")))?.into();
     let sender = worker.replica.evm.sender(worker.replica.fork, &envelope)?;
-    answer(worker.submit(&envelope, sender.map_err(|reason| Error::rejected(&reason))?)?)
+    answer(worker.submit(&envelope, sender.map_err(Error::rejected)?)?)
 }
 
 fn send(worker: &mut Worker, mut parameters: Parameters) -> Answer {

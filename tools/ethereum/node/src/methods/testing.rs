@@ -5,6 +5,7 @@ use std::time::Duration;
 use alloy_primitives::{Address, B256, U64, U128, U256};
 use kite_ethereum::Amendment;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::Method::{Lookup, Write};
 use super::{Answer, Parameters, Table, answer, identity};
@@ -89,7 +90,7 @@ pub const METHODS: Table = &[
 ];
 
 /// Changes the controls by the only parameter.
-fn set<T: for<'de> Deserialize<'de>>(
+fn set<T: DeserializeOwned>(
     worker: &mut Worker,
     mut given: Parameters,
     change: fn(&mut Controls, T),

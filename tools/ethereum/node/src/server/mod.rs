@@ -80,7 +80,7 @@ fn module(workers: Workers) -> Result<RpcModule<Workers>, jsonrpsee::server::Reg
 async fn mine_at_intervals(workers: Workers) {
     let (mut mining, mut last) = (workers.node.mining.subscribe(), Instant::now());
     // A saved chain may have transactions waiting from when it was not mined at once.
-    if mining.borrow().is_instant && !workers.node.chain().pool.by_arrival().is_empty() {
+    if mining.borrow().is_instant && !workers.node.chain().pool.is_empty() {
         _ = workers.write(Box::new(|worker| answer(worker.mine_all()?))).await;
     }
     loop {

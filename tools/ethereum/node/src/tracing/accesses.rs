@@ -13,7 +13,6 @@ use kite_ethereum::{Access, Draft, Transaction};
 use super::Tracer;
 use crate::error::halt_words;
 use crate::methods::{Answer, answer};
-use crate::simulation::gas;
 
 type Warmed = BTreeMap<Address, BTreeSet<U256>>;
 
@@ -41,7 +40,7 @@ pub fn list(tracer: &mut Tracer, draft: &Draft, mut transaction: Transaction) ->
     });
     answer(AccessListResult {
         access_list: AccessList(items.collect()),
-        gas_used: U256::from(gas(&receipt.gas_used)),
+        gas_used: U256::from(receipt.gas_used.saturated()),
         error: (!receipt.is_success).then(|| halt_words(&receipt.status).to_owned()),
     })
 }

@@ -12,7 +12,6 @@ use serde_json::value::RawValue;
 use super::Tracer;
 use crate::error::{Error, Result, halt_words, revert_reason};
 use crate::methods::{Answer, answer};
-use crate::simulation::gas;
 
 /// Each call's input is kept, and code can pass much for little gas.
 const MOST_BYTES: usize = 1 << 30;
@@ -114,7 +113,7 @@ fn gather(tracer: &mut Tracer, draft: &mut Draft, transaction: &Transaction) -> 
     }
     let mut calls = historian.take().calls;
     let top = calls.first_mut().ok_or_else(|| Error::internal("the transaction sent no message"))?;
-    top.gas_used = gas(&receipt.gas_used);
+    top.gas_used = receipt.gas_used.saturated();
     Ok(calls)
 }
 

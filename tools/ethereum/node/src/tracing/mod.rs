@@ -95,7 +95,7 @@ impl<'n> Tracer<'n> {
         self.listener.replace(Some(listener));
         let applied = self.replica.evm.apply(draft, transaction, Bytes::new());
         self.listener.take();
-        applied?.map(|inclusion| inclusion.receipt).map_err(|reason| Error::rejected(&reason))
+        applied?.map(|inclusion| inclusion.receipt).map_err(Error::rejected)
     }
 }
 

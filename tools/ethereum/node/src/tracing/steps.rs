@@ -16,7 +16,6 @@ use super::Tracer;
 use crate::error::{Error, halt_words};
 use crate::methods::{Answer, answer};
 use crate::server::RESPONSE_LIMIT;
-use crate::simulation::gas;
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -106,7 +105,7 @@ pub fn trace(tracer: &mut Tracer, draft: &mut Draft, transaction: &Transaction, 
     }
     answer(Trace {
         failed: !receipt.is_success,
-        gas: gas(&receipt.gas_used),
+        gas: receipt.gas_used.saturated(),
         return_value: receipt.output,
         struct_logs: std::mem::take(&mut logger.entries),
     })

@@ -125,10 +125,9 @@ impl<'p> Coverage<'p> {
     fn add(&mut self, contract: &'p Contract, section: Section, map: &SourceMap, tallies: &[&Tally]) {
         let mut ranges: BTreeMap<SourceRange, Vec<&Instruction>> = BTreeMap::new();
         for instruction in &map.instructions {
-            instruction
-                .source
-                .into_iter()
-                .for_each(|range| ranges.entry(range).or_default().push(instruction));
+            if let Some(range) = instruction.source {
+                ranges.entry(range).or_default().push(instruction);
+            }
         }
         let mut lines: HashMap<(String, usize), u64> = HashMap::new();
         let count =
@@ -147,9 +146,9 @@ impl<'p> Coverage<'p> {
                 };
                 let first = ranges.range(body..).next().filter(|(inner, _)| range.contains(**inner));
                 let hits = busiest(first.map_or(&instructions[..1], |(_, first)| first));
-                function_name(location.text())
-                    .into_iter()
-                    .for_each(|name| *file.functions.entry((location.line, name)).or_default() += hits);
+                if let Some(name) = function_name(location.text()) {
+                    *file.functions.entry((location.line, name)).or_default() += hits;
+                }
                 continue;
             }
             let is_getter = words(location.text()).any(|word| word == "public");
@@ -175,10 +174,9 @@ impl<'p> Coverage<'p> {
             }
         }
         for ((path, line), hits) in lines {
-            self.files
-                .get_mut(&path)
-                .into_iter()
-                .for_each(|file| *file.lines.entry(line).or_default() += hits);
+            if let Some(file) = self.files.get_mut(&path) {
+                *file.lines.entry(line).or_default() += hits;
+            }
         }
     }
 

@@ -22,12 +22,8 @@ use crate::project::{Build, Compilation, Project};
 use crate::source::{LineEnds, Sources};
 
 impl Project {
-    /// The project that `folder` is in. `forge build` runs only if the artifacts are missing or stale.
-    pub fn foundry(folder: &Path) -> Result<Project, Diagnostic> {
-        Project::foundry_announcing(folder, || {})
-    }
-
-    /// The same, with a call of `building` before forge starts.
+    /// The project that `folder` is in. `forge build` runs only if the artifacts are missing or stale, after a
+    /// call of `building`.
     pub fn foundry_announcing(folder: &Path, building: impl FnOnce()) -> Result<Project, Diagnostic> {
         let settings = Settings::find(folder)?;
         let fresh = Cache::read(&settings).ok().filter(|cache| cache.is_fresh(&settings));
@@ -55,8 +51,7 @@ impl Project {
             artifacts.push(Artifact::new(name.to_owned(), path.to_owned(), compilation, file));
         }
         let sources = Sources::new(root, LineEnds::Normalised);
-        let build =
-            Build { artifacts, compilations, sources, asts: BTreeMap::new(), nonces: OnceLock::new() };
+        let build = Build { artifacts, compilations, sources, ..Build::default() };
         let mut project =
             Project::new(root, settings.evm_version.clone().or_else(|| cache.fork()), build, abis);
         project.tests = root.join(&cache.paths.tests);

@@ -12,8 +12,8 @@ use kite_symbolic::term::{Operator, Term};
 
 use crate::loops::Machine;
 use crate::stateful::Lens;
+use crate::words::WORD;
 
-const WORD: usize = 32;
 /// How many ways are tried to find the variables of one formula on the stack.
 const MOST_READINGS: usize = 4096;
 

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use alloy_json_abi::{Function, Param, StateMutability};
+use alloy_json_abi::{Function, Param};
 use alloy_primitives::Selector;
 use itertools::Itertools;
 use kcore::{Diagnostic, FileId, SourceFile, Sources, Span};
@@ -24,7 +24,7 @@ pub(crate) use formula::{Formula, Scene};
 use syntax::{Block, Word};
 
 use crate::Test;
-use crate::abi::{Range, Type};
+use crate::abi::{Range, Type, only_reads};
 
 const EXTENSION: &str = "invariants";
 const LARGEST_FILE: u64 = 1 << 15;
@@ -153,7 +153,7 @@ impl Reader<'_> {
             Diagnostic::error(format!("`{}` cannot have a summary, since {reason}", function.name))
                 .at(block.function.span)
         };
-        if !matches!(function.state_mutability, StateMutability::Pure | StateMutability::View) {
+        if !only_reads(function) {
             return Err(refuse("it is neither `pure` nor `view`"));
         }
         let words = |parameters: &[Param]| {

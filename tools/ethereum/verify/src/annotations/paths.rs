@@ -3,7 +3,7 @@
 
 use alloy_dyn_abi::{DynSolType, Specifier};
 use alloy_json_abi::Param;
-use alloy_primitives::{Address, U256, address};
+use alloy_primitives::{Address, address};
 use dashu_int::{IBig, UBig};
 use kcore::{Diagnostic, Hook, Span};
 use kite_solidity::{Contract, Encoding, StorageLayout, StorageType, Variable};
@@ -11,9 +11,9 @@ use kite_solidity::{Contract, Encoding, StorageLayout, StorageType, Variable};
 use super::check::{Checker, Clause};
 use super::formula::Node;
 use super::syntax::{Expression, Word};
+use crate::abi::SELECTOR;
+use crate::words::{WORD, integer};
 
-const WORD: usize = 32;
-const SELECTOR: usize = 4;
 /// Where forge puts a test contract.
 const TEST_CONTRACT: Address = address!("7FA9385bE102ac3EAc297483Dd6233D62b3e1496");
 
@@ -65,10 +65,6 @@ fn is_word(kind: &DynSolType) -> bool {
 
 fn head_size(kind: &DynSolType) -> usize {
     if kind.is_dynamic() { WORD } else { WORD.saturating_mul(kind.minimum_words()) }
-}
-
-fn constant(number: U256) -> Node {
-    Node::Constant(UBig::from_be_bytes(&number.to_be_bytes::<WORD>()).into())
 }
 
 /// What a word of this type means. Fixed bytes are a number without the zeros that follow them.
@@ -154,7 +150,12 @@ impl<'a> Checker<'a> {
         name: &str,
     ) -> Option<Meaning<'a>> {
         let field = fields.iter().find(|field| field.label == name)?;
-        self.stored(home, &field.type_id, slot.plus(constant(field.slot)), usize::from(field.offset))
+        self.stored(
+            home,
+            &field.type_id,
+            slot.plus(Node::Constant(integer(field.slot))),
+            usize::from(field.offset),
+        )
     }
 
     /// `offset` is in bytes, from the low end of the slot.

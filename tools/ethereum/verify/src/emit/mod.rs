@@ -5,7 +5,7 @@ mod literals;
 mod property;
 mod transaction;
 
-use alloy_primitives::U256;
+use alloy_primitives::{Address, Bytes, U256};
 use itertools::Itertools;
 use kcore::Diagnostic;
 use kite_solidity::Project;
@@ -51,12 +51,24 @@ fn block(heading: &str, lines: impl IntoIterator<Item = String>) -> Vec<String> 
     [format!("{heading}{{")].into_iter().chain(indented).chain(["}".to_owned()]).collect()
 }
 
+/// The statements that have `callee` answer the expression `input` with each of these outputs in turn.
+fn mock_calls<'b>(
+    callee: Address,
+    input: &str,
+    outputs: impl ExactSizeIterator<Item = &'b Bytes>,
+) -> Vec<String> {
+    let mut lines = vec![format!("bytes[] memory outputs = new bytes[]({});", outputs.len())];
+    lines.extend(outputs.enumerate().map(|(index, output)| format!("outputs[{index}] = {};", bytes(output))));
+    lines.push(format!("KITE_VM.mockCalls({callee}, {input}, outputs);"));
+    lines
+}
+
 /// Those of the test's own file, so that the same compiler takes both.
 fn pragmas(project: &Project, test: &Test) -> String {
     let source = project.source(&test.contract.path);
-    let mut lines =
+    let lines =
         source.iter().flat_map(|source| source.text.lines()).filter(|line| line.starts_with("pragma "));
-    let pragmas = lines.by_ref().filter_map(|line| line.get(..=line.find(';')?)).join("\n");
+    let pragmas = lines.filter_map(|line| line.get(..=line.find(';')?)).join("\n");
     if pragmas.is_empty() { "pragma solidity >=0.8.0;".to_owned() } else { pragmas }
 }
 
@@ -148,14 +160,7 @@ impl Case {
         let mut statements = vec![format!("KITE_VM.etch({SVM}, type({name}_Storage).runtimeCode);")];
         for Answers { function, input, outputs } in &self.answers {
             let (mut lines, input) = Structs::default().input(function.as_ref(), input);
-            lines.push(format!("bytes[] memory outputs = new bytes[]({});", outputs.len()));
-            lines.extend(
-                outputs
-                    .iter()
-                    .enumerate()
-                    .map(|(index, output)| format!("outputs[{index}] = {};", bytes(output))),
-            );
-            lines.push(format!("KITE_VM.mockCalls({SVM}, {input}, outputs);"));
+            lines.extend(mock_calls(SVM, &input, outputs.iter()));
             statements.extend(block("", lines));
         }
         statements.push("return true;".to_owned());

@@ -12,7 +12,7 @@ use kite_ethereum::{Account, Accounts, Call};
 use kite_solidity::{Project, Section};
 
 use super::literals::{Structs, bytes};
-use super::{PREFIX, TestFile, block};
+use super::{PREFIX, TestFile, block, mock_calls};
 use crate::Finding;
 use crate::properties::{Journal, Message};
 use crate::report::{Dictionary, VM, number, string};
@@ -228,13 +228,5 @@ fn mock(callee: Address, input: &Bytes, replies: &[(bool, Bytes)]) -> Vec<String
         let cheatcode = if *succeeds { "mockCall" } else { "mockCallRevert" };
         return vec![format!("KITE_VM.{cheatcode}({callee}, {input}, {});", bytes(output))];
     }
-    let outputs = replies
-        .iter()
-        .enumerate()
-        .map(|(index, (_, output))| format!("outputs[{index}] = {};", bytes(output)));
-    let first = format!("bytes[] memory outputs = new bytes[]({});", replies.len());
-    block(
-        "",
-        [first].into_iter().chain(outputs).chain([format!("KITE_VM.mockCalls({callee}, {input}, outputs);")]),
-    )
+    block("", mock_calls(callee, &input, replies.iter().map(|(_, output)| output)))
 }

@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use itertools::Itertools;
 use kcore::{CellId, Diagnostic, RuleId, SortId, SymbolId, Theory};
 use kite_ethereum::terms;
-use kite_solidity::{Project, Section};
+use kite_solidity::Project;
 use kite_symbolic::proof::{LoopReport, Loops, Suggestion};
 use kite_symbolic::rewrite::{Limit, Rewriter, State};
 use kite_symbolic::term::{Operator, Term};
@@ -173,9 +173,8 @@ impl Loops for CodeLoops<'_> {
         let code = rewriter.cell(configuration, self.machine.code).map(known_start).unwrap_or_default();
         let next = rewriter.cell(configuration, self.machine.pc).and_then(Term::as_small_int).unwrap_or(1);
         let pc = usize::try_from(next - 1).unwrap_or(0);
-        let mut sections = [Section::Runtime, Section::Init].into_iter();
-        let found = sections.find_map(|section| Some((section, self.project.identify(section, code)?)));
-        match found.map(|(section, contract)| (contract, contract.location(section, pc))) {
+        match self.project.origin(code).map(|(contract, section)| (contract, contract.location(section, pc)))
+        {
             Some((_, Some(location))) => location.to_string(),
             Some((contract, None)) => format!("byte {pc} of {}", contract.name),
             None => format!("byte {pc}"),

@@ -21,8 +21,8 @@ use crate::abi::Range;
 use crate::annotations::{Formula, Scene, Summary};
 use crate::arguments::fits;
 use crate::verifier::Verifier;
+use crate::words::{WORD, slice, to_bytes, unsigned};
 
-const WORD: usize = 32;
 /// The label of the rule that starts the code of a frame, where gas is abstract.
 const START: &str = "EVM-UNMETERED.start";
 /// The cells of which the proof of a summary knows nothing.
@@ -97,15 +97,12 @@ impl<'a, 'v> Summaries<'a, 'v> {
         let input = rewriter.cell(&state.term, machine.input)?.clone();
         let code = known_start(rewriter.cell(&state.term, machine.code)?);
         let contract = self.verifier.project.identify(Section::Runtime, code)?;
-        let slice = |start: usize, end: usize| {
-            let arguments = [input.clone(), Term::int(start), Term::int(end)];
-            algebra.plain().builtin(Hook::BytesSubstr, SortId::BYTES, &arguments).term
-        };
         let (index, summary) = self.summaries.iter().find_position(|summary| {
             let start = summary.selector.len();
             summary.contract == contract.name
                 && algebra.plain().size(&input) == Term::int(start + WORD * summary.inputs.len())
-                && slice(0, start) == algebra.value(&Value::bytes(summary.selector.as_slice()))
+                && slice(&algebra, &input, 0..start)
+                    == algebra.value(&Value::bytes(summary.selector.as_slice()))
         })?;
         let proved = self.is_proved(rewriter, index, &state.term)?;
         self.uses.insert(SummaryUse { summary: summary.title.clone(), proved });
@@ -194,17 +191,13 @@ fn conjunction<'t>(
     formulas: &[Formula],
 ) -> Option<Term> {
     let algebra = rewriter.algebra.clone();
-    let number =
-        |word: &Term| algebra.plain().builtin(Hook::MintUvalue, SortId::INT, std::slice::from_ref(word)).term;
-    let well_formed = words.map(|(word, kind)| Some(fits(&algebra, &number(word), kind)));
+    let well_formed = words.map(|(word, kind)| Some(fits(&algebra, &unsigned(&algebra, word), kind)));
     let all = well_formed.chain(formulas.iter().map(|formula| formula.value(rewriter, path, scene)));
     Some(algebra.all(all.collect::<Option<Vec<_>>>()?))
 }
 
 fn encoded(algebra: &Algebra, prefix: &[u8], words: &[Term]) -> Term {
-    let bytes = |word: &Term| {
-        algebra.plain().builtin(Hook::MintMInt2bytes, SortId::BYTES, std::slice::from_ref(word)).term
-    };
+    let bytes = |word: &Term| to_bytes(algebra, word);
     let parts = [algebra.value(&Value::bytes(prefix))].into_iter().chain(words.iter().map(bytes));
     algebra.plain().concatenate(SortId::BYTES, &parts.collect_vec())
 }
@@ -219,9 +212,8 @@ fn decoded(
 ) -> Option<Vec<Term>> {
     let scope = algebra.plain();
     let word = |index: usize| {
-        let [start, end] = [index, index + 1].map(|index| Term::int(skipped + WORD * index));
-        let slice = scope.builtin(Hook::BytesSubstr, SortId::BYTES, &[bytes.clone(), start, end]).term;
-        scope.builtin(Hook::MintBytes2MInt, machine.word, &[slice]).term
+        let start = skipped + WORD * index;
+        scope.builtin(Hook::MintBytes2MInt, machine.word, &[slice(algebra, bytes, start..start + WORD)]).term
     };
     (scope.size(bytes) == Term::int(skipped + WORD * count)).then(|| (0..count).map(word).collect())
 }

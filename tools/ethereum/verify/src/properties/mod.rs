@@ -6,10 +6,8 @@ mod replay;
 mod terms;
 
 use std::rc::Rc;
-use std::time::Instant;
 
-use kcore::{CellId, Diagnostic, Signature, Sources, Value};
-use kite_ethereum::Fork;
+use kcore::{CellId, Diagnostic, Sources, Value};
 use kite_specs::form::{Aim, Note, Property};
 use kite_symbolic::proof::{self, Judge, Observer, Outcome, Reason};
 use kite_symbolic::rewrite::{Halting, Rewriter, State};
@@ -58,11 +56,9 @@ impl Verifier<'_> {
         property: &Property,
         observer: &mut dyn Observer,
     ) -> Finding {
-        let start = Instant::now();
-        let finding = self.prove_property(memory, subject, property, observer);
-        let finding = finding
-            .unwrap_or_else(|error| Finding::new(&property.name, Verdict::Unknown, Some(error.message)));
-        Finding { seconds: start.elapsed().as_secs_f64(), ..finding }
+        Finding::timed(&property.name, || {
+            self.prove_property(memory, subject, property, observer).map_err(|error| error.message)
+        })
     }
 
     fn prove_property(
@@ -78,16 +74,15 @@ impl Verifier<'_> {
         }
         rewriter.recollection = Some(memory.recollection.clone());
         let start = self.state_for(&mut rewriter, &terms.request(property))?;
-        let (has_returned, paths, violation, obstacle) = Default::default();
         let mut judge = PropertyJudge {
             verifier: self,
             subject,
             property,
             terms,
-            has_returned,
-            paths,
-            violation,
-            obstacle,
+            has_returned: false,
+            paths: 0,
+            violation: None,
+            obstacle: None,
             readings: Vec::new(),
         };
         let (algebra, loops) = (rewriter.algebra.clone(), CodeLoops::new(self, &[])?);
@@ -123,7 +118,7 @@ impl Verifier<'_> {
         let theory = self.rules.theory;
         let mut term = rewriter
             .evaluate_value(&Value::node(theory.configuration.initializer, [self.names.call(&[])]))?;
-        if let Some((cell, fork)) = self.fork(&self.names, &theory.signature)? {
+        if let Some((cell, fork)) = self.fork(&self.names)? {
             term = rewriter.with_cell(&term, cell, rewriter.algebra.value(&fork)).unwrap_or(term);
         }
         Ok(requesting(
@@ -135,9 +130,8 @@ impl Verifier<'_> {
     }
 
     /// Its cell and its term, unless it is the definition's own.
-    fn fork(&self, names: &Names, signature: &Signature) -> Result<Option<(CellId, Value)>, Diagnostic> {
-        let Some(name) = self.settings.fork.as_ref().or(self.project.fork.as_ref()) else { return Ok(None) };
-        Ok(Some((names.evm.fork, Value::constant(Fork::find(&Fork::all(signature), name)?.symbol))))
+    fn fork(&self, names: &Names) -> Result<Option<(CellId, Value)>, Diagnostic> {
+        self.settings.fork.as_ref().or(self.project.fork.as_ref()).map(|name| names.fork(name)).transpose()
     }
 }
 

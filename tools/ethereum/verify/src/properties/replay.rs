@@ -65,7 +65,7 @@ impl PropertyJudge<'_, '_> {
         let world = World::sealed().observed_by(move |event| listener.observe(event));
         let mut machine = replayer.explain(replayer.interpreter.start(vec![names.call(&[])], world))?;
         let answers = (names.answers, List::from_items(SymbolId::LIST, answers).into());
-        for (cell, content) in self.verifier.fork(names, &theory.signature)?.into_iter().chain([answers]) {
+        for (cell, content) in self.verifier.fork(names)?.into_iter().chain([answers]) {
             replayer.explain(machine.set_cell(cell, content))?;
         }
         replayer.request(&mut machine, terms.request(self.property))?;

@@ -88,12 +88,12 @@ impl Explorer<'_, '_> {
 
     /// The state with only a monitor's ghosts in transient storage.
     pub fn between_transactions(&self, state: &State) -> State {
-        let (algebra, old) = (self.algebra(), self.cell(&state.term, self.words.transient));
+        let (algebra, old) = (self.algebra(), self.cell(&state.term, self.symbols.transient));
         let ghosts = self.lens.iter().flat_map(|lens| lens.ghosts()).map(|key| algebra.value(&key));
         let kept = ghosts.fold(self.empty_map(), |map, key| {
             self.updated(&map, key.clone(), algebra.plain().lookup(&old, &key))
         });
-        self.with_cell(state, self.words.transient, kept)
+        self.with_cell(state, self.symbols.transient, kept)
     }
 
     /// The keys of a monitor's sums in transient storage, each with whether it is never negative.
@@ -113,7 +113,7 @@ impl Explorer<'_, '_> {
 
     /// The word that storage, or transient storage, has under a key, as a number.
     pub fn stored(&mut self, state: &State, table: &Term, key: &Term) -> Result<Term, Diagnostic> {
-        let call = self.rewriter.algebra.call(self.words.number_under, &[table.clone(), key.clone()]);
+        let call = self.rewriter.algebra.call(self.symbols.number_under, &[table.clone(), key.clone()]);
         self.rewriter.enter(&state.path);
         Ok(self.rewriter.instantiate(&call, &Substitution::default())?)
     }
@@ -136,7 +136,7 @@ impl Explorer<'_, '_> {
 
     /// The test contract's address comes first.
     pub fn runner_accounts(&mut self) -> Result<Vec<Address>, Diagnostic> {
-        let list = self.rewriter.evaluate_value(&Value::constant(self.words.runner_accounts))?;
+        let list = self.rewriter.evaluate_value(&Value::constant(self.symbols.runner_accounts))?;
         let addresses = list.members().filter_map(|item| self.names.evm.read_address(item.as_literal()?));
         Ok(addresses.collect())
     }

@@ -2,17 +2,16 @@
 
 use alloy_dyn_abi::Specifier;
 use alloy_json_abi::{Function, StateMutability};
-use kcore::{Diagnostic, Hook, SortId};
+use kcore::Diagnostic;
 use kite_symbolic::rewrite::State;
 use kite_symbolic::term::Term;
 
 use super::explorer::Explorer;
 use super::targets::{Entry, Targets};
-use crate::abi::Range;
-use crate::arguments::{Encoder, Encoding, two_to};
+use crate::abi::{Range, SELECTOR};
+use crate::arguments::{Encoder, Encoding};
+use crate::words::{WORD, slice, to_bytes, two_to};
 
-const WORD: usize = 32;
-const SELECTOR: usize = 4;
 /// A function with more words of arguments than this takes them from unknown bytes.
 const MOST_NAMED_WORDS: usize = 64;
 
@@ -63,7 +62,7 @@ impl Explorer<'_, '_> {
                 let request = match caller {
                     Caller::Sender => self
                         .performing(self.names.requests.call_target, &[from, origin.clone(), to, wei, bytes]),
-                    Caller::Stranger(_) => self.performing(self.words.call_back, &[from, to, wei, bytes]),
+                    Caller::Stranger(_) => self.performing(self.symbols.call_back, &[from, to, wei, bytes]),
                 };
                 (self.restricted(state, &algebra.and(&allowed, &condition)), request)
             });
@@ -110,9 +109,7 @@ impl Explorer<'_, '_> {
         let (algebra, (length, rest, _)) = (encoder.algebra, encoder.unknown_bytes("input", 1));
         let number = self.number(&self.fresh_word("selector"));
         let word = self.word(algebra.multiply(&number, &two_to(8 * (WORD - SELECTOR))));
-        let bytes = self.builtin(Hook::MintMInt2bytes, SortId::BYTES, &[word]);
-        let selector =
-            self.builtin(Hook::BytesSubstr, SortId::BYTES, &[bytes, Term::int(0), Term::int(SELECTOR)]);
+        let selector = slice(algebra, &to_bytes(algebra, &word), 0..SELECTOR);
         let functions = entry.contract.into_iter().flat_map(|contract| contract.abi.functions());
         let known =
             functions.map(|it| algebra.equal(&number, &Term::int(u32::from_be_bytes(it.selector().0))));

@@ -10,14 +10,14 @@ use dashu_int::IBig;
 use itertools::Itertools;
 use kcore::{Diagnostic, Hook, SortId};
 use kite_symbolic::rewrite::State;
-use kite_symbolic::term::Term;
+use kite_symbolic::term::{Operator, Term};
 
 use super::accounts::Account;
 use super::explorer::Explorer;
-use crate::arguments::two_to;
+use super::paths::Path;
+use crate::words::{WORD, two_to};
 
-const WORD: usize = 32;
-/// So many slots from zero on are watched from the start, since Solidity and Vyper put their variables there.
+/// So many slots from zero on are listed from the start, since Solidity and Vyper put their variables there.
 const FIRST_SLOTS: u64 = 12;
 /// A *counter* is a slot that no call raises by more than two to this power. The lengths of arrays are counters, and
 /// without a bound on those, a write to the last item could reach any slot.
@@ -26,7 +26,8 @@ const STRIDE_BITS: usize = 8;
 pub const CALLS_BITS: usize = 48;
 
 /// The slots of each account that code has been seen to read by their numbers.
-pub type Watched = BTreeMap<Address, BTreeSet<U256>>;
+#[derive(Clone, Default, PartialEq)]
+pub struct ReadSlots(BTreeMap<Address, BTreeSet<U256>>);
 
 #[derive(Clone, PartialEq)]
 pub struct Envelope {
@@ -49,6 +50,31 @@ struct Slot {
     /// A bit for each byte that may be anything, from the least significant.
     free: u32,
     is_counter: bool,
+}
+
+impl ReadSlots {
+    /// Notes the slots that paths have read from unknown storage by their numbers.
+    pub fn note(&mut self, explorer: &Explorer, paths: &[Path]) {
+        for Path { state, .. } in paths {
+            for root in state
+                .path
+                .conjuncts()
+                .into_iter()
+                .chain([explorer.cell(&state.term, explorer.names.evm.accounts)])
+            {
+                root.visit(|term| {
+                    if let Some([storage, key]) = term.operands(Operator::Builtin(Hook::MapLookup))
+                        && let Some(Ok(address)) =
+                            storage.as_variable().map(|name| name.text.parse::<Address>())
+                        && let Some(slot) = explorer.read_slot(key)
+                    {
+                        self.0.entry(address).or_default().insert(slot);
+                    }
+                    term.has_variable()
+                });
+            }
+        }
+    }
 }
 
 impl Slot {
@@ -120,13 +146,13 @@ impl Envelope {
                 account.storage = explorer.updated(&account.storage, key, word);
             }
         }
-        let (mut ghosts, sums) = (explorer.cell(&state.term, explorer.words.transient), explorer.sums());
+        let (mut ghosts, sums) = (explorer.cell(&state.term, explorer.symbols.transient), explorer.sums());
         for (key, is_unsigned) in self.sums.iter().map(|&position| &sums[position]) {
             let sum = explorer.algebra().fresh("sum", SortId::INT);
             facts.extend(is_unsigned.then(|| explorer.algebra().at_most(&Term::int(0), &sum)));
             ghosts = explorer.updated(&ghosts, key.clone(), sum);
         }
-        let state = explorer.with_cell(state, explorer.words.transient, ghosts);
+        let state = explorer.with_cell(state, explorer.symbols.transient, ghosts);
         Ok(explorer.restricted(&explorer.with_accounts(&state, accounts), &explorer.algebra().all(facts)))
     }
 
@@ -136,7 +162,7 @@ impl Envelope {
         explorer: &mut Explorer,
         start: &Term,
         end: &State,
-        watched: &Watched,
+        read: &ReadSlots,
     ) -> Result<(), Diagnostic> {
         let (before, after) = (explorer.accounts(start)?, explorer.accounts(&end.term)?);
         if !before.keys().eq(after.keys()) {
@@ -144,7 +170,7 @@ impl Envelope {
         }
         let algebra = explorer.algebra();
         for (position, (key, _)) in explorer.sums().iter().enumerate() {
-            let sum = |term| algebra.plain().lookup(&explorer.cell(term, explorer.words.transient), key);
+            let sum = |term| algebra.plain().lookup(&explorer.cell(term, explorer.symbols.transient), key);
             let is_same = algebra.equal(&sum(start), &sum(&end.term));
             if !self.sums.contains(&position) && !explorer.entails(end, &is_same) {
                 self.sums.insert(position);
@@ -162,7 +188,7 @@ impl Envelope {
             if old.storage == new.storage {
                 continue;
             }
-            for key in freedom.slots_to_list(explorer, old, new, watched.get(address)) {
+            for key in freedom.slots_to_list(explorer, old, new, read.0.get(address)) {
                 freedom.slots.entry(key).or_insert(fresh);
             }
             for (key, slot) in freedom.slots.iter_mut().filter(|(_, slot)| !slot.is_anything()) {
@@ -185,7 +211,7 @@ impl Freedom {
         explorer: &Explorer,
         old: &Account,
         new: &Account,
-        watched: Option<&BTreeSet<U256>>,
+        read: Option<&BTreeSet<U256>>,
     ) -> Vec<U256> {
         if self.is_open {
             return Vec::new();
@@ -203,7 +229,7 @@ impl Freedom {
                 let filled = earlier.iter().filter_map(|(key, _)| explorer.read_slot(key));
                 filled
                     .chain((0..FIRST_SLOTS).map(U256::from))
-                    .chain(watched.into_iter().flatten().copied())
+                    .chain(read.into_iter().flatten().copied())
                     .collect()
             }
         }

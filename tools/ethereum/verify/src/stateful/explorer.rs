@@ -4,22 +4,22 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use alloy_primitives::Address;
-use kcore::{CellId, Diagnostic, Hook, SortId, SymbolId, Value};
+use kcore::{Diagnostic, SymbolId};
 use kite_symbolic::algebra::Algebra;
-use kite_symbolic::proof::{self, Judge, Loops, Observer, Used, Verdict};
-use kite_symbolic::rewrite::{Halting, Limit, Limits, Rewriter, State};
+use kite_symbolic::proof::{self, Loops, Observer, Used, Verdict};
+use kite_symbolic::rewrite::{Limit, Limits, Rewriter, State};
 use kite_symbolic::term::Term;
 
+use super::paths::{Collector, Gap, Path, Paths, Stop, read_stop};
+use super::symbols::Symbols;
 use super::watch::Lens;
-use super::words::Words;
 use crate::Finding;
 use crate::annotations::Formula;
-use crate::arguments::two_to;
-use crate::judge::{describe, unfinished};
+use crate::judge::unfinished;
 use crate::loops::CodeLoops;
 use crate::names::{Ending, Names};
 use crate::verifier::Verifier;
+use crate::words::two_to;
 
 /// How many strangers one path of a call may call in turn.
 pub const MOST_CALLS_OUT: usize = 12;
@@ -30,7 +30,7 @@ const SEARCH_SPLITS: u32 = 40;
 pub struct Explorer<'a, 'o> {
     pub verifier: &'o Verifier<'a>,
     pub names: &'o Names,
-    pub words: &'o Words,
+    pub symbols: &'o Symbols,
     /// For the questions between requests. Its limit on time is for them all.
     pub rewriter: Rewriter<'a>,
     pub observer: &'o mut dyn Observer,
@@ -49,37 +49,6 @@ pub struct Effort {
     pub steps: u64,
     pub solver_queries: u64,
     pub used: Used,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stop {
-    /// The ending has been taken out of `<k>`.
-    Ended(Ending),
-    /// A stranger's code is about to run.
-    Foreign { is_static: bool },
-}
-
-#[derive(Clone)]
-pub struct Path {
-    pub stop: Stop,
-    /// The item that said how it stopped.
-    pub item: Term,
-    pub state: State,
-}
-
-#[derive(Default)]
-pub struct Paths {
-    pub found: Vec<Path>,
-    /// Why those may not be all.
-    pub gap: Option<Gap>,
-}
-
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum Gap {
-    #[error("a loop was cut off")]
-    Loop,
-    #[error("{0}")]
-    Obstacle(String),
 }
 
 /// How closely the world is modelled.
@@ -106,12 +75,6 @@ impl Effort {
     }
 }
 
-impl Paths {
-    pub fn all(self) -> Result<Vec<Path>, Diagnostic> {
-        self.gap.map_or(Ok(self.found), |gap| Err(Diagnostic::error(gap.to_string())))
-    }
-}
-
 impl<'a, 'o> Explorer<'a, 'o> {
     pub fn new(
         verifier: &'o Verifier<'a>,
@@ -127,9 +90,9 @@ impl<'a, 'o> Explorer<'a, 'o> {
         };
         let mut rewriter = Rewriter::for_proof(verifier.rules, earlier, &limits);
         rewriter.solver.stop_on(observer.interrupt());
-        let (names, words) = (&verifier.names, &verifier.words);
+        let (names, symbols) = (&verifier.names, &verifier.symbols);
         let (lens, hints, tolerated, effort) = Default::default();
-        Explorer { verifier, names, words, rewriter, observer, lens, hints, tolerated, purpose, effort }
+        Explorer { verifier, names, symbols, rewriter, observer, lens, hints, tolerated, purpose, effort }
     }
 
     /// For states that have a monitor.
@@ -181,7 +144,7 @@ impl<'a, 'o> Explorer<'a, 'o> {
         let loops = cuts_loops.then(|| CodeLoops::new(self.verifier, &self.hints)).transpose()?;
         let mut collector = Collector {
             names: self.names,
-            words: self.words,
+            symbols: self.symbols,
             lens: self.lens.as_deref(),
             tolerated: cuts_loops.then_some(&self.tolerated),
             culprit: None,
@@ -206,8 +169,8 @@ impl<'a, 'o> Explorer<'a, 'o> {
         Ok((paths, culprit))
     }
 
-    /// The same, up to the endings, where no stranger calls back. `on_call` may first change each state in which one is
-    /// called, and is told whether that call is static.
+    /// Like [`Explorer::follow`], but up to the endings: a stranger replies without calling back. `on_call` may first
+    /// change each state in which one is called, and is told whether that call is static.
     pub fn finish(
         &mut self,
         state: &State,
@@ -235,26 +198,30 @@ impl<'a, 'o> Explorer<'a, 'o> {
 
     /// Where a state is that a call back has just returned to.
     pub fn stop(&self, state: &State) -> Option<Stop> {
-        Some(read_stop(&self.rewriter, self.names, self.words, state)?.stop)
+        Some(read_stop(&self.rewriter, self.names, self.symbols, state)?.stop)
     }
 
-    /// Lets strangers into a state.
+    /// Lets any address that has no account in this state be a stranger's.
     pub fn admit(&self, state: &State, purpose: Purpose, may_create: bool) -> State {
         let most = match purpose {
             Purpose::Proof => two_to(256),
             Purpose::Search => Term::int(0),
         };
         let admitted = self.construct(
-            self.words.admitted,
+            self.symbols.admitted,
             &[most, may_create.into(), self.may_store_transiently(state).into()],
         );
-        self.with_cell(state, self.words.strangers, self.construct(SymbolId::THEN, &[admitted, Term::EMPTY]))
+        self.with_cell(
+            state,
+            self.symbols.strangers,
+            self.construct(SymbolId::THEN, &[admitted, Term::EMPTY]),
+        )
     }
 
     /// The state in a later block, and for a search also in its script.
     pub fn later(&mut self, state: &State, purpose: Purpose) -> Result<State, Diagnostic> {
         let (state, request) = match purpose {
-            Purpose::Proof => (state.clone(), self.construct(self.words.any_later_block, &[])),
+            Purpose::Proof => (state.clone(), self.construct(self.symbols.any_later_block, &[])),
             Purpose::Search => {
                 let waits = ["seconds", "blocks"].map(|name| self.fresh_word(name));
                 let algebra = self.algebra();
@@ -301,122 +268,5 @@ impl<'a, 'o> Explorer<'a, 'o> {
         }
         self.rewriter.solver.round = 0;
         answer
-    }
-
-    pub fn cell(&self, configuration: &Term, cell: CellId) -> Term {
-        self.rewriter
-            .cell(configuration, cell)
-            .expect("no rule makes a cell with others in it unknown")
-            .clone()
-    }
-
-    pub fn with_cell(&self, state: &State, cell: CellId, content: Term) -> State {
-        let term = self.rewriter.with_cell(&state.term, cell, content);
-        State { term: term.expect("no rule makes a cell with others in it unknown"), ..state.clone() }
-    }
-
-    pub fn algebra(&self) -> Algebra {
-        self.rewriter.algebra.clone()
-    }
-
-    pub fn construct(&self, symbol: SymbolId, arguments: &[Term]) -> Term {
-        self.rewriter.algebra.construct(symbol, arguments)
-    }
-
-    pub fn builtin(&self, hook: Hook, sort: SortId, arguments: &[Term]) -> Term {
-        self.rewriter.algebra.plain().builtin(hook, sort, arguments).term
-    }
-
-    /// A request that is noted in the script.
-    pub fn performing(&self, request: SymbolId, arguments: &[Term]) -> Term {
-        self.construct(self.words.perform, &[self.construct(request, arguments)])
-    }
-
-    pub fn hand_back(&self) -> Term {
-        self.construct(self.words.hand_back, &[])
-    }
-
-    pub fn fresh_word(&self, name: &str) -> Term {
-        self.rewriter.algebra.fresh(name, self.names.word)
-    }
-
-    pub fn fresh_address(&self, name: &str) -> Term {
-        self.rewriter.algebra.fresh(name, self.rewriter.signature().symbols[self.names.evm.address].sort)
-    }
-
-    pub fn address(&self, address: &Address) -> Term {
-        self.rewriter.algebra.value(&self.names.evm.address(address))
-    }
-
-    pub fn bytes(&self, bytes: &[u8]) -> Term {
-        self.rewriter.algebra.value(&Value::bytes(bytes))
-    }
-
-    /// The unsigned value of a word or an address.
-    pub fn number(&self, word: &Term) -> Term {
-        self.builtin(Hook::MintUvalue, SortId::INT, std::slice::from_ref(word))
-    }
-
-    pub fn word(&self, number: Term) -> Term {
-        self.builtin(Hook::MintInteger, self.names.word, &[number])
-    }
-}
-
-fn read_stop(rewriter: &Rewriter, names: &Names, words: &Words, state: &State) -> Option<Path> {
-    let [item, rest] = rewriter.cell(&state.term, names.evm.k)?.arguments() else { return None };
-    if item.head()? == words.foreign {
-        let stop = Stop::Foreign { is_static: item.arguments().first()?.as_bool()? };
-        return Some(Path { stop, item: item.clone(), state: state.clone() });
-    }
-    let ending = names.ending(item.head()?).filter(|&ending| ending != Ending::Unsupported)?;
-    let term = rewriter.with_cell(&state.term, names.evm.k, rest.clone())?;
-    Some(Path { stop: Stop::Ended(ending), item: item.clone(), state: State { term, ..state.clone() } })
-}
-
-struct Collector<'n> {
-    names: &'n Names,
-    words: &'n Words,
-    lens: Option<&'n Lens>,
-    /// With none, all are.
-    tolerated: Option<&'n BTreeSet<usize>>,
-    /// The last assertion to fail that is not.
-    culprit: Option<usize>,
-    paths: Paths,
-}
-
-impl Judge for Collector<'_> {
-    fn accepts(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool> {
-        let Some(path) = read_stop(rewriter, self.names, self.words, state) else { return Ok(false) };
-        let broken = self.lens.and_then(|lens| lens.broken(&path.item));
-        if broken.zip(self.tolerated).is_some_and(|(note, tolerated)| !tolerated.contains(&note)) {
-            self.culprit = broken;
-            return Ok(false);
-        }
-        self.paths.found.push(path);
-        Ok(true)
-    }
-
-    fn refutes(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool> {
-        let item = rewriter.cell(&state.term, self.names.evm.k).and_then(|k| k.arguments().first());
-        let next = item.and_then(Term::head);
-        if let Some((lens, item)) = self.lens.zip(item) {
-            if lens.broken(item).is_some() {
-                return Ok(false);
-            } else if next.and_then(|head| self.names.ending(head)) == Some(Ending::Unsupported)
-                && let Some(refusal) = lens.refusal(item)
-            {
-                self.paths.gap = Some(Gap::Obstacle(refusal.clone()));
-                return Ok(false);
-            }
-        }
-        let deed = if next == Some(self.words.borrows_unknown_code) {
-            "runs unknown code as its own".to_owned()
-        } else if next == Some(self.words.creates_contract) {
-            "creates a contract".to_owned()
-        } else {
-            describe(rewriter, self.names, state)
-        };
-        self.paths.gap = Some(Gap::Obstacle(format!("a call {deed}")));
-        Ok(false)
     }
 }

@@ -8,26 +8,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use alloy_primitives::Address;
-use kcore::{Diagnostic, Hook, SortId};
+use kcore::Diagnostic;
 use kite_symbolic::rewrite::State;
-use kite_symbolic::term::{Operator, Term};
+use kite_symbolic::term::Term;
 
 use super::calls::{Caller, Inputs};
-use super::envelope::{Envelope, Watched};
-use super::explorer::{Explorer, Path, Purpose, Stop};
+use super::closure::Closure;
+use super::envelope::{Envelope, ReadSlots};
+use super::explorer::{Explorer, Purpose};
 use super::invariant::Invariant;
-use super::targets::{Entry, Targets};
-use crate::arguments::two_to;
+use super::paths::Stop;
+use super::targets::Targets;
 use crate::names::Ending;
 
 /// How many closures may be worked out within one another.
 const MOST_LEVELS: usize = 3;
 /// How often the proof starts again, having learnt of more slots that may be kept.
 const MOST_ATTEMPTS: usize = 3;
-
-/// A proof covers the next 2^64 seconds and blocks, which a cheatcode must not leap over.
-const WARP_BITS: usize = 32;
 
 /// The entries in which an assertion may fail, each with its note if it is a monitor's.
 type Failing = BTreeSet<(usize, Option<usize>)>;
@@ -48,7 +45,7 @@ pub struct Conclusion {
     pub has_strangers: bool,
 }
 
-pub struct Induction<'t, 'p> {
+struct Induction<'t, 'p> {
     targets: &'t Targets<'p>,
     invariants: &'t [Invariant<'t>],
     /// How many of them are no guesses.
@@ -56,17 +53,8 @@ pub struct Induction<'t, 'p> {
     /// The closures that are being worked out. A state's values are the configurations from which the calls that it is
     /// within began, one for each.
     levels: Vec<Closure>,
-    watched: Watched,
+    read: ReadSlots,
     conclusion: Conclusion,
-}
-
-#[derive(Clone, PartialEq)]
-struct Closure {
-    envelope: Envelope,
-    invariants: Vec<usize>,
-    /// Whether calls leave transient storage and the time as they find them. If not, it is closed only between
-    /// transactions.
-    is_tidy: bool,
 }
 
 /// What the calls of one entry do from every state of a closure.
@@ -99,14 +87,14 @@ pub fn induce(
         invariants,
         stated,
         levels: Vec::new(),
-        watched: Watched::new(),
+        read: ReadSlots::default(),
         conclusion: Conclusion::default(),
     };
     for _ in 0..MOST_ATTEMPTS {
-        let watched = induction.watched.clone();
+        let read = induction.read.clone();
         induction.attempt(explorer, &state)?;
         let Conclusion { dropped, failing, .. } = &induction.conclusion;
-        if induction.watched == watched || (dropped.is_empty() && failing.is_empty()) {
+        if induction.read == read || (dropped.is_empty() && failing.is_empty()) {
             break;
         }
     }
@@ -215,7 +203,7 @@ impl Induction<'_, '_> {
             let round = self.round(explorer, &start, index, reentry).map_err(within)?;
             let mut closure = self.levels[level].clone();
             for end in &round.ends {
-                self.loosen(explorer, &mut closure, &end.values[level], end).map_err(within)?;
+                closure.loosen(explorer, &end.values[level], end, &self.read).map_err(within)?;
             }
             if level > 0 && !closure.is_tidy {
                 return Err(Diagnostic::error("a call back changes transient storage or the time"));
@@ -258,7 +246,7 @@ impl Induction<'_, '_> {
                     }
                 }
             })?;
-            self.watch(explorer, &paths.found);
+            self.read.note(explorer, &paths.found);
             for path in paths.all()? {
                 let failure = (index, explorer.broken(&path));
                 if path.stop == Stop::Ended(Ending::Returned) {
@@ -299,7 +287,7 @@ impl Induction<'_, '_> {
             None => {
                 let base = explorer.with_cell(
                     &explorer.idle(&state),
-                    explorer.words.origin,
+                    explorer.symbols.origin,
                     explorer.fresh_address("origin"),
                 );
                 let (closure, nested) = self.close(explorer, &base, holding)?;
@@ -315,46 +303,8 @@ impl Induction<'_, '_> {
         let (mut loosened, state) = (closure.clone(), unpranked(explorer, state, start));
         closure.is_tidy
             && closure.invariants.iter().all(|index| holding.contains(index))
-            && self.loosen(explorer, &mut loosened, start, &state).is_ok()
+            && loosened.loosen(explorer, start, &state, &self.read).is_ok()
             && loosened == *closure
-    }
-
-    fn loosen(
-        &self,
-        explorer: &mut Explorer,
-        closure: &mut Closure,
-        start: &Term,
-        end: &State,
-    ) -> Result<(), Diagnostic> {
-        let (algebra, evm, words) = (explorer.algebra(), &explorer.names.evm, explorer.words);
-        if let Some(&cell) =
-            words.lasting.iter().find(|&&cell| explorer.cell(start, cell) != explorer.cell(&end.term, cell))
-        {
-            let name = &explorer.verifier.rules.theory.configuration.cells[cell].name;
-            return Err(Diagnostic::error(format!("a call leaves the runner's `<{name}>` changed")));
-        }
-        for cell in [evm.timestamp, evm.number] {
-            let (old, new) = (explorer.cell(start, cell), explorer.cell(&end.term, cell));
-            closure.is_tidy &= old == new;
-            let is_near = algebra.at_most(&new, &algebra.add(&old, &two_to(WARP_BITS)));
-            if !explorer.entails(end, &algebra.and(&algebra.at_most(&old, &new), &is_near)) {
-                return Err(Diagnostic::error(format!(
-                    "a call may move time back, or on by more than 2^{WARP_BITS}"
-                )));
-            }
-        }
-        let (old, new) = (explorer.cell(start, words.transient), explorer.cell(&end.term, words.transient));
-        if old != new {
-            closure.is_tidy &= old.as_entries().is_some() && new.as_entries().is_some();
-            for key in
-                [&old, &new].into_iter().filter_map(Term::as_entries).flat_map(|entries| entries.keys())
-            {
-                let same =
-                    algebra.equal(&explorer.stored(end, &old, key)?, &explorer.stored(end, &new, key)?);
-                closure.is_tidy &= explorer.entails(end, &same);
-            }
-        }
-        closure.envelope.loosen(explorer, start, end, &self.watched)
     }
 
     /// Takes a state of a closure to one that stands for them all.
@@ -368,7 +318,7 @@ impl Induction<'_, '_> {
         for &index in &closure.invariants {
             let subject = unpranked(explorer, &state, state.values.first().unwrap_or(&state.term));
             let (condition, paths) = explorer.condition(&subject, self.invariants[index])?;
-            self.watch(explorer, &paths.found);
+            self.read.note(explorer, &paths.found);
             explorer.rewriter.enter(&state.path);
             explorer.rewriter.assume(&mut state, &condition)?;
         }
@@ -418,66 +368,9 @@ impl Induction<'_, '_> {
         }
         Ok(self.levels[level].invariants != before)
     }
-
-    /// Notes the slots that paths have read from unknown storage by their numbers.
-    fn watch(&mut self, explorer: &Explorer, paths: &[Path]) {
-        for Path { state, .. } in paths {
-            for root in state
-                .path
-                .conjuncts()
-                .into_iter()
-                .chain([explorer.cell(&state.term, explorer.names.evm.accounts)])
-            {
-                root.visit(|term| {
-                    if let Some([storage, key]) = term.operands(Operator::Builtin(Hook::MapLookup))
-                        && let Some(Ok(address)) =
-                            storage.as_variable().map(|name| name.text.parse::<Address>())
-                        && let Some(slot) = explorer.read_slot(key)
-                    {
-                        self.watched.entry(address).or_default().insert(slot);
-                    }
-                    term.has_variable()
-                });
-            }
-        }
-    }
 }
 
 /// A state without the pranks of the calls that it is within, which no other call is subject to.
 fn unpranked(explorer: &Explorer, state: &State, start: &Term) -> State {
-    explorer.with_cell(state, explorer.words.pranks, explorer.cell(start, explorer.words.pranks))
-}
-
-/// Any state with the same code, even one in the middle of a transaction.
-pub fn anything(explorer: &mut Explorer, state: &State) -> Result<State, Diagnostic> {
-    let state = Envelope::everything(explorer, state)?.generalise(explorer, state)?;
-    Ok(explorer.with_cell(
-        &state,
-        explorer.words.transient,
-        explorer.algebra().fresh("transient", SortId::MAP),
-    ))
-}
-
-/// Whether no assertion fails in an entry whatever the state is, so that nothing need be known of the other entries.
-pub fn is_always_safe(
-    explorer: &mut Explorer,
-    state: &State,
-    targets: &Targets,
-    entry: &Entry,
-) -> Result<bool, Diagnostic> {
-    let state = explorer.later(&explorer.admit(state, Purpose::Proof, false), Purpose::Proof)?;
-    let state = anything(explorer, &state)?;
-    let state = explorer.with_cell(&state, explorer.words.origin, explorer.fresh_address("origin"));
-    let caller = Caller::Stranger(Some(explorer.fresh_address("sender")));
-    for (state, request) in explorer.calls(&state, (targets, entry), &caller, Inputs::Any)? {
-        let paths = explorer.finish(&state, &request, |explorer, state, is_static| match is_static {
-            true => Ok(state),
-            false => anything(explorer, &state),
-        })?;
-        let mut failures = paths.found.iter().filter(|path| path.stop == Stop::Ended(Ending::Violated));
-        if paths.gap.is_some() || failures.any(|path| explorer.is_possible(&path.state)) {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+    explorer.with_cell(state, explorer.symbols.pranks, explorer.cell(start, explorer.symbols.pranks))
 }

@@ -8,7 +8,8 @@ use kite_specs::form::Expression;
 use kite_symbolic::rewrite::State;
 use kite_symbolic::term::Term;
 
-use super::explorer::{Explorer, Gap, Path, Paths, Stop};
+use super::explorer::Explorer;
+use super::paths::{Gap, Path, Paths, Stop};
 use crate::names::Ending;
 
 #[derive(Clone, Copy)]

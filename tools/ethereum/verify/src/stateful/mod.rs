@@ -1,26 +1,31 @@
 //! Properties of every sequence of calls: a test contract's invariants, and that no assertion of a contract fails.
 //!
-//! Each is proved by induction, or else searched for a violation. Only a replay makes one.
+//! Each is proved by induction, or else searched for a violation, which counts only if it replays.
+//!
+//! The *targets* are the contracts that may be called, and an *entry* is one way into one of them. A *stranger* is an
+//! address that has no account at first. It may have any code, and so may call the targets back.
 
 mod accounts;
+mod any_state;
 mod attacker;
 mod calls;
+mod closure;
 mod envelope;
 mod explorer;
 mod failure;
-mod formula;
 mod induction;
 mod invariant;
 mod monitored;
-mod places;
+mod paths;
 mod scene;
 mod script;
 mod search;
 mod sequence;
 mod summary;
+mod symbols;
 mod targets;
+mod terms;
 mod watch;
-mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ptr;
@@ -32,18 +37,20 @@ use kcore::Diagnostic;
 use kite_solidity::Contract;
 use kite_symbolic::proof::Observer;
 
+use self::any_state::is_always_safe;
 pub(crate) use self::envelope::CALLS_BITS;
-use self::explorer::{Effort, Explorer, Gap, Purpose};
+use self::explorer::{Effort, Explorer, Purpose};
 use self::invariant::Invariant;
 pub use self::monitored::Monitored;
+use self::paths::Gap;
 use self::scene::{Beginning, Scene};
 use self::search::{Found, Goal, Search};
 pub use self::sequence::Step;
 pub use self::summary::{Behaviour, Summary};
+pub(crate) use self::symbols::{Requests, Symbols};
 use self::targets::Key;
 pub use self::watch::MONITOR_MODULE;
 pub(crate) use self::watch::{Lens, Watch};
-pub(crate) use self::words::{Requests, Words};
 use crate::fixture::Fixture;
 use crate::verifier::{Verifier, reason};
 use crate::{Assumption, Finding, Gas, Kind, Test, Verdict};
@@ -189,17 +196,6 @@ fn attempt<'a>(
         }),
     };
     Ok(reason.map_or(Attempt::Proved(proof.assumptions), |reason| Attempt::Failed { reason, suspects }))
-}
-
-fn is_always_safe(explorer: &mut Explorer, beginning: &Beginning, key: Key) -> Result<bool, Diagnostic> {
-    for Scene { state, targets } in &beginning.scenes {
-        for entry in targets.entries.iter().filter(|entry| entry.key() == key) {
-            if !induction::is_always_safe(explorer, state, targets, entry)? {
-                return Ok(false);
-            }
-        }
-    }
-    Ok(true)
 }
 
 fn induce(explorer: &mut Explorer, beginning: &Beginning, test: &Test) -> Result<Proof, Diagnostic> {

@@ -57,17 +57,13 @@ impl<'a> Verifier<'a> {
         claim: &Claim,
         observer: &mut dyn Observer,
     ) -> Finding {
-        let start = Instant::now();
         let test = Test {
             name: claim.name.clone(),
             contract: subject.contract,
             function: &FALLBACK,
             kind: Kind::Assertions,
         };
-        let finding = self.settle_claim(subject, (claim, &test), observer);
-        let finding =
-            finding.unwrap_or_else(|error| Finding::new(&claim.name, Verdict::Unknown, Some(reason(error))));
-        Finding { seconds: start.elapsed().as_secs_f64(), ..finding }
+        Finding::timed(&claim.name, || self.settle_claim(subject, (claim, &test), observer).map_err(reason))
     }
 
     fn settle_claim(

@@ -5,7 +5,8 @@ use kite_solidity::Contract;
 use kite_symbolic::rewrite::State;
 use kite_symbolic::term::Term;
 
-use super::explorer::{Explorer, Gap, Path, Paths, Purpose, Stop};
+use super::explorer::{Explorer, Purpose};
+use super::paths::{Gap, Path, Paths, Stop};
 use super::targets::Targets;
 use crate::fixture::Fixture;
 use crate::names::Ending;

@@ -32,7 +32,7 @@ impl Explorer<'_, '_> {
         deployment: &Deployment,
     ) -> Result<Result<Violation, String>, Diagnostic> {
         let mut lack = "the solver can neither rule that out nor find values for it".to_owned();
-        let terms = [self.words.script, self.names.choices].map(|cell| self.cell(&state.term, cell));
+        let terms = [self.symbols.script, self.names.choices].map(|cell| self.cell(&state.term, cell));
         let input = Value::bytes(&invariant.map(|it| it.selector().to_vec()).unwrap_or_default());
         let last_round = self.rewriter.limits.solver_rounds.min(1);
         for (path, round) in [(self.plainest(state).path, 0), (state.path.clone(), last_round)] {
@@ -61,8 +61,8 @@ impl Explorer<'_, '_> {
 
     /// Narrows a state, as far as it can be, to one with no waits, few senders, and no more code than is needed.
     fn plainest(&mut self, state: &State) -> State {
-        let (algebra, words, zero) = (self.algebra(), self.words, self.word(Term::int(0)));
-        let script = self.cell(&state.term, words.script);
+        let (algebra, symbols, zero) = (self.algebra(), self.symbols, self.word(Term::int(0)));
+        let script = self.cell(&state.term, symbols.script);
         let is_plain = |address: &Term| {
             let numbers = (1..=PLAIN_ADDRESSES).map(|count| Term::int(count * PLAIN_ADDRESS));
             numbers.map(|number| algebra.equal(&self.number(address), &number)).collect::<Vec<_>>()
@@ -80,13 +80,14 @@ impl Explorer<'_, '_> {
                     origins.push(vec![algebra.equal(from, origin), is_other]);
                 }
                 (head, [address, ..])
-                    if head == Some(words.asked) || head == Some(self.names.requests.deploy_target) =>
+                    if head == Some(symbols.asked) || head == Some(self.names.requests.deploy_target) =>
                 {
                     wishes.push(is_plain(address));
                 }
-                (head, [address, size]) if head == Some(words.measured) => {
-                    let is_asked =
-                        |other: &Term| other.head() == Some(words.asked) && other.arguments()[0] == *address;
+                (head, [address, size]) if head == Some(symbols.measured) => {
+                    let is_asked = |other: &Term| {
+                        other.head() == Some(symbols.asked) && other.arguments()[0] == *address
+                    };
                     let has_none = algebra.equal(size, &zero);
                     wishes.push(vec![if script.members().any(is_asked) {
                         algebra.not(&has_none)
@@ -112,19 +113,19 @@ impl Explorer<'_, '_> {
 
     /// The attackers' accounts come first.
     fn steps(&self, script: &Value) -> Option<Vec<Step>> {
-        let (evm, words) = (&self.names.evm, self.words);
+        let (evm, symbols) = (&self.names.evm, self.symbols);
         let (mut steps, mut visits, mut open) =
             (Vec::new(), BTreeMap::<Address, Vec<Visit>>::new(), Vec::new());
         let mut coded = Vec::new();
         for line in script.as_list().iter() {
             match line.fields() {
-                [address, input, is_static] if line.head() == words.asked => {
+                [address, input, is_static] if line.head() == symbols.asked => {
                     let address = evm.read_address(address)?;
                     let own = visits.entry(address).or_default();
                     open.push((address, own.len()));
                     own.push(Visit::new(read_bytes(input)?, is_static.as_bool()?));
                 }
-                [_, to, wei, input] if line.head() == words.call_back => {
+                [_, to, wei, input] if line.head() == symbols.call_back => {
                     let call = CallBack {
                         to: evm.read_address(to)?,
                         wei: evm.read_word(wei)?,
@@ -133,12 +134,12 @@ impl Explorer<'_, '_> {
                     let (address, index) = open.last()?;
                     visits.get_mut(address)?[*index].calls.push(call);
                 }
-                [succeeds, output] if line.head() == words.replied => {
+                [succeeds, output] if line.head() == symbols.replied => {
                     let (address, index) = open.pop()?;
                     let visit = &mut visits.get_mut(&address)?[index];
                     (visit.succeeds, visit.output) = (succeeds.as_bool()?, read_bytes(output)?);
                 }
-                [address, size] if line.head() == words.measured => {
+                [address, size] if line.head() == symbols.measured => {
                     coded.extend((evm.read_word(size)? != U256::ZERO).then_some(evm.read_address(address)?));
                 }
                 _ => steps.push(Step::read(evm, &self.names.requests, line)?),

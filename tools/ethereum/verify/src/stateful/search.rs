@@ -11,8 +11,9 @@ use kite_symbolic::term::Term;
 
 use super::accounts::Account;
 use super::calls::{Caller, Inputs};
-use super::explorer::{Explorer, Gap, MOST_CALLS_OUT, Path, Paths, Purpose, Stop};
+use super::explorer::{Explorer, MOST_CALLS_OUT, Purpose};
 use super::invariant::Invariant;
+use super::paths::{Gap, Path, Paths, Stop};
 use super::scene::Beginning;
 use super::targets::{Entry, Key, Targets};
 use crate::deployment::Deployment;
@@ -158,8 +159,8 @@ impl<'s, 'p> Search<'s, 'p> {
             Caller::Sender
         } else {
             // A transaction's origin has no code.
-            let [stranger, origin] =
-                [explorer.words.address, explorer.words.origin].map(|it| explorer.cell(&node.state.term, it));
+            let [stranger, origin] = [explorer.symbols.address, explorer.symbols.origin]
+                .map(|it| explorer.cell(&node.state.term, it));
             node.state = explorer.restricted(&node.state, &algebra.not(&algebra.equal(&stranger, &origin)));
             Caller::Stranger(Some(stranger))
         };
@@ -182,7 +183,7 @@ impl<'s, 'p> Search<'s, 'p> {
         frontier: &mut Frontier<'s, 'p>,
     ) -> Result<(), Diagnostic> {
         paths.gap.into_iter().for_each(|gap| self.note(gap));
-        paths.found.sort_by_key(|path| explorer.cell(&path.state.term, explorer.words.script).size());
+        paths.found.sort_by_key(|path| explorer.cell(&path.state.term, explorer.symbols.script).size());
         for path in paths.found {
             let (fails, Path { stop, state, .. }) = (explorer.fails(&path), path);
             let mut node = Node { state, ..node.clone() };
@@ -312,13 +313,13 @@ fn lasting(explorer: &Explorer, configuration: &Term) -> Vec<Term> {
             .collect(),
         Err(_) => vec![explorer.cell(configuration, explorer.names.evm.accounts)],
     };
-    explorer.words.lasting.iter().map(|&cell| explorer.cell(configuration, cell)).chain(accounts).collect()
+    explorer.symbols.lasting.iter().map(|&cell| explorer.cell(configuration, cell)).chain(accounts).collect()
 }
 
 /// Whether the call that has just returned has made no difference.
 fn is_unchanged(explorer: &Explorer, node: &Node) -> bool {
     let (start, end) = (&node.state.values[node.within.len()], &node.state.term);
-    let transient = |configuration| explorer.cell(configuration, explorer.words.transient);
+    let transient = |configuration| explorer.cell(configuration, explorer.symbols.transient);
     let clocks = [explorer.names.evm.timestamp, explorer.names.evm.number];
     lasting(explorer, start) == lasting(explorer, end)
         && clocks.into_iter().all(|clock| explorer.cell(start, clock) == explorer.cell(end, clock))

@@ -5,7 +5,7 @@ use kcore::Value;
 use kite_ethereum::terms::{Vocabulary, read_bytes};
 use serde::Serialize;
 
-use super::words::Requests;
+use super::symbols::Requests;
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]

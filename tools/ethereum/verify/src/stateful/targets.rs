@@ -5,14 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use alloy_dyn_abi::{DynSolValue, FunctionExt};
-use alloy_json_abi::{Function, StateMutability};
+use alloy_json_abi::Function;
 use alloy_primitives::{Address, Selector};
 use kcore::Diagnostic;
 use kite_solidity::{Contract, Section};
 use kite_symbolic::rewrite::State;
 
-use super::explorer::{Explorer, Stop};
+use super::explorer::Explorer;
+use super::paths::Stop;
 use crate::Kind;
+use crate::abi::only_reads;
 use crate::names::Ending;
 
 pub struct Targets<'p> {
@@ -45,10 +47,7 @@ impl<'p> Entry<'p> {
     }
 
     pub fn only_reads(&self) -> bool {
-        let reads = |function: &Function| {
-            matches!(function.state_mutability, StateMutability::Pure | StateMutability::View)
-        };
-        self.function.is_some_and(reads)
+        self.function.is_some_and(only_reads)
     }
 
     fn is_among(&self, selectors: &BTreeSet<Selector>) -> bool {

@@ -11,6 +11,7 @@ use kite_symbolic::rewrite::{Halting, Rewriter};
 use kite_symbolic::term::Term;
 
 use crate::properties::{Terms, located};
+use crate::words::unsigned;
 
 /// The file that defines monitors, to lay over the definition after that of tests.
 pub const MONITOR_MODULE: &str = "evm/specs/monitors.md";
@@ -133,7 +134,7 @@ impl Lens {
         };
         let number = |content: &Term| match content.sort() {
             SortId::INT => content.clone(),
-            _ => builtin(Hook::MintUvalue, SortId::INT, std::slice::from_ref(content)),
+            _ => unsigned(&algebra, content),
         };
         let given = algebra.construct(self.table, &[map(given.iter().cloned().enumerate().collect())]);
         let facts = self.facts.iter().map(|&(fact, id)| (fact as usize, number(cell(id))));

@@ -8,7 +8,7 @@ use kcore::Hook;
 use kite_symbolic::algebra::Algebra;
 use kite_symbolic::term::{Operator, Term};
 
-pub type Names = BTreeMap<IBig, String>;
+pub type AddressNames = BTreeMap<IBig, String>;
 
 #[derive(Clone, PartialEq)]
 pub enum Amount {
@@ -18,7 +18,7 @@ pub enum Amount {
 
 pub struct Writer<'a> {
     pub algebra: &'a Algebra,
-    pub names: &'a Names,
+    pub names: &'a AddressNames,
 }
 
 impl Amount {

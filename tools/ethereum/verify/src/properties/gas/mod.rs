@@ -13,7 +13,7 @@ use kite_symbolic::rewrite::{Rewriter, State};
 use kite_symbolic::term::{Operator, Term};
 use serde::Serialize;
 
-use self::formula::{Amount, Names};
+use self::formula::{AddressNames, Amount};
 use super::terms::read_label;
 
 /// How many times the expressions of one path are split into cases.
@@ -35,7 +35,7 @@ pub struct Reading {
     /// What is used, and the margin.
     amounts: [Vec<Amount>; 2],
     /// Those of the addresses that are known.
-    names: Names,
+    names: AddressNames,
 }
 
 struct Splitter<'r, 'a> {
@@ -56,7 +56,7 @@ impl Reading {
         if !rewriter.may_hold(&state.path) {
             return None;
         }
-        let (algebra, mut names) = (rewriter.algebra.clone(), Names::new());
+        let (algebra, mut names) = (rewriter.algebra.clone(), AddressNames::new());
         // A proof puts equals for equals, so an equation may be left only as two choices with one value.
         let (mut renaming, mut equations) = (Substitution::default(), Vec::new());
         for choice in rewriter.cell(&state.term, choices)?.members() {

@@ -12,10 +12,12 @@ use kite_symbolic::algebra::Substitution;
 use kite_symbolic::rewrite::State;
 use kite_symbolic::term::{Operator, Term};
 
-use super::explorer::{Explorer, Path};
-use super::targets::Entry;
-use crate::arguments::{LENGTH_BITS, two_to};
+use crate::arguments::LENGTH_BITS;
 use crate::report::panic_code;
+use crate::stateful::explorer::Explorer;
+use crate::stateful::paths::Path;
+use crate::stateful::targets::Entry;
+use crate::words::two_to;
 
 type Summands = Vec<(String, Level)>;
 
@@ -123,9 +125,9 @@ impl<'w, 'a, 'o> Writer<'w, 'a, 'o> {
 
     /// The call to unknown code that a configuration has stopped at.
     pub fn call_out(&mut self, configuration: &Term) -> String {
-        let words = self.explorer.words;
+        let symbols = self.explorer.symbols;
         let [callee, wei, input] =
-            [words.address, words.value, words.input].map(|it| self.explorer.cell(configuration, it));
+            [symbols.address, symbols.value, symbols.input].map(|it| self.explorer.cell(configuration, it));
         let wei = if wei == self.explorer.word(Term::int(0)) {
             String::new()
         } else {

@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 use alloy_primitives::{Address, U256, keccak256};
-use dashu_int::{IBig, UBig};
+use dashu_int::IBig;
 use itertools::Itertools;
 use kcore::{Diagnostic, Hook, SortId};
 use kite_solidity::{Encoding, StorageType, Variable};
 use kite_symbolic::term::{Operator, Term};
 
-use super::envelope::bytes_of;
 use super::formula::Writer;
+use crate::stateful::envelope::bytes_of;
+use crate::words::{WORD, integer, slice};
 
-const WORD: usize = 32;
 /// How many mappings, arrays and structs a named slot may be within.
 const DEEPEST: usize = 8;
 
@@ -29,10 +29,6 @@ impl Place<'_> {
         let size = self.kind.map_or(WORD, |kind| kind.bytes.saturating_to::<usize>());
         self.offset.min(WORD - 1)..self.offset.saturating_add(size.max(1)).min(WORD)
     }
-}
-
-fn integer(word: U256) -> Term {
-    Term::int(UBig::from_be_bytes(&word.to_be_bytes::<WORD>()))
 }
 
 impl<'w> Writer<'w, '_, '_> {
@@ -146,8 +142,8 @@ impl<'w> Writer<'w, '_, '_> {
         }
         // The hash of an array's own slot is a mere number.
         for variable in variables {
-            let distance =
-                algebra.subtract(slot, &integer(keccak256(variable.slot.to_be_bytes::<WORD>()).into()));
+            let distance = algebra
+                .subtract(slot, &Term::int(integer(keccak256(variable.slot.to_be_bytes::<WORD>()).into())));
             if u64::try_from(distance.summands().0).is_ok() {
                 let input = self.explorer.bytes(&variable.slot.to_be_bytes::<WORD>());
                 return self.behind_hash(&input, &distance, depth).unwrap_or_default();
@@ -159,10 +155,7 @@ impl<'w> Writer<'w, '_, '_> {
     /// Solidity hashes a key and then a slot, and Vyper the other way round.
     fn behind_hash(&mut self, input: &Term, distance: &Term, depth: usize) -> Option<Vec<Place<'w>>> {
         let algebra = self.explorer.algebra();
-        let half = |at: usize| {
-            let bounds = [input.clone(), Term::int(at), Term::int(at + WORD)];
-            algebra.plain().big_endian(&self.explorer.builtin(Hook::BytesSubstr, SortId::BYTES, &bounds))
-        };
+        let half = |at: usize| algebra.plain().big_endian(&slice(&algebra, input, at..at + WORD));
         let is_slot = |number: &Term| {
             number.as_small_int().is_some() || number.summands().1.any(|(_, it)| hashed(it).is_some())
         };
@@ -197,16 +190,16 @@ impl<'w> Writer<'w, '_, '_> {
     ) -> Vec<Place<'w>> {
         let (algebra, mut places) = (self.explorer.algebra(), Vec::new());
         let start = distance.summands().0;
-        let last = members
-            .iter()
-            .map(|it| it.slot)
-            .filter(|&slot| integer(slot).as_int().is_some_and(|it| it <= start))
-            .max();
+        let last = members.iter().map(|it| it.slot).filter(|&slot| integer(slot) <= start).max();
         for member in members.iter().filter(|member| Some(member.slot) == last) {
             let name =
                 if owner.is_empty() { member.label.clone() } else { format!("{owner}.{}", member.label) };
             let whole = Place { name, kind: self.kind(&member.type_id), offset: member.offset.into() };
-            places.extend(self.within(whole, &algebra.subtract(distance, &integer(member.slot)), depth + 1));
+            places.extend(self.within(
+                whole,
+                &algebra.subtract(distance, &Term::int(integer(member.slot))),
+                depth + 1,
+            ));
         }
         places
     }
@@ -234,7 +227,7 @@ impl<'w> Writer<'w, '_, '_> {
             .and_then(|kind| self.kind(kind.base.as_ref()?))
             .filter(|it| it.bytes > U256::from(WORD / 2));
         let Some(item) = item else { return vec![self.word_of(array, distance)] };
-        let operands = [distance.clone(), integer(item.bytes.div_ceil(U256::from(WORD)))];
+        let operands = [distance.clone(), Term::int(integer(item.bytes.div_ceil(U256::from(WORD))))];
         let [index, rest] =
             [Hook::IntEdiv, Hook::IntEmod].map(|hook| self.explorer.builtin(hook, SortId::INT, &operands));
         let name = format!("{}[{}]", array.name, self.text(&index));

@@ -1,4 +1,4 @@
-//! The names that invariants share with the definition, beyond those of every test.
+//! The symbols and cells that sequences of calls need of the definition, beyond those of every test.
 
 use kcore::{CellId, Diagnostic, SymbolId, Theory};
 use kite_ethereum::terms;
@@ -32,7 +32,7 @@ pub struct Requests {
     pub plant: SymbolId,
 }
 
-pub struct Words {
+pub struct Symbols {
     pub perform: SymbolId,
     pub call_back: SymbolId,
     pub hand_back: SymbolId,
@@ -70,10 +70,10 @@ impl Requests {
     }
 }
 
-impl Words {
-    pub fn of(theory: &Theory) -> Result<Words, Diagnostic> {
+impl Symbols {
+    pub fn of(theory: &Theory) -> Result<Symbols, Diagnostic> {
         let symbol = |sort, name, arity| terms::symbol(&theory.signature, sort, name, arity);
-        Ok(Words {
+        Ok(Symbols {
             perform: symbol("Request", "perform", 1)?,
             call_back: symbol("Request", "callBack", 4)?,
             hand_back: symbol("Request", "handBack", 0)?,

@@ -1,29 +1,33 @@
 //! What a function does, path by path, from any storage.
 
+mod formula;
+mod places;
+
 use std::fmt;
 
 use alloy_dyn_abi::{DynSolType, Specifier};
 use alloy_json_abi::Function;
 use itertools::Itertools;
-use kcore::{Diagnostic, Hook, SortId};
+use kcore::Diagnostic;
 use kite_symbolic::proof::Observer;
 use kite_symbolic::rewrite::State;
 use kite_symbolic::term::Term;
 use serde::Serialize;
 
+use self::formula::Writer;
+use super::any_state::anything;
 use super::calls::{Caller, Inputs};
-use super::explorer::{Explorer, Path, Purpose, Stop};
-use super::formula::Writer;
-use super::induction::anything;
+use super::explorer::{Explorer, Purpose};
+use super::paths::{Path, Stop};
 use super::targets::{Entry, Targets};
 use super::{CONSTRUCTOR, FALLBACK};
+use crate::abi::SELECTOR;
 use crate::fixture::Fixture;
 use crate::names::Ending;
 use crate::report::Dictionary;
 use crate::verifier::reason;
+use crate::words::{WORD, slice};
 use crate::{Memory, Test, Verifier};
-
-const WORD: usize = 32;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Summary {
@@ -64,10 +68,9 @@ impl<'a> Verifier<'a> {
             paths: Vec::new(),
             incomplete: None,
         };
-        let fixture = self.fixture(memory, test, observer);
-        let done = fixture.as_ref().as_ref().map_err(Clone::clone).and_then(|fixture| {
+        let done = self.fixture(memory, test, observer).and_then(|fixture| {
             let limits = (Purpose::Search, self.settings.limits.time);
-            summary.fill(&mut Explorer::new(self, Some(&fixture.algebra), limits, observer), fixture, test)
+            summary.fill(&mut Explorer::new(self, Some(&fixture.algebra), limits, observer), &fixture, test)
         });
         summary.paths.sort_by_key(|path| !path.result.starts_with("returns"));
         let summary = Summary { incomplete: done.err().map(reason).or(summary.incomplete), ..summary };
@@ -152,9 +155,9 @@ impl Summary {
 
 /// A call that reverts leaves the storage as it found it.
 fn effects(writer: &mut Writer, end: &State, configurations: &[Term]) -> Result<Vec<String>, Diagnostic> {
-    let (words, mut effects) = (writer.explorer.words, Vec::new());
-    let script = writer.explorer.cell(&end.term, words.script);
-    let replies = script.members().filter(|line| line.head() == Some(words.replied));
+    let (symbols, mut effects) = (writer.explorer.symbols, Vec::new());
+    let script = writer.explorer.cell(&end.term, symbols.script);
+    let replies = script.members().filter(|line| line.head() == Some(symbols.replied));
     let Some((mut first, calls)) = configurations.split_first() else { return Ok(effects) };
     for ((before, after), reply) in calls.iter().tuples().zip(replies) {
         let succeeds = reply.arguments()[0].is_true();
@@ -194,16 +197,9 @@ fn result(writer: &mut Writer, Path { stop, item, .. }: &Path, entry: &Entry) ->
 fn words(writer: &Writer, output: &Term, start: usize) -> Option<Vec<Term>> {
     let algebra = writer.explorer.algebra();
     let size = usize::try_from(algebra.plain().size(output).as_small_int()?).ok()?.checked_sub(start)?;
-    let word = |at: usize| algebra.plain().big_endian(&slice(writer, output, start + at, WORD));
+    let word =
+        |at: usize| algebra.plain().big_endian(&slice(&algebra, output, start + at..start + at + WORD));
     size.is_multiple_of(WORD).then(|| (0..size).step_by(WORD).map(word).collect())?
-}
-
-fn slice(writer: &Writer, bytes: &Term, start: usize, size: usize) -> Term {
-    writer.explorer.builtin(
-        Hook::BytesSubstr,
-        SortId::BYTES,
-        &[bytes.clone(), Term::int(start), Term::int(start + size)],
-    )
 }
 
 fn returned(writer: &mut Writer, function: &Function, output: &Term) -> Option<String> {
@@ -217,7 +213,8 @@ fn returned(writer: &mut Writer, function: &Function, output: &Term) -> Option<S
 
 /// One of the contract's own errors, whose arguments are not known.
 fn error(writer: &mut Writer, entry: &Entry, output: &Term) -> Option<String> {
-    let (arguments, selector) = (words(writer, output, 4)?, slice(writer, output, 0, 4));
+    let (arguments, selector) =
+        (words(writer, output, SELECTOR)?, slice(&writer.explorer.algebra(), output, 0..SELECTOR));
     let declared = entry
         .contract?
         .abi
