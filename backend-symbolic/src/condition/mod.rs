@@ -6,7 +6,6 @@
 
 mod candidate;
 mod inhabitants;
-
 mod model;
 mod oracle;
 mod shrink;
@@ -57,7 +56,7 @@ impl PathCondition {
     }
 
     /// Whether the two have the same conjuncts in the same order.
-    pub fn is_same(&self, other: &PathCondition) -> bool {
+    pub(crate) fn is_same(&self, other: &PathCondition) -> bool {
         self.conjuncts == other.conjuncts
     }
 
@@ -122,7 +121,7 @@ impl PathCondition {
     }
 
     /// The truth of a formula wherever this condition holds, if that is plain without a solver.
-    pub fn quick(&self, algebra: &Algebra, formula: &Term) -> Option<bool> {
+    pub(crate) fn quick(&self, algebra: &Algebra, formula: &Term) -> Option<bool> {
         self.truth(algebra, formula, DEPTH)
     }
 

@@ -40,7 +40,7 @@ impl PathCondition {
         Knowledge { algebra, condition: self, solver: None }
     }
 
-    pub fn thorough_oracle<'k>(&'k self, algebra: &'k Algebra, solver: &'k mut Solver) -> impl Oracle {
+    pub(crate) fn thorough_oracle<'k>(&'k self, algebra: &'k Algebra, solver: &'k mut Solver) -> impl Oracle {
         Knowledge { algebra, condition: self, solver: Some(RefCell::new(solver)) }
     }
 }

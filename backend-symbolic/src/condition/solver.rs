@@ -87,8 +87,8 @@ pub enum Pace {
 /// Answers questions about path conditions, on one thread. Z3 is started by the first that needs it.
 pub struct Solver {
     pub(super) algebra: Algebra,
-    pub(super) slicer: Slicer,
-    pub(super) limits: Limits,
+    slicer: Slicer,
+    limits: Limits,
     session: Option<Session>,
     /// How hard it tries. In round 0 it is brief, and each later one is a race with more resources than the last.
     pub round: u32,
@@ -129,14 +129,14 @@ impl Solver {
     }
 
     /// Takes `formula` on trust, for all values of `variables` on which `left` has a value.
-    pub fn add_lemma(&mut self, rule: RuleId, variables: &[Term], left: &Term, formula: &Term) {
+    pub(crate) fn add_lemma(&mut self, rule: RuleId, variables: &[Term], left: &Term, formula: &Term) {
         if formula.as_bool().is_none() {
             self.slicer.add_lemma(rule, variables, left, formula);
         }
     }
 
     /// The lemmas that were part of a query whose answer was certain.
-    pub fn used_lemmas(&self) -> impl Iterator<Item = RuleId> {
+    pub(crate) fn used_lemmas(&self) -> impl Iterator<Item = RuleId> {
         self.used_lemmas.iter().copied()
     }
 
@@ -181,7 +181,12 @@ impl Solver {
     }
 
     /// Whether, wherever `condition` holds, some values of `existentials` certainly make `formula` true.
-    pub fn entails_some(&mut self, condition: &PathCondition, existentials: &[Term], formula: &Term) -> bool {
+    pub(crate) fn entails_some(
+        &mut self,
+        condition: &PathCondition,
+        existentials: &[Term],
+        formula: &Term,
+    ) -> bool {
         let is_bound = |part: &Term| existentials.iter().any(|variable| part.contains(variable));
         let (bound, free): (Vec<Term>, Vec<Term>) = formula.conjuncts().iter().cloned().partition(is_bound);
         if !self.entails(condition, &self.algebra.all(free)) {

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use kcore::{Hook, Rule, RuleId, Table, Term, Theory, Value, VariableId};
 use rustc_hash::FxHashSet;
 
-use crate::proof::{Equality, equal_under};
-use crate::rewrite::{Lemmas, Limits, Rules, evaluate};
+use crate::proof::{Equality, compare_sides};
+use crate::rewrite::{Limits, Rules, evaluate};
 use samples::Samples;
 
 /// How many cases to generate. Many may repeat, or fail the lemma's condition.
@@ -53,7 +53,7 @@ pub fn check(theory: &Theory, rules: &Rules, lemma: RuleId, limits: &Limits) -> 
             None => {}
         }
     }
-    match equal_under(rules, rule, Lemmas::None, &Limits { time: Some(patience), ..*limits }) {
+    match compare_sides(rules, rule, &Limits { time: Some(patience), ..*limits }) {
         Equality::Valid => Finding::Proved { cases },
         Equality::Differ(model) => match trial.case_of(&model) {
             Some(case) => trial.falsified(&case),

@@ -19,7 +19,8 @@ impl Linter<'_> {
         rewriter.allow_calls(super::CALLS);
         let values = solver
             .model(&condition, variables, &mut |symbol, values| rewriter.value_of_call(symbol, values))?;
-        let normal = |value| self.evaluate(&PathCondition::default(), |rewriter| rewriter.normal_form(value));
+        let normal =
+            |value| self.evaluate(&PathCondition::default(), |rewriter| rewriter.evaluate_value(value));
         values.iter().map(normal).collect()
     }
 

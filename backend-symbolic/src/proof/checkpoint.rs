@@ -35,12 +35,12 @@ enum SavedDemand {
 
 impl Prover<'_> {
     /// `None` once a branch has failed or while a choice or a hypothesis may have to be undone.
-    pub(super) fn checkpoint(&self, current: Option<&Goal>) -> Option<Checkpoint> {
+    pub(super) fn checkpoint(&self, current: &Goal) -> Option<Checkpoint> {
         if self.failure.is_some() || !self.choices.is_empty() || self.induction.is_under_way() {
             return None;
         }
         let (mut terms, mut goals) = (Vec::new(), Vec::new());
-        for Goal { state, demand, history, .. } in self.deferred.iter().chain(&self.agenda).chain(current) {
+        for Goal { state, demand, history, .. } in self.deferred.iter().chain(&self.agenda).chain([current]) {
             let conjuncts = state.path.conjuncts();
             terms.extend([&state.term].into_iter().chain(&*state.values).chain(&conjuncts).cloned());
             let demand = match demand {

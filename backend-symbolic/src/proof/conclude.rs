@@ -36,7 +36,7 @@ impl Prover<'_> {
         self.rewriter.enter(&state.path);
         self.rewriter.refresh(&mut state)?;
         let mut successors = Vec::new();
-        self.rewriter.settle(Event::Case, state, &mut successors)?;
+        self.rewriter.settle(Event::Case, state, &mut successors);
         if successors.iter().any(Successor::is_undefined) && matches!(goal.demand, Demand::Arrive) {
             self.open_cases(goal, successors);
             return Ok(());
@@ -86,17 +86,5 @@ impl Prover<'_> {
         }
         let defined = self.rewriter.with_definitions(state, &Term::TRUE)?;
         Ok(defined.is_some_and(|path| !self.rewriter.may_hold(&path)))
-    }
-
-    /// Opens cases of a goal, of which the same is demanded.
-    pub(super) fn open_cases(&mut self, goal: &Goal, cases: Vec<Successor>) {
-        let start = self.agenda.len();
-        self.open(&goal.history, cases, None);
-        for opened in
-            self.agenda.iter_mut().skip(start).filter(|opened| matches!(opened.demand, Demand::Reach))
-        {
-            opened.demand = goal.demand.clone();
-            opened.whole.clone_from(&goal.whole);
-        }
     }
 }

@@ -11,7 +11,7 @@ use crate::rewrite::{Obligation, State};
 use crate::term::Term;
 
 /// How many of the last rules a report shows.
-const TRAIL: usize = 6;
+const LAST_RULES: usize = 6;
 
 #[derive(Clone)]
 pub struct Goal {
@@ -49,7 +49,7 @@ pub struct History {
     pub segment: SegmentId,
     pub steps: u64,
     /// The last rules applied, as a ring that `steps` indexes.
-    trail: [RuleId; TRAIL],
+    ring: [RuleId; LAST_RULES],
     /// How often the path has split on a condition.
     pub depth: u32,
     /// The claims that have been applied since the last step.
@@ -61,17 +61,17 @@ pub struct History {
     /// Whether it is past [haste](super::haste).
     #[serde(skip)]
     pub is_careful: bool,
+    /// The heads of loops that it has passed.
     #[serde(skip)]
     pub heads: Trail,
 }
 
 impl History {
     pub fn new(segment: SegmentId) -> History {
-        let trail = [RuleId::NONE; TRAIL];
         History {
             segment,
             steps: 0,
-            trail,
+            ring: [RuleId::NONE; LAST_RULES],
             depth: 0,
             covers: Vec::new(),
             cases: 0,
@@ -83,7 +83,7 @@ impl History {
 
     #[inline]
     pub fn record(&mut self, rule: RuleId) {
-        self.trail[self.steps as usize % TRAIL] = rule;
+        self.ring[self.steps as usize % LAST_RULES] = rule;
         self.steps += 1;
         self.covers.clear();
         self.cases = 0;
@@ -93,12 +93,12 @@ impl History {
     #[inline]
     pub fn just_applied(&self) -> Option<RuleId> {
         let last = self.steps.checked_sub(1).filter(|_| self.covers.is_empty() && self.cases == 0)?;
-        Some(self.trail[last as usize % TRAIL])
+        Some(self.ring[last as usize % LAST_RULES])
     }
 
     /// The latest last.
     pub fn last_rules(&self) -> Vec<RuleId> {
-        let first = self.steps.saturating_sub(TRAIL as u64);
-        (first..self.steps).map(|step| self.trail[step as usize % TRAIL]).collect()
+        let first = self.steps.saturating_sub(LAST_RULES as u64);
+        (first..self.steps).map(|step| self.ring[step as usize % LAST_RULES]).collect()
     }
 }

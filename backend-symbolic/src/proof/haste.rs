@@ -16,7 +16,7 @@ const MOST_ALIASES: u32 = 5;
 
 impl Prover<'_> {
     pub(super) fn set_pace(&mut self, goal: &Goal) {
-        let is_stepping = matches!(goal.demand, Demand::Reach) && self.induction.is_idle();
+        let is_stepping = matches!(goal.demand, Demand::Reach) && !self.induction.is_under_way();
         self.rewriter.solver.pace = match self.judge.as_ref().is_some_and(|judge| judge.is_hasty()) {
             true if is_stepping && !goal.history.is_careful => Pace::Hasty,
             true => Pace::LinearFirst,

@@ -4,7 +4,9 @@
 //! A claim is assumed only after a real step, so a circular proof is an induction on the length of a run.
 
 mod abbreviation;
+mod agenda;
 mod checkpoint;
+mod choice;
 mod conclude;
 mod cover;
 mod doubt;
@@ -33,8 +35,7 @@ pub use judged::{Judge, judged_claim, prove_from};
 pub use loops::{CutPoints, Invariant, LoopReport, Loops, Suggestion};
 pub use outcome::{Counterexample, Counts, Failure, Outcome, Reason, Used, Verdict};
 
-pub use crate::rewrite::Lemmas;
-use crate::rewrite::{Limit, Limits, Rules, State};
+use crate::rewrite::{Lemmas, Limit, Limits, Rules, State};
 use search::Prover;
 
 /// How often a path may split in a second attempt, which lacks the claims that may be its invariants.
@@ -141,15 +142,15 @@ pub fn prove(rules: &Rules, task: Task, replay: &mut dyn Replay, observer: &mut 
 }
 
 #[derive(Clone, Debug)]
-pub enum Equality {
+pub(crate) enum Equality {
     Valid,
     /// On these values of its variables, the equations alone give the two sides different values.
     Differ(Vec<(String, kcore::Term)>),
     Unknown,
 }
 
-/// Whether the sides of a rule are equal wherever its condition holds and its left side has a value.
-pub fn equal_under(rules: &Rules, rule: &Rule, lemmas: Lemmas, limits: &Limits) -> Equality {
+/// Whether the sides of a rule are equal wherever its condition holds and its left side has a value. No lemma is used.
+pub(crate) fn compare_sides(rules: &Rules, rule: &Rule, limits: &Limits) -> Equality {
     let mut claims = Table::default();
     let claim = claims.push(Claim {
         name: String::new(),
@@ -168,7 +169,7 @@ pub fn equal_under(rules: &Rules, rule: &Rule, lemmas: Lemmas, limits: &Limits) 
     });
     let options = &Options { assume_defined: true, limits: *limits };
     let task = Task { claims: &claims, claim, assumed: &[], options, resume: None, loops: None };
-    let outcome = Prover::new(rules, &task, lemmas, None, &mut ()).prove(None);
+    let outcome = Prover::new(rules, &task, Lemmas::None, None, &mut ()).prove(None);
     match (outcome.verdict, outcome.failure.and_then(|failure| failure.counterexample)) {
         (Verdict::Proved, _) => Equality::Valid,
         (_, Some(counterexample)) => Equality::Differ(counterexample.model),

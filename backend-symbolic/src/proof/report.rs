@@ -1,6 +1,6 @@
 //! Turns the end of a search into an [`Outcome`].
 
-use kcore::{ClaimKind, Id, RuleId};
+use kcore::{ClaimKind, Id};
 
 use super::goal::{Demand, Goal};
 use super::refute::Witness;
@@ -175,7 +175,7 @@ impl Prover<'_> {
             let (end, target, values) = (one(take(1)), one(take(1)), take(names.len()));
             Counterexample { model: names.into_iter().zip(values).collect(), end, target, steps, error }
         });
-        let last_rules: Vec<RuleId> = goal.history.last_rules();
+        let last_rules = goal.history.last_rules();
         let (signature, variables) = (export.signature, export.variables);
         Failure {
             reason,

@@ -6,11 +6,11 @@ use kcore::replay::Replay;
 use kcore::{Claim, ClaimId, ClaimKind, Hook, RuleId, RuleKind, Table, VariableId};
 use rustc_hash::FxHashSet;
 
+use super::choice::Choice;
 use super::cover::{Cover, can_use};
 use super::frame::frames;
 use super::goal::{Demand, Goal, History};
 use super::loops::Induction;
-use super::target::Inside;
 use super::{
     Checkpoint, Control, Counts, End, Failure, Graph, Judge, News, Observer, Origin, Outcome, Segment,
     SegmentId, Task, Used, Verdict,
@@ -25,10 +25,6 @@ const STEPS_PER_REPORT: u64 = 256;
 pub const MOST_CASES: u32 = 12;
 /// The same, in looking for a case in which the precondition holds.
 const PRECONDITION_CASES: u32 = 4;
-/// A path gives the others their turn after so many splits, so that a loop does not hide a failure.
-const SPLITS_PER_TURN: u32 = 32;
-/// How many states are remembered, for branches to merge in.
-const MOST_VISITED: usize = 1 << 18;
 /// After a failure without a counterexample, how many more goals are looked at for one that has.
 const SECOND_CHANCES: u32 = 32;
 
@@ -52,21 +48,13 @@ pub struct Prover<'a> {
     /// Calls that were taken to have values, each with a goal in which it was made.
     pub(super) doubts: Vec<(Goal, Doubt)>,
     /// States that a step has produced, with their versions.
-    visited: FxHashSet<(Term, u64)>,
+    pub(super) visited: FxHashSet<(Term, u64)>,
     pub(super) graph: Graph,
     pub(super) counts: Counts,
     /// The count of steps at which a search in haste next asks the solver.
     pub(super) next_check: u64,
     pub(super) used: Used,
     pub(super) failure: Option<(Verdict, Failure)>,
-}
-
-/// In a one-path proof, other rules that could have been taken.
-pub struct Choice {
-    /// How long the agenda was. The choice stands once it is that short again.
-    agenda: usize,
-    /// Each is enough to close the goal that they come from.
-    alternatives: Vec<(History, Vec<Successor>)>,
 }
 
 impl<'a> Prover<'a> {
@@ -163,7 +151,7 @@ impl<'a> Prover<'a> {
                 if self.judge.is_some() && matches!(halt, Halt::Limit(Limit::Depth)) {
                     self.note_halt(&goal, halt);
                 } else if !is_local || !self.backtrack() {
-                    let checkpoint = self.checkpoint(Some(&goal));
+                    let checkpoint = self.checkpoint(&goal);
                     return self.halted(&goal, halt, checkpoint);
                 }
             }
@@ -206,32 +194,9 @@ impl<'a> Prover<'a> {
         rewriter.obligations = obligations;
         let event = if self.claim.kind == ClaimKind::Functional { Event::Stuck } else { Event::Case };
         let mut successors = Vec::new();
-        rewriter.settle(event, state.clone(), &mut successors)?;
+        rewriter.settle(event, state.clone(), &mut successors);
         self.open(&goal.history, successors, None);
         Ok(true)
-    }
-
-    pub(super) fn next_goal(&mut self) -> Option<Goal> {
-        while self.choices.last().is_some_and(|choice| self.agenda.len() <= choice.agenda) {
-            self.choices.pop();
-        }
-        if self.agenda.is_empty() {
-            self.agenda = mem::take(&mut self.deferred);
-        }
-        self.agenda.pop()
-    }
-
-    /// Undoes the latest choice that has another alternative, if there is one.
-    pub(super) fn backtrack(&mut self) -> bool {
-        while let Some(choice) = self.choices.last_mut() {
-            if let Some((history, successors)) = choice.alternatives.pop() {
-                self.agenda.truncate(choice.agenda);
-                self.open(&history, successors, None);
-                return true;
-            }
-            self.choices.pop();
-        }
-        false
     }
 
     /// If it halts, `goal` is still to be closed, and nothing that follows from it is on the agenda.
@@ -255,11 +220,11 @@ impl<'a> Prover<'a> {
             return Err(Halt::Limit(limit));
         }
         self.rewriter.check_limits()?;
-        match self.observer.progress(&Counts { open: self.counts().open + 1, ..self.counts() }) {
-            Control::Continue => {}
-            Control::Save => {
-                self.checkpoint(Some(goal)).into_iter().for_each(|saved| self.observer.save(saved))
-            }
+        let counts = Counts { open: self.counts().open + 1, ..self.counts() };
+        if self.observer.progress(&counts) == Control::Save
+            && let Some(checkpoint) = self.checkpoint(goal)
+        {
+            self.observer.save(checkpoint);
         }
         Ok(())
     }
@@ -322,28 +287,6 @@ impl<'a> Prover<'a> {
         self.counts.steps += rules.len() as u64;
     }
 
-    /// Takes away the part of the state that is in the target, and says whether that is all of it.
-    pub(super) fn set_aside_arrived(&mut self, goal: &mut Goal) -> Halting<bool> {
-        match self.inside(&goal.state)? {
-            Inside::All => return Ok(true),
-            Inside::Where(condition) => {
-                goal.unshown =
-                    self.nearest_match(&goal.state)?.map(|(.., unshown)| unshown).unwrap_or_default();
-                self.rewriter.restrict(&mut goal.state, &self.rewriter.algebra.not(&condition));
-            }
-            Inside::Nothing => {}
-        }
-        Ok(false)
-    }
-
-    /// Remembers a state that a step has just produced, and says whether it is new.
-    fn visit(&mut self, state: &State) -> bool {
-        if self.visited.len() >= MOST_VISITED {
-            self.visited.clear();
-        }
-        self.visited.insert((state.term.clone(), state.version))
-    }
-
     fn branch(&mut self, goal: &Goal, successors: Vec<Successor>) -> Halting<()> {
         if self.claim.kind == ClaimKind::OnePath {
             return self.choose(goal, successors);
@@ -363,86 +306,5 @@ impl<'a> Prover<'a> {
         }
         self.after_split(start);
         Ok(())
-    }
-
-    /// Takes one rule where it applies, and leaves the rest of the state for another step.
-    fn choose(&mut self, goal: &Goal, successors: Vec<Successor>) -> Halting<()> {
-        let mut alternatives = Vec::new();
-        let mut first = None;
-        for successor in &successors {
-            let Event::Applied { guard, .. } = &successor.event else { continue };
-            self.rewriter.enter(&goal.state.path);
-            let overlap = self.rewriter.algebra.and(first.get_or_insert(guard), guard);
-            if self.rewriter.decide(&overlap) == Some(false) {
-                continue;
-            }
-            let mut cases =
-                vec![Successor { event: successor.event.clone(), state: successor.state.clone() }];
-            self.rewriter.case_of(&goal.state, &self.rewriter.algebra.not(guard), Event::Case, &mut cases)?;
-            alternatives.push((goal.history.clone(), cases));
-        }
-        let has_failing = successors.iter().any(Successor::is_undefined);
-        if alternatives.len() < 2 || has_failing {
-            self.open(&goal.history, successors, None);
-        } else {
-            alternatives.reverse();
-            self.choices.push(Choice { agenda: self.agenda.len(), alternatives });
-            self.backtrack();
-        }
-        Ok(())
-    }
-
-    /// Puts successors on the agenda, where those that end are taken first. If `cover` made them, it and no
-    /// rule is what they applied.
-    pub(super) fn open(&mut self, parent: &History, mut successors: Vec<Successor>, cover: Option<ClaimId>) {
-        let is_split = successors.len() > 1;
-        let is_alternative = self.choices.last().is_some_and(|choice| choice.agenda == self.agenda.len());
-        let is_conditional = successors.iter().any(|successor| match &successor.event {
-            Event::Applied { guard, .. } => !guard.is_true(),
-            _ => true,
-        });
-        self.graph[parent.segment].end = if successors.is_empty() { End::Empty } else { End::Split };
-        self.counts.branches += successors.len().saturating_sub(1) as u64;
-        successors.sort_by_key(|successor| matches!(successor.event, Event::Applied { .. } | Event::Case));
-        for Successor { event, state } in successors.into_iter().rev() {
-            let mut history = parent.clone();
-            history.depth += u32::from(is_split && is_conditional);
-            let (origin, demand) = match (event, cover) {
-                (Event::Applied { .. }, Some(claim)) => (Origin::Cover(claim), Demand::Reach),
-                (Event::Applied { rule, .. }, None) => (Origin::Rule(rule), Demand::Reach),
-                (Event::Case, _) => (Origin::Case, Demand::Reach),
-                (Event::Stuck, _) => (Origin::Case, Demand::Arrive),
-                (Event::Undefined(obligation), _) => (Origin::Case, Demand::Exclude(obligation)),
-            };
-            match origin {
-                Origin::Rule(rule) => {
-                    history.record(rule);
-                    self.counts.steps += 1;
-                }
-                _ => history.cases += 1,
-            }
-            let is_merged = history.may_merge && matches!(origin, Origin::Rule(_)) && !self.visit(&state);
-            let end = if is_merged { End::Empty } else { End::Open };
-            if is_split || is_alternative || cover.is_some() {
-                history.segment =
-                    self.graph.push(Segment { parent: Some(parent.segment), origin, steps: 0, end });
-            }
-            self.observer.hear(News::Reached(history.segment, origin, &state));
-            self.graph[history.segment].end = end;
-            self.graph[history.segment].steps += u64::from(matches!(origin, Origin::Rule(_)));
-            let yields = history.depth > parent.depth && history.depth.is_multiple_of(SPLITS_PER_TURN);
-            let goal = Goal::new(state, demand, history);
-            if is_merged {
-                continue;
-            } else if yields && matches!(origin, Origin::Rule(_)) && self.claim.kind == ClaimKind::AllPath {
-                self.deferred.push(goal);
-            } else {
-                self.agenda.push(goal);
-            }
-        }
-    }
-
-    pub(super) fn close(&mut self, goal: &Goal, end: End) {
-        self.graph[goal.history.segment].end = end;
     }
 }

@@ -2,12 +2,13 @@
 
 use kcore::Id;
 
+use super::goal::Goal;
 use super::search::Prover;
 use crate::rewrite::{Bindings, Halting, Match, State};
 use crate::term::Term;
 
 /// How much of a state is in the target.
-pub enum Inside {
+enum Inside {
     All,
     /// At least the part in which this holds.
     Where(Term),
@@ -42,7 +43,21 @@ impl Prover<'_> {
         Ok((all, is_complete))
     }
 
-    pub(super) fn inside(&mut self, state: &State) -> Halting<Inside> {
+    /// Takes away the part of the state that is in the target, and says whether that is all of it.
+    pub(super) fn set_aside_arrived(&mut self, goal: &mut Goal) -> Halting<bool> {
+        match self.inside(&goal.state)? {
+            Inside::All => return Ok(true),
+            Inside::Where(condition) => {
+                goal.unshown =
+                    self.nearest_match(&goal.state)?.map(|(.., unshown)| unshown).unwrap_or_default();
+                self.rewriter.restrict(&mut goal.state, &self.rewriter.algebra.not(&condition));
+            }
+            Inside::Nothing => {}
+        }
+        Ok(false)
+    }
+
+    fn inside(&mut self, state: &State) -> Halting<Inside> {
         let matches = self.target_matches(state)?.0.into_iter().map(|(_, found)| found);
         let (closed, open): (Vec<_>, Vec<_>) = matches.partition(|found| found.witnesses.is_empty());
         let rewriter = &mut self.rewriter;

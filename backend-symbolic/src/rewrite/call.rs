@@ -209,7 +209,7 @@ impl Rewriter<'_> {
             let obstacle = undecided.map(|candidate| candidate.guard.clone());
             let result = self.stay(symbol, arguments, None)?;
             if self.rules.may_fail(symbol) && result == self.algebra.call(symbol, arguments) {
-                self.probe(symbol, arguments)?;
+                self.oblige_or_doubt(symbol, arguments)?;
             }
             self.calls.obstacle = obstacle;
             return Ok(Unfolded::Value(result));
@@ -238,7 +238,7 @@ impl Rewriter<'_> {
 
     /// Takes on the obligations of every equation that may apply to a call that stays, so that it hides no
     /// builtin without a value. Where that cannot be done, the function is noted as assumed to be defined.
-    fn probe(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<()> {
+    fn oblige_or_doubt(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<()> {
         if self.assume_defined || self.is_run() || self.rules.is_recursive(symbol) {
             self.doubt(symbol, arguments);
             return Ok(());
@@ -248,8 +248,7 @@ impl Rewriter<'_> {
 
     /// Carries out each equation that may apply, where it would, for the sake of its obligations.
     pub(super) fn oblige_equations(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<()> {
-        let mut found = Found::default();
-        self.walk(self.rules.program(symbol)?, arguments, Search::Every, &mut found)?;
+        let mut found = self.every_equation(symbol, arguments)?;
         self.keep_obligations(&mut found, u32::MAX);
         for candidate in &found.candidates {
             let Candidate { action, guard, values, .. } = candidate;
@@ -269,8 +268,7 @@ impl Rewriter<'_> {
     /// Applies an equation that matches a collection in several ways, of which a run takes one that cannot
     /// be told. So they must all give the same value.
     fn unanimous(&mut self, symbol: SymbolId, arguments: &[Term], rank: u32) -> Halting<Term> {
-        let mut found = Found::default();
-        self.walk(self.rules.program(symbol)?, arguments, Search::Every, &mut found)?;
+        let mut found = self.every_equation(symbol, arguments)?;
         self.keep_obligations(&mut found, rank);
         found.candidates.retain(|candidate| candidate.action.rank == rank);
         let are_few =
@@ -336,7 +334,7 @@ impl Rewriter<'_> {
         Ok(result)
     }
 
-    /// Whether some equation plainly applies to a call that stays, and the call has been or will be probed.
+    /// Whether some equation plainly applies to a call that stays, and the obligations of its equations are taken on.
     fn is_covered(&mut self, call: &Term, symbol: SymbolId) -> Halting<bool> {
         let (rules, equations) = (self.rules, self.rules.equations(symbol));
         let is_specified = !equations.is_empty()

@@ -5,7 +5,7 @@ use kcore::{SymbolId, SymbolKind};
 use rustc_hash::FxHashSet;
 
 use super::lemma::is_ready;
-use super::walk::{Candidate, Found, Search};
+use super::walk::Candidate;
 use super::{Halting, Rewriter, State};
 use crate::condition::PathCondition;
 use crate::term::{Operator, Term};
@@ -16,7 +16,11 @@ const MOST_CALLS: usize = 32;
 impl Rewriter<'_> {
     /// The state's path condition, with what the equations say of the calls in it and in `question`. A
     /// recursive function is unfolded once, if it is total. `None` if they say nothing.
-    pub fn with_definitions(&mut self, state: &State, question: &Term) -> Halting<Option<PathCondition>> {
+    pub(crate) fn with_definitions(
+        &mut self,
+        state: &State,
+        question: &Term,
+    ) -> Halting<Option<PathCondition>> {
         self.enter(&state.path);
         let sources = state.unsettled.iter().chain([question]).filter(|source| source.has_call());
         let mut pending: Vec<(Term, bool)> = sources.map(|source| (source.clone(), true)).collect();
@@ -40,8 +44,7 @@ impl Rewriter<'_> {
 
     /// That a call has the value of whichever equation a run takes, as far as that can be said.
     fn definition(&mut self, symbol: SymbolId, call: &Term) -> Halting<Term> {
-        let mut found = Found::default();
-        self.walk(self.rules.program(symbol)?, call.arguments(), Search::Every, &mut found)?;
+        let mut found = self.every_equation(symbol, call.arguments())?;
         // The sort is stable, so the matches of one equation stay in the order of a run.
         found.candidates.sort_by_key(|candidate| candidate.action.rank);
         let (mut remainder, mut cases) = (Term::TRUE, Vec::new());
@@ -67,8 +70,7 @@ impl Rewriter<'_> {
         if self.signature().symbols[symbol].hints.uninterpreted || self.rules.equations(symbol).is_empty() {
             return Ok(Term::TRUE);
         }
-        let mut found = Found::default();
-        self.walk(self.rules.program(symbol)?, call.arguments(), Search::Every, &mut found)?;
+        let found = self.every_equation(symbol, call.arguments())?;
         Ok(self.algebra.any(found.candidates.into_iter().map(|candidate| candidate.coverage)))
     }
 
@@ -89,7 +91,7 @@ impl Rewriter<'_> {
 
     /// A formula that may go either way, and on which some call in `terms` waits. Splitting on a recursive
     /// function need never end, so those come last, and only if `recursive`.
-    pub fn case<'t>(
+    pub(crate) fn case<'t>(
         &mut self,
         terms: impl IntoIterator<Item = &'t Term>,
         recursive: bool,
@@ -111,7 +113,7 @@ impl Rewriter<'_> {
     }
 
     /// False only if no state satisfies the path condition, going by up to `splits` cases of its calls.
-    pub fn may_hold_by_cases(&mut self, state: &State, splits: u32) -> Halting<bool> {
+    pub(crate) fn may_hold_by_cases(&mut self, state: &State, splits: u32) -> Halting<bool> {
         self.enter(&state.path);
         if !self.may_hold(&state.path) {
             return Ok(false);

@@ -86,10 +86,7 @@ impl<'r> Explorer<'r> {
         if let Start::Open(open) = &start {
             self.names = open.variables.clone();
         }
-        let (first, mut cases) = (self.rewriter.first_state(start)?, Vec::new());
-        if self.rewriter.may_hold(&first.path) {
-            self.rewriter.settle(Event::Case, first, &mut cases)?;
-        }
+        let cases = self.rewriter.first_cases(start)?;
         let mut key = self.impossible();
         for Successor { event, state } in cases {
             match event {
@@ -277,9 +274,7 @@ impl<'r> Explorer<'r> {
         let mut exported = export.terms.into_iter();
         let answer = |(values, condition): &(Vec<Term>, Vec<Term>)| {
             let condition = exported.by_ref().take(condition.len()).collect();
-            let finish = |term: &Term| {
-                term.to_value().map(Final::Ground).or_else(|| exported.next().map(Final::Symbolic))
-            };
+            let finish = |term: &Term| Final::of(term, &mut exported);
             Answer { values: values.iter().filter_map(finish).collect(), condition }
         };
         Answers {

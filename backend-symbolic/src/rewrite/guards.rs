@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use kcore::{Id, Rule, RuleId, RuleKind, Value};
+use kcore::{Id, Rule, RuleId, RuleKind};
 
 use super::program::Program;
 use super::walk::{Found, Search};
@@ -68,10 +68,5 @@ impl Rewriter<'_> {
             values[name.index()] = self.build(part, &*values)?;
         }
         patterns(rule).iter().map(|pattern| self.build(pattern, &*values)).collect()
-    }
-
-    /// A value from a model, as a run would have built it.
-    pub(crate) fn normal_form(&mut self, value: &Value) -> Halting<Term> {
-        self.evaluate_value(value)
     }
 }

@@ -8,7 +8,7 @@ use super::{Halting, Rewriter};
 use crate::algebra::Substitution;
 use crate::term::Term;
 
-/// That of a lemma.
+/// A lemma's left side, ready to be matched.
 pub(super) struct LeftSide {
     /// In the normal form that the terms it is meant for have. Its root is not evaluated.
     pub pattern: Term,
@@ -60,7 +60,7 @@ impl Rewriter<'_> {
 
     /// What the left side of a claim says of its variables. Only the parts that are matched say anything:
     /// below a function, sets are joined as a run joins them.
-    pub fn implied_by_claim(&mut self, claim: &Claim, variables: &[Term]) -> Halting<Term> {
+    pub(crate) fn implied_by_claim(&mut self, claim: &Claim, variables: &[Term]) -> Halting<Term> {
         let (mut parts, mut pending) = (Vec::new(), vec![&claim.left]);
         while let Some(part) = pending.pop() {
             match part {

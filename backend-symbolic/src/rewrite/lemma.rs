@@ -1,11 +1,11 @@
 //! Applies `simplification` rules. A lemma that does not apply says nothing, so any of them may be given up.
 
 use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use kcore::{Hook, Id, Logic, Rule, RuleHints, RuleId, SortId, SymbolId, SymbolKind};
 use rustc_hash::FxHashMap;
-use std::collections::BTreeSet;
 
 use super::left_side::LeftSide;
 use super::limits::with_room;
@@ -20,11 +20,10 @@ const MOST_TRIED: u32 = 2_000;
 /// How much of a term is read for the functions that it calls.
 const MOST_SURVEYED: usize = 64;
 
-/// Which of the theory's lemmas to use.
+/// Whether to use the theory's lemmas.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lemmas {
     All,
-    Without(RuleId),
     None,
 }
 
@@ -86,18 +85,17 @@ fn calls_in(term: &Term) -> Option<Vec<SymbolId>> {
 }
 
 impl Rewriter<'_> {
-    pub(super) fn load_lemmas(&mut self, choice: Lemmas) {
+    pub(super) fn load_lemmas(&mut self) {
         let theory = self.rules.theory;
-        let is_chosen = |rule: &RuleId| choice != Lemmas::None && choice != Lemmas::Without(*rule);
         let mut by_root = FxHashMap::<_, Rc<Vec<_>>>::default();
-        for id in self.rules.lemmas.iter().copied().filter(is_chosen) {
+        for &id in &self.rules.lemmas {
             if let Ok(Some(lemma)) = self.lemma(id) {
                 for root in matched_roots(&lemma.pattern) {
                     Rc::make_mut(by_root.entry(root).or_default()).push(lemma.clone());
                 }
             }
         }
-        for id in theory.rules.ids().filter(|&id| theory.rules[id].hints.smt_lemma).filter(is_chosen) {
+        for id in theory.rules.ids().filter(|&id| theory.rules[id].hints.smt_lemma) {
             if let Ok((variables, left, formula)) = self.axiom(&theory.rules[id]) {
                 self.solver.add_lemma(id, &variables, &left, &formula);
             }

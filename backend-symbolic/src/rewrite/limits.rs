@@ -20,7 +20,7 @@ const LARGE_TERM: u32 = 1 << 10;
 const STACK_MARGIN: usize = 1 << 20;
 const STACK_SEGMENT: usize = 1 << 24;
 
-/// The most bytes or items of a value, and the greatest [`size_operand`], where calls are counted.
+/// The most bytes or items of a value, and the greatest [`size_operand`], after [`Rewriter::allow_calls`].
 pub(crate) const SMALL: usize = 1024;
 
 /// The position of the number in proportion to which a builtin's result grows.
@@ -96,7 +96,7 @@ impl Rewriter<'_> {
         if self.ticks.is_multiple_of(TICKS_PER_CHECK) { self.check_limits() } else { Ok(()) }
     }
 
-    /// Where calls are counted, no single one may be long.
+    /// Once [`Rewriter::allow_calls`] has set a budget of calls, no single one may take long.
     pub(super) fn check_size(&self, hook: Hook, arguments: &[Term]) -> Halting<()> {
         let is_large = |(position, argument): (usize, &Term)| match argument
             .as_literal()
@@ -115,7 +115,7 @@ impl Rewriter<'_> {
     }
 
     /// Allows about so many more steps and calls, on small values.
-    pub fn allow_calls(&mut self, count: u32) {
+    pub(crate) fn allow_calls(&mut self, count: u32) {
         (self.ticks, self.last_tick) = (0, Some(count));
     }
 
@@ -152,6 +152,6 @@ impl Rewriter<'_> {
 
 /// Does `action` with room on the stack. Every recursion whose depth a term decides goes through it.
 #[inline]
-pub(super) fn with_room<T>(action: impl FnOnce() -> T) -> T {
+pub(crate) fn with_room<T>(action: impl FnOnce() -> T) -> T {
     stacker::maybe_grow(STACK_MARGIN, STACK_SEGMENT, action)
 }

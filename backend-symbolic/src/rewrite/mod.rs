@@ -40,17 +40,17 @@ use kcore::{Diagnostic, RuleId, Signature, SymbolId};
 pub use call::Recollection;
 pub use explore::{Answer, Answers, Explorer, Hindrance};
 pub(crate) use fusion::Fusion;
-pub use ground::Ground;
+pub use ground::{Ground, evaluate, successors};
 pub(crate) use guards::{Alone, Guarded, patterns};
 pub use instances::Instances;
-pub use lemma::Lemmas;
+pub(crate) use lemma::Lemmas;
 pub use limits::{Limit, Limits};
-pub(crate) use limits::{SMALL, size_operand};
+pub(crate) use limits::{SMALL, size_operand, with_room};
 pub use pattern::Part;
 pub(crate) use pattern::{Bindings, Match};
 pub use probe::Probe;
 pub use rules::Rules;
-pub use run::{Branch, Final, Run, Start, evaluate, run, successors};
+pub use run::{Branch, Final, Run, Start, run};
 pub use state::State;
 pub(crate) use step::{Event, Step, Successor};
 pub(crate) use totality::{Doubt, MOST_DOUBTS, is_total};
@@ -114,24 +114,27 @@ pub struct Rewriter<'r> {
     /// Whether an obligation is assumed, in place of being shown.
     pub assume_defined: bool,
     /// Whether a state is stuck, and does not vanish, where no rule that applies can meet its `ensures`.
-    pub needs_successor: bool,
+    pub(crate) needs_successor: bool,
     /// What is known at this moment: a state's path condition, and the hypotheses made since.
     pub path: PathCondition,
     pub(crate) obligations: Vec<Obligation>,
+    /// The functions whose unevaluated calls have been taken to have values.
     pub assumed_defined: BTreeSet<SymbolId>,
-    /// The first few calls of those functions, since it was last emptied.
+    /// The first few calls of the functions in `assumed_defined`, since it was last emptied.
     pub(crate) doubts: Vec<Doubt>,
     /// The hashes that are taken to be ideal, and have been applied to unknown bytes.
     pub ideal_hashes: BTreeSet<SymbolId>,
     pub(crate) lemmas: lemma::Index,
     /// While it is `Some`, the calls that are smaller than their values, by those values.
-    pub abbreviations: Option<Substitution>,
+    pub(crate) abbreviations: Option<Substitution>,
     pub limits: Limits,
     pub recollection: Option<Recollection>,
     deadline: Option<Instant>,
+    /// The steps and calls so far.
     ticks: u32,
-    /// The last of those that is allowed, if there is such a limit.
+    /// The last tick that [`Rewriter::allow_calls`] has allowed.
     last_tick: Option<u32>,
+    /// The undecided conditions that evaluation has passed through, outermost first.
     hypotheses: Vec<Term>,
     calls: call::Stack,
     /// The rule being applied.
@@ -205,7 +208,9 @@ impl<'r> Rewriter<'r> {
             rule: RuleId::NONE,
             version: 0,
         };
-        rewriter.load_lemmas(lemmas);
+        if lemmas == Lemmas::All {
+            rewriter.load_lemmas();
+        }
         rewriter
     }
 
@@ -275,7 +280,10 @@ impl<'r> Rewriter<'r> {
 
     /// Does `action`, and returns the condition under which what it built has a value in place of
     /// leaving obligations.
-    pub fn with_domain<T>(&mut self, action: impl FnOnce(&mut Self) -> Halting<T>) -> Halting<(T, Term)> {
+    pub(crate) fn with_domain<T>(
+        &mut self,
+        action: impl FnOnce(&mut Self) -> Halting<T>,
+    ) -> Halting<(T, Term)> {
         let outer = mem::take(&mut self.obligations);
         let result = action(self);
         let inner = mem::replace(&mut self.obligations, outer);
@@ -283,14 +291,17 @@ impl<'r> Rewriter<'r> {
     }
 
     /// A Boolean term of a rule or claim, as the formula that it has a value and that this is `true`.
-    pub fn condition(&mut self, term: Option<&kcore::Term>, values: &[Term]) -> Halting<Term> {
+    pub(crate) fn condition(&mut self, term: Option<&kcore::Term>, values: &[Term]) -> Halting<Term> {
         let Some(term) = term else { return Ok(Term::TRUE) };
         let (formula, domain) = self.with_domain(|this| this.build(term, values))?;
         Ok(self.algebra.and(&formula, &domain))
     }
 
     /// A variable for each of these, under its own name.
-    pub fn variables(&self, variables: &kcore::Table<kcore::VariableId, kcore::Variable>) -> Rc<[Term]> {
+    pub(crate) fn variables(
+        &self,
+        variables: &kcore::Table<kcore::VariableId, kcore::Variable>,
+    ) -> Rc<[Term]> {
         let mut seen = BTreeSet::new();
         let named = variables.values().map(|kcore::Variable { name, sort }| {
             if seen.insert(name) { Term::variable(name, *sort) } else { self.algebra.fresh(name, *sort) }

@@ -70,7 +70,7 @@ impl Way<'_> {
 
 impl Rewriter<'_> {
     /// A quick look at whether matching is worth trying. On a ground subject it never says no wrongly.
-    pub fn may_match(&self, pattern: &kcore::Term, subject: &Term, bindings: &[Option<Term>]) -> bool {
+    pub(crate) fn may_match(&self, pattern: &kcore::Term, subject: &Term, bindings: &[Option<Term>]) -> bool {
         match pattern {
             kcore::Term::As(inner, _) => self.may_match(inner, subject, bindings),
             kcore::Term::Literal(literal) => {
@@ -112,7 +112,7 @@ impl Rewriter<'_> {
 
     /// The ways in which `subject` may be an instance of `pattern` that meets `condition`, and whether
     /// those are known to be all. On a symbolic subject they may not be, even so.
-    pub fn matches(
+    pub(crate) fn matches(
         &mut self,
         (pattern, condition): (&kcore::Term, Option<&kcore::Term>),
         variables: &Table<VariableId, Variable>,

@@ -3,11 +3,9 @@
 use std::rc::Rc;
 
 use kcore::builtin::{Standalone, World};
-use kcore::{Diagnostic, Id, OpenState, Query, Signature, SymbolKind, Table, Value, Variable, VariableId};
+use kcore::{Diagnostic, Id, OpenState, Query, Signature, Table, Value, Variable, VariableId};
 
-use super::limits::with_room;
 use super::{Event, Halting, Lemmas, Limit, Limits, Purpose, Rewriter, Rules, State, Step, Successor};
-use crate::condition::PathCondition;
 use crate::term::Term;
 
 /// How deeply the calls of a run may nest.
@@ -44,6 +42,13 @@ pub enum Final {
     Symbolic(kcore::Term),
 }
 
+impl Final {
+    /// `exported` holds the terms that are not ground, in the order in which they are asked for.
+    pub(super) fn of(term: &Term, exported: &mut impl Iterator<Item = kcore::Term>) -> Option<Final> {
+        term.to_value().map(Final::Ground).or_else(|| exported.next().map(Final::Symbolic))
+    }
+}
+
 struct End {
     state: State,
     warning: Option<Diagnostic>,
@@ -64,52 +69,17 @@ pub fn run(
     Ok(rewriter.run(start, depth.unwrap_or(u64::MAX), query)?)
 }
 
-/// The value of a term without variables, by the equations alone.
-pub fn evaluate(rules: &Rules, term: &kcore::Term, limits: &Limits) -> Option<Value> {
-    let mut rewriter = Rewriter::evaluator(rules, limits);
-    let (value, domain) = rewriter.with_domain(|this| this.build(term, &[] as &[Term])).ok()?;
-    value.to_value().filter(|_| domain.is_true())
-}
-
-/// The results of every rule of the best priority that applies, with `None` for one that fails.
-pub fn successors(rules: &Rules, configuration: &Value) -> Vec<Option<Value>> {
-    let mut rewriter = Rewriter::evaluator(rules, &Limits::default());
-    let mut state = State::new(rewriter.algebra.value(configuration), Rc::new([]));
-    let result = |Successor { event, state }| match event {
-        Event::Stuck => None,
-        Event::Applied { .. } => Some(state.term.to_value()),
-        Event::Case | Event::Undefined(_) => Some(None),
-    };
-    match rewriter.step(&mut state, false) {
-        Ok(Step::Moved(_)) => vec![state.term.to_value()],
-        Ok(Step::Branched(successors)) => successors.into_iter().filter_map(result).collect(),
-        Err(_) => vec![None],
-    }
-}
-
-impl<'r> Rewriter<'r> {
-    /// A rewriter for ground terms, which takes nothing on trust.
-    pub fn evaluator(rules: &'r Rules<'r>, limits: &Limits) -> Rewriter<'r> {
-        Rewriter::new(rules, Purpose::Proof, Lemmas::None, limits)
-    }
-
-    pub fn value_of_call(&mut self, symbol: kcore::SymbolId, arguments: &[Value]) -> Option<Value> {
-        let arguments: Vec<Term> = arguments.iter().map(|argument| self.algebra.value(argument)).collect();
-        let (value, domain) = self.with_domain(|this| this.apply(symbol, &arguments)).ok()?;
-        value.to_value().filter(|_| domain.is_true())
-    }
-
-    /// A value as a term, with the calls in it evaluated.
-    pub fn evaluate_value(&mut self, value: &Value) -> Halting<Term> {
-        if matches!(self.signature().symbols[value.head()].kind, SymbolKind::Head(_)) {
-            return Ok(self.algebra.value(value));
+impl Rewriter<'_> {
+    /// The first state if it is possible, and the parts of it that have no value.
+    pub(super) fn first_cases(&mut self, start: Start) -> Halting<Vec<Successor>> {
+        let (first, mut cases) = (self.first_state(start)?, Vec::new());
+        if self.may_hold(&first.path) {
+            self.settle(Event::Case, first, &mut cases);
         }
-        let fields = value.fields().iter().map(|field| with_room(|| self.evaluate_value(field)));
-        let fields = fields.collect::<Halting<Vec<_>>>()?;
-        self.apply(value.head(), &fields)
+        Ok(cases)
     }
 
-    pub(super) fn first_state(&mut self, start: Start) -> Halting<State> {
+    fn first_state(&mut self, start: Start) -> Halting<State> {
         match start {
             Start::Arguments(arguments) => {
                 let call = Value::node(self.rules.theory.configuration.initializer, arguments);
@@ -128,11 +98,8 @@ impl<'r> Rewriter<'r> {
 
     pub(super) fn run(&mut self, start: Start, depth: u64, query: Option<&Query>) -> Halting<Run> {
         let names = if let Start::Open(open) = &start { open.variables.clone() } else { Table::default() };
-        let (first, mut successors) = (self.first_state(start)?, Vec::new());
-        if self.may_hold(&first.path) {
-            self.settle(Event::Case, first, &mut successors)?;
-        }
-        let mut open: Vec<_> = successors.into_iter().rev().map(|successor| (successor, 0, 0)).collect();
+        let mut open: Vec<_> =
+            self.first_cases(start)?.into_iter().rev().map(|successor| (successor, 0, 0)).collect();
         let (mut ends, mut out_of_fuel) = (Vec::new(), false);
         while let Some((Successor { event, mut state }, mut steps, splits)) = open.pop() {
             match event {
@@ -176,23 +143,6 @@ impl<'r> Rewriter<'r> {
         self.report_run(ends, &names, query, out_of_fuel)
     }
 
-    /// The path condition, after an equation for each of these variables that has been narrowed.
-    pub fn path_condition(&self, state: &State, variables: &Table<VariableId, Variable>) -> Vec<Term> {
-        let narrowed = variables.values().zip(state.values.iter()).filter_map(|(variable, value)| {
-            let is_itself = value.as_variable().is_some_and(|name| *name.text == variable.name);
-            (!is_itself).then(|| self.algebra.equal(&Term::variable(&variable.name, variable.sort), value))
-        });
-        // A loop leaves a trail of bounds, of which the last says all.
-        let (mut later, mut conjuncts) = (PathCondition::default(), Vec::new());
-        for conjunct in state.path.conjuncts().into_iter().rev() {
-            if later.quick(&self.algebra, &conjunct) != Some(true) {
-                later.assume(&self.algebra, &conjunct);
-                conjuncts.push(conjunct);
-            }
-        }
-        narrowed.chain(conjuncts.into_iter().rev()).collect()
-    }
-
     pub(super) fn answers(&mut self, state: &State, query: &Query) -> Halting<Vec<Vec<Term>>> {
         self.enter(&state.path);
         let (side, inputs) = ((&query.pattern, query.requires.as_ref()), state.inputs(query));
@@ -226,10 +176,7 @@ impl<'r> Rewriter<'r> {
         let mut exported = export.terms.into_iter();
         let branches = parts.into_iter().map(|(conjuncts, term, answers, warning, stuck)| {
             let condition = exported.by_ref().take(conjuncts).collect();
-            let mut finish = |term: &Term| match term.to_value() {
-                Some(value) => Some(Final::Ground(value)),
-                None => exported.next().map(Final::Symbolic),
-            };
+            let mut finish = |term: &Term| Final::of(term, &mut exported);
             let configuration = finish(&term)?;
             let matches =
                 answers.iter().map(|answer| answer.iter().filter_map(&mut finish).collect()).collect();

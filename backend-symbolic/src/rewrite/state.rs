@@ -5,7 +5,7 @@ use std::mem;
 use std::rc::Rc;
 
 use dashu_int::IBig;
-use kcore::{Id, SortId, SymbolId, SymbolKind};
+use kcore::{Id, SortId, SymbolId, SymbolKind, Table, Variable, VariableId};
 use rustc_hash::FxHashMap;
 
 use super::limits::with_room;
@@ -58,6 +58,23 @@ impl State {
 }
 
 impl Rewriter<'_> {
+    /// The path condition, after an equation for each of these variables that has been narrowed.
+    pub(crate) fn path_condition(&self, state: &State, variables: &Table<VariableId, Variable>) -> Vec<Term> {
+        let narrowed = variables.values().zip(state.values.iter()).filter_map(|(variable, value)| {
+            let is_itself = value.as_variable().is_some_and(|name| *name.text == variable.name);
+            (!is_itself).then(|| self.algebra.equal(&Term::variable(&variable.name, variable.sort), value))
+        });
+        // A loop leaves a trail of bounds, of which the last says all.
+        let (mut later, mut conjuncts) = (PathCondition::default(), Vec::new());
+        for conjunct in state.path.conjuncts().into_iter().rev() {
+            if later.quick(&self.algebra, &conjunct) != Some(true) {
+                later.assume(&self.algebra, &conjunct);
+                conjuncts.push(conjunct);
+            }
+        }
+        narrowed.chain(conjuncts.into_iter().rev()).collect()
+    }
+
     /// Adds to the path condition, and does no more.
     pub fn restrict(&mut self, state: &mut State, formula: &Term) {
         state.path.assume(&self.algebra, formula);
@@ -104,7 +121,7 @@ impl Rewriter<'_> {
     }
 
     /// Substitutes the variables that the path condition fixes, and evaluates all of a state again, builtins included.
-    pub fn refresh(&mut self, state: &mut State) -> Halting<()> {
+    pub(crate) fn refresh(&mut self, state: &mut State) -> Halting<()> {
         let equations = state
             .path
             .conjuncts()

@@ -40,7 +40,7 @@ impl Successor {
 impl Rewriter<'_> {
     /// If it branches or halts, `state` is as it was. With `may_split`, a guard that waits for a call makes
     /// it split by the cases of that call in place of stepping.
-    pub fn step(&mut self, state: &mut State, may_split: bool) -> Halting<Step> {
+    pub(crate) fn step(&mut self, state: &mut State, may_split: bool) -> Halting<Step> {
         self.tick()?;
         self.check_growth(&state.term)?;
         self.enter(&state.path);
@@ -60,7 +60,7 @@ impl Rewriter<'_> {
                 return Ok(Step::Moved(only.action.rule));
             }
             let event = Event::Applied { rule: only.action.rule, guard: Term::TRUE };
-            self.settle(event, State { term, ..state.clone() }, &mut successors)?;
+            self.settle(event, State { term, ..state.clone() }, &mut successors);
             return Ok(Step::Branched(successors));
         }
         let obligations = mem::take(&mut self.obligations);
@@ -87,12 +87,12 @@ impl Rewriter<'_> {
         mut candidates: Vec<Candidate>,
         out: &mut Vec<Successor>,
     ) -> Halting<()> {
-        let is_run = self.takes_first();
-        if !is_run {
+        let takes_first = self.takes_first();
+        if !takes_first {
             candidates.sort_by_key(|candidate| candidate.action.rank);
         }
         let (mut remainder, mut dead_ends) = (Term::TRUE, Vec::new());
-        for rank in candidates.chunk_by(|a, b| !is_run && a.action.rank == b.action.rank) {
+        for rank in candidates.chunk_by(|a, b| !takes_first && a.action.rank == b.action.rank) {
             let mut leads_on = Vec::new();
             for candidate in rank {
                 let mut guard = self.algebra.and(&remainder, &candidate.guard);
@@ -159,7 +159,8 @@ impl Rewriter<'_> {
             Purpose::Search(_) => self.assume_and_name(&mut next, &condition, candidate)?,
             _ => self.assume(&mut next, &condition)?,
         }
-        self.settle(Event::Applied { rule, guard }, next, out)
+        self.settle(Event::Applied { rule, guard }, next, out);
+        Ok(())
     }
 
     /// Where a step's result is kept. An `ensures` that has no value rules out a choice of `?X`; without
@@ -176,7 +177,7 @@ impl Rewriter<'_> {
     }
 
     /// The state where `formula` holds, and where it does not.
-    pub fn split(&mut self, state: &State, formula: &Term) -> Halting<Vec<Successor>> {
+    pub(crate) fn split(&mut self, state: &State, formula: &Term) -> Halting<Vec<Successor>> {
         let mut cases = Vec::new();
         self.case_of(state, formula, Event::Case, &mut cases)?;
         self.case_of(state, &self.algebra.not(formula), Event::Case, &mut cases)?;
@@ -184,7 +185,7 @@ impl Rewriter<'_> {
     }
 
     /// Adds the state where `formula` holds, unless it cannot.
-    pub fn case_of(
+    pub(crate) fn case_of(
         &mut self,
         state: &State,
         formula: &Term,
@@ -199,15 +200,15 @@ impl Rewriter<'_> {
             }
             self.assume(&mut case, formula)?;
         }
-        self.settle(event, case, out)
+        self.settle(event, case, out);
+        Ok(())
     }
 
     /// Adds a state that has just been built, less the parts of it in which an obligation fails.
-    pub fn settle(&mut self, event: Event, mut state: State, out: &mut Vec<Successor>) -> Halting<()> {
+    pub(crate) fn settle(&mut self, event: Event, mut state: State, out: &mut Vec<Successor>) {
         if !state.path.is_false() && self.discharge(&mut state, out) {
             out.push(Successor { event, state });
         }
-        Ok(())
     }
 
     /// Restricts `state` to where the obligations hold, and says whether any of it may be left.
@@ -232,7 +233,7 @@ impl Rewriter<'_> {
     }
 
     /// Says that the call of an obligation has no value.
-    pub fn undefined(&self, obligation: &Obligation) -> Diagnostic {
+    pub(crate) fn undefined(&self, obligation: &Obligation) -> Diagnostic {
         let Obligation { symbol, arguments, rule, .. } = obligation;
         let (call, declared) = (self.show_call(*symbol, arguments), &self.signature().symbols[*symbol]);
         let values: Option<Vec<_>> = arguments.iter().map(Term::to_value).collect();

@@ -46,7 +46,7 @@ impl Rewriter<'_> {
     }
 
     /// Where some equation applies to a call, and can be carried out as far as the calls that stay in it.
-    pub fn domain_of_unfolding(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<Term> {
+    pub(crate) fn domain_of_unfolding(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<Term> {
         let recursion = mem::replace(&mut self.limits.recursion, RECURSION);
         let result = self.with_domain(|this| {
             this.oblige_equations(symbol, arguments)?;

@@ -58,6 +58,12 @@ impl Term {
         (self.operator() == operator).then(|| self.arguments())
     }
 
+    /// One of the arguments, if this term is a constructor.
+    #[inline]
+    pub(crate) fn plain_field(&self, index: usize) -> Option<&Term> {
+        matches!(self.operator(), Operator::Constructor(_)).then(|| self.arguments().get(index))?
+    }
+
     /// The symbol at the root of every value of this term, if its own root shows it.
     #[inline]
     pub fn head(&self) -> Option<SymbolId> {

@@ -29,11 +29,11 @@ const SPARE_STEPS: u64 = 20_000;
 /// A loop that may end by itself gets about as much effort as unrolling it has had, and so many questions more.
 const SPARE_QUERIES: u64 = 200;
 
-/// A loop that has been unrolled far enough.
+/// Asks for an attempt at a loop that has been unrolled far enough.
 pub struct Request {
     /// That of the last visit.
     pub history: History,
-    /// Of its head in the trail.
+    /// Where the loop's head is in the path's [`Trail`](super::Trail).
     pub position: usize,
     pub visits: Vec<Rc<Visit>>,
     pub guards: Vec<Guard>,
@@ -50,7 +50,7 @@ pub struct Cut {
     pub setback: Option<Failed>,
 }
 
-/// With the path that could not be closed, if that is the reason.
+/// An attempt has failed. It holds the path that could not be closed, if that is the reason.
 pub struct Failed(pub Option<Box<Miss>>);
 
 pub struct Miss {

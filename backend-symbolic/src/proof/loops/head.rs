@@ -58,10 +58,6 @@ pub struct Induction<'a> {
 }
 
 impl<'a> Induction<'a> {
-    pub fn is_idle(&self) -> bool {
-        self.cuts.is_empty()
-    }
-
     pub fn new(loops: Option<&'a dyn Loops>) -> Induction<'a> {
         Induction { loops, ..Induction::default() }
     }
@@ -73,18 +69,10 @@ impl<'a> Induction<'a> {
 
     /// Notes that a goal cannot be closed, and says whether that is only the failure of a hypothesis.
     pub fn takes_blame(&mut self, goal: &Goal) -> bool {
-        self.cuts
-            .last_mut()
-            .map(|cut| {
-                cut.setback.get_or_insert_with(|| {
-                    Failed(Some(Box::new(Miss {
-                        goal: goal.clone(),
-                        is_short: Term::TRUE,
-                        hints: Vec::new(),
-                    })))
-                })
-            })
-            .is_some()
+        let Some(cut) = self.cuts.last_mut() else { return false };
+        let miss = || Miss { goal: goal.clone(), is_short: Term::TRUE, hints: Vec::new() };
+        cut.setback.get_or_insert_with(|| Failed(Some(Box::new(miss()))));
+        true
     }
 
     pub fn is_head(&self, rule: RuleId) -> bool {

@@ -174,8 +174,7 @@ impl Inference {
         candidates: Vec<Candidate>,
     ) -> Vec<Candidate> {
         let algebra = rewriter.algebra.clone();
-        let is_known =
-            |variable: &Term| self.around.outer.contains(variable) || holes.variables.contains(variable);
+        let is_known = |variable: &Term| self.around.is_in_scope(holes, variable);
         let candidates = candidates.into_iter().map(|candidate| (candidate.formula(&algebra), candidate));
         let mut candidates = candidates
             .filter(|(formula, _)| !formula.is_ground() && formula.variables().iter().all(is_known))

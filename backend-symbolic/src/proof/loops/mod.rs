@@ -2,8 +2,9 @@
 //! conditions that hold at the first. The search goes on from there, and a path that comes back once more is closed
 //! if it is an instance of both.
 //!
-//! A proof rests on [`hypothesis`] and [`candidate`], which check, and on [`attempt`], which leaves no path out. The
-//! other files guess, and a wrong guess costs only time.
+//! A proof rests on the checks in [`hypothesis`], [`candidate`] and [`site`]; on [`inference`], which puts the first
+//! visit and every round through them; on [`attempt`] and [`head`], which leave no path out; and on the instances that
+//! [`universal`] assumes. The other files guess, and a wrong guess costs only time.
 
 mod attempt;
 mod bytes;
@@ -119,9 +120,13 @@ impl Loops for CutPoints {
         let cells = &rewriter.rules.theory.configuration.cells;
         let last = self.cells.last().and_then(|&cell| Some((cell, rewriter.cell(configuration, cell)?)));
         last.map_or_else(String::new, |(cell, content)| {
-            let text = rewriter.algebra.show(content);
-            let rest = if text.chars().count() > LONGEST_PLACE { "…" } else { "" };
-            format!("<{}> {text:.LONGEST_PLACE$}{rest}", cells[cell].name)
+            format!("<{}> {}", cells[cell].name, shortened(&rewriter.algebra.show(content), LONGEST_PLACE))
         })
     }
+}
+
+/// At most so many characters of `text`, and an ellipsis if it has more.
+fn shortened(text: &str, most: usize) -> String {
+    let rest = if text.chars().count() > most { "…" } else { "" };
+    format!("{text:.most$}{rest}")
 }

@@ -63,7 +63,7 @@ impl Inference {
         });
         let Some(mut found) = found else {
             // What the rounds have tested may be what a later loop lacks for an invariant of its own.
-            let is_own = |it: &Term| self.around.outer.contains(it) || holes.variables.contains(it);
+            let is_own = |it: &Term| self.around.is_in_scope(holes, it);
             let has_later_loop =
                 algebra.all(setback.failed.path.conjuncts()).variables().iter().any(|it| !is_own(it));
             let kept =
@@ -235,7 +235,7 @@ impl Inference {
 
     fn inferred(&self, rewriter: &mut Rewriter, setback: &Setback) -> Vec<Candidate> {
         let (algebra, holes) = (rewriter.algebra.clone(), &setback.hypothesis.holes);
-        let is_known = |it: &Term| self.around.outer.contains(it) || holes.variables.contains(it);
+        let is_known = |it: &Term| self.around.is_in_scope(holes, it);
         let mut met = news(&setback.start.path, &setback.failed.path);
         let site = Site::new(rewriter, &self.entry, setback.failed);
         let assumed =

@@ -2,6 +2,7 @@
 
 use kcore::{Hook, SortId};
 
+use super::shortened;
 use super::site::Site;
 use super::template::{Holes, Position, Shape, Surroundings};
 use crate::algebra::Substitution;
@@ -90,9 +91,8 @@ fn doubtful(part: &Term) -> Option<(&Term, &Term)> {
 }
 
 fn named(site: &Site, position: &Position, key: &Term) -> Position {
-    let text = site.rewriter.algebra.show(key);
-    let rest = if text.chars().count() > LONGEST_KEY { "…" } else { "" };
-    position.child(format!("{}[{text:.LONGEST_KEY$}{rest}]", position.label()), SortId::KITEM)
+    let key = shortened(&site.rewriter.algebra.show(key), LONGEST_KEY);
+    position.child(format!("{}[{key}]", position.label()), SortId::KITEM)
 }
 
 impl Table {

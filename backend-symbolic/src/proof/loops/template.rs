@@ -8,6 +8,7 @@ use super::bytes::Layout;
 use super::site::Site;
 use super::table::Table;
 use crate::algebra::{Algebra, Substitution};
+use crate::rewrite::with_room;
 use crate::term::{Operator, Term};
 
 /// Whatever differs deeper than this is one hole.
@@ -65,6 +66,12 @@ pub struct Holes {
 }
 
 impl Surroundings {
+    /// Whether a hypothesis with these holes can mention a variable.
+    pub fn is_in_scope(&self, holes: &Holes, variable: &Term) -> bool {
+        self.outer.contains(variable) || holes.variables.contains(variable)
+    }
+
+    /// Whether a term is the same at every visit.
     pub fn is_fixed(&self, term: &Term) -> bool {
         term.variables().iter().all(|variable| self.outer.contains(variable))
     }
@@ -162,9 +169,7 @@ impl Shape {
                 for (index, (shape, member)) in members.iter_mut().zip(term.members()).enumerate() {
                     if !matches!(shape, Shape::Kept(kept) if kept == member) {
                         let position = position.member(site, root, index);
-                        is_wider |= stacker::maybe_grow(1 << 20, 1 << 24, || {
-                            shape.widen(site, around, &position, member)
-                        });
+                        is_wider |= with_room(|| shape.widen(site, around, &position, member));
                     }
                 }
                 return is_wider;
@@ -202,8 +207,7 @@ impl Shape {
         match self {
             Shape::Kept(term) => term.clone(),
             Shape::Node(root, members) => {
-                let build =
-                    |member: &Shape| stacker::maybe_grow(1 << 20, 1 << 24, || member.build(site, holes));
+                let build = |member: &Shape| with_room(|| member.build(site, holes));
                 algebra.plain().rebuild(root, &members.iter().map(build).collect::<Vec<_>>())
             }
             Shape::Number(number) => number.build(&algebra, holes),

@@ -21,7 +21,7 @@ use crate::term::{Operator, Term};
 const FIRST_ROUNDS: i64 = 3;
 const MOST_INSTANCES: usize = 16;
 
-/// Those of a hypothesis.
+/// The conditions of one hypothesis that mention `any_round`.
 pub struct Universals {
     pub entry: State,
     pub any_round: Term,

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use kcore::{Signature, SymbolId, SymbolKind};
 
 use super::{Operand, Register};
-use crate::term::{Operator, Term};
+use crate::term::Term;
 
 #[derive(Clone)]
 pub enum Known {
@@ -36,11 +36,7 @@ impl Known {
     pub fn field(&self, index: usize) -> Option<Known> {
         match self {
             Known::Register(_) => None,
-            Known::Constant(term) => {
-                let fields =
-                    Some(term.arguments()).filter(|_| matches!(term.operator(), Operator::Constructor(_)));
-                fields?.get(index).cloned().map(Known::Constant)
-            }
+            Known::Constant(term) => term.plain_field(index).cloned().map(Known::Constant),
             Known::Node(node) => node.fields.get(index).cloned(),
         }
     }

@@ -215,12 +215,7 @@ impl Rewriter<'_> {
     fn perform(&mut self, operation: &Operation, registers: &[Term]) -> Result<Term, Dropped> {
         let result = match operation {
             Operation::Field(of, index) => {
-                let parent = &registers[*of];
-                let field = parent
-                    .arguments()
-                    .get(*index)
-                    .filter(|_| matches!(parent.operator(), Operator::Constructor(_)));
-                return field.cloned().ok_or(Dropped::Surprise);
+                return registers[*of].plain_field(*index).cloned().ok_or(Dropped::Surprise);
             }
             Operation::Construct(symbol, fields) => {
                 return Ok(self.algebra.construct(*symbol, &self.operands(*symbol, fields, registers)));

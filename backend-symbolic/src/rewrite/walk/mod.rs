@@ -7,8 +7,8 @@ mod occurrence;
 
 use std::cell::Cell;
 
-use kcore::Id;
 use kcore::matching::{EntryId, Heads, Node, NodeId, OccurrenceId, Selector, Test};
+use kcore::{Id, SymbolId};
 use smallvec::SmallVec;
 
 use super::build::Environment;
@@ -111,6 +111,13 @@ impl<'r> Rewriter<'r> {
             base,
         };
         walk.explore(self, program.tree.root, None)
+    }
+
+    /// Each way in which an equation may apply to a call.
+    pub(super) fn every_equation(&mut self, symbol: SymbolId, arguments: &[Term]) -> Halting<Found<'r>> {
+        let mut found = Found::default();
+        self.walk(self.rules.program(symbol)?, arguments, Search::Every, &mut found)?;
+        Ok(found)
     }
 
     /// Takes on the obligations of the tests that a run makes before it applies a rule of this rank.

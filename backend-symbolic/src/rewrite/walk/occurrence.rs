@@ -55,7 +55,7 @@ impl<'w> Walk<'w, '_> {
     fn locate(&self, occurrence: OccurrenceId) -> Option<&'w Term> {
         let term = match self.program.tree.occurrences[occurrence] {
             Occurrence::Subject(index) => self.subjects.get(index)?,
-            Occurrence::Field { of, index, .. } => plain_field(self.fixed(of)?, index)?,
+            Occurrence::Field { of, index, .. } => self.fixed(of)?.plain_field(index)?,
             _ => return None,
         };
         self.recent[occurrence.index() % RECENT].set(Some((occurrence, term)));
@@ -64,7 +64,7 @@ impl<'w> Walk<'w, '_> {
 
     fn in_selection(&self, occurrence: OccurrenceId) -> Option<&Term> {
         match self.program.tree.occurrences[occurrence] {
-            Occurrence::Field { of, index, .. } => plain_field(self.in_selection(of)?, index),
+            Occurrence::Field { of, index, .. } => self.in_selection(of)?.plain_field(index),
             Occurrence::Key(entry) => Some(&self.selection(entry)?.key),
             Occurrence::Value(entry) => Some(&self.selection(entry)?.value),
             _ => None,
@@ -117,9 +117,4 @@ impl<'w> Walk<'w, '_> {
             Occurrence::Subject(_) | Occurrence::Key(_) | Occurrence::Value(_) => Term::default(),
         }
     }
-}
-
-#[inline]
-fn plain_field(parent: &Term, index: usize) -> Option<&Term> {
-    matches!(parent.operator(), Operator::Constructor(_)).then(|| parent.arguments().get(index))?
 }
