@@ -29,6 +29,17 @@ rule undeployed(env e, address to, address other) {
     owed(e) at start;
     assert nativeCodesize[other] == before;
 }
+rule codeStays(env e, address to, address other) {
+    uint256 before = nativeCodesize[other];
+    visit(e, to);
+    visit(e, to);
+    assert before != 0 => nativeCodesize[other] == before;
+}
+rule notErased(env e, address to, address other) {
+    uint256 before = nativeCodesize[other];
+    visit(e, to);
+    satisfy nativeCodesize[other] < before;
+}
 rule notSameCode(env e, address to, address other) {
     uint256 before = nativeCodesize[other];
     visit(e, to);

@@ -3,7 +3,7 @@
 use kcore::Span;
 
 use super::lowering::{Checked, Frame, Lowering, error};
-use super::sums::Sums;
+use super::sums::{Sums, Survey};
 use super::syntax::{self, TypeName};
 use crate::form::{Builder, Domain, Expression, Operator, Type, Value, Variable};
 
@@ -93,7 +93,9 @@ impl<'a> Lowering<'a> {
 
     pub fn read_ghost(&mut self, ghost: &Ghost, keys: &[Value]) -> Value {
         let value = self.now(Value::new(ghost.kind.clone(), ghost.value(ghost.variable, &singles(keys))));
-        if !self.is_quantified {
+        if self.is_quantified {
+            self.survey(ghost, Survey::Quantifier);
+        } else {
             self.count_entry(&ghost.sums, &singles(keys), &value.single());
         }
         value
@@ -118,6 +120,7 @@ impl<'a> Lowering<'a> {
         if original.is_some_and(|it| self.ghosts.iter().any(|ghost| ghost.variables()[1..].contains(&it))) {
             return Expression::Truth(true);
         }
+        ghost.iter().for_each(|ghost| self.survey(ghost, Survey::Quantifier));
         let kinds = ghost.as_ref().map_or_else(|| vec![Type::WORD], |ghost| ghost.keys.clone());
         let bound: Vec<_> =
             kinds.into_iter().map(|kind| (Expression::from(self.out.local()), kind)).collect();

@@ -9,6 +9,7 @@ use super::ghosts::Ghost;
 use super::invariants::Strong;
 use super::methods::Method;
 use super::specification::Specification;
+use super::sums::Survey;
 use super::syntax::{Name, Parameter, TypeName, dotted};
 use crate::form::{
     self, Builder, Environment, Expression, Place, SURROUNDINGS, Snapshot, Statement, Type, Value, Variable,
@@ -84,6 +85,8 @@ pub struct Lowering<'a> {
     /// How many statements that change a ghost have been written.
     pub ghost_changes: usize,
     pub is_quantified: bool,
+    /// Each with the name of its ghost.
+    pub surveys: Vec<(String, Survey)>,
     pub goals: Goals,
     /// For each method that a variable calls, by its member and selector, whether some call can be on its own contract.
     pub received: HashMap<(usize, Option<[u8; 4]>), bool>,
@@ -139,6 +142,7 @@ impl<'a> Lowering<'a> {
             prologue,
             chosen,
             is_quantified: false,
+            surveys: Vec::new(),
             received: HashMap::new(),
             depth: 0,
             nodes: 0,

@@ -1,5 +1,9 @@
 //! Sums of the entries of a ghost mapping. Each starts as any number, and every write changes it by as much as its entry.
+//!
+//! A proof holds of all such numbers. A run, though, is real only if the entries that it leaves unread can make up the
+//! rest of the sum: there must be plenty of them, and nothing else may be said of them.
 
+use dashu_int::IBig;
 use itertools::Itertools;
 use kcore::Span;
 
@@ -7,6 +11,17 @@ use super::ghosts::Ghost;
 use super::lowering::{Checked, Lowering, Term, error};
 use super::syntax::{self, Form, Parameter, Quantifier};
 use crate::form::{Builder, Domain, Expression, Operator, Type, Value, Variable};
+
+/// With so many keys, a run is far too short to read half of them.
+const PLENTY: u64 = 1 << 32;
+
+/// A way in which a property speaks of all the entries of a ghost.
+#[derive(PartialEq)]
+pub enum Survey {
+    Quantifier,
+    /// For each key, whether it ranges over that.
+    Sum(Vec<bool>),
+}
 
 /// Those that a specification takes of one ghost.
 #[derive(Clone, Default)]
@@ -145,6 +160,36 @@ impl<'a> Lowering<'a> {
         }
     }
 
+    /// Two of different kinds may contradict each other unnoticed.
+    pub fn survey(&mut self, ghost: &Ghost, survey: Survey) {
+        if self.surveys.iter().any(|(name, other)| *name == ghost.name && *other != survey) {
+            self.out.doubt(format!(
+                "a sum of `{}` is not tied to what a quantifier or another sum says of its entries",
+                ghost.name
+            ));
+        } else {
+            self.surveys.push((ghost.name.clone(), survey));
+        }
+    }
+
+    /// Lets a run count only if the entries that it does not read can make up this total.
+    fn demand_room(&mut self, ghost: &Ghost, is_over: Vec<bool>, total: &Expression) {
+        let size = |kind: &Type| match kind.range() {
+            Some((least, most)) => most - least + 1,
+            None => IBig::from(if *kind == Type::Bool { 2 } else { PLENTY }),
+        };
+        let entries: IBig = ghost.keys.iter().zip(&is_over).filter(|it| *it.1).map(|it| size(it.0)).product();
+        self.survey(ghost, Survey::Sum(is_over));
+        if self.is_quantified {
+            self.survey(ghost, Survey::Quantifier);
+        } else if entries < PLENTY.into() {
+            self.out.doubt(format!("a sum of `{}` is not tied to its few entries", ghost.name));
+        } else if let Some((least, most)) = ghost.kind.range() {
+            let share = entries / 4;
+            self.out.confirm(total.clone().within((least * &share, most * share)));
+        }
+    }
+
     pub fn sum(
         &mut self,
         quantifier: Quantifier,
@@ -181,10 +226,8 @@ impl<'a> Lowering<'a> {
             });
         }
         self.frame.names.truncate(known);
-        if self.goals.wanted.is_some() {
-            self.out.trust("the entries of a sum that no run reads can add up to anything");
-        }
         let total = entry(sum.total, sum.key(&keys));
+        self.demand_room(&ghost, is_over, &total);
         if let (Some(counted), false) = (sum.counted, self.is_quantified) {
             self.out.assume(entry(counted, sum.key(&keys)).at_most(total.clone()));
         }

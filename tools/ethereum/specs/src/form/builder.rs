@@ -19,6 +19,7 @@ pub struct Builder<'s> {
     handlers: BTreeMap<Event, Vec<Statement>>,
     assumptions: BTreeSet<String>,
     pub(super) has_quantifiers: bool,
+    doubt: Option<String>,
     /// All of them, for snapshots.
     pub(super) ghosts: Vec<Variable>,
     /// The transient storage of each member, if any has some.
@@ -39,6 +40,7 @@ impl<'s> Builder<'s> {
             handlers,
             assumptions,
             has_quantifiers: false,
+            doubt: None,
             ghosts,
             transients: Vec::new(),
             running: None,
@@ -47,8 +49,8 @@ impl<'s> Builder<'s> {
 
     pub fn finish(self, name: String, aim: Aim) -> Property {
         let contract = self.scene.members.first().map(|member| member.contract.clone());
-        let Builder { statements: body, notes, handlers, assumptions, has_quantifiers, .. } = self;
-        Property { name, contract, aim, body, handlers, notes, assumptions, has_quantifiers }
+        let Builder { statements: body, notes, handlers, assumptions, has_quantifiers, doubt, .. } = self;
+        Property { name, contract, aim, body, handlers, notes, assumptions, has_quantifiers, doubt }
     }
 
     /// A new number, for a block.
@@ -95,6 +97,16 @@ impl<'s> Builder<'s> {
 
     pub fn trust(&mut self, clause: impl Into<String>) {
         self.assumptions.insert(clause.into());
+    }
+
+    /// See [`Property::doubt`].
+    pub fn doubt(&mut self, clause: String) {
+        self.doubt.get_or_insert(clause);
+    }
+
+    /// Only a replay assumes it.
+    pub fn confirm(&mut self, formula: Expression) {
+        self.emit(Statement::Confirm(formula.negated().flag().word(), [0].into()));
     }
 
     pub fn note(&mut self, text: String, span: impl Into<Option<Span>>) -> usize {

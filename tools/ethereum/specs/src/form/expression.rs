@@ -58,6 +58,8 @@ pub enum Operator {
     /// That of an account, under a monitor.
     Balance,
     Code,
+    /// Two tables of slots as one, in which the second shows where the first has 0.
+    Layers,
     Slot,
     WithSlot,
     Pair,

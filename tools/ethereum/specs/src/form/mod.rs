@@ -44,6 +44,8 @@ pub struct Property {
     pub assumptions: BTreeSet<String>,
     /// Whether it supposes a formula, which a replay cannot check.
     pub has_quantifiers: bool,
+    /// A clause that says why a run that is replayed may still be impossible. Such a run then decides nothing.
+    pub doubt: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

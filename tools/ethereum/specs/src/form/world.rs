@@ -144,14 +144,15 @@ impl Builder<'_> {
         self.emit(Statement::SetCode { address: address.into(), code });
     }
 
-    /// Code may be deployed anywhere, but at the known contracts and at this address.
+    /// Code may be deployed wherever there is none, but at the known contracts and at this address.
     pub fn havoc_code_sizes(&mut self, kept: Expression) {
         let any = self.choose("", Domain::Table, Vec::new());
         let known = self.scene.codes().into_iter().map(|it| Expression::from(it.1));
-        let sizes = [kept].into_iter().chain(known).fold(any, |sizes, address| {
-            Operator::WithSlot.of([sizes, address.clone(), Expression::from(CODE_SIZES).slot(address)])
-        });
-        self.assign(CODE_SIZES, sizes);
+        let deployed = [kept]
+            .into_iter()
+            .chain(known)
+            .fold(any, |sizes, address| Operator::WithSlot.of([sizes, address, Expression::number(0)]));
+        self.assign(CODE_SIZES, Operator::Layers.of([CODE_SIZES.into(), deployed]));
     }
 
     pub fn storage(&self, member: usize) -> Expression {

@@ -22,6 +22,9 @@ impl PropertyJudge<'_, '_> {
         rewriter: &mut Rewriter,
         state: &State,
     ) -> Halting<Result<Violation, String>> {
+        if let Some(doubt) = &self.property.doubt {
+            return Ok(Err(doubt.clone()));
+        }
         if self.property.has_quantifiers {
             let doubts = rewriter.solver.unsettled();
             let seems_possible = rewriter.solver.satisfiable(&state.path) == Satisfiability::Sat;
