@@ -2,6 +2,7 @@
 //! intervals can use.
 
 use dashu_int::IBig;
+use dashu_int::ops::Abs;
 use kcore::{Hook, SortId};
 
 use super::division::by_positive;
@@ -26,12 +27,33 @@ impl Scope<'_> {
     pub(super) fn undoes_product(&self, quotient: &Term, factor: &Term) -> Option<Term> {
         let by_product = |dividend: &Term, divisor: &Term| {
             let (number, modulus) = by_positive(dividend, Hook::IntEmod)?;
-            let product = self.multiply(factor, divisor);
-            let is_product = self.congruent(&self.subtract(&product, number), &modulus) == Term::int(0);
-            (is_product && self.is_at_most(&Term::int(0), factor))
-                .then(|| self.less(&product, &Term::int(modulus)))
+            let [one, other] = [factor, divisor].map(|it| self.congruent(it, &modulus));
+            let difference = self.subtract(&self.multiply(&one, &other), number);
+            let is_product = self.congruent(&difference, &modulus) == Term::int(0);
+            (is_product && self.is_at_most(&Term::int(0), factor)).then(|| {
+                let product = self.multiply(factor, divisor);
+                // An upper bound is all that it takes to drop the remainder only in the plainest case.
+                if product == *number && self.range(&product).is_natural() {
+                    self.less(&product, &Term::int(modulus))
+                } else {
+                    self.equal_integers(dividend, &product)
+                }
+            })
         };
         self.test_quotient(quotient, by_product, |literal| self.equal(literal, factor))
+    }
+
+    /// The same test, once it has become the equation of a sum and a literal.
+    pub(super) fn sum_undoes_product(&self, sum: &Term, value: &Term) -> Option<Term> {
+        sum.operands(Operator::Sum)?;
+        let is_quotient =
+            |term: &Term| matches!(term.operator(), Operator::If | Operator::Builtin(Hook::IntEdiv));
+        sum.summands().1.filter(|(sign, term)| sign.abs().is_one() && is_quotient(term)).find_map(
+            |(sign, quotient)| {
+                let excess = self.scale(&sign, &self.subtract(sum, value));
+                self.undoes_product(quotient, &self.subtract(quotient, &excess))
+            },
+        )
     }
 
     /// A test of a quotient by a natural number, or of a choice between one and a literal.

@@ -32,7 +32,10 @@ impl Scope<'_> {
                 members.iter().fold(Term::int(1), |product, factor| self.multiply(&product, factor))
             }
             (Operator::AtMost, [left, right]) => self.at_most(left, right),
-            (Operator::Equal, [left, right]) => self.equal(left, right),
+            (Operator::Equal, [left, right]) => {
+                let undone = right.as_int().and_then(|_| self.sum_undoes_product(left, right));
+                undone.unwrap_or_else(|| self.equal(left, right))
+            }
             (Operator::Not, [formula]) => self.not(formula),
             (Operator::And, _) => self.all(members.iter().cloned()),
             (Operator::If, [condition, then, otherwise]) => {

@@ -4,9 +4,13 @@ use itertools::Itertools;
 use kcore::Hook;
 
 use super::Rewriter;
+use crate::algebra::Substitution;
 use crate::condition::{Pace, PathCondition};
 use crate::smt::is_nonlinear;
 use crate::term::{Operator, Term};
+
+/// How often dropping remainders may show that further ones can go.
+const MOST_NESTED: usize = 8;
 
 /// The parts of these formulas that are wanted, but for those under a quantifier or in a call.
 fn parts(formulas: &[Term], is_wanted: impl Fn(&Term) -> bool) -> Vec<&Term> {
@@ -27,14 +31,42 @@ impl PathCondition {
 }
 
 impl Rewriter<'_> {
-    /// The same condition, with each conjunct built again under the smaller ones. So a sum that has since been found
-    /// not to wrap around loses its remainder.
+    /// The same condition, without the remainders of the sums that it shows not to wrap around.
     pub fn restated(&mut self, path: &PathCondition) -> PathCondition {
-        let (pace, mut restated) =
-            (std::mem::replace(&mut self.solver.pace, Pace::Hasty), PathCondition::default());
-        for conjunct in path.conjuncts().into_iter().sorted_by_key(Term::size) {
+        let pace = std::mem::replace(&mut self.solver.pace, Pace::Hasty);
+        let mut restated = self.rebuilt(path.conjuncts());
+        for _ in 0..MOST_NESTED {
+            let Some(conjuncts) = self.unwrapped(&restated) else { break };
+            restated = self.rebuilt(conjuncts);
+        }
+        self.solver.pace = pace;
+        restated
+    }
+
+    /// The conjuncts with each remainder that is certainly its own dividend replaced by that, and the bounds which
+    /// say so. `None` if there is no such remainder.
+    fn unwrapped(&mut self, path: &PathCondition) -> Option<Vec<Term>> {
+        let (algebra, conjuncts) = (&self.algebra, path.conjuncts());
+        let (mut dividends, mut bounds) = (Substitution::default(), Vec::new());
+        for remainder in parts(&conjuncts, |term| term.operator() == Operator::Builtin(Hook::IntEmod)) {
+            let [number, modulus] = remainder.arguments() else { continue };
+            let fits = algebra.and(&algebra.at_most(&Term::int(0), number), &algebra.less(number, modulus));
+            if modulus.is_ground() && self.solver.entails(path, &fits) {
+                dividends.insert(remainder.clone(), number.clone());
+                bounds.push(fits);
+            }
+        }
+        let replace = |formula: &Term| algebra.plain().substitute(formula, &dividends);
+        (!bounds.is_empty() && !path.is_false())
+            .then(|| bounds.iter().chain(&conjuncts).map(replace).collect())
+    }
+
+    /// Builds each again, under the smaller ones.
+    fn rebuilt(&self, conjuncts: Vec<Term>) -> PathCondition {
+        let mut restated = PathCondition::default();
+        for conjunct in conjuncts.into_iter().sorted_by_key(Term::size) {
             let simpler = {
-                let oracle = restated.thorough_oracle(&self.algebra, &mut self.solver);
+                let oracle = restated.oracle(&self.algebra);
                 conjunct.fold(
                     |term| {
                         (term.is_ground() || matches!(term.operator(), Operator::Call(_)))
@@ -52,18 +84,13 @@ impl Rewriter<'_> {
             };
             restated.assume(&self.algebra, &simpler);
         }
-        self.solver.pace = pace;
         restated
     }
 
     /// An open equation of a variable, such as that two keys are one, on which a product in the condition depends.
     pub(crate) fn aliasing(&self, path: &PathCondition) -> Option<Term> {
-        let conjuncts = path
-            .conjuncts()
-            .into_iter()
-            .filter(|it| !parts(std::slice::from_ref(it), is_nonlinear).is_empty());
-        let conjuncts = conjuncts.collect_vec();
-        let choices = parts(&conjuncts, |term| term.operator() == Operator::If);
+        let products = parts(&path.conjuncts(), is_nonlinear).into_iter().cloned().collect_vec();
+        let choices = parts(&products, |term| term.operator() == Operator::If);
         let is_simple = |side: &Term| side.is_ground() || side.as_variable().is_some();
         let mut conditions = choices.into_iter().map(|choice| &choice.arguments()[0]);
         let is_open = |condition: &&Term| {
