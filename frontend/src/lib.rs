@@ -18,7 +18,7 @@ mod parser;
 mod program;
 mod recovery;
 mod sentence;
-mod spelling;
+pub mod spelling;
 pub mod written;
 
 pub use compile::{Compilation, Compiled, Io, compile, compile_open, compile_spec, compile_terms};

@@ -152,7 +152,7 @@ impl Reader<'_, '_> {
             let term = match term.fields() {
                 // K's key for a repeated cell is its whole first cell.
                 [key] if position == 0 && symbol.hides_key() => key,
-                _ => terms.only_item(term),
+                _ => term.only_item(),
             };
             if signature.fits(terms.sort(term), place) {
                 return Ok(term.clone());

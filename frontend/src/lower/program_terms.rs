@@ -48,14 +48,6 @@ impl InProgram<'_> {
         if place == SortId::K && self.sort(&value) != SortId::K { Value::sequence([value]) } else { value }
     }
 
-    /// The item of a sequence of one, and anything else itself.
-    pub fn only_item<'v>(&self, value: &'v Value) -> &'v Value {
-        match (value.head(), value.fields()) {
-            (SymbolId::THEN, [item, rest]) if rest.head() == SymbolId::EMPTY => item,
-            _ => value,
-        }
-    }
-
     pub fn apply(&self, symbol: SymbolId, arguments: impl ExactSizeIterator<Item = Value>) -> Value {
         let places = arguments.zip(&self.0.symbols[symbol].arguments);
         Value::node(symbol, places.map(|(argument, &place)| self.place(argument, place)))
@@ -101,7 +93,7 @@ impl Terms for InProgram<'_> {
 
     /// A rule writes an item where a value has a sequence of one.
     fn children<'t>(&self, term: &'t Value) -> Vec<&'t Value> {
-        term.fields().iter().map(|field| self.only_item(field)).collect()
+        term.fields().iter().map(Value::only_item).collect()
     }
 
     fn build(&mut self, template: &Node, children: Vec<Value>) -> Outcome<Value> {

@@ -220,7 +220,7 @@ impl Programs {
             return self.assemble(builder, parser.parse(sort, file, text)?, self.sort(sort), locator, text);
         }
         let (whole, signature) = (kast::read(builder, file, text)?, builder.terms.0);
-        let term = if self.sort(sort) == SortId::K { &whole } else { builder.terms.only_item(&whole) };
+        let term = if self.sort(sort) == SortId::K { &whole } else { whole.only_item() };
         let (wanted, found) = (self.sort(sort), builder.terms.sort(term));
         if signature.fits(found, wanted) {
             return Ok(term.clone());

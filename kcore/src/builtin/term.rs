@@ -41,22 +41,14 @@ pub fn empty_collection(call: &Call) -> Outcome {
     Ok(Value::constant(call.result_head()?))
 }
 
-/// The item of a sequence of one, and anything else itself.
-fn only_item(term: &Value) -> &Value {
-    match (term.head(), term.fields()) {
-        (SymbolId::THEN, [item, rest]) if rest.head() == SymbolId::EMPTY => item,
-        _ => term,
-    }
-}
-
 pub fn sort(call: &Call, term: &Value) -> Value {
     let signature = call.context.signature();
-    Value::string(&signature.sorts[signature.symbols[only_item(term).head()].sort].name)
+    Value::string(&signature.sorts[signature.symbols[term.only_item().head()].sort].name)
 }
 
 pub fn to_kore(call: &Call, term: &Value) -> Outcome {
     let mut text = Vec::new();
-    let written = Printer::new(call.context.signature()).write(only_item(term), Format::Kore, &mut text);
+    let written = Printer::new(call.context.signature()).write(term.only_item(), Format::Kore, &mut text);
     written.or(Err(Undefined::IllSorted))?;
     string::checked(String::from_utf8_lossy(&text).trim_end())
 }

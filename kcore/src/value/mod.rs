@@ -168,6 +168,14 @@ impl Value {
         if self.kind() == Some(Kind::Node) { self.slots_mut() } else { &mut [] }
     }
 
+    /// The item of a sequence of one, and anything else itself.
+    pub fn only_item(&self) -> &Value {
+        match (self.head(), self.fields()) {
+            (SymbolId::THEN, [item, rest]) if rest.head() == SymbolId::EMPTY => item,
+            _ => self,
+        }
+    }
+
     /// The items of a value of sort `K`.
     pub fn items(&self) -> impl Iterator<Item = &Value> {
         let mut rest = self;

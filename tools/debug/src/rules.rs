@@ -6,6 +6,7 @@ use std::path::Path;
 use itertools::Itertools;
 use kcore::place::{Place, Sentence};
 use kcore::{Diagnostic, Rule, RuleId, RuleKind, Sources, Span, SymbolId, Term, Theory};
+use kite_frontend::spelling::nearest;
 
 /// How K's name for every freezer starts.
 const FREEZER: &str = "#freezer";
@@ -83,15 +84,6 @@ pub fn labels(theory: &Theory) -> impl Iterator<Item = &str> {
 
 fn short(label: &str) -> &str {
     label.split_once('.').map_or(label, |(_, short)| short)
-}
-
-/// The candidate that `word` is likeliest to be a slip for.
-pub fn nearest<'c>(word: &str, candidates: impl Iterator<Item = &'c str>) -> Option<&'c str> {
-    let distances = candidates.map(|candidate| (strsim::osa_distance(word, candidate), candidate));
-    distances
-        .min()
-        .filter(|(distance, _)| *distance <= word.len().div_ceil(3))
-        .map(|(_, candidate)| candidate)
 }
 
 pub fn sentence(sources: &Sources, rule: &Rule) -> Sentence {

@@ -188,7 +188,7 @@ impl<'e> Rehearsal<'e> {
         };
         self.ledgers.insert(worker, ledger.clone());
         let tip = evm.genesis(evm.engine().fork(&chain.fork)?, chain.chain_id, header, ledger)?;
-        let applied = evm.reopen(&tip).and_then(|mut draft| evm.apply(&mut draft, transaction, Bytes::new()));
+        let applied = evm.apply(&mut tip.reopen(), transaction, Bytes::new());
         applied.and(self.listener.conclude())
     }
 }

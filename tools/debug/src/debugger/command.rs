@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use kcore::{Diagnostic, Theory};
+use kite_frontend::spelling::nearest;
 
 use super::execution::Outcome;
 use crate::rules;
@@ -117,7 +118,7 @@ impl Verb {
 pub fn parse(line: &str, mode: Mode) -> Outcome<(Verb, &str)> {
     let (word, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
     let Some(&(verb, name, _, arguments, _)) = VERBS.iter().find(|it| it.1 == word || it.2 == word) else {
-        let advice = rules::nearest(word, names(mode)).map(|name| format!("did you mean `{name}`?"));
+        let advice = nearest(word, names(mode)).map(|name| format!("did you mean `{name}`?"));
         let error = Diagnostic::error(format!("there is no command `{word}`"));
         return Err(error.note(advice.unwrap_or("`help` lists them".into())));
     };

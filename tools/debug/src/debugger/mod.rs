@@ -18,6 +18,7 @@ use std::sync::atomic::AtomicBool;
 
 use itertools::Itertools;
 use kcore::{CellId, Diagnostic, Sources, Theory};
+use kite_frontend::spelling::nearest;
 use kite_symbolic::proof::Origin;
 use rustc_hash::FxHashSet;
 
@@ -292,7 +293,7 @@ impl<'a> Debugger<'a> {
         let name = name.trim_start_matches('<').trim_end_matches('>');
         cells(self.theory).find(|(_, own)| *own == name).map(|(id, _)| id).ok_or_else(|| {
             let names = || cells(self.theory).map(|(_, name)| name);
-            let advice = rules::nearest(name, names()).map_or_else(
+            let advice = nearest(name, names()).map_or_else(
                 || format!("it has {}", names().join(", ")),
                 |near| format!("did you mean `{near}`?"),
             );

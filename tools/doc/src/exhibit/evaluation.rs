@@ -1,7 +1,7 @@
 //! Evaluates the terms that the prose has, and shows their values: an `eval` block.
 
 use itertools::Itertools;
-use kcore::{Diagnostic, Signature, SortId, Span, SymbolId, Value};
+use kcore::{Diagnostic, Signature, SortId, Span, Value};
 use kite_frontend::definition::Term;
 
 use super::{Machine, Shown, TermId, Texts, placed};
@@ -89,7 +89,12 @@ impl Evaluator<'_> {
         };
         let arguments: Vec<Value> = function.parameters.iter().zip(sorts).map(argument).try_collect()?;
         let here = |error| placed(error, span, "while evaluating this");
-        Ok(self.machine.call(symbol, &arguments).map_err(here)?.map(only_item).map_err(here))
+        Ok(self
+            .machine
+            .call(symbol, &arguments)
+            .map_err(here)?
+            .map(|value| value.only_item().clone())
+            .map_err(here))
     }
 
     pub fn pretty(&self, value: &Value, span: Span) -> Result<String, Diagnostic> {
@@ -110,13 +115,5 @@ impl Evaluator<'_> {
         let style =
             if value.to_literal(self.signature()).is_some() { Style::Literal } else { Style::Terminal };
         Ok(Token::new(text, style).to(declaration))
-    }
-}
-
-/// A sequence of one item stands for the item.
-fn only_item(value: Value) -> Value {
-    match (value.head(), value.fields()) {
-        (SymbolId::THEN, [item, rest]) if rest.head() == SymbolId::EMPTY => item.clone(),
-        _ => value,
     }
 }

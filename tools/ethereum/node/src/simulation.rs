@@ -120,8 +120,7 @@ impl Worker<'_> {
         let draft = if id.is_pending() {
             self.assemble(Intent::Preview)?.draft
         } else {
-            let tip = self.replica.tip(&self.node.version(id)?)?;
-            self.replica.evm.reopen(&tip)?
+            self.replica.tip(&self.node.version(id)?)?.reopen()
         };
         question.pose(self.node, &mut self.replica.evm, draft)
     }

@@ -97,6 +97,19 @@ fn price(term: &Value) -> Option<u128> {
     Some(read_quantity(term)?.saturated_word().saturating_to())
 }
 
+impl Tip {
+    /// The block's own surroundings, with the accounts that it left and all of its gas, in which to try calls.
+    pub fn reopen(&self) -> Draft {
+        let blob_gas_used = self.header.blob_gas_used.map(|_| 0);
+        Draft {
+            header: Header { gas_used: 0, blob_gas_used, ..self.header.inner().clone() },
+            ledger: self.ledger.clone(),
+            setting: self.setting.clone(),
+            included: im::Vector::new(),
+        }
+    }
+}
+
 impl Evm<'_> {
     pub fn next_fees(&mut self, parent: &Tip) -> Result<Fees, Diagnostic> {
         let plan = self.plan(parent.setting.fork, &parent.header, parent.header.timestamp)?;
@@ -124,21 +137,6 @@ impl Evm<'_> {
         self.perform([Value::node(terms.names.open, [terms.header(&header, B256::ZERO, fork)])])?;
         let (ledger, setting) = (self.save_ledger()?, self.save_setting(&parent.setting, fork)?);
         Ok(Draft { header, ledger, setting, included: im::Vector::new() })
-    }
-
-    /// A block's own surroundings, with the accounts that it left and all of its gas, in which to try calls.
-    pub fn reopen(&mut self, tip: &Tip) -> Result<Draft, Diagnostic> {
-        let header = Header {
-            gas_used: 0,
-            blob_gas_used: tip.header.blob_gas_used.map(|_| 0),
-            ..tip.header.inner().clone()
-        };
-        Ok(Draft {
-            header,
-            ledger: tip.ledger.clone(),
-            setting: tip.setting.clone(),
-            included: im::Vector::new(),
-        })
     }
 
     /// Adds a transaction, whose EIP-2718 encoding is `encoded`. One that is rejected leaves the draft as it was.

@@ -84,8 +84,7 @@ impl<'n> Tracer<'n> {
                 Ok((draft, block.transactions[index].signed.transaction()))
             }
             Subject::Call(question, id) => {
-                let tip = self.replica.tip(&node.version(id)?)?;
-                let draft = self.replica.evm.reopen(&tip)?;
+                let draft = self.replica.tip(&node.version(id)?)?.reopen();
                 question.pose(node, &mut self.replica.evm, draft).map(|call| (call.draft, call.transaction))
             }
         }
