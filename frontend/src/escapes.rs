@@ -19,7 +19,11 @@ pub fn unquote(quoted: &str) -> Option<String> {
             b'f' => '\x0c',
             b'"' => '"',
             b'\\' => '\\',
-            _ => char::from_u32(u32::from_str_radix(escape.get(1..=digits)?, 16).ok()?)?,
+            _ => {
+                // The library would take a sign.
+                let code = escape.get(1..=digits).filter(|code| !code.starts_with('+'))?;
+                char::from_u32(u32::from_str_radix(code, 16).ok()?)?
+            }
         });
         rest = &escape[1 + digits..];
     }
@@ -46,7 +50,9 @@ mod tests {
 
     #[test]
     fn bad_escapes_are_refused() {
-        for text in [r#""\ud800""#, r#""\U00110000""#, r#""\x4""#, r#""\é""#, r#""\""#, "\"", "a"] {
+        for text in
+            [r#""\ud800""#, r#""\U00110000""#, r#""\x4""#, r#""\x+1""#, r#""\é""#, r#""\""#, "\"", "a"]
+        {
             assert_eq!(unquote(text), None, "{text}");
         }
     }

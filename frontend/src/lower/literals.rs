@@ -15,7 +15,7 @@ pub fn read(signature: &Signature, sort: SortId, text: &str) -> Result<Head, Str
     }
     let (head, domain) = signature.sorts[sort].head.zip(signature.domain(sort)).ok_or_else(invalid)?;
     let literal = match domain {
-        Domain::Int => text.parse().ok().map(Literal::Int),
+        Domain::Int => integer(text).map(Literal::Int),
         Domain::String => unquote(text).map(Literal::String),
         Domain::Bytes => (text.strip_prefix('b').and_then(unquote))
             .and_then(|text| text.chars().map(|byte| u8::try_from(byte).ok()).collect())
@@ -32,16 +32,33 @@ pub fn read(signature: &Signature, sort: SortId, text: &str) -> Result<Head, Str
     literal.map(Head::Literal).ok_or_else(invalid)
 }
 
+/// Digits, perhaps after a sign. The library would also skip underscores.
+fn integer(text: &str) -> Option<IBig> {
+    let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
+    text.parse().ok().filter(|_| digits.bytes().all(|byte| byte.is_ascii_digit()))
+}
+
 /// The bits of a token such as `-1p8`.
 fn machine_integer(text: &str, width: u32) -> Option<UBig> {
     let (value, written) = text.split_once(['p', 'P'])?;
     let mask = (IBig::ONE << width as usize) - 1;
-    (written.parse() == Ok(width)).then(|| UBig::try_from(value.parse::<IBig>().ok()? & mask).ok())?
+    let has_width = !written.starts_with('+') && written.parse() == Ok(width);
+    UBig::try_from(integer(value)? & mask).ok().filter(|_| has_width)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn integers_are_digits_after_one_sign() {
+        assert_eq!(integer("-10"), Some(IBig::from(-10)));
+        for text in ["1_0", "-+1", "+", ""] {
+            assert_eq!(integer(text), None, "{text}");
+        }
+        assert_eq!(machine_integer("1_0p8", 8), None);
+        assert_eq!(machine_integer("1p+8", 8), None);
+    }
 
     #[test]
     fn machine_integers_wrap_to_their_width() {

@@ -48,12 +48,17 @@ impl FromStr for Quantity {
             return Err(format!("a number has more than {DIGITS_LIMIT} digits"));
         }
         let parsed = match number.strip_prefix("0x").or(number.strip_prefix("0X")) {
-            Some("") => Ok(UBig::ZERO),
-            Some(digits) => UBig::from_str_radix(digits, 16),
-            None => UBig::from_str_radix(number, 10),
+            Some("") => Some(UBig::ZERO),
+            Some(digits) => natural(digits, 16),
+            None => natural(number, 10),
         };
-        parsed.map(Quantity).map_err(|_| format!("`{}` is not a natural number", text.escape_debug()))
+        parsed.map(Quantity).ok_or_else(|| format!("`{}` is not a natural number", text.escape_debug()))
     }
+}
+
+/// Nothing but digits, where the library would take a sign and skip underscores.
+fn natural(digits: &str, radix: u32) -> Option<UBig> {
+    UBig::from_str_radix(digits, radix).ok().filter(|_| digits.chars().all(|digit| digit.is_digit(radix)))
 }
 
 impl From<u64> for Quantity {
@@ -105,9 +110,10 @@ impl FromStr for Slot {
         if could_be_decimal && text.trim_start_matches('0').len() > 1 {
             return Err(format!("`{text:.80}` could be decimal or hexadecimal; write it after `0x`"));
         }
-        let word = U256::from_str_radix(digits.unwrap_or(text), 16);
+        // The library would skip underscores.
+        let word = U256::from_str_radix(digits.unwrap_or(text), 16).ok().filter(|_| !text.contains('_'));
         word.map(Slot)
-            .map_err(|_| format!("`{:.80}` is not a word in hexadecimal", text.escape_debug().to_string()))
+            .ok_or_else(|| format!("`{:.80}` is not a word in hexadecimal", text.escape_debug().to_string()))
     }
 }
 

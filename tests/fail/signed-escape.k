@@ -1,0 +1,3 @@
+module SIGNED-ESCAPE
+  syntax Sign ::= "\x+1"
+endmodule
