@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use alloy_primitives::hex;
+use alloy_primitives::{B256, hex};
 use kcore::Diagnostic;
 use serde::Deserialize;
 use serde_json::Value;
@@ -156,6 +156,8 @@ pub(crate) struct Details {
     pub layout: Option<StorageLayout>,
     pub transient_layout: Option<StorageLayout>,
     pub is_unoptimised: bool,
+    /// By path, as far as the metadata has them.
+    pub source_hashes: BTreeMap<String, B256>,
 }
 
 impl Details {
@@ -208,6 +210,9 @@ impl Artifact {
         let is_unoptimised = settings["optimizer"]["enabled"] == false
             && settings["optimizer"]["details"].is_null()
             && settings["viaIR"] != true;
-        Ok(Details { init, runtime, layout, transient_layout, is_unoptimised })
+        let source_hashes = (output.metadata["sources"].as_object().into_iter().flatten())
+            .filter_map(|(path, source)| Some((path.clone(), source["keccak256"].as_str()?.parse().ok()?)))
+            .collect();
+        Ok(Details { init, runtime, layout, transient_layout, is_unoptimised, source_hashes })
     }
 }

@@ -4,12 +4,12 @@ use std::fmt;
 use std::sync::Arc;
 
 use alloy_json_abi::JsonAbi;
-use alloy_primitives::Bytes;
+use alloy_primitives::{Bytes, keccak256};
 use kcore::Diagnostic;
 
 use crate::artifact::{Artifact, Immutable, Section};
 use crate::layout::StorageLayout;
-use crate::project::Build;
+use crate::project::{Build, Compilation};
 use crate::source::{Location, SourceFile};
 use crate::source_map::{SourceMap, SourceRange};
 
@@ -50,6 +50,18 @@ impl Contract {
     pub fn sources_of_build(&self) -> Vec<Arc<SourceFile>> {
         let paths = self.build.compilations[self.artifact().compilation].paths().values();
         paths.filter_map(|path| self.build.sources.file(path)).collect()
+    }
+
+    /// The same, unless one is missing, or is not what the contract's metadata says that it was compiled from.
+    pub fn complete_sources(&self) -> Option<Vec<Arc<SourceFile>>> {
+        // forge's record has been checked against the files, and may list some that no contract needs any more.
+        let Compilation::Known(paths) = &self.build.compilations[self.artifact().compilation] else {
+            return Some(self.sources_of_build());
+        };
+        let hashes = &self.artifact().details().ok()?.source_hashes;
+        let is_unchanged =
+            |file: &Arc<SourceFile>| hashes.get(&file.path).is_none_or(|hash| *hash == keccak256(&file.text));
+        paths.values().map(|path| self.build.sources.file(path).filter(is_unchanged)).collect()
     }
 
     /// `None` if the compiler was not asked for it.

@@ -10,9 +10,11 @@ use regex::Regex;
 /// The bytes at the start of an input that name its function.
 pub const SELECTOR: usize = 4;
 
-/// The declaration of an enum, once comments are gone.
+/// The declaration of an enum, once comments and strings are gone.
 static ENUM: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?-u)\benum\s+([\w$]+)\s*\{([\w$\s,]*)\}"));
-static COMMENT: LazyLock<Regex> = LazyLock::new(|| pattern(r"//.*|/\*(?s:.*?)\*/"));
+/// These are found in one pass, since each may hold what would open another.
+static COMMENT_OR_STRING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r#"(?s)//[^\n\r]*|/\*.*?\*/|"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"#));
 
 pub enum Type {
     Word(Range),
@@ -107,16 +109,16 @@ pub fn only_reads(function: &Function) -> bool {
 }
 
 /// The size of the largest enum with the name of this parameter's type. It is looked for in the text of the sources,
-/// since forge writes no syntax trees by default.
+/// since forge writes no syntax trees by default. They must all be there, or only a smaller namesake might be found.
 fn members(parameter: &Param, contract: &Contract) -> Option<usize> {
     let name = parameter.internal_type.as_ref()?.as_enum()?.1.split('[').next()?;
-    let sources = contract.sources_of_build();
-    let sizes = sources.iter().filter(|source| source.text.contains(name)).filter_map(|source| {
-        let text = COMMENT.replace_all(&source.text, " ");
-        let named = ENUM.captures_iter(&text).filter(|found| &found[1] == name);
-        named.map(|found| found[2].split(',').count()).max()
-    });
-    sizes.max()
+    contract.complete_sources()?.iter().filter_map(|source| largest_enum(name, &source.text)).max()
+}
+
+fn largest_enum(name: &str, source: &str) -> Option<usize> {
+    let code = COMMENT_OR_STRING.replace_all(source.contains(name).then_some(source)?, " ");
+    let named = ENUM.captures_iter(&code).filter(|found| &found[1] == name);
+    named.map(|found| found[2].split(',').count()).max()
 }
 
 fn pattern(text: &str) -> Regex {
