@@ -11,23 +11,39 @@ use tempfile::NamedTempFile;
 /// Permissions, before the user's mask.
 const DATA: u32 = 0o666;
 const EXECUTABLE: u32 = 0o777;
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
 
 /// A file that takes the place of another once it is written. Begin it before a long job, so that a wrong path
 /// does not cost that job.
 pub struct Replacement {
     path: PathBuf,
-    /// A link or a device, such as `/dev/stdout`, is not replaced but written through.
-    through: Option<File>,
+    destination: Destination,
     mode: u32,
+}
+
+enum Destination {
+    /// Where any links lead. It need not exist.
+    File(PathBuf),
+    /// A device, a pipe or an open file such as `/dev/stdout`, which is written to and not replaced.
+    Stream(File),
+}
+
+impl Destination {
+    /// Changes nothing.
+    fn of(path: &Path) -> io::Result<Destination> {
+        match resolve(path).filter(|file| file.is_file() || !file.exists()) {
+            Some(file) => draft(&file, DATA).map(|_| Destination::File(file)),
+            None => File::options().append(true).open(path).map(Destination::Stream),
+        }
+    }
 }
 
 impl Replacement {
     /// Checks that `path` can be written. A job that is then killed leaves nothing behind.
     pub fn begin(path: &Path) -> Result<Replacement, Diagnostic> {
-        let is_special = path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file());
-        let through = if is_special { File::create(path).map(Some) } else { draft(path, DATA).map(|_| None) };
-        let through = through.map_err(|error| unwritable(path, error))?;
-        Ok(Replacement { path: path.to_owned(), through, mode: DATA })
+        let destination = Destination::of(path).map_err(|error| unwritable(path, error))?;
+        Ok(Replacement { path: path.to_owned(), destination, mode: DATA })
     }
 
     /// Like [`Replacement::begin`], for a report whose text starts with `opening`. It replaces only an earlier
@@ -37,11 +53,10 @@ impl Replacement {
         Replacement::begin(path)
     }
 
-    /// The same for an executable. Through a link, it replaces the file that the link leads to.
+    /// The same for an executable.
     pub(crate) fn of_executable(path: &Path) -> Result<Replacement, Diagnostic> {
         check_opening(path, "\x7fELF", "an executable")?;
-        let target = path.canonicalize().ok().filter(|_| path.is_symlink());
-        Ok(Replacement { mode: EXECUTABLE, ..Replacement::begin(target.as_deref().unwrap_or(path))? })
+        Ok(Replacement { mode: EXECUTABLE, ..Replacement::begin(path)? })
     }
 
     /// Gives it the content that `write` writes, and puts it in place.
@@ -50,11 +65,11 @@ impl Replacement {
             let mut out = BufWriter::new(file);
             write(&mut out).and_then(|()| out.flush())
         };
-        let written = match &self.through {
-            Some(file) => fill(file),
-            None => draft(&self.path, self.mode).and_then(|draft| {
+        let written = match &self.destination {
+            Destination::Stream(file) => fill(file),
+            Destination::File(path) => draft(path, self.mode).and_then(|draft| {
                 fill(draft.as_file())?;
-                Ok(draft.persist(&self.path).map(drop)?)
+                Ok(draft.persist(path).map(drop)?)
             }),
         };
         written.map_err(|error| unwritable(&self.path, error))
@@ -66,6 +81,18 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let mut draft = draft(path, DATA)?;
     draft.write_all(bytes)?;
     Ok(draft.persist(path).map(drop)?)
+}
+
+/// The end of a chain of links. There is none if it loops, or has a link in `/proc`, which stands for an open file
+/// and not for a name.
+fn resolve(path: &Path) -> Option<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MOST_LINKS {
+        let Ok(target) = path.read_link() else { return Some(path) };
+        let folder = Path::new(".").join(path.parent()?).canonicalize().ok();
+        path = folder.filter(|folder| !folder.starts_with("/proc"))?.join(target);
+    }
+    None
 }
 
 /// A temporary file beside `path`, so that renaming it is atomic.
