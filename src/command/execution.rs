@@ -7,7 +7,7 @@ use kcore::builtin::World;
 use kite_run::{Report, Source};
 
 use crate::input::{self, InputArguments};
-use crate::output::{Output, Stdout};
+use crate::output::{Output, ProgramOutput};
 
 #[derive(Args)]
 pub struct ExecutionArguments {
@@ -50,7 +50,7 @@ impl ExecutionArguments {
         } else if io::stdout().is_terminal() {
             World::standard()
         } else {
-            World::with_streams(io::stdin(), Stdout, io::stderr())
+            World::with_streams(io::stdin(), ProgramOutput, io::stderr())
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Results go to standard output, and diagnostics to standard error.
 
-use std::io::{self, BufWriter, IsTerminal, Write};
+use std::io::{self, BufWriter, IsTerminal, Stdout, Write};
 use std::process::{self, ExitCode};
 
 use clap::ValueEnum;
@@ -12,6 +12,8 @@ use serde::Serialize;
 
 /// The exit status for bad input and for errors at run time. clap uses it too.
 pub const BAD_INPUT: u8 = 2;
+/// What a shell reports of a process that `SIGPIPE` has ended.
+const CUT_OFF: i32 = 141;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Output {
@@ -44,9 +46,8 @@ impl Output {
 }
 
 pub fn print(write: impl FnOnce(&mut BufWriter<Stdout>) -> io::Result<()>) -> Result<(), Report> {
-    let mut out = BufWriter::with_capacity(1 << 16, Stdout);
-    let written = write(&mut out).and_then(|()| out.flush());
-    written.map_err(unwritable)
+    let mut out = BufWriter::with_capacity(1 << 16, io::stdout());
+    unless_closed(write(&mut out).and_then(|()| out.flush())).map_err(unwritable)
 }
 
 /// Prints verdicts, as JSON or as `write` does.
@@ -64,14 +65,18 @@ pub fn conclude(
     })
 }
 
-/// Prints some verdicts. A reader that leaves early, as `head` does, must not change the exit status, which sums
-/// them up.
+/// Like [`print()`], in colour on a terminal.
 pub fn stream(write: impl FnOnce(&mut BufferedStandardStream) -> io::Result<()>) -> Result<(), Report> {
     let colour = if io::stdout().is_terminal() { ColorChoice::Auto } else { ColorChoice::Never };
     let mut out = BufferedStandardStream::stdout(colour);
-    match write(&mut out).and_then(|()| out.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(unwritable(error)),
-        _ => Ok(()),
+    unless_closed(write(&mut out).and_then(|()| out.flush())).map_err(unwritable)
+}
+
+/// A reader that leaves early, as `head` does, is no error, and must not change the exit status.
+fn unless_closed(written: io::Result<()>) -> io::Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
     }
 }
 
@@ -103,10 +108,10 @@ pub fn tell(write: impl FnOnce(&mut BufferedStandardStream) -> io::Result<()>) {
     _ = write(&mut out).and_then(|()| out.flush());
 }
 
-/// Standard output, which ends the process quietly once nobody reads it, as after `| head`.
-pub struct Stdout;
+/// Standard output for a running program. That may never end, so it is cut off once nobody reads it.
+pub struct ProgramOutput;
 
-impl Write for Stdout {
+impl Write for ProgramOutput {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         io::stdout().write(bytes).inspect_err(exit_if_closed)
     }
@@ -116,10 +121,10 @@ impl Write for Stdout {
     }
 }
 
-/// Standard error, likewise.
-pub struct Stderr;
+/// Standard error for the trace of a run, likewise.
+pub struct TraceOutput;
 
-impl Write for Stderr {
+impl Write for TraceOutput {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         io::stderr().write(bytes).inspect_err(exit_if_closed)
     }
@@ -131,6 +136,6 @@ impl Write for Stderr {
 
 fn exit_if_closed(error: &io::Error) {
     if error.kind() == io::ErrorKind::BrokenPipe {
-        process::exit(0);
+        process::exit(CUT_OFF);
     }
 }

@@ -18,7 +18,7 @@ use kite::{Cache, Definition, Options, Report};
 use kite_ethereum::TRACE_MODULE;
 
 use crate::definition::{HEADING, ModuleArguments};
-use crate::output::Stderr;
+use crate::output::TraceOutput;
 
 /// Run bytecode and Ethereum's tests on the definition of the EVM
 #[derive(Args)]
@@ -70,6 +70,6 @@ impl EvmArguments {
     }
 
     fn trace(&self) -> Option<Box<dyn Write>> {
-        self.trace.then(|| Box::new(BufWriter::with_capacity(1 << 16, Stderr)) as _)
+        self.trace.then(|| Box::new(BufWriter::with_capacity(1 << 16, TraceOutput)) as _)
     }
 }

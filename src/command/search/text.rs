@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Write as _;
-use std::io::Write;
+use std::io::{self, Write};
 
 use indicatif::HumanCount;
 use kite::search::{
@@ -10,7 +10,7 @@ use kite::search::{
 };
 use kite::{Definition, Report};
 
-use crate::output::{self, Output, Stderr};
+use crate::output::{self, Output};
 
 /// The solutions go to standard output, and the counts to standard error.
 pub fn print_findings(definition: &Definition, findings: &Findings, output: Output) -> Result<(), Report> {
@@ -33,7 +33,12 @@ pub fn print_findings(definition: &Definition, findings: &Findings, output: Outp
         Ending::OutOfMemory | Ending::Interrupted | Ending::Failed(..) => " so far".into(),
     };
     // There is nowhere left to report a failure to report.
-    _ = writeln!(Stderr, "{} in {}{extent}", quantity(count as u64, "solution"), counts(findings.counts));
+    _ = writeln!(
+        io::stderr(),
+        "{} in {}{extent}",
+        quantity(count as u64, "solution"),
+        counts(findings.counts)
+    );
     Ok(())
 }
 
@@ -56,9 +61,9 @@ pub fn print_verdict(definition: &Definition, checked: &Checked) -> Result<(), R
 pub fn conclude_run(Monitored { holds, steps }: Monitored) -> Option<u8> {
     let steps = quantity(steps, "step");
     _ = match holds {
-        Some(true) => writeln!(Stderr, "the formula holds on this run"),
-        Some(false) => writeln!(Stderr, "the formula is violated after {steps}"),
-        None => writeln!(Stderr, "unknown: the formula is not settled after {steps}"),
+        Some(true) => writeln!(io::stderr(), "the formula holds on this run"),
+        Some(false) => writeln!(io::stderr(), "the formula is violated after {steps}"),
+        None => writeln!(io::stderr(), "unknown: the formula is not settled after {steps}"),
     };
     (holds != Some(true)).then_some(1)
 }
