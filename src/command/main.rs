@@ -90,6 +90,9 @@ fn main() -> ExitCode {
 
 fn execute() -> Result<ExitCode, Report> {
     let (matches, project) = settings::parse(Arguments::command())?;
+    if let Some(("debug", given)) = matches.subcommand() {
+        evm::debug::check_options(given)?;
+    }
     kite::background::specialising()?;
     kite::background::enable(WORKER);
     match Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).command {

@@ -16,7 +16,8 @@ use kite_symbolic::proof::{Counts, Observer};
 use kite_symbolic::rewrite::Rules;
 use kite_verify::{Annotations, Memory, Replayer, Verifier};
 pub use kite_verify::{
-    Assumption, Bytes, Finding, Gas, Settings, Summary, Test, TestFile, Verdict, assertions, has_code, tests,
+    Assumption, Bytes, Finding, Gas, Kind, Settings, Summary, Test, TestFile, Verdict, assertions, has_code,
+    tests,
 };
 
 pub use self::claims::Claims;

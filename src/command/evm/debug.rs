@@ -2,7 +2,9 @@
 
 use std::process::ExitCode;
 
-use clap::{Arg, Args, Subcommand};
+use clap::builder::Resettable::Reset;
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Args, Subcommand};
 use itertools::Itertools;
 use kite::verify::Subject;
 use kite::{Diagnostic, Report};
@@ -10,22 +12,50 @@ use kite::{Diagnostic, Report};
 use super::run;
 use crate::prompt::converse;
 
+/// The options of `kite evm run` and of `kite evm verify` that have no meaning here, by their ids.
+const NOT_FOR_BYTECODE: &[&str] = &["json", "trace", "ltl", "monitor"];
+const NOT_FOR_TEST: &[&str] = &[
+    "json",
+    "jobs",
+    "emit_tests",
+    "all_paths",
+    "summary",
+    "save",
+    "shard",
+    "results",
+    "spec",
+    "list",
+    "solc",
+    "source",
+    "without_code",
+];
+
 #[derive(Subcommand)]
 pub enum Command {
     /// Step through a run of EVM bytecode, by opcode and by Solidity line
-    #[command(mut_arg("json", withheld), mut_arg("trace", withheld), after_help = "")]
-    #[command(mut_arg("ltl", withheld), mut_arg("monitor", withheld))]
+    #[command(mut_args(hiding(NOT_FOR_BYTECODE)), after_help = "")]
     Bytecode(Box<run::Arguments>),
     /// Step through the proof of a Foundry test, or through the run that violates it
-    #[command(mut_arg("json", withheld), mut_arg("jobs", withheld), after_help = "")]
-    #[command(mut_arg("emit_tests", withheld), mut_arg("all_paths", withheld), mut_arg("summary", withheld))]
-    #[command(mut_arg("save", withheld), mut_arg("shard", withheld), mut_arg("results", withheld))]
+    #[command(mut_args(hiding(NOT_FOR_TEST)), after_help = "")]
     Test(Box<TestArguments>),
 }
 
-/// An option of the other command that has no meaning here.
-fn withheld(argument: Arg) -> Arg {
-    argument.hide(true).exclusive(true)
+fn hiding(ids: &[&str]) -> impl Fn(Arg) -> Arg {
+    |argument| {
+        if ids.contains(&argument.get_id().as_str()) { argument.hide(true).requires(Reset) } else { argument }
+    }
+}
+
+/// Refuses the options that are hidden. `debug` are the matches of `kite debug`.
+pub fn check_options(debug: &ArgMatches) -> Result<(), Diagnostic> {
+    let Some((name, given)) = debug.subcommand() else { return Ok(()) };
+    let hidden = if name == "test" { NOT_FOR_TEST } else { NOT_FOR_BYTECODE };
+    match hidden.iter().find(|id| given.value_source(id) == Some(ValueSource::CommandLine)) {
+        Some(id) => {
+            Err(Diagnostic::error(format!("`kite debug {name}` does not take `--{}`", id.replace('_', "-"))))
+        }
+        None => Ok(()),
+    }
 }
 
 #[derive(Args)]

@@ -34,7 +34,7 @@ pub struct ContractArguments {
     pub constructor_arguments: Option<Bytes>,
 
     /// Prove nothing, but print each function's paths: the condition, the writes to storage, and the result
-    #[arg(long, conflicts_with_all = ["emit_tests", "save", "results", "ltl"], help_heading = HEADING)]
+    #[arg(long, conflicts_with_all = ["emit_tests", "save", "results", "ltl", "monitor"], help_heading = HEADING)]
     pub summary: bool,
 }
 

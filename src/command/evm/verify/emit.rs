@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use kite::verify::{Project, TestFile};
+use kite::verify::{Kind, Project, Test, TestFile};
 use kite::{Diagnostic, Replacement, Report};
 
 use crate::output;
@@ -24,6 +24,21 @@ pub struct EmitArguments {
 }
 
 impl EmitArguments {
+    /// A warning, if paths are asked of tests that are about sequences of calls.
+    pub fn unsampled(&self, tests: &[Test]) -> Option<Diagnostic> {
+        let what = tests.iter().filter(|_| self.all_paths).find_map(|test| match test.kind {
+            Kind::Check | Kind::Fuzz => None,
+            Kind::Invariant => Some("an invariant"),
+            Kind::Assertions => Some("a contract that is no test"),
+        })?;
+        let warning = Diagnostic::warning(format!("no tests are written for the paths of {what}"));
+        Some(
+            warning.note(
+                "`--all-paths` is for `check_*`, `prove_*` and `test*` functions, which are one call each",
+            ),
+        )
+    }
+
     /// A file that is in the way does not keep the others from being written. An error among them is a warning.
     pub fn write(
         &self,

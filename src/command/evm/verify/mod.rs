@@ -160,7 +160,7 @@ pub fn execute(arguments: Arguments) -> Result<ExitCode, Report> {
     verification.into_warnings().into_iter().for_each(|warning| output::diagnose(&warning.into()));
     let files =
         tests.iter().zip(&findings).filter_map(|(test, finding)| TestFile::of(&project, test, finding));
-    arguments.emit.write(&project, files)?;
+    arguments.emit.write(&project, files.chain(arguments.emit.unsampled(&tests).map(Err)))?;
     Ok(status(&findings))
 }
 

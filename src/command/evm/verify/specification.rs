@@ -18,7 +18,7 @@ pub(super) const HEADING: &str = "Specifications";
 #[derive(Args)]
 pub struct SpecificationArguments {
     /// Verify a specification in place of the tests: CVL's .spec with --contract, Certora's .conf, .act, an annotated .sol, or a workflow's .json
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["all_paths", "ltl", "summary", "code", "constructor_arguments"], help_heading = HEADING)]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["all_paths", "ltl", "monitor", "summary", "code", "constructor_arguments"], help_heading = HEADING)]
     pub spec: Option<PathBuf>,
 
     /// The compiler for a specification outside a project [default: the one that a .conf file names, or `solc`]
@@ -133,6 +133,7 @@ impl Arguments {
                     return Err(Diagnostic::error(
                         "give a .spec file with `--contract NAME`, or a .conf or .act file without",
                     )
+                    .note("`--spec` also takes an annotated .sol file, or a workflow's .json file")
                     .into());
                 }
             };
