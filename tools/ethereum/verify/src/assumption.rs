@@ -21,9 +21,11 @@ pub enum Assumption {
     Stated(String),
     HiddenRunner,
     IdealKeys,
+    FixedAddress,
     OnlyCalls,
     Strangers,
     FewCalls,
+    FixedSurroundings,
     /// A function of the definition, whose calls on unknown arguments were left as they are.
     Defined(String),
 }
@@ -82,6 +84,9 @@ impl fmt::Display for Assumption {
             Assumption::IdealKeys => {
                 write!(out, "every private key can sign, and has an address of its own that is not 0")
             }
+            Assumption::FixedAddress => {
+                write!(out, "the contract is at one fixed address, that of a test under forge")
+            }
             Assumption::OnlyCalls => write!(
                 out,
                 "only calls to the targets, each a transaction of its own, change them or any balance, and a sender can afford any value"
@@ -91,6 +96,10 @@ impl fmt::Display for Assumption {
                 "unknown code fails no assertion of its own, and changes nothing with only 2300 gas"
             ),
             Assumption::FewCalls => write!(out, "fewer than 2^{CALLS_BITS} calls are ever made"),
+            Assumption::FixedSurroundings => write!(
+                out,
+                "in a search of sequences, the chain id, the gas price, the blobs and all of a block but its time and number are fixed"
+            ),
             Assumption::Defined(function) => write!(out, "the definition's `{function}` has a value"),
         }
     }

@@ -1,6 +1,7 @@
 //! Finds the functions of a project that are to be verified.
 
 use alloy_json_abi::Function;
+use kcore::Diagnostic;
 use kite_solidity::{Contract, Project, Section};
 use regex::Regex;
 
@@ -25,6 +26,17 @@ pub enum Kind {
     Invariant,
     /// A function of a contract that is no test, in which no assertion may fail after any sequence of calls.
     Assertions,
+}
+
+impl Test<'_> {
+    /// Refuses a test whose name says that it is to fail, which would else be taken for one that is to pass.
+    pub(crate) fn check_name(&self) -> Result<(), Diagnostic> {
+        if self.kind == Kind::Fuzz && self.function.name.starts_with("testFail") {
+            return Err(Diagnostic::error("`testFail*` is not supported, as in forge")
+                .note("rename the test, and use `vm.expectRevert`"));
+        }
+        Ok(())
+    }
 }
 
 impl Kind {

@@ -184,6 +184,7 @@ impl<'a> Verifier<'a> {
         test: &Test,
         observer: &mut dyn Observer,
     ) -> Result<Rc<Fixture>, Diagnostic> {
+        test.check_name()?;
         let subject = (std::ptr::from_ref(test.contract), test.kind == Kind::Assertions);
         memory.fixture.take_if(|(last, _)| *last != subject);
         let (_, fixture) = memory.fixture.get_or_insert_with(|| {
@@ -324,7 +325,9 @@ impl<'a> Verifier<'a> {
         let signature = test.function.signature();
         let has_lengths = signature.contains("[]")
             || signature.split(['(', ')', ',', '[']).any(|kind| ["bytes", "string"].contains(&kind));
-        self.relied_on(used).into_iter().chain(has_lengths.then_some(Assumption::PayableLengths)).collect()
+        let lengths = has_lengths.then_some(Assumption::PayableLengths);
+        let address = (test.kind == Kind::Assertions).then_some(Assumption::FixedAddress);
+        self.relied_on(used).into_iter().chain(lengths).chain(address).collect()
     }
 
     /// What any proof assumes that has used these.

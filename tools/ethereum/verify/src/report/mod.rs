@@ -138,8 +138,13 @@ fn sequence(dictionary: &Dictionary, run: &Run) -> Vec<String> {
         Step::Wait { seconds, blocks } => {
             Some(format!("wait {} s and {} blocks", number(*seconds), number(*blocks)))
         }
-        Step::Deploy { from, .. } | Step::Call { from, .. } => {
-            Some(format!("{}  from {}", dictionary.call(calls.next()?), dictionary.account(*from)))
+        Step::Deploy { from, origin, .. } | Step::Call { from, origin, .. } => {
+            let line = format!("{}  from {}", dictionary.call(calls.next()?), dictionary.account(*from));
+            Some(if origin == from {
+                line
+            } else {
+                format!("{line}, with the origin {}", dictionary.account(*origin))
+            })
         }
     });
     lines.collect()

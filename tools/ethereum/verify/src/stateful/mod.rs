@@ -59,6 +59,9 @@ use crate::{Assumption, Finding, Gas, Kind, Test, Verdict};
 pub(crate) static CONSTRUCTOR: LazyLock<Function> = LazyLock::new(|| stand_in("constructor"));
 pub(crate) static FALLBACK: LazyLock<Function> = LazyLock::new(|| stand_in("fallback"));
 
+/// Why what is said of a contract is vacuous, if no state follows its constructor.
+const NEVER_DEPLOYED: &str = "the constructor never succeeds";
+
 fn stand_in(name: &str) -> Function {
     Function {
         name: name.to_owned(),
@@ -84,7 +87,7 @@ pub(crate) struct Proof {
 /// How far the attempt to prove one test came.
 enum Attempt {
     Proved(BTreeSet<Assumption>),
-    Vacuous,
+    Vacuous(&'static str),
     Failed { reason: String, suspects: BTreeSet<Key> },
 }
 
@@ -115,9 +118,7 @@ impl<'a> Verifier<'a> {
             Attempt::Proved(assumptions) => {
                 Finding { assumptions, ..Finding::new(&test.name, Verdict::Proved, None) }
             }
-            Attempt::Vacuous => {
-                Finding::new(&test.name, Verdict::Vacuous, Some("it makes a false assumption".to_owned()))
-            }
+            Attempt::Vacuous(reason) => Finding::new(&test.name, Verdict::Vacuous, Some(reason.to_owned())),
             Attempt::Failed { reason, mut suspects } => {
                 let limits = (Purpose::Search, time.map(|time| time.saturating_sub(start.elapsed())));
                 let mut explorer = Explorer::new(self, Some(&fixture.algebra), limits, observer);
@@ -169,6 +170,7 @@ fn attempt<'a>(
             return Ok(Attempt::Proved([Assumption::Strangers].into()));
         }
         Goal::Constructor => return failed("an assertion may fail"),
+        _ if beginning.scenes.is_empty() => return Ok(Attempt::Vacuous(NEVER_DEPLOYED)),
         Goal::Entry(key) if is_always_safe(explorer, &beginning, key)? => {
             return Ok(Attempt::Proved([Assumption::Strangers].into()));
         }
@@ -188,7 +190,7 @@ fn attempt<'a>(
         _ if proof.vacuous.contains(&test.function.name)
             && !proof.dropped.contains_key(&test.function.name) =>
         {
-            return Ok(Attempt::Vacuous);
+            return Ok(Attempt::Vacuous("it makes a false assumption"));
         }
         _ => proof.dropped.get(&test.function.name).cloned().or_else(|| {
             let entry = proof.failing.values().next()?;
@@ -260,5 +262,10 @@ fn finding(test: &Test, found: Found, stop: Option<Diagnostic>, unproved: &str) 
             (Verdict::Bounded, format!("{calls} fails{}", limits.collect::<String>()))
         }
     };
-    Finding::new(&test.name, verdict, Some(format!("{search}\nnot proved: {unproved}")))
+    let assumptions =
+        (verdict == Verdict::Bounded).then_some(Assumption::FixedSurroundings).into_iter().collect();
+    Finding {
+        assumptions,
+        ..Finding::new(&test.name, verdict, Some(format!("{search}\nnot proved: {unproved}")))
+    }
 }

@@ -16,7 +16,7 @@ use super::scene::Scene;
 use super::search::{Found, Goal, Search};
 use super::targets::Key;
 use super::watch::{Lens, Watch};
-use super::{FALLBACK, searched};
+use super::{FALLBACK, NEVER_DEPLOYED, searched};
 use crate::deployment::Deployment;
 use crate::fixture::Fixture;
 use crate::properties::place;
@@ -34,6 +34,7 @@ pub struct Monitored<'a> {
 /// What induction shows.
 #[derive(Default)]
 struct Proof {
+    is_never_deployed: bool,
     /// By their notes, why the assertions and invariants that may fail may do so.
     doubts: BTreeMap<usize, String>,
     /// The entries in which they may.
@@ -92,13 +93,14 @@ impl<'a> Verifier<'a> {
                 suspects = Some(proof.suspects.get(&claim.note).cloned().unwrap_or_default());
                 continue;
             }
-            let untested = claim.tested.filter(|note| !proof.doubts.contains_key(note));
-            let verdict = if untested.is_some() { Verdict::Vacuous } else { Verdict::Proved };
-            let finding = Finding::new(
-                &claim.name,
-                verdict,
-                untested.map(|it| monitor.property.notes[it].text.clone()),
-            );
+            let vacuity = match claim.tested {
+                Some(note) => {
+                    (!proof.doubts.contains_key(&note)).then(|| monitor.property.notes[note].text.clone())
+                }
+                None => proof.is_never_deployed.then(|| NEVER_DEPLOYED.to_owned()),
+            };
+            let verdict = if vacuity.is_some() { Verdict::Vacuous } else { Verdict::Proved };
+            let finding = Finding::new(&claim.name, verdict, vacuity);
             let (assumptions, invariants) = (proof.assumptions.clone(), proof.invariants.clone());
             return Ok(effort.shown_in(Finding { assumptions, invariants, ..finding }));
         }
@@ -121,7 +123,7 @@ impl<'a> Verifier<'a> {
                 (note.text.clone(), Vec::from_iter(place(subject.sources, note)));
             violation.choices.clear();
         } else if finding.verdict == Verdict::Bounded {
-            finding.assumptions = self.trusted(&subject.monitors[0], test, &explorer)?;
+            finding.assumptions.extend(self.trusted(&subject.monitors[0], test, &explorer)?);
         }
         Ok(effort.shown_in(finding))
     }
@@ -201,6 +203,6 @@ impl<'a> Verifier<'a> {
             }
         }));
         proof.assumptions.extend(self.trusted(&monitor, test, &explorer)?);
-        Ok(Proof { effort: explorer.effort(), ..proof })
+        Ok(Proof { is_never_deployed: beginning.scenes.is_empty(), effort: explorer.effort(), ..proof })
     }
 }

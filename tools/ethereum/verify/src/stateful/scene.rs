@@ -61,7 +61,7 @@ impl<'a> Explorer<'a, '_> {
         Ok(beginning)
     }
 
-    /// By anybody, at any time, with any value and arguments. A contract that has no init code is just put in place.
+    /// By anybody, in any transaction, at any time, with any value and arguments. A contract that has no init code is just put in place.
     pub fn deploy(
         &mut self,
         state: &State,
@@ -83,7 +83,7 @@ impl<'a> Explorer<'a, '_> {
                 [self.address(&own), self.bytes(&contract.runtime_code()?), self.word(Term::int(0))];
             return self.follow(&state, &self.performing(requests.plant, &arguments));
         }
-        let from = self.fresh_address("deployer");
+        let (from, origin) = (self.fresh_address("deployer"), self.fresh_address("tx.origin"));
         let is_sender = algebra.all([
             algebra.less(&Term::int(0), &self.number(&from)),
             algebra.not(&algebra.equal(&from, &self.address(&own))),
@@ -106,7 +106,8 @@ impl<'a> Explorer<'a, '_> {
         for arguments in encodings {
             let code =
                 algebra.plain().concatenate(SortId::BYTES, [&self.bytes(&init_code), &arguments.bytes]);
-            let request = self.performing(requests.deploy_target, &[from.clone(), wei.clone(), code]);
+            let request =
+                self.performing(requests.deploy_target, &[from.clone(), origin.clone(), wei.clone(), code]);
             let start = self.restricted(&state, &algebra.and(&is_sender, &arguments.condition));
             let ends = self.finish(&start, &request, |explorer, state, is_static| {
                 // Until the constructor ends, only a contract that it has made has code to be called back.

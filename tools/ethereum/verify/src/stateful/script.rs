@@ -62,7 +62,7 @@ impl Explorer<'_, '_> {
     /// Narrows a state, as far as it can be, to one with no waits, few senders, and no more code than is needed.
     fn plainest(&mut self, state: &State) -> State {
         let (algebra, symbols, zero) = (self.algebra(), self.symbols, self.word(Term::int(0)));
-        let script = self.cell(&state.term, symbols.script);
+        let (script, requests) = (self.cell(&state.term, symbols.script), &self.names.requests);
         let is_plain = |address: &Term| {
             let numbers = (1..=PLAIN_ADDRESSES).map(|count| Term::int(count * PLAIN_ADDRESS));
             numbers.map(|number| algebra.equal(&self.number(address), &number)).collect::<Vec<_>>()
@@ -70,20 +70,18 @@ impl Explorer<'_, '_> {
         let (mut wishes, mut origins) = (Vec::new(), Vec::new());
         for line in script.members() {
             match (line.head(), line.arguments()) {
-                (head, waits) if head == Some(self.names.requests.pass_time) => {
+                (head, waits) if head == Some(requests.pass_time) => {
                     wishes.extend(waits.iter().map(|wait| vec![algebra.equal(wait, &zero)]));
                 }
-                (head, [from, origin, ..]) if head == Some(self.names.requests.call_target) => {
+                (head, [from, origin, ..])
+                    if head == Some(requests.call_target) || head == Some(requests.deploy_target) =>
+                {
                     wishes.push(is_plain(from));
                     let is_other = algebra
                         .equal(&self.number(origin), &Term::int((PLAIN_ADDRESSES + 1) * PLAIN_ADDRESS));
                     origins.push(vec![algebra.equal(from, origin), is_other]);
                 }
-                (head, [address, ..])
-                    if head == Some(symbols.asked) || head == Some(self.names.requests.deploy_target) =>
-                {
-                    wishes.push(is_plain(address));
-                }
+                (head, [address, ..]) if head == Some(symbols.asked) => wishes.push(is_plain(address)),
                 (head, [address, size]) if head == Some(symbols.measured) => {
                     let is_asked = |other: &Term| {
                         other.head() == Some(symbols.asked) && other.arguments()[0] == *address

@@ -22,6 +22,7 @@ pub enum Step {
     },
     Deploy {
         from: Address,
+        origin: Address,
         wei: U256,
         code: Bytes,
     },
@@ -44,9 +45,12 @@ impl Step {
             [seconds, blocks] if request.head() == requests.pass_time => {
                 Step::Wait { seconds: word(seconds)?, blocks: word(blocks)? }
             }
-            [from, wei, code] if request.head() == requests.deploy_target => {
-                Step::Deploy { from: address(from)?, wei: word(wei)?, code: read_bytes(code)? }
-            }
+            [from, origin, wei, code] if request.head() == requests.deploy_target => Step::Deploy {
+                from: address(from)?,
+                origin: address(origin)?,
+                wei: word(wei)?,
+                code: read_bytes(code)?,
+            },
             [from, origin, to, wei, input] if request.head() == requests.call_target => Step::Call {
                 from: address(from)?,
                 origin: address(origin)?,
@@ -66,9 +70,10 @@ impl Step {
             Step::Wait { seconds, blocks } => {
                 Value::node(requests.pass_time, [evm.word(seconds), evm.word(blocks)])
             }
-            Step::Deploy { from, wei, code } => {
-                Value::node(requests.deploy_target, [evm.address(from), evm.word(wei), Value::bytes(code)])
-            }
+            Step::Deploy { from, origin, wei, code } => Value::node(
+                requests.deploy_target,
+                [evm.address(from), evm.address(origin), evm.word(wei), Value::bytes(code)],
+            ),
             Step::Call { from, origin, to, wei, input } => Value::node(
                 requests.call_target,
                 [evm.address(from), evm.address(origin), evm.address(to), evm.word(wei), Value::bytes(input)],

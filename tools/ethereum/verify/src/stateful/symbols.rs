@@ -63,7 +63,7 @@ impl Requests {
         let request = |name, arity| terms::symbol(&theory.signature, "Request", name, arity);
         Ok(Requests {
             call_target: request("callTarget", 5)?,
-            deploy_target: request("deployTarget", 3)?,
+            deploy_target: request("deployTarget", 4)?,
             pass_time: request("passTime", 2)?,
             plant: request("plant", 3)?,
         })
