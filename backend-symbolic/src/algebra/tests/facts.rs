@@ -1,6 +1,8 @@
 //! Facts that hold by construction, and some that must not.
 
+use itertools::Itertools;
 use kcore::Hook::*;
+use kcore::Value;
 
 use super::*;
 use crate::condition::PathCondition;
@@ -131,6 +133,24 @@ fn checks_for_overflow_are_linear() {
     let known = given(a, [a.hook(MintUlt, BOOL, [x, y])]);
     assert_eq!(a.under(&known.oracle(a)).unsigned(&next), a.add(&value(x), &int(1)));
     assert_ne!(value(&next), a.add(&value(x), &int(1)));
+}
+
+#[test]
+fn a_product_of_sums_is_checked_without_dividing() {
+    let (a, [x, y, z]) = (&algebra(), &variables(["X", "Y", "Z"], WORD));
+    let (sum, difference) = (a.hook(MintAdd, WORD, [x, y]), a.hook(MintSub, WORD, [z, y]));
+    let quotient = a.hook(MintUdiv, WORD, [&a.hook(MintMul, WORD, [&sum, &difference]), &sum]);
+    let check = a.hook(MintEq, BOOL, [&quotient, &difference]);
+    assert!(!a.show(&check).contains("div"), "{}", a.show(&check));
+    for values in [0_u16, 1, 2, 255, 256, 257, 0x8000, 0xffff].into_iter().combinations_with_replacement(3) {
+        for values in values.into_iter().permutations(3).filter(|it| it[0].wrapping_add(it[1]) != 0) {
+            let fits = values[0].wrapping_add(values[1]).checked_mul(values[2].wrapping_sub(values[1]));
+            let mut value = |variable: &Term, _: &[Value]| {
+                a.word(WORD, values[[x, y, z].iter().position(|it| *it == variable)?].into()).to_value()
+            };
+            assert_eq!(a.evaluate(&check, &mut value), Some(fits.is_some().into()), "{values:?}");
+        }
+    }
 }
 
 #[test]
