@@ -88,6 +88,11 @@ fn properties(
         let name = property.name.split(['.', '[']).nth(1).unwrap_or_default();
         glob::Pattern::new(rule).is_ok_and(|pattern| pattern.matches(name))
     };
+    if let Some(rule) =
+        configuration.rules.iter().find(|rule| !properties.iter().any(|it| is_named(it, rule)))
+    {
+        return Err(vec![Diagnostic::error(format!("the specification has no rule `{rule}` to verify"))]);
+    }
     properties.retain(|it| {
         let is_among = |rules: &[String]| rules.iter().any(|rule| is_named(it, rule));
         (configuration.rules.is_empty() || is_among(&configuration.rules))

@@ -26,6 +26,11 @@ contract Functions {
         count += step;
     }
 
+    function tagged(bytes4 tag) external pure {
+        VeriSol.Ensures(VeriSol.Old(tag) == bytes32(tag)); // proved
+        VeriSol.Ensures(uint256(VeriSol.Old(tag)) < 2 ** 32); // violated
+    }
+
     function counter() internal view returns (uint256) { return count; }
 
     function invariants() private view {

@@ -153,10 +153,10 @@ impl<'j, 's> Lowering<'j, 's> {
 
     fn variable(&self, name: Name) -> Checked<(Place<'s>, Type)> {
         let (text, contract) = (self.specification.text(name)?, self.out.scene.members[0].contract);
-        let Some(layout) = contract.storage_layout() else {
+        if contract.storage_layout().is_none() {
             return self.error(name, "the build has no storage layout".to_owned());
-        };
-        let is_one = layout.variables.iter().filter(|it| it.label == text).count() == 1;
+        }
+        let is_one = self.out.scene.check_unique(0, &text).is_ok();
         let place = self.out.variable(0, &text).filter(|_| is_one);
         let typed = place.and_then(|place| Some((place.clone(), place.value_type(&self.out)?)));
         typed.map_or_else(

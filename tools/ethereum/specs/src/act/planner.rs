@@ -66,10 +66,11 @@ impl<'a> Planner<'a> {
         let specification = self.specification;
         for contract in specification.in_order()? {
             let Some(constructor) = &specification.contracts[contract].constructor else { continue };
-            let (heap, scene) = (self.heap(contract, constructor)?, Scene::with_members(self.project, [])?);
+            let (heap, scene) =
+                (self.heaps(contract, constructor)?.remove(0), Scene::with_members(self.project, [])?);
             let mut out = Builder::new(&scene);
             let mut lowering = Lowering::new(specification, &mut out, &heap, constructor);
-            let run = lowering.run(constructor, 0, &heap.arrangements[0])?;
+            let run = lowering.run(constructor, 0, &heap.targets)?;
             lowering.effect = lowering.outcomes(&run)?.remove(0).effect;
             self.shapes[contract] = Shape::of(specification, &lowering.instances_after(), 0);
         }
@@ -81,29 +82,29 @@ impl<'a> Planner<'a> {
         Ok(())
     }
 
-    fn heap(&self, contract: usize, transition: &Transition) -> Checked<Heap> {
+    fn heaps(&self, contract: usize, transition: &Transition) -> Checked<Vec<Heap>> {
         let own = if transition.is_constructor() { &Shape::alone(contract) } else { &self.shapes[contract] };
-        Heap::new(self.specification, &self.shapes, own, transition)
+        Heap::all(self.specification, &self.shapes, own, transition)
     }
 
-    /// `write` is called once for each arrangement of the pointers.
+    /// `write` is called once for each way that the pointers can coincide.
     fn property(
         &self,
         Subject { contract, this, transition, has_code }: Subject,
         name: &str,
         write: impl Fn(&mut Lowering, &Run) -> Checked<()>,
     ) -> Checked<Property> {
-        let heap = self.heap(contract, transition)?;
-        let members = heap.instances.iter().filter(|_| has_code).map(|it| self.layouts[it.contract].contract);
+        let heaps = self.heaps(contract, transition)?;
+        let members =
+            heaps[0].instances.iter().filter(|_| has_code).map(|it| self.layouts[it.contract].contract);
         let scene = Scene::with_members(self.project, members)?;
-        let (mut out, last) = (Builder::new(&scene), form::Expression::number(heap.arrangements.len() - 1));
+        let (mut out, last) = (Builder::new(&scene), form::Expression::number(heaps.len() - 1));
         let label = "how the pointers coincide";
-        let chosen =
-            if heap.arrangements.len() == 1 { last } else { out.choose(label, Domain::Unsigned, vec![last]) };
-        for (index, targets) in heap.arrangements.iter().enumerate() {
+        let chosen = if heaps.len() == 1 { last } else { out.choose(label, Domain::Unsigned, vec![last]) };
+        for (index, heap) in heaps.iter().enumerate() {
             let mark = out.mark();
-            let mut lowering = Lowering::new(self.specification, &mut out, &heap, transition);
-            let run = lowering.run(transition, this, targets)?;
+            let mut lowering = Lowering::new(self.specification, &mut out, heap, transition);
+            let run = lowering.run(transition, this, &heap.targets)?;
             write(&mut lowering, &run)?;
             let body = out.since(mark);
             out.branch(chosen.clone().is(index), body, Vec::new());

@@ -10,7 +10,7 @@ use super::syntax::Transition;
 use super::{Checked, error};
 
 pub const MOST_INSTANCES: usize = 32;
-const MOST_ARRANGEMENTS: usize = 64;
+const MOST_HEAPS: usize = 64;
 
 /// One deployed contract.
 #[derive(Clone)]
@@ -26,11 +26,14 @@ pub struct Instance {
 #[derive(Clone, Default)]
 pub struct Shape(Vec<Instance>);
 
-/// The instances that there are when a transition starts.
+/// The instances that there are when a transition starts. Some may be out of reach.
+#[derive(Clone)]
 pub struct Heap {
     pub instances: Vec<Instance>,
-    /// Each gives every pointer of the transition an instance. In the first, each has one to itself.
-    pub arrangements: Vec<Vec<usize>>,
+    /// That of each pointer of the transition.
+    pub targets: Vec<usize>,
+    /// Those that are in reach.
+    live: Vec<usize>,
 }
 
 impl Instance {
@@ -79,40 +82,66 @@ impl Shape {
 }
 
 impl Heap {
-    /// `own` and what the transition's pointers point to. A pointer may also be to any other instance of its contract.
-    pub fn new(
+    /// `own` and what the transition's pointers reach, in every way that those can coincide. All have the same
+    /// instances but for their links, and in the first, none coincide.
+    pub fn all(
         specification: &Specification,
         shapes: &[Shape],
         own: &Shape,
         transition: &Transition,
-    ) -> Checked<Heap> {
-        let (mut instances, mut roots) = (own.0.clone(), Vec::new());
+    ) -> Checked<Vec<Heap>> {
+        let live = (0..own.0.len()).collect();
+        let mut heaps = vec![Heap { instances: own.0.clone(), targets: Vec::new(), live }];
         for (pointer, contract) in &transition.interface.pointers {
-            let first = instances.len();
-            for instance in &shapes[specification.contract(&contract.text, contract.span)?].0 {
-                let links =
-                    instance.links.iter().map(|(&variable, target)| (variable, first + target)).collect();
-                let path = format!("{}.{}", pointer.text, instance.path).trim_end_matches('.').to_owned();
-                instances.push(Instance { contract: instance.contract, links, path });
-            }
-            roots.push(first);
-        }
-        let targets = |&root: &usize| {
-            let is_other = |&other: &usize| {
-                instances[other].contract == instances[root].contract
-                    && (other < root || !roots.contains(&other))
+            let shape = &shapes[specification.contract(&contract.text, contract.span)?];
+            let extensions = |heap: &Heap| {
+                let placings = heap.placings(shape, Vec::new());
+                placings.iter().map(|places| heap.with(&pointer.text, shape, places)).collect_vec()
             };
-            [root].into_iter().chain((0..instances.len()).filter(is_other)).collect_vec()
-        };
-        let arrangements =
-            roots.iter().map(targets).multi_cartesian_product().take(MOST_ARRANGEMENTS + 1).collect_vec();
-        if instances.len() > MOST_INSTANCES || arrangements.len() > MOST_ARRANGEMENTS {
-            let message = format!(
-                "this has more than {MOST_INSTANCES} contracts, or {MOST_ARRANGEMENTS} ways for its pointers to coincide"
-            );
-            return error(transition.name.span, message);
+            heaps = heaps.iter().flat_map(extensions).take(MOST_HEAPS + 1).collect();
+            if heaps[0].instances.len() > MOST_INSTANCES || heaps.len() > MOST_HEAPS {
+                let message = format!(
+                    "this has more than {MOST_INSTANCES} contracts, or {MOST_HEAPS} ways for its pointers to coincide"
+                );
+                return error(transition.name.span, message);
+            }
         }
-        Ok(Heap { instances, arrangements })
+        Ok(heaps)
+    }
+
+    /// The ways to go on from `places`, which say for the first instances of a shape which ones they are here: a new
+    /// one, or one in reach that has the same links. It may stop once there are too many.
+    fn placings(&self, shape: &Shape, places: Vec<usize>) -> Vec<Vec<usize>> {
+        let agrees = |(instance, &place): (&Instance, &usize)| {
+            self.instances.get(place).is_none_or(|old| {
+                let is_same = |(variable, &target)| {
+                    places.get(target).is_none_or(|it| old.links.get(variable) == Some(it))
+                };
+                old.contract == instance.contract && instance.links.iter().all(is_same)
+            })
+        };
+        if !places.iter().all_unique() || !shape.0.iter().zip(&places).all(agrees) {
+            return Vec::new();
+        } else if places.len() == shape.0.len() {
+            return vec![places];
+        }
+        let choices = [self.instances.len() + places.len()].into_iter().chain(self.live.iter().copied());
+        choices
+            .flat_map(|place| self.placings(shape, [&places[..], &[place]].concat()))
+            .take(MOST_HEAPS + 1)
+            .collect()
+    }
+
+    fn with(&self, pointer: &str, shape: &Shape, places: &[usize]) -> Heap {
+        let mut heap = self.clone();
+        heap.instances.extend(shape.0.iter().map(|instance| Instance {
+            contract: instance.contract,
+            links: instance.links.iter().map(|(&variable, &target)| (variable, places[target])).collect(),
+            path: format!("{pointer}.{}", instance.path).trim_end_matches('.').to_owned(),
+        }));
+        heap.targets.push(places[0]);
+        heap.live.extend(places.iter().filter(|&&place| place >= self.instances.len()));
+        heap
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::mem;
 
+use dashu_int::ops::BitTest;
 use itertools::Itertools;
 use kcore::Span;
 
@@ -43,14 +44,21 @@ impl<'a> Lowering<'a> {
                 self.go_back(at)?;
                 return self.inline(function, names, reverts);
             }
-            if let Term::Ghost(ghost, _) = &meaning {
-                if arguments.len() != ghost.keys.len() {
+            let computed = match &meaning {
+                Term::Ghost(ghost, _) if ghost.is_function && arguments.len() != ghost.keys.len() => {
                     return error(span, format!("expected {} arguments", ghost.keys.len()));
                 }
-                return arguments.iter().try_fold(meaning, |owner, argument| self.index(owner, argument));
-            }
-            if let Some(value) = self.built_in(name, arguments, span)? {
-                return Ok(Term::Value(value));
+                Term::Ghost(ghost, _) if ghost.is_function => {
+                    Some(arguments.iter().try_fold(meaning.clone(), |owner, it| self.index(owner, it))?)
+                }
+                _ => self.built_in(name, arguments, span)?.map(Term::Value),
+            };
+            match (computed, at) {
+                (Some(_), Some(at)) => {
+                    return error(at.span, "`at` does not apply to a ghost or a built-in function");
+                }
+                (Some(term), None) => return Ok(term),
+                (None, _) => {}
             }
         }
         let given = self.given(arguments, reverts, span)?;
@@ -70,7 +78,7 @@ impl<'a> Lowering<'a> {
         Ok(Term::Value(unwrapped(result)))
     }
 
-    /// The first of this name that takes the arguments, with its parameters bound to them.
+    /// The narrowest of this name that takes the arguments, with its parameters bound to them.
     fn own_function(
         &mut self,
         name: &str,
@@ -79,7 +87,15 @@ impl<'a> Lowering<'a> {
     ) -> Checked<Option<(&'a Function, Names<'a>)>> {
         let (mark, mut failure) = (self.out.mark(), None);
         let named = self.specification.functions.iter().filter(|it| it.name.text == name);
-        for function in named.sorted_by_key(|it| it.parameters.len() != arguments.len()) {
+        let breadth = |parameter: &Parameter| match self.kind(&parameter.kind).ok().and_then(|it| it.range())
+        {
+            Some((least, most)) => (most - least).bit_len(),
+            None => usize::from(u16::MAX),
+        };
+        let rank = |it: &&Function| {
+            (it.parameters.len() != arguments.len(), it.parameters.iter().map(breadth).sum::<usize>())
+        };
+        for function in named.sorted_by_key(rank) {
             match self.arguments(&function.parameters, arguments, span) {
                 Ok(names) => return Ok(Some((function, names))),
                 Err(error) => failure = failure.or(Some(error)),

@@ -154,6 +154,7 @@ impl<'a> Lowering<'a> {
                     .at(name.span)
                     .note("ask the compiler for `storageLayout`, as with `extra_output` in foundry.toml"));
                 }
+                scene.check_unique(member, text).map_err(|error| error.at(name.span))?;
                 let path = format!("{contract}.{text}");
                 match self.out.variable(member, text).or_else(|| self.out.transient_variable(member, text)) {
                     Some(place) => Some(Term::Place(place)),
@@ -214,12 +215,14 @@ impl<'a> Lowering<'a> {
             Term::Storage(snapshot) => {
                 let variable = match self.term(index)? {
                     Term::Value(value) => self.member_at(&value).map(|member| snapshot.storage[member]),
+                    Term::Ghost(_, keys) if !keys.is_empty() => None,
                     Term::ByAddress(variable) | Term::Ghost(super::ghosts::Ghost { variable, .. }, _) => {
                         snapshot.ghosts.iter().find(|it| it.0 == variable).map(|it| it.1)
                     }
                     _ => None,
                 };
-                let message = "expected a contract, `nativeBalances`, or a ghost that is not persistent";
+                let message =
+                    "expected a contract, `nativeBalances`, or a whole ghost that is not persistent";
                 variable.map_or_else(|| error(span, message), |it| Ok(Term::Part(snapshot, it)))
             }
             Term::Value(

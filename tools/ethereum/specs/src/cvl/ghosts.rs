@@ -13,6 +13,8 @@ pub struct Ghost {
     /// With keys, it holds a table of entries.
     pub variable: Variable,
     pub keys: Vec<Type>,
+    /// Whether it is called, and so hides a contract's function of its name.
+    pub is_function: bool,
     pub kind: Type,
     pub sums: Sums,
     pub span: Span,
@@ -55,7 +57,8 @@ impl<'a> Lowering<'a> {
             let fresh = if declared.is_persistent { Builder::lasting } else { Builder::ghost };
             let (variable, sums) =
                 (fresh(&mut self.out), self.declare_sums(&declared.name.text, &keys, &kind, fresh));
-            let ghost = Ghost { name: declared.name.text.clone(), variable, keys, kind, sums, span };
+            let (name, is_function) = (declared.name.text.clone(), declared.parameters.is_some());
+            let ghost = Ghost { name, variable, keys, is_function, kind, sums, span };
             self.havoc_ghost(&ghost, &declared.name.text);
             self.ghosts.push(ghost);
         }

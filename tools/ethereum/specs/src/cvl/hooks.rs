@@ -128,6 +128,9 @@ impl<'a> Lowering<'a> {
         let Some(origin) = self.out.origin(member) else {
             return error(hook.event.span, "the build has no storage layout");
         };
+        if let Some(Step::Field(name)) = steps.first() {
+            self.out.scene.check_unique(member, &name.text).map_err(|error| error.at(name.span))?;
+        }
         let (mut pattern, mut keys) = (Pattern::new(origin), Vec::new());
         let absent = |name: &Name| error(name.span, format!("there is no `{}` here in storage", name.text));
         for (position, step) in steps.iter().enumerate() {

@@ -67,8 +67,10 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// Runs it, if there is one, and gives the environment of the call.
+    /// Runs it, if there is one, and gives the environment of the call. It can assign only to copies of the parameters.
     fn run_preserved(&mut self, preserved: Option<&Preserved>) -> Checked<Lazy> {
+        let names = std::mem::take(&mut self.frame.names);
+        self.frame.names = names.into_iter().map(|(name, term)| (name, self.copied(term))).collect();
         let name = preserved.and_then(|it| it.environment.as_ref()?.name.as_ref());
         let lazy = self.lazy(name.map_or("call", |name| &name.text));
         self.bind(name, Term::Environment(lazy.clone(), String::new()))?;

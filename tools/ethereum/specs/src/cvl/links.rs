@@ -2,7 +2,7 @@
 
 use super::lowering::{Checked, Lowering, Term, error};
 use super::syntax::{self, Binary, Form};
-use crate::form::{Expression, Type, Value};
+use crate::form::{Expression, LINKED, Type, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Linking {
@@ -23,9 +23,10 @@ fn root(path: &syntax::Expression) -> (Option<&str>, bool) {
     }
 }
 
-impl Lowering<'_> {
-    /// Those of one member's variables.
-    pub fn link(&mut self, member: usize, linking: Linking) -> Checked<()> {
+impl<'a> Lowering<'a> {
+    /// Those of one member's variables, each with the contract or the list that it may hold.
+    fn links_of(&mut self, member: usize) -> Checked<Vec<[&'a syntax::Expression; 2]>> {
+        let mut links = Vec::new();
         for link in &self.specification.links {
             let Form::Binary(Binary::Implies, path, targets) = &*link.form else {
                 return error(link.span, "expected `contract.variable => contract`");
@@ -37,9 +38,29 @@ impl Lowering<'_> {
             if is_wild {
                 self.out.refuse("a link for every index", path.span);
             } else if holder == member {
-                self.link_path(path, targets, linking)?;
+                links.push([path, targets]);
             }
         }
+        Ok(links)
+    }
+
+    pub fn link(&mut self, member: usize, linking: Linking) -> Checked<()> {
+        self.links_of(member)?
+            .into_iter()
+            .try_for_each(|[path, targets]| self.link_path(path, targets, linking))
+    }
+
+    /// All of a member's storage but its linked variables, which code may have changed since the start.
+    pub fn havoc_unlinked(&mut self, member: usize) -> Checked<()> {
+        let mut kept = Vec::new();
+        for [path, _] in self.links_of(member)? {
+            if let Term::Place(place) = self.term(path)? {
+                let held = self.value_as(path, &Type::Address)?;
+                kept.push((place, self.out.keep_value(held)));
+            }
+        }
+        self.out.havoc_unlinked(member);
+        kept.iter().for_each(|(place, held)| self.out.write(place, held));
         Ok(())
     }
 
@@ -60,6 +81,7 @@ impl Lowering<'_> {
         if let (Term::Place(place), [only], Linking::Store) = (self.term(path)?, &targets[..], linking) {
             self.out.write(&place, &Value::new(Type::Address, only.clone()));
         }
+        self.out.trust(LINKED);
         let held = self.value_as(path, &Type::Address)?.single();
         self.out.assume(Expression::any(targets.into_iter().map(|it| it.equals(held.clone()))));
         Ok(())

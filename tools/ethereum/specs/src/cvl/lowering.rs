@@ -256,6 +256,10 @@ impl<'a> Lowering<'a> {
                 }
                 Term::Environment(lazy, part)
             }
+            Term::Arguments(_) => {
+                self.out.refuse("a `calldataarg`, as a parameter of a strong invariant,", span);
+                term
+            }
             term => term,
         }
     }
@@ -351,7 +355,10 @@ impl<'a> Lowering<'a> {
             _ if name.is("mathint") => Some(Type::Integer),
             TypeName::Named(path) => {
                 let text = dotted(path);
-                let unknown = || Diagnostic::error(format!("there is no type `{text}`")).at(name.span());
+                let unknown = || {
+                    Diagnostic::error(format!("`{text}` names no type, or several that differ"))
+                        .at(name.span())
+                };
                 Some(self.out.scene.named(&text).ok_or_else(unknown)?)
             }
             TypeName::Array(item, length) => {

@@ -144,7 +144,9 @@ impl<'a> Lowering<'a> {
             }
             (Arguments::Any(lazy), Some(function)) => {
                 let [inputs, _] = self.types_of(function, span)?;
-                let values = self.part_of(lazy, &inputs.to_string(), "", &inputs, span);
+                // The ABI's name for an enum is that of a wider type.
+                let key = format!("{inputs}{:?}", inputs.leaves().iter().map(|it| it.1).format(""));
+                let values = self.part_of(lazy, &key, "", &inputs, span);
                 let tail =
                     self.chosen_once(lazy, "tail", |out| Value::new(Type::Bytes, out.arbitrary_tail()));
                 Ok(encoded(function, &values).followed_by(tail.single()))

@@ -2,6 +2,7 @@
 
 use alloy_json_abi::{Function, StateMutability};
 use alloy_primitives::keccak256;
+use itertools::Itertools;
 use kcore::{Diagnostic, Span};
 
 use super::lowering::{Checked, Lowering, Term, error};
@@ -26,8 +27,23 @@ impl<'a> Method<'a> {
         self.function.map(|function| function.selector().0)
     }
 
-    pub fn is(self, mutability: StateMutability) -> bool {
+    fn is(self, mutability: StateMutability) -> bool {
         self.function.is_some_and(|function| function.state_mutability == mutability)
+    }
+
+    pub fn is_payable(self, scene: &Scene) -> bool {
+        let abi = &scene.members[self.member].contract.abi;
+        let falls_back = abi.fallback.is_some_and(|it| it.state_mutability == StateMutability::Payable);
+        self.is(StateMutability::Payable) || self.function.is_none() && (falls_back || abi.receive.is_some())
+    }
+
+    /// Whether a configuration's `method` or `exclude_method` names it so.
+    pub fn is_named(self, scene: &Scene, pattern: &str) -> bool {
+        let (owner, name) = pattern.split_once('.').unwrap_or((&scene.members[0].contract.name, pattern));
+        let is_it =
+            |function: &Function| function.name == name || function.signature() == name.replace(' ', "");
+        (owner == "_" || owner == scene.members[self.member].contract.name)
+            && self.function.is_some_and(is_it)
     }
 
     pub fn only_reads(self) -> bool {
@@ -90,7 +106,7 @@ impl<'a> Lowering<'a> {
             ),
             "isView" => truth(method.is(StateMutability::View)),
             "isPure" => truth(method.is(StateMutability::Pure)),
-            "isPayable" => truth(method.is(StateMutability::Payable)),
+            "isPayable" => truth(method.is_payable(self.out.scene)),
             "isFallback" => truth(method.function.is_none()),
             "numberOfArguments" => {
                 Value::new(Type::WORD, Expression::number(method.function.map_or(0, |it| it.inputs.len())))
@@ -136,16 +152,25 @@ impl<'a> Lowering<'a> {
     pub fn is_parametric(&self, method: Method) -> bool {
         let (scene, options) = (self.out.scene, &self.specification.options);
         let contract = scene.members[method.member].contract;
-        let is_named = |pattern: &String| {
-            let (owner, name) = pattern.split_once('.').unwrap_or((&scene.members[0].contract.name, pattern));
-            let is_it =
-                |function: &Function| function.name == name || function.signature() == name.replace(' ', "");
-            (owner == "_" || owner == contract.name) && method.function.is_some_and(is_it)
-        };
+        let is_named = |pattern: &String| method.is_named(scene, pattern);
         (options.methods.is_empty() || options.methods.iter().any(is_named))
             && !options.excluded_methods.iter().any(is_named)
             && !self.is_deleted(method)
             && (method.member == 0 || !scene.is_library(contract))
+    }
+
+    /// Each entry whose summary an earlier one would hide.
+    pub fn hidden_summaries(&self) -> Vec<Diagnostic> {
+        let subject = |Entry { signature, is_internal, .. }: &&Entry| {
+            let owner = self.owner(signature).ok_or(signature.contract().map(|it| it.text.clone()));
+            let kinds = signature.parameters.iter().flatten().map(|it| (it.kind.text(), it.is_in_storage));
+            (owner, signature.name().text.clone(), kinds.collect_vec(), *is_internal)
+        };
+        let hidden =
+            self.specification.entries.iter().filter(|it| it.summary.is_some()).duplicates_by(subject);
+        let report =
+            |it: &Entry| Diagnostic::error("this function has two summaries").at(span_of(&it.signature.path));
+        hidden.map(report).collect()
     }
 
     /// That what it declares of an external function of a member is so.

@@ -5,6 +5,7 @@
 
 mod calls;
 mod configuration;
+mod dispatch;
 mod expressions;
 mod ghosts;
 mod hooks;
@@ -18,6 +19,7 @@ mod methods;
 mod opcodes;
 mod operators;
 mod properties;
+mod results;
 mod routing;
 mod scenarios;
 mod specification;

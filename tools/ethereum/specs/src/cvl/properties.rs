@@ -58,6 +58,14 @@ impl<'a> Planner<'a> {
             Diagnostic::error(format!("`{}` is not among the contracts", name.text)).at(name.span)
         };
         let mut errors = strangers.map(stranger).collect_vec();
+        let methods = || (0..self.scene.members.len()).flat_map(|member| Method::all_of(self.scene, member));
+        let unknown = specification
+            .options
+            .methods
+            .iter()
+            .filter(|name| !methods().any(|it| it.is_named(self.scene, name)));
+        errors.extend(unknown.map(|name| Diagnostic::error(format!("no contract has the method `{name}`"))));
+        errors.extend(lowering.hidden_summaries());
         errors.extend(specification.entries.iter().filter_map(|entry| lowering.check_entry(entry).err()));
         if let Err(error) = lowering.declare_ghosts().and_then(|()| lowering.assume_axioms(|_, _| true)) {
             return [errors, vec![error]].concat();
@@ -248,8 +256,9 @@ impl<'a> Planner<'a> {
                 &[method.name(scene)],
                 |this| {
                     this.begin(Start::AnyState, span)?;
-                    let [opcode, depth] = [1, 2].map(|fact| Expression::from(Variable::Local(fact)));
-                    let is_inner = opcode.is(CALLER).and(depth.is(1).negated());
+                    let [opcode, sender] = [1, 2].map(|fact| Expression::from(Variable::Local(fact)));
+                    let senders = (0..scene.members.len()).map(|it| sender.clone().equals(this.address(it)));
+                    let is_inner = opcode.is(CALLER).and(Expression::any(senders));
                     let message =
                         "it is declared `envfree`, and depends on its sender, its value or its block";
                     let (handler, ()) = this.apart(|this| {
@@ -257,8 +266,7 @@ impl<'a> Planner<'a> {
                         Ok(())
                     })?;
                     this.out.handle(Event::Look, handler);
-                    let is_payable = method.is(alloy_json_abi::StateMutability::Payable);
-                    this.assert(Expression::Truth(!is_payable), message.to_owned(), span);
+                    this.assert(Expression::Truth(!method.is_payable(scene)), message.to_owned(), span);
                     this.call_anyhow(method, Reverts::Keep, span)
                 },
             )?;

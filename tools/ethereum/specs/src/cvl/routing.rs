@@ -2,7 +2,6 @@
 
 use kcore::Span;
 
-use super::links::Linking;
 use super::lowering::{Checked, Lowering};
 use super::methods::Method;
 use crate::form::{BALANCES, Builder, CODE_SIZES, Domain, Event, Expression, Outgoing, Reply, Statement};
@@ -32,6 +31,10 @@ pub struct Handler {
     pub is_resolved: Expression,
     /// Whether it knows which function the call is of.
     pub has_known_selector: Expression,
+    /// That of the one function that it is being written for.
+    pub selector: Option<[u8; 4]>,
+    /// What unknown code does once it is paid, in place of anything at all.
+    pub stranger: Option<Vec<Statement>>,
     pub span: Span,
 }
 
@@ -41,7 +44,7 @@ fn is_precompile() -> Expression {
 }
 
 impl<'a> Lowering<'a> {
-    /// `stranger` is what unknown code does once it is paid, in place of anything at all.
+    /// See [`Handler::stranger`].
     pub fn handle_calls(&mut self, stranger: Option<Vec<Statement>>, span: Span) -> Checked<()> {
         let (is_resolved, is_selected) = (self.out.local(), self.out.local());
         let (to, input) = (Outgoing::To.fact(), Outgoing::Input.fact());
@@ -51,6 +54,8 @@ impl<'a> Lowering<'a> {
             is_resolved: is_resolved.into(),
             has_known_selector: Expression::from(is_selected)
                 .and(Expression::number(4).at_most(input.clone().length())),
+            selector: None,
+            stranger,
             span,
         };
         let mut body = self.out.apart(|out| {
@@ -61,7 +66,7 @@ impl<'a> Lowering<'a> {
             out.when(is_resolved.into(), |out| out.assign(is_resolved, is_known.or(is_precompile())));
         });
         body.extend(self.external_summaries(&handler)?);
-        body.extend(self.apart(|this| this.unsummarised(stranger, &handler))?.0);
+        body.extend(self.apart(|this| this.unsummarised(&handler))?.0);
         let (whole, ()) = self.apart(|this| {
             this.deeper(span, |this| {
                 this.out.emit(Statement::Block(handler.label, body));
@@ -105,7 +110,7 @@ impl<'a> Lowering<'a> {
         method.selector().map_or_else(|| Expression::any(all.map(selects)).negated(), selects)
     }
 
-    fn unsummarised(&mut self, stranger: Option<Vec<Statement>>, handler: &Handler) -> Checked<()> {
+    fn unsummarised(&mut self, handler: &Handler) -> Checked<()> {
         let (scene, options) = (self.out.scene, &self.specification.options);
         self.out.when(Outgoing::Opcode.fact().is(Outgoing::CALLCODE), |out| {
             out.refuse("`CALLCODE`", handler.span)
@@ -118,19 +123,7 @@ impl<'a> Lowering<'a> {
             this.forward_to(Outgoing::To.fact(), handler);
             Ok(())
         })?;
-        if let Some(stranger) = stranger {
-            self.out.when(Outgoing::Opcode.fact().is(Outgoing::DELEGATECALL), |out| {
-                out.refuse("a `DELEGATECALL` to unknown code, in this rule,", handler.span)
-            });
-            let succeeded = self.out.choose("", Domain::Bool, Vec::new());
-            let work = vec![
-                Statement::Assign(handler.reply.succeeded, succeeded),
-                Statement::Assign(handler.reply.output, self.out.arbitrary_bytes("", 1)),
-            ];
-            self.pay([stranger, work].concat(), handler);
-            return Ok(());
-        }
-        if options.optimistic_fallback {
+        if options.optimistic_fallback && handler.stranger.is_none() {
             self.out.trust("unknown code fails when it is called with no input");
             let is_plain = Outgoing::Opcode.fact().is(Outgoing::CALL);
             self.when(is_plain.and(Outgoing::Input.fact().length().is(0)), |this| {
@@ -140,27 +133,6 @@ impl<'a> Lowering<'a> {
             })?;
         }
         self.by_opcode(handler)
-    }
-
-    /// As if each function of a known contract had `DISPATCHER(true)`.
-    fn dispatch_by_itself(&mut self, handler: &Handler) -> Checked<()> {
-        let (scene, input) = (self.out.scene, Outgoing::Input.fact());
-        let takes = |member| {
-            let selectors = Method::all_of(scene, member).filter_map(Method::selector);
-            Expression::any(selectors.map(|it| input.clone().has_selector(it)))
-        };
-        self.out.trust("a call of a function that known contracts have is to one of those");
-        let is_due = handler.has_known_selector.clone().and(handler.is_resolved.clone().negated());
-        self.when(is_due.and(Expression::any((0..scene.members.len()).map(takes))), |this| {
-            for member in 0..scene.members.len() {
-                this.when(takes(member), |this| {
-                    this.forward_to(this.address(member), handler);
-                    Ok(())
-                })?;
-            }
-            this.out.assume(Expression::Truth(false));
-            Ok(())
-        })
     }
 
     /// Ends the call, which moves its wei if it succeeds.
@@ -182,23 +154,32 @@ impl<'a> Lowering<'a> {
         self.unknown_code(Reach::Others, handler)
     }
 
-    /// It fails or succeeds, with any output. It keeps a strong invariant, which must hold once it is paid, unless
-    /// it runs as its caller.
+    /// It fails or succeeds, with any output, unless there is no code. It keeps a strong invariant, which must hold once
+    /// it is paid, unless it runs as its caller.
     pub fn unknown_code(&mut self, reach: Reach, handler: &Handler) -> Checked<()> {
+        let (Reply { succeeded, output }, is_borrowed) =
+            (handler.reply, Outgoing::Opcode.fact().is(Outgoing::DELEGATECALL));
         let (work, ()) = self.apart(|this| {
-            if reach != Reach::Nobody {
+            if let Some(stranger) = handler.stranger.clone() {
+                this.out.when(is_borrowed.clone(), |out| {
+                    out.refuse("a `DELEGATECALL` to unknown code, in this rule,", handler.span)
+                });
+                this.out.extend(stranger);
+            } else if reach != Reach::Nobody {
                 this.with_strong(|this, instance| {
                     this.assert_invariant(instance, "when unknown code is called")
                 })?;
             }
-            this.out.havoc(handler.reply.succeeded, "an unknown callee succeeds", Domain::Bool, Vec::new());
-            let output = this.out.arbitrary_bytes("its output", 1);
-            this.out.assign(handler.reply.output, output);
-            let has_effects = Expression::Truth(reach != Reach::Nobody).and(handler.reply.succeeded.into());
-            this.when(has_effects, |this| {
+            this.out.havoc(succeeded, "an unknown callee succeeds", Domain::Bool, Vec::new());
+            let any = this.out.arbitrary_bytes("its output", 1);
+            this.out.assign(output, any);
+            let has_code = Expression::from(CODE_SIZES).slot(Outgoing::To.fact()).is(0).negated();
+            let is_silent = Expression::from(succeeded).and(Expression::from(output).length().is(0));
+            this.out.assume(has_code.clone().or(is_precompile()).or(is_silent));
+            let may_act = Expression::Truth(reach != Reach::Nobody && handler.stranger.is_none());
+            this.when(may_act.and(succeeded.into()).and(has_code), |this| {
                 this.havoc_world(reach)?;
-                let is_apart = Outgoing::Opcode.fact().is(Outgoing::DELEGATECALL).negated();
-                this.when(is_apart, |this| this.with_strong(Self::assume_invariant))
+                this.when(is_borrowed.negated(), |this| this.with_strong(Self::assume_invariant))
             })
         })?;
         self.pay(work, handler);
@@ -210,8 +191,7 @@ impl<'a> Lowering<'a> {
         for member in 0..self.out.scene.members.len() {
             let is_other = caller.clone().equals(self.address(member)).negated();
             self.when(is_other.or(Expression::Truth(reach == Reach::Everybody)), |this| {
-                this.out.havoc_storage(member);
-                this.body(|this| this.link(member, Linking::Store))
+                this.body(|this| this.havoc_unlinked(member))
             })?;
         }
         self.out.havoc_code_sizes(Outgoing::To.fact());

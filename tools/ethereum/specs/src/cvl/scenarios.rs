@@ -47,7 +47,7 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    /// `stranger` is what unknown code does once it is paid, in place of anything at all.
+    /// See [`Handler::stranger`](super::routing::Handler::stranger).
     pub fn handle(&mut self, stranger: Option<Vec<form::Statement>>, span: Span) -> Checked<()> {
         self.handle_accesses(|_| true)?;
         self.handle_opcodes()?;

@@ -48,8 +48,14 @@ impl Specification {
         let rules = specification.rules.iter().map(|rule| &rule.name);
         let properties = rules.chain(specification.invariants.iter().map(|invariant| &invariant.name));
         let ghosts = specification.ghosts.iter().map(|ghost| &ghost.name);
-        let repeated =
-            properties.duplicates_by(|name| &name.text).chain(ghosts.duplicates_by(|name| &name.text)).next();
+        let functions = specification.functions.iter().duplicates_by(|it| it.signature()).map(|it| &it.name);
+        let aliases =
+            specification.aliases.iter().unique_by(|(contract, alias)| (&contract.text, &alias.text));
+        let repeated = (properties.duplicates_by(|name| &name.text))
+            .chain(ghosts.duplicates_by(|name| &name.text))
+            .chain(aliases.map(|(_, alias)| alias).duplicates_by(|name| &name.text))
+            .chain(functions)
+            .next();
         match repeated {
             Some(name) => Err(Diagnostic::error(format!("`{}` is declared twice", name.text)).at(name.span)),
             None => Ok(specification),
@@ -100,9 +106,7 @@ impl Specification {
             Item::Links(links) => self.links.extend(links),
             Item::Function { function, overrides: false } => self.functions.push(function),
             Item::Function { function, overrides: true } => {
-                let is_same = |it: &Function| {
-                    it.name.text == function.name.text && it.parameters.len() == function.parameters.len()
-                };
+                let is_same = |it: &Function| it.signature() == function.signature();
                 let earlier =
                     self.functions.iter().position(is_same).ok_or_else(|| missing(&function.name))?;
                 self.functions[earlier] = function;

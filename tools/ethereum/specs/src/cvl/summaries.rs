@@ -19,12 +19,6 @@ pub struct Site {
     pub arguments: Vec<Option<Value>>,
 }
 
-#[derive(Default)]
-struct Dispatch {
-    is_optimistic: bool,
-    uses_fallback: bool,
-}
-
 /// The keyword of a summary such as `ALWAYS(1)`, with its arguments.
 pub fn keyword(expression: &syntax::Expression) -> (&str, &[syntax::Expression]) {
     match &*expression.form {
@@ -62,7 +56,10 @@ impl<'a> Lowering<'a> {
             let write = |this: &mut Self| {
                 let is_precompile =
                     handler.is_resolved.clone().and(Outgoing::To.fact().below(Expression::number(1 << 16)));
-                let applies = handler.has_known_selector.clone().or(is_precompile).negated().and(is_within);
+                let has_none = Outgoing::Input.fact().length().below(Expression::number(4));
+                let has_none = this.out.choose("", Domain::Certain, vec![has_none]);
+                let is_known = is_precompile.or(handler.is_resolved.clone().and(has_none));
+                let applies = handler.has_known_selector.clone().or(is_known).negated().and(is_within);
                 this.when(applies, |this| match &summary.effect {
                     Effect::Expression(it) => this.by_keyword(it, None, &handler),
                     Effect::Dispatch { options, targets, otherwise } => {
@@ -73,17 +70,15 @@ impl<'a> Lowering<'a> {
             statements.extend(self.apart(write)?.0);
         }
         for (entry, summary) in self.summarised(false) {
-            statements.extend(self.external(
-                entry,
-                summary,
-                &Handler { span: summary.span, ..handler.clone() },
-            )?);
+            let selector = self.selector(&entry.signature).ok();
+            let handler = Handler { span: summary.span, selector, ..handler.clone() };
+            statements.extend(self.external(entry, summary, &handler)?);
         }
         Ok(statements)
     }
 
     /// The methods that a signature stands for. Only a wildcard may stand for none.
-    fn covered(&self, signature: &Signature) -> Checked<Vec<Method<'a>>> {
+    pub fn covered(&self, signature: &Signature) -> Checked<Vec<Method<'a>>> {
         let all = (0..self.out.scene.members.len()).flat_map(|member| Method::all_of(self.out.scene, member));
         let methods = all.filter(|&method| self.covers(signature, method)).collect_vec();
         let is_whole_contract = signature.name().text == "_" && self.owner(signature).is_some();
@@ -136,16 +131,15 @@ impl<'a> Lowering<'a> {
         let steady = match &summary.effect {
             Effect::Expression(expression) => {
                 let known = returns.clone().or_else(|| self.known_results(signature));
-                let value =
-                    self.steady(expression, known.as_ref().unwrap_or(&Type::WORD), Outgoing::To.fact());
-                value.map(|value| (value.encoding(), known.is_some()))
+                self.steady(expression, &known.unwrap_or(Type::tuple([Type::WORD])), Outgoing::To.fact())
             }
             Effect::Dispatch { .. } => None,
         };
         self.out.trust(format!("calls of `{}` do what their summary says", syntax::dotted(&signature.path)));
         let write = |this: &mut Self| match (&summary.effect, steady) {
-            (_, Some((output, is_typed))) => {
-                this.answer_with(output, is_typed, handler);
+            (_, Some(results)) => {
+                let output = this.output(&results, handler);
+                this.answer(Expression::Truth(true), output, handler);
                 Ok(())
             }
             (Effect::Dispatch { options, targets, otherwise }, _) => {
@@ -164,15 +158,6 @@ impl<'a> Lowering<'a> {
 
     pub fn stated_results(&self, entry: &Entry, summary: &Summary) -> Checked<Option<Type>> {
         summary.expected.as_ref().or(entry.returns.as_ref()).map(|it| self.kinds(it)).transpose()
-    }
-
-    /// What a function returns, if every contract and interface that has it agrees.
-    fn known_results(&self, signature: &Signature) -> Option<Type> {
-        let (scene, selector) = (self.out.scene, self.selector(signature).ok()?);
-        let functions = scene.project.contracts.iter().flat_map(|it| it.abi.functions());
-        let results =
-            functions.filter(|it| it.selector().0 == selector).map(|it| scene.parameters(&it.outputs));
-        results.unique_by(|it| it.as_ref().map(Type::to_string)).exactly_one().ok()?
     }
 
     /// At the start of a property: the result of a `CONSTANT` or a `PER_CALLEE_CONSTANT` summary.
@@ -204,7 +189,7 @@ impl<'a> Lowering<'a> {
         Some(Value { kind: kind.clone(), leaves })
     }
 
-    fn by_keyword(
+    pub fn by_keyword(
         &mut self,
         expression: &syntax::Expression,
         returns: Option<&Type>,
@@ -212,17 +197,19 @@ impl<'a> Lowering<'a> {
     ) -> Checked<()> {
         match keyword(expression) {
             ("ALWAYS", [value]) => {
-                let output = self.value(value)?.encoding();
-                self.answer_with(output, false, handler);
+                let results = Value::tuple(vec![self.value(value)?]);
+                let output = self.output(&results, handler);
+                self.answer(Expression::Truth(true), output, handler);
             }
             ("NONDET", []) => {
                 let output = match returns {
                     Some(kind) => {
-                        self.out.arbitrary("the result of a summary", kind, handler.span).encoding()
+                        let results = self.out.arbitrary("the result of a summary", kind, handler.span);
+                        self.output(&results, handler)
                     }
                     None => self.out.arbitrary_bytes("the output of a summary", 1),
                 };
-                self.answer_with(output, true, handler);
+                self.answer(Expression::Truth(true), output, handler);
             }
             ("HAVOC_ALL", []) => self.unknown_code(Reach::Everybody, handler)?,
             ("HAVOC_ECF" | "HAVOC", []) => self.unknown_code(Reach::Others, handler)?,
@@ -240,93 +227,6 @@ impl<'a> Lowering<'a> {
 
     pub fn forbid(&mut self, span: Span) {
         self.assert(Expression::Truth(false), "a call that must not be made is made".to_owned(), span);
-    }
-
-    /// Code that expects more than the one word of an untyped summary would revert, and hide what follows.
-    fn answer_with(&mut self, output: Expression, is_typed: bool, handler: &Handler) {
-        if !is_typed {
-            let is_short = output.clone().length().below(Outgoing::OutputSize.fact());
-            self.out.when(is_short, |out| {
-                out.refuse("this summary, for a function of several results,", handler.span)
-            });
-        }
-        self.answer(Expression::Truth(true), output, handler);
-    }
-
-    fn dispatch_options(&mut self, options: &[syntax::Expression]) -> Checked<Dispatch> {
-        let mut dispatch = Dispatch::default();
-        for option in options {
-            let (name, value) = match &*option.form {
-                Form::Named(name, value) => (name.text.as_str(), value),
-                _ => ("optimistic", option),
-            };
-            match (name, self.formula(value)?) {
-                ("optimistic", Expression::Truth(truth)) => dispatch.is_optimistic = truth,
-                ("use_fallback", Expression::Truth(truth)) => dispatch.uses_fallback = truth,
-                _ => {
-                    return error(
-                        option.span,
-                        "expected `true` or `false`, for `optimistic` or `use_fallback`",
-                    );
-                }
-            }
-        }
-        Ok(dispatch)
-    }
-
-    /// If the call is of one of these, it runs.
-    fn forward_among(&mut self, methods: &[Method], handler: &Handler) -> Checked<()> {
-        for (member, own) in &methods.iter().sorted_by_key(|it| it.member).chunk_by(|it| it.member) {
-            let is_taken = Expression::any(own.map(|&method| self.leads_to(&Outgoing::Input.fact(), method)));
-            self.when(is_taken, |this| {
-                this.forward_to(this.address(member), handler);
-                Ok(())
-            })?;
-        }
-        Ok(())
-    }
-
-    fn dispatcher(
-        &mut self,
-        options: &[syntax::Expression],
-        signature: &Signature,
-        handler: &Handler,
-    ) -> Checked<()> {
-        let (dispatch, selector) = (self.dispatch_options(options)?, self.selector(signature).ok());
-        let all = (0..self.out.scene.members.len()).flat_map(|member| Method::all_of(self.out.scene, member));
-        let is_taken = |method: &Method| match method.selector() {
-            Some(own) => selector.is_none_or(|selector| selector == own),
-            None => dispatch.uses_fallback,
-        };
-        let methods = all.filter(is_taken).collect_vec();
-        self.forward_among(&methods, handler)?;
-        if dispatch.is_optimistic && methods.is_empty() {
-            self.out.refuse(
-                "an optimistic `DISPATCHER`, for a function that no known contract has,",
-                handler.span,
-            );
-        } else if dispatch.is_optimistic {
-            self.out.assume(Expression::Truth(false));
-        }
-        Ok(())
-    }
-
-    fn by_list(
-        &mut self,
-        options: &[syntax::Expression],
-        targets: &[Signature],
-        otherwise: Option<&syntax::Expression>,
-        handler: &Handler,
-    ) -> Checked<()> {
-        let dispatch = self.dispatch_options(options)?;
-        let methods = targets.iter().map(|it| self.covered(it)).collect::<Checked<Vec<_>>>()?.concat();
-        self.forward_among(&methods, handler)?;
-        match (otherwise, dispatch.is_optimistic) {
-            (Some(otherwise), false) => self.by_keyword(otherwise, None, handler)?,
-            (None, true) => self.out.assume(Expression::Truth(false)),
-            _ => return error(handler.span, "a list needs either `optimistic=true` or a `default`"),
-        }
-        Ok(())
     }
 
     fn by_expression(
@@ -366,7 +266,11 @@ impl<'a> Lowering<'a> {
         let (succeeded, result) =
             self.evaluate_summary(entry, expression, site, &returns.unwrap_or(Type::tuple([])))?;
         self.out.answer(reply, false, Expression::NO_BYTES);
-        self.out.when(succeeded, |out| out.answer(reply, true, result.encoding()));
+        self.when(succeeded, |this| {
+            let output = this.output(&result, handler);
+            this.out.answer(reply, true, output);
+            Ok(())
+        })?;
         self.out.emit(Statement::Exit(handler.label));
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! A CVL file, as it is written.
 
 use dashu_int::IBig;
+use itertools::Itertools;
 use kcore::Span;
 
 #[derive(Clone, Debug)]
@@ -352,6 +353,23 @@ impl TypeName {
 
     pub fn is(&self, name: &str) -> bool {
         matches!(self, TypeName::Named(path) if dotted(path) == name)
+    }
+
+    /// The same however it is spelt.
+    pub fn text(&self) -> String {
+        match self {
+            TypeName::Named(path) if self.is("uint") || self.is("int") => format!("{}256", dotted(path)),
+            TypeName::Named(path) => dotted(path),
+            TypeName::Array(item, length) => format!("{}[{}]", item.text(), length.iter().join("")),
+            TypeName::Mapping(key, value) => format!("mapping({} => {})", key.text(), value.text()),
+        }
+    }
+}
+
+impl Function {
+    /// What tells it from its overloads.
+    pub fn signature(&self) -> (&str, Vec<String>) {
+        (&self.name.text, self.parameters.iter().map(|it| it.kind.text()).collect())
     }
 }
 

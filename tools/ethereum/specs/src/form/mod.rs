@@ -28,7 +28,7 @@ pub use self::scene::{Link, Linked, Member, Scene};
 pub use self::storage::{Access, Pattern, Place};
 pub use self::sums::Sums;
 pub use self::value::{Type, Value};
-pub use self::world::{BALANCES, CODE_SIZES, Environment, Outgoing, Reply, SURROUNDINGS, Snapshot};
+pub use self::world::{BALANCES, CODE_SIZES, Environment, LINKED, Outgoing, Reply, SURROUNDINGS, Snapshot};
 
 #[derive(Clone, Debug)]
 pub struct Property {
@@ -80,7 +80,7 @@ pub enum Event {
     Opcode,
     /// Before a `JUMPDEST` at this position of any code. See [`Entered`].
     Jump(usize),
-    /// Before code looks at its sender, transaction or block. The facts are its address, the opcode and the depth.
+    /// Before code looks at its sender, transaction or block. The facts are its address, the opcode and its sender.
     Look,
     /// These four are a [`Monitor`]'s, and start with its [facts](Fact).
     Enter,

@@ -31,6 +31,8 @@ pub struct Scene<'p> {
     pub links: Vec<Link>,
     /// Structs, enums, value types and state variables, by their ids.
     declarations: BTreeMap<u64, Json>,
+    /// The ids of each contract and of its bases, by its file and its name.
+    lineages: BTreeMap<(String, String), Vec<Json>>,
     /// The definitions of functions, without their bodies.
     pub(super) functions: Vec<Definition>,
     /// Each that some code has, and perhaps more.
@@ -76,7 +78,7 @@ impl<'p> Scene<'p> {
             paths.into_iter().cloned().chain(sources.map(|it| it.path.clone())).collect();
         for path in paths {
             if let Some(unit) = project.ast(&path)? {
-                scene.declare(&unit);
+                scene.declare(&path, &unit);
                 scene.functions.extend(Definition::all_in(&path, &unit));
             }
         }
@@ -88,8 +90,9 @@ impl<'p> Scene<'p> {
         project: &'p Project,
         contracts: impl IntoIterator<Item = &'p Contract>,
     ) -> Result<Scene<'p>, Diagnostic> {
-        let (members, libraries, links, declarations, functions, opcodes) = Default::default();
-        let mut scene = Scene { project, members, libraries, links, declarations, functions, opcodes };
+        let (members, libraries, links, declarations, lineages, functions, opcodes) = Default::default();
+        let mut scene =
+            Scene { project, members, libraries, links, declarations, lineages, functions, opcodes };
         contracts.into_iter().try_for_each(|contract| scene.add(contract))?;
         Ok(scene)
     }
@@ -119,7 +122,11 @@ impl<'p> Scene<'p> {
         Ok(())
     }
 
-    fn declare(&mut self, node: &Json) {
+    fn declare(&mut self, path: &str, node: &Json) {
+        if let (Some(name), Some(bases)) = (node["name"].as_str(), node["linearizedBaseContracts"].as_array())
+        {
+            self.lineages.insert((path.to_owned(), name.to_owned()), bases.clone());
+        }
         if let (
             Some(
                 "StructDefinition"
@@ -132,7 +139,7 @@ impl<'p> Scene<'p> {
         {
             self.declarations.insert(id, node.clone());
         }
-        node["nodes"].as_array().into_iter().flatten().for_each(|inner| self.declare(inner));
+        node["nodes"].as_array().into_iter().flatten().for_each(|inner| self.declare(path, inner));
     }
 
     pub fn link(&mut self, holder: &str, variable: &str, target: &str) -> Result<(), Diagnostic> {
@@ -141,6 +148,7 @@ impl<'p> Scene<'p> {
                 .ok_or_else(|| Diagnostic::error(format!("the linked `{name}` is not among the contracts")))
         };
         let (holder, target) = (member(holder)?, member(target)?);
+        self.check_unique(holder, variable)?;
         let contract = self.members[holder].contract;
         let variables = contract.storage_layout().map_or(&[][..], |layout| &layout.variables);
         let stored = variables.iter().find(|it| it.label == variable).map(|found| {
@@ -150,6 +158,21 @@ impl<'p> Scene<'p> {
         let place = stored.or_else(|| self.immutable(holder, variable).map(Linked::Immutable));
         let missing = || Diagnostic::error(format!("`{}` has no `{variable}` to link", contract.name));
         self.links.push(Link { holder, place: place.ok_or_else(missing)?, target });
+        Ok(())
+    }
+
+    /// That no two state variables of a member have this name, as private ones may.
+    pub fn check_unique(&self, member: usize, name: &str) -> Result<(), Diagnostic> {
+        let contract = self.members[member].contract;
+        let lineage = self.lineages.get(&(contract.path.clone(), contract.name.clone()));
+        let is_own =
+            |it: &&Json| it["stateVariable"] == true && lineage.is_some_and(|ids| ids.contains(&it["scope"]));
+        let declared = self.declarations.values().filter(is_own).filter(|it| it["name"] == name).count();
+        let layouts = contract.storage_layout().into_iter().chain(contract.transient_layout());
+        let stored = layouts.flat_map(|it| &it.variables).filter(|it| it.label == name).count();
+        if declared.max(stored) > 1 {
+            return Err(Diagnostic::error(format!("`{}` has several variables `{name}`", contract.name)));
+        }
         Ok(())
     }
 
@@ -208,12 +231,19 @@ impl<'p> Scene<'p> {
         }
     }
 
-    /// A name such as `Bank.Account` also finds an `Account` that `Bank` inherits or imports, if there is only one.
+    /// A name such as `Bank.Account` also finds an `Account` that `Bank` inherits or imports. `None` if the name may
+    /// mean types that differ, as those of two files can.
     fn declaration(&self, name: &str) -> Option<&Json> {
-        let exact = self.declarations.values().find(|node| node["canonicalName"] == name);
-        let types = self.declarations.values().filter(|node| node["nodeType"] != "VariableDeclaration");
-        let mut alike = types.filter(|node| node["name"].as_str() == name.rsplit('.').next());
-        exact.or_else(|| alike.next().filter(|_| alike.next().is_none()))
+        let types = || self.declarations.values().filter(|node| node["nodeType"] != "VariableDeclaration");
+        let mut found = types().filter(|node| node["canonicalName"] == name).collect_vec();
+        if found.is_empty() {
+            found.extend(types().filter(|node| node["name"].as_str() == name.rsplit('.').next()));
+        }
+        let meaning = |node: &&Json| {
+            let members = node["members"].as_array().into_iter().flatten();
+            (self.written(node, 0), members.map(|it| it["name"].clone()).collect_vec())
+        };
+        found.first().copied().filter(|_| found.len() == 1 || found.iter().map(meaning).all_equal())
     }
 
     /// The type of an immutable or transient variable of this name.

@@ -10,6 +10,9 @@ pub const BALANCES: Variable = Variable::Ghost(0);
 pub const CODE_SIZES: Variable = Variable::Ghost(1);
 const TRANSIENTS: Variable = Variable::Lasting(0);
 
+/// What a proof with links assumes.
+pub const LINKED: &str = "a linked variable starts as its link says, and unknown code does not change it";
+
 /// What code can learn of its transaction and block, in the order that the definition takes, each with its opcode.
 pub const SURROUNDINGS: [(&str, Type, u8); 9] = [
     ("tx.origin", Type::Address, 0x32),
@@ -101,7 +104,7 @@ impl Builder<'_> {
         for (index, member) in scene.members.iter().enumerate() {
             let code = self.with_immutables(index);
             self.install(member.address, code);
-            self.havoc_storage(index);
+            self.havoc_storage(index, Self::target);
         }
     }
 
@@ -113,7 +116,7 @@ impl Builder<'_> {
                 link.holder == index && matches!(link.place, Linked::Immutable(at) if offsets.contains(&at))
             };
             let word = match scene.links.iter().find(is_it) {
-                Some(link) => scene.members[link.target].address.into(),
+                Some(link) => self.target(link),
                 None => {
                     let greatest = offsets.first().and_then(|&at| scene.greatest_immutable(index, at));
                     self.choose(
@@ -179,31 +182,49 @@ impl Builder<'_> {
         self.transient(member).into_iter().for_each(|slots| self.assign(slots, Operator::Empty.of([])));
     }
 
-    /// And its transient storage. Its links stay. One that has a slot to itself is stored there, so that a proof knows
-    /// the address.
-    pub fn havoc_storage(&mut self, member: usize) {
-        let (scene, mut slots) = (self.scene, self.choose("", Domain::Table, Vec::new()));
+    /// And its transient storage. `held` gives the address that a stored link is to have.
+    fn havoc_storage(&mut self, member: usize, held: impl Fn(&Self, &Link) -> Expression) {
+        let (scene, mut slots, mut packed) =
+            (self.scene, self.choose("", Domain::Table, Vec::new()), Vec::new());
         for link in scene.links.iter().filter(|link| link.holder == member) {
-            if let Linked::Stored { slot, is_alone: true, .. } = link.place {
-                slots =
-                    Operator::WithSlot.of([slots, slot.into(), scene.members[link.target].address.into()]);
+            self.trust(LINKED);
+            let held = self.keep(held(self, link));
+            match link.place {
+                // A proof knows an address that is stored, and not one that is assumed.
+                Linked::Stored { slot, is_alone: true, .. } => {
+                    slots = Operator::WithSlot.of([slots, slot.into(), held])
+                }
+                _ => packed.push((link, held)),
             }
         }
         self.set_storage(member, slots);
         self.transient(member).into_iter().for_each(|slots| self.havoc(slots, "", Domain::Table, Vec::new()));
-        self.assume_links(member);
+        packed.into_iter().for_each(|(link, held)| self.assume(self.linked(link).equals(held)));
+    }
+
+    /// All of a member's storage but its linked variables.
+    pub fn havoc_unlinked(&mut self, member: usize) {
+        self.havoc_storage(member, Self::linked);
+    }
+
+    /// What its variable holds now.
+    fn linked(&self, link: &Link) -> Expression {
+        let word = match link.place {
+            Linked::Stored { slot, offset, .. } => {
+                self.storage(link.holder).slot(slot.into()).over(two_to(8 * usize::from(offset)))
+            }
+            Linked::Immutable(offset) => self.immutable(link.holder, offset),
+        };
+        word.modulo(two_to(160))
+    }
+
+    fn target(&self, link: &Link) -> Expression {
+        self.scene.members[link.target].address.into()
     }
 
     pub fn assume_links(&mut self, member: usize) {
-        let scene = self.scene;
-        for link in scene.links.iter().filter(|link| link.holder == member) {
-            let held = match link.place {
-                Linked::Stored { slot, offset, .. } => {
-                    self.storage(member).slot(slot.into()).over(two_to(8 * usize::from(offset)))
-                }
-                Linked::Immutable(offset) => self.immutable(member, offset),
-            };
-            self.assume(held.modulo(two_to(160)).equals(scene.members[link.target].address.into()));
+        for link in self.scene.links.iter().filter(|link| link.holder == member) {
+            self.assume(self.linked(link).equals(self.target(link)));
         }
     }
 

@@ -240,15 +240,17 @@ impl<'t, 's> Lowering<'t, 's> {
             (_, Some(kind)) if variable.json["constant"] == true => {
                 Ok(Term::Value(self.converted(variable.get("value"), &kind, scope)?))
             }
+            _ if variable.json["stateVariable"] == true
+                && self.out.scene.check_unique(0, variable.name()).is_err() =>
+            {
+                node.refuse("a name that two state variables have")
+            }
             (_, Some(kind)) if variable.word("mutability") == "immutable" => {
                 self.immutable(node, variable, kind)
             }
             _ if variable.json["stateVariable"] == true && self.tree.is_inherited(variable) => {
-                let Some(layout) = self.out.scene.members[0].contract.storage_layout() else {
+                if self.out.origin(0).is_none() {
                     return node.error("the compiler gave no storage layout");
-                };
-                if layout.variables.iter().filter(|it| it.label == variable.name()).count() > 1 {
-                    return node.refuse("a name that two state variables have");
                 }
                 self.read(node, self.out.variable(0, variable.name()), scope)
             }
@@ -259,8 +261,7 @@ impl<'t, 's> Lowering<'t, 's> {
     /// Its id is that in the second compilation, so it is found by its name.
     fn immutable(&mut self, node: Node, variable: Node, kind: Type) -> Checked<Term<'s>> {
         let Some(offset) = self.out.scene.immutable(0, variable.name()) else {
-            return node
-                .refuse("an immutable that the deployed code does not read, or whose name is not unique,");
+            return node.refuse("an immutable that the deployed code does not read");
         };
         let size = if let Type::FixedBytes(size) = kind { size } else { 32 };
         self.reads_code = true;
@@ -374,8 +375,12 @@ impl<'t, 's> Lowering<'t, 's> {
     fn call(&mut self, node: Node<'t>, scope: &Scope<'s>) -> Checked<Term<'s>> {
         let (callee, arguments) = (node.get("expression"), node.list("arguments"));
         match (node.annotation(), &arguments[..], value_type(node)) {
-            (Some("Old"), &[inner], _) if !scope.is_at_rest => {
-                self.term(inner, &Scope { is_old: true, ..scope.clone() })
+            (Some("Old"), &[inner], kind) if !scope.is_at_rest => {
+                let scope = &Scope { is_old: true, ..scope.clone() };
+                match kind {
+                    Some(kind @ Type::FixedBytes(_)) => self.converted(inner, &kind, scope).map(Term::Value),
+                    _ => self.term(inner, scope),
+                }
             }
             (Some("SumMapping"), &[mapping], Some(_)) => {
                 let place = self.place(mapping, scope)?;

@@ -114,6 +114,13 @@ fn moment<'t>(tree: &Tree<'t>, annotation: &Annotation<'t>, node: Node<'t>, is_o
             Kind::Ensures | Kind::Modifies if is_among("returnParameters") && is_given_to_modifier() => {
                 return name.refuse("a result that the arguments of a modifier use");
             }
+            Kind::Ensures | Kind::Modifies
+                if is_among("returnParameters")
+                    && name.type_id().contains("_memory")
+                    && !function.list("modifiers").is_empty() =>
+            {
+                return name.refuse("a result in memory, which a modifier may still change,");
+            }
             Kind::Ensures | Kind::Modifies if is_among("returnParameters") && !is_shadowed() => {
                 Moment::Return
             }
