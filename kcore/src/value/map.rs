@@ -96,13 +96,33 @@ impl Map {
     }
 
     /// Binds `key`, and returns the value that it had.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, key: Value, value: Value) -> Option<Value> {
         if !key.is_pointer()
             && let Some(index) = self.leaf().iter().position(|[other, _]| other.raw() == key.raw())
         {
-            return Some(mem::replace(&mut self.0.slots_mut()[2 * index + 1], value));
+            return Some(self.rebind(index, value));
         }
+        self.insert_by_hash(key, value)
+    }
+
+    /// Gives an entry of a leaf another value, and returns the old one. A shared leaf is copied in the same pass,
+    /// as an environment is at the start of each call.
+    #[inline(always)]
+    fn rebind(&mut self, entry: usize, mut value: Value) -> Value {
+        let place = 2 * entry + 1;
+        if self.0.is_unique() {
+            return mem::replace(&mut self.0.slots_mut()[place], value);
+        }
+        let (head, slots) = (self.0.head(), self.0.slots());
+        let slot = |index: usize| if index == place { mem::take(&mut value) } else { slots[index].clone() };
+        let (old, copy) = (slots[place].clone(), Value::with_slots(head, Kind::MapLeaf, slots.len(), slot));
+        self.0 = copy;
+        old
+    }
+
+    #[inline(never)]
+    fn insert_by_hash(&mut self, key: Value, value: Value) -> Option<Value> {
         let hash = key.hash_code();
         // Putting back a record as it was would copy the way to it in a shared map.
         if !self.0.is_unique()
@@ -222,7 +242,7 @@ impl Map {
             return old;
         }
         if let Some(index) = self.position(depth, hash, &key) {
-            return Some(mem::replace(&mut self.0.slots_mut()[2 * index + 1], value));
+            return Some(self.rebind(index, value));
         }
         self.add_to_leaf(depth, hash, [key, value]);
         None

@@ -62,7 +62,7 @@ impl Value {
         )
     }
 
-    /// Frees an object if it is only bits, and says whether it was.
+    /// Frees an object if it is only bits, or a leaf of uncounted words, and says whether it was.
     ///
     /// # Safety
     ///
@@ -73,6 +73,7 @@ impl Value {
         unsafe {
             let length = match (*self.header()).kind() {
                 Kind::MInt => (*self.header()).length(),
+                Kind::MapLeaf if !self.slots().iter().any(Value::is_counted) => (*self.header()).length(),
                 kind if kind.holds_bytes() => self.buffer_length(),
                 _ => return false,
             };
@@ -97,7 +98,7 @@ impl Value {
 
     /// # Safety
     ///
-    /// As for [`Value::destroy`], and the object is not only bits.
+    /// As for [`Value::destroy`], and [`Value::free_bits`] has left the object.
     #[inline(never)]
     unsafe fn destroy_owner(word: u64) {
         let heap = Heap::current();
