@@ -7,6 +7,7 @@ interface Remote {
     function title() external view returns (string memory);
     function both() external view returns (uint256, uint256);
     function tag() external view returns (bytes4);
+    function digits() external view returns (uint8);
     function ping() external;
 }
 
@@ -32,6 +33,8 @@ contract Till {
 contract Base {
     uint256 private hidden;
     uint256 private immutable fixedAt = 1;
+
+    function rate() internal pure virtual returns (uint256) { return 1; }
 }
 
 contract Traps is Base {
@@ -45,6 +48,14 @@ contract Traps is Base {
     function readTitle(Remote remote) external { mark = bytes(remote.title()).length + 1; }
     function readBoth(Remote remote) external { (mark,) = remote.both(); }
     function readTag(Remote remote) external { mark = uint32(remote.tag()); }
+    function readDigits(Remote remote) external { mark = remote.digits(); }
+    function rate() internal pure override returns (uint256) { return 2; }
+    function rates() external pure returns (uint256) { return 10 * rate() + Base.rate(); }
+    function weight(address) internal pure returns (uint256) { return 1; }
+    function weight(Remote) internal pure returns (uint256) { return 2; }
+    function weights() external pure returns (uint256) { return 10 * weight(address(0)) + weight(Remote(address(0))); }
+    function keep(address) external {}
+    function keep(uint256 number) external { mark = number; }
     function turn(Side side) external { mark = uint8(side); }
     function put(uint8 number) external { mark = number; }
     function shift(Gear gear) external { mark = uint8(gear); }

@@ -7,6 +7,9 @@ methods {
     function _.title() external => ALWAYS(1);
     function _.both() external => one() expect uint256;
     function _.tag() external => ALWAYS(0x12345678);
+    function _.digits() external => digits expect uint256;
+    function Traps.rate() internal returns (uint256) => ALWAYS(3);
+    function Traps.weight(address) internal returns (uint256) => ALWAYS(3);
     function _.ping() external => AUTO;
     unresolved external in currentContract.tip() => DISPATCH [] default NONDET;
 }
@@ -16,6 +19,14 @@ function one() returns uint256 { return 1; }
 rule noString(env e, address remote) { readTitle(e, remote); assert false; }
 rule noPair(env e, address remote) { readBoth(e, remote); assert false; }
 rule noTag(env e, address remote) { readTag(e, remote); assert false; }
+ghost uint256 digits;
+rule fewDigits(env e, address remote) { require digits < 256; readDigits(e, remote); assert mark() == digits; }
+rule noDigits(env e, address remote) { readDigits(e, remote); assert digits < 256; }
+
+rule overridden(env e) { assert rates(e) == 31; }
+rule overloaded(env e) { assert weights(e) == 32; }
+rule numbered(env e) { keep(e, 5); assert mark() == 5; }
+rule notOneOverload(env e) { uint256 before = mark(); keep(e, _); assert mark() == before; }
 
 // Only a ghost function is called.
 ghost uint256 mark;

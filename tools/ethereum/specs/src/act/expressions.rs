@@ -6,7 +6,7 @@ use kcore::{Diagnostic, Span};
 use super::state::{Location, Lowering};
 use super::syntax::{self, Binary, ENVIRONMENT, Form, THIS, Time};
 use super::{Checked, error};
-use crate::form::{Expression, Operator, Type, Value};
+use crate::form::{Expression, Operator, Type, Value, two_to};
 
 const GREATEST_EXPONENT: usize = 1024;
 const MOST_BITS: usize = 1 << 16;
@@ -324,7 +324,11 @@ impl Lowering<'_, '_> {
         let Some(kind) = self.declared(&location).keys.get(location.keys.len()) else {
             return error(key.span, format!("`{}` is no mapping", location.label));
         };
-        location.keys.push(self.like(frame, key, kind)?.single());
+        let value = self.like(frame, key, kind)?.single();
+        let may_wrap = kind.range().is_some()
+            && value.clone().within((0.into(), two_to(256) - 1)) != Expression::Truth(true);
+        location.words.push(if may_wrap { value.clone().modulo(two_to(256)) } else { value.clone() });
+        location.keys.push(value);
         location.label += &format!("[{}]", self.specification.quote(key.span));
         Ok(location)
     }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::specification::Specification;
-use super::syntax::Transition;
+use super::syntax::{Expression, Form, Initial, Transition};
 use super::{Checked, error};
 
 pub const MOST_INSTANCES: usize = 32;
@@ -96,7 +96,8 @@ impl Heap {
             let shape = &shapes[specification.contract(&contract.text, contract.span)?];
             let extensions = |heap: &Heap| {
                 let placings = heap.placings(shape, Vec::new());
-                placings.iter().map(|places| heap.with(&pointer.text, shape, places)).collect_vec()
+                let extended = placings.iter().map(|places| heap.with(&pointer.text, shape, places));
+                extended.filter(|heap| heap.has_one_creator_each(specification)).collect_vec()
             };
             heaps = heaps.iter().flat_map(extensions).take(MOST_HEAPS + 1).collect();
             if heaps[0].instances.len() > MOST_INSTANCES || heaps.len() > MOST_HEAPS {
@@ -132,6 +133,16 @@ impl Heap {
             .collect()
     }
 
+    fn has_one_creator_each(&self, specification: &Specification) -> bool {
+        let holders = self.live.iter().map(|&it| &self.instances[it]);
+        let links =
+            holders.flat_map(|it| it.links.iter().map(|(&variable, target)| (it.contract, variable, target)));
+        links
+            .filter(|&(contract, variable, _)| specification.only_creates(contract, variable))
+            .map(|it| it.2)
+            .all_unique()
+    }
+
     fn with(&self, pointer: &str, shape: &Shape, places: &[usize]) -> Heap {
         let mut heap = self.clone();
         heap.instances.extend(shape.0.iter().map(|instance| Instance {
@@ -146,6 +157,23 @@ impl Heap {
 }
 
 impl Specification {
+    /// Whether a variable only ever gets a contract that is created for it.
+    fn only_creates(&self, contract: usize, variable: usize) -> bool {
+        let is_new = |value: &Expression| matches!(value.form, Form::Create(_));
+        let Some(declared) = self.contracts[contract].constructor.as_ref().map(|it| &it.creates[variable])
+        else {
+            return false;
+        };
+        let cases = self.contracts.iter().flat_map(|it| &it.behaviours).flat_map(|it| &it.cases);
+        let is_kept_new = |(place, value): &(Expression, Option<Expression>)| {
+            matches!(&place.form, Form::Name(name) | Form::Field(name) if *name != declared.name.text)
+                || matches!(place.form, Form::Index)
+                || value.as_ref().is_none_or(is_new)
+        };
+        matches!(&declared.initial, Initial::Value(value) if is_new(value))
+            && cases.flat_map(|it| &it.updates).all(is_kept_new)
+    }
+
     /// Each contract comes after those that its constructor creates or is given.
     pub(super) fn in_order(&self) -> Checked<Vec<usize>> {
         let parts = |index: usize| {

@@ -32,6 +32,8 @@ pub struct Location {
     pub instance: usize,
     pub variable: usize,
     pub keys: Vec<Expression>,
+    /// The same as the code has them, in which a number that is no word has wrapped around.
+    pub words: Vec<Expression>,
     /// As in `token.balanceOf[to]`.
     pub label: String,
     pub span: Span,
@@ -61,7 +63,7 @@ impl Location {
         if (self.instance, self.variable) != (other.instance, other.variable) {
             return Expression::Truth(false);
         }
-        let pairs = self.keys.iter().zip(&other.keys).filter(|(a, b)| a != b);
+        let pairs = self.words.iter().zip(&other.words).filter(|(a, b)| a != b);
         Expression::all(pairs.map(|(a, b)| a.clone().equals(b.clone())))
     }
 }
@@ -78,7 +80,7 @@ impl<'a> Lowering<'a, '_> {
     /// It has no keys yet.
     pub fn location(&self, instance: usize, variable: usize, span: Span) -> Location {
         let label = self.instances[instance].path_to(&self.contract(instance).variables[variable].name);
-        Location { instance, variable, keys: Vec::new(), label, span }
+        Location { instance, variable, keys: Vec::new(), words: Vec::new(), label, span }
     }
 
     /// The instance that a variable of a contract's type points to.

@@ -2,7 +2,6 @@
 
 use std::mem;
 
-use dashu_int::ops::BitTest;
 use itertools::Itertools;
 use kcore::Span;
 
@@ -40,6 +39,14 @@ impl<'a> Lowering<'a> {
         };
         let meaning = if name.is_empty() { self.term(callee)? } else { self.named(name) };
         if receiver.is_none() {
+            let is_own = self.specification.functions.iter().any(|it| it.name.text == name);
+            let is_ghost = matches!(&meaning, Term::Ghost(ghost, _) if ghost.is_function);
+            let is_method = self.out.scene.members[0].contract.abi.function(name).is_some();
+            if [is_own, is_ghost, is_method].into_iter().filter(|&it| it).count() > 1 {
+                let message =
+                    format!("`{name}` is more than one of a function, a ghost and a method of the contract");
+                return error(callee.span, message);
+            }
             if let Some((function, names)) = self.own_function(name, arguments, span)? {
                 self.go_back(at)?;
                 return self.inline(function, names, reverts);
@@ -87,11 +94,7 @@ impl<'a> Lowering<'a> {
     ) -> Checked<Option<(&'a Function, Names<'a>)>> {
         let (mark, mut failure) = (self.out.mark(), None);
         let named = self.specification.functions.iter().filter(|it| it.name.text == name);
-        let breadth = |parameter: &Parameter| match self.kind(&parameter.kind).ok().and_then(|it| it.range())
-        {
-            Some((least, most)) => (most - least).bit_len(),
-            None => usize::from(u16::MAX),
-        };
+        let breadth = |parameter: &Parameter| self.kind(&parameter.kind).map_or(0, |it| it.breadth());
         let rank = |it: &&Function| {
             (it.parameters.len() != arguments.len(), it.parameters.iter().map(breadth).sum::<usize>())
         };

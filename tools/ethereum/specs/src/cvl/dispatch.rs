@@ -83,8 +83,12 @@ impl Lowering<'_> {
         let dispatch = self.dispatch_options(options)?;
         let methods = targets.iter().map(|it| self.covered(it)).collect::<Checked<Vec<_>>>()?.concat();
         self.forward_among(&methods, handler)?;
+        let may_take = |method: &Method| method.selector().zip(handler.selector).is_none_or(|(a, b)| a == b);
         match (otherwise, dispatch.is_optimistic) {
             (Some(otherwise), false) => self.by_keyword(otherwise, None, handler)?,
+            (None, true) if !methods.iter().any(may_take) => {
+                self.out.refuse("an optimistic list, of which no function can take the call,", handler.span)
+            }
             (None, true) => self.out.assume(Expression::Truth(false)),
             _ => return error(handler.span, "a list needs either `optimistic=true` or a `default`"),
         }

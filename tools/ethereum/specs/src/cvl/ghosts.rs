@@ -13,7 +13,7 @@ pub struct Ghost {
     /// With keys, it holds a table of entries.
     pub variable: Variable,
     pub keys: Vec<Type>,
-    /// Whether it is called, and so hides a contract's function of its name.
+    /// Whether it is called, and not indexed.
     pub is_function: bool,
     pub kind: Type,
     pub sums: Sums,

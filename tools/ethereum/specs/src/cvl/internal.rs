@@ -2,26 +2,33 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use kite_solidity::Section;
 
 use super::lowering::{Checked, Lowering, error};
 use super::summaries::{Site, keyword};
-use super::syntax::{self, Effect, Entry, Signature, Summary};
-use crate::form::{Entered, Event, Expression, Routine, Statement, Type, Value, Way};
+use super::syntax::{self, Effect, Entry, Parameter, Signature, Summary};
+use crate::form::{Entered, Event, Expression, Passed, Routine, Statement, Type, Value, Way, bare_type};
 
 impl<'a> Lowering<'a> {
-    /// The functions with this name and these parameters, in any contract.
+    /// The functions with this name and these parameters, in any contract. A type stands for all that the ABI
+    /// takes for it, unless the contract has an overload with that very type.
     pub fn routines(&self, signature: &Signature) -> Vec<Routine<'a>> {
         let parameters = signature.parameters.as_deref().unwrap_or_default();
+        let is_named =
+            |passed: &Passed, written: &Parameter| passed.written == bare_type(&written.kind.text());
         let mut routines = self.out.scene.routines(&signature.name().text);
         routines.retain(|routine| {
             routine.parameters.len() == parameters.len()
                 && routine.parameters.iter().zip(parameters).all(|(passed, written)| {
                     let kind = self.kind(&written.kind).ok();
                     (passed.way == Way::Storage) == written.is_in_storage
-                        && (passed.kind.is_none() || passed.kind == kind)
+                        && (is_named(passed, written) || passed.kind.is_some() && passed.kind == kind)
                 })
         });
+        let is_exact = |it: &Routine| it.parameters.iter().zip(parameters).all(|(a, b)| is_named(a, b));
+        let exact = routines.iter().filter(|it| is_exact(it)).map(|it| it.owner).collect_vec();
+        routines.retain(|it| is_exact(it) || !exact.contains(&it.owner));
         routines
     }
 
@@ -41,6 +48,8 @@ impl<'a> Lowering<'a> {
             let [running, _] = self.out.follow_calls();
             let member = self.owner(signature).map(|member| scene.members[member].contract);
             let owner = member.map(|it| &it.name).or(signature.contract().map(|it| &it.text));
+            let distance = |routine: &Routine| scene.distance(member?, routine.path, routine.owner);
+            let nearest = routines.iter().filter_map(distance).min();
             // Functions of one signature that give the same share a constant.
             let mut steady = BTreeMap::new();
             for routine in &routines {
@@ -53,7 +62,8 @@ impl<'a> Lowering<'a> {
                         (Section::Init, Expression::number(0).minus(address.clone())),
                         (Section::Runtime, address),
                     ] {
-                        let is_meant = is_named || member == Some(contract) && !routine.is_in_library;
+                        let is_meant = is_named
+                            || member == Some(contract) && nearest.is_some() && distance(routine) == nearest;
                         sites.extend(
                             routine.entry(contract, section).filter(|_| is_meant).map(|pc| (pc, code)),
                         );

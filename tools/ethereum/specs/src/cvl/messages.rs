@@ -56,12 +56,12 @@ impl<'a> Lowering<'a> {
         Ok(Given { environment, arguments, reverts, span })
     }
 
-    /// The one that fits the arguments best. A `calldataarg` fits them all.
+    /// Those that fit the arguments best. A `calldataarg` fits them all.
     fn overloads(&self, member: usize, name: &str, given: &Given) -> Vec<Method<'a>> {
         let named =
             Method::all_of(self.out.scene, member).filter(|it| it.function.is_some_and(|it| it.name == name));
         let Arguments::These(values) = &given.arguments else { return named.collect() };
-        let best = named.min_by_key(|method| {
+        named.min_set_by_key(|method| {
             let inputs = method.function.and_then(|it| self.out.scene.parameters(&it.inputs));
             let kinds = inputs.iter().flat_map(Type::parts).flatten().map(|it| it.1).collect_vec();
             let known =
@@ -69,11 +69,10 @@ impl<'a> Lowering<'a> {
             let fits = |(value, kind): (&Value, &Type)| {
                 value.fits(kind) || matches!((&value.kind, kind), (Type::FixedArray(..), Type::Array(_)))
             };
-            let differences =
-                known().filter(|(value, kind)| value.kind.to_string() != kind.to_string()).count();
-            (kinds.len() != values.len(), !known().all(fits), differences)
-        });
-        best.into_iter().collect()
+            let differences = known().filter(|(value, kind)| value.kind.to_string() != kind.to_string());
+            let breadths = differences.map(|(_, kind)| 1 + kind.breadth());
+            (kinds.len() != values.len(), !known().all(fits), breadths.sum::<usize>())
+        })
     }
 
     /// An address that is not known is taken to be that of a contract which has the function.

@@ -6,7 +6,8 @@ use itertools::Itertools;
 use kcore::{Diagnostic, Span};
 
 use super::lowering::{Checked, Lowering, Term, error};
-use super::syntax::{Entry, Signature, Trait, span_of};
+use super::specification::declared_twice;
+use super::syntax::{Entry, Parameter, Signature, Trait, span_of};
 use crate::form::{Expression, Scene, Type, Value};
 
 #[derive(Clone, Copy)]
@@ -159,18 +160,26 @@ impl<'a> Lowering<'a> {
             && (method.member == 0 || !scene.is_library(contract))
     }
 
-    /// Each entry whose summary an earlier one would hide.
-    pub fn hidden_summaries(&self) -> Vec<Diagnostic> {
+    /// Each summary and each function that an earlier one would hide.
+    pub fn hidden(&self) -> Vec<Diagnostic> {
+        let meaning =
+            |it: &Parameter| self.kind(&it.kind).map_or_else(|_| it.kind.text(), |it| format!("{it:?}"));
         let subject = |Entry { signature, is_internal, .. }: &&Entry| {
             let owner = self.owner(signature).ok_or(signature.contract().map(|it| it.text.clone()));
-            let kinds = signature.parameters.iter().flatten().map(|it| (it.kind.text(), it.is_in_storage));
+            // Only internal functions can be overloaded on types that the ABI takes for one.
+            let kind =
+                |it: &Parameter| (if *is_internal { it.kind.text() } else { meaning(it) }, it.is_in_storage);
+            let kinds = signature.parameters.iter().flatten().map(kind);
             (owner, signature.name().text.clone(), kinds.collect_vec(), *is_internal)
         };
-        let hidden =
+        let entries =
             self.specification.entries.iter().filter(|it| it.summary.is_some()).duplicates_by(subject);
-        let report =
-            |it: &Entry| Diagnostic::error("this function has two summaries").at(span_of(&it.signature.path));
-        hidden.map(report).collect()
+        let entries = entries
+            .map(|it| Diagnostic::error("this function has two summaries").at(span_of(&it.signature.path)));
+        let functions = self.specification.functions.iter();
+        let functions =
+            functions.duplicates_by(|it| (&it.name.text, it.parameters.iter().map(meaning).collect_vec()));
+        entries.chain(functions.map(|it| declared_twice(&it.name))).collect()
     }
 
     /// That what it declares of an external function of a member is so.
@@ -190,7 +199,9 @@ impl<'a> Lowering<'a> {
         }
         match (self.method(member, self.selector(signature)?).and_then(|it| it.function), &entry.returns) {
             (None, _)
-                if entry.summary.is_some() || entry.traits.iter().any(|it| matches!(it, Trait::Optional)) =>
+                if entry.summary.is_some()
+                    && self.out.scene.members[member].contract.abi.fallback.is_some()
+                    || entry.traits.iter().any(|it| matches!(it, Trait::Optional)) =>
             {
                 Ok(())
             }

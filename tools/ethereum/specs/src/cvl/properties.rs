@@ -65,7 +65,7 @@ impl<'a> Planner<'a> {
             .iter()
             .filter(|name| !methods().any(|it| it.is_named(self.scene, name)));
         errors.extend(unknown.map(|name| Diagnostic::error(format!("no contract has the method `{name}`"))));
-        errors.extend(lowering.hidden_summaries());
+        errors.extend(lowering.hidden());
         errors.extend(specification.entries.iter().filter_map(|entry| lowering.check_entry(entry).err()));
         if let Err(error) = lowering.declare_ghosts().and_then(|()| lowering.assume_axioms(|_, _| true)) {
             return [errors, vec![error]].concat();

@@ -48,16 +48,22 @@ impl Specification {
         let rules = specification.rules.iter().map(|rule| &rule.name);
         let properties = rules.chain(specification.invariants.iter().map(|invariant| &invariant.name));
         let ghosts = specification.ghosts.iter().map(|ghost| &ghost.name);
-        let functions = specification.functions.iter().duplicates_by(|it| it.signature()).map(|it| &it.name);
         let aliases =
             specification.aliases.iter().unique_by(|(contract, alias)| (&contract.text, &alias.text));
         let repeated = (properties.duplicates_by(|name| &name.text))
             .chain(ghosts.duplicates_by(|name| &name.text))
             .chain(aliases.map(|(_, alias)| alias).duplicates_by(|name| &name.text))
-            .chain(functions)
+            .chain(
+                specification
+                    .unresolved
+                    .iter()
+                    .map(|it| &it.0)
+                    .duplicates_by(|it| it.text())
+                    .map(Signature::name),
+            )
             .next();
         match repeated {
-            Some(name) => Err(Diagnostic::error(format!("`{}` is declared twice", name.text)).at(name.span)),
+            Some(name) => Err(declared_twice(name)),
             None => Ok(specification),
         }
     }
@@ -118,6 +124,12 @@ impl Specification {
                 self.rules.push(rule);
             }
             Item::Invariant(invariant) => {
+                let mut targets =
+                    invariant.preserved.iter().map(|it| it.target.as_ref().map(Signature::text));
+                if !targets.all_unique() {
+                    let error = Diagnostic::error("this has two `preserved` blocks for one function");
+                    return Err(error.at(invariant.name.span));
+                }
                 goal = Some(Goal::Invariant(self.invariants.len()));
                 self.invariants.push(invariant);
             }
@@ -146,6 +158,10 @@ impl Specification {
         self.goals.extend(goal.filter(|_| is_main));
         Ok(())
     }
+}
+
+pub(super) fn declared_twice(name: &Name) -> Diagnostic {
+    Diagnostic::error(format!("`{}` is declared twice", name.text)).at(name.span)
 }
 
 fn replace(filters: &mut Filters, others: Filters) {

@@ -131,13 +131,22 @@ impl<'a> Lowering<'a> {
         let steady = match &summary.effect {
             Effect::Expression(expression) => {
                 let known = returns.clone().or_else(|| self.known_results(signature));
-                self.steady(expression, &known.unwrap_or(Type::tuple([Type::WORD])), Outgoing::To.fact())
+                let results =
+                    self.steady(expression, known.as_ref().unwrap_or(&Type::WORD), Outgoing::To.fact());
+                results.map(|it| known.map(|_| it))
             }
             Effect::Dispatch { .. } => None,
         };
         self.out.trust(format!("calls of `{}` do what their summary says", syntax::dotted(&signature.path)));
         let write = |this: &mut Self| match (&summary.effect, steady) {
-            (_, Some(results)) => {
+            (_, Some(None)) => {
+                this.out.refuse(
+                    "a constant summary with no `expect`, for a function whose results are not known,",
+                    span,
+                );
+                Ok(())
+            }
+            (_, Some(Some(results))) => {
                 let output = this.output(&results, handler);
                 this.answer(Expression::Truth(true), output, handler);
                 Ok(())

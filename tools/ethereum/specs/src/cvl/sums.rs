@@ -104,6 +104,9 @@ impl<'a> Lowering<'a> {
                 is_unsigned |= *quantifier == Quantifier::UnsignedSum && *kind == Type::Integer;
             }
         }
+        if is_unsigned && *kind == Type::Integer {
+            self.out.trust(format!("no entry of `{ghost}` is negative, since it has a `usum`"));
+        }
         let seen = (is_unsigned && !shapes.is_empty()).then(|| fresh(&mut self.out));
         let sum = |is_over| Sum {
             is_over,

@@ -374,6 +374,15 @@ impl Function {
 }
 
 impl Signature {
+    /// The same however its types are spelt.
+    pub fn text(&self) -> String {
+        format!(
+            "{}({})",
+            dotted(&self.path),
+            self.parameters.iter().flatten().map(|it| it.kind.text()).join(",")
+        )
+    }
+
     pub fn name(&self) -> &Name {
         &self.path[self.path.len() - 1]
     }

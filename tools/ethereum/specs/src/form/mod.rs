@@ -23,7 +23,7 @@ use kite_solidity::Contract;
 pub use self::builder::Builder;
 pub use self::expression::{Expression, Operator, Variable, two_to};
 pub use self::monitor::{Claim, Fact, Ghosts, Given, Hint, Monitor, OWN};
-pub use self::routines::{Entered, Passed, Routine, Way};
+pub use self::routines::{Entered, Passed, Routine, Way, bare_type};
 pub use self::scene::{Link, Linked, Member, Scene};
 pub use self::storage::{Access, Pattern, Place};
 pub use self::sums::Sums;

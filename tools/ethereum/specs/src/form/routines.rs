@@ -28,7 +28,7 @@ pub struct Routine<'s> {
     pub results: Vec<Passed>,
     /// That of a public or external one.
     pub selector: Option<[u8; 4]>,
-    path: &'s str,
+    pub path: &'s str,
     range: SourceRange,
 }
 
@@ -36,6 +36,8 @@ pub struct Routine<'s> {
 pub struct Passed {
     /// `None` if no specification has it.
     pub kind: Option<Type>,
+    /// Its type as the source writes it, by [`bare_type`].
+    pub written: String,
     pub way: Way,
     /// How many it takes on the stack.
     words: usize,
@@ -57,6 +59,14 @@ pub enum Entered {
     Value,
     Memory,
     Input,
+}
+
+/// The name of a type without the words that solc adds to it, and without the contract that declares it.
+pub fn bare_type(text: &str) -> String {
+    const ADDED: [&str; 9] =
+        ["struct", "contract", "enum", "payable", "storage", "pointer", "ref", "memory", "calldata"];
+    let words = text.split(' ').filter(|word| !ADDED.contains(word));
+    words.filter_map(|word| word.rsplit('.').next()).collect()
 }
 
 impl Entered {
@@ -130,7 +140,12 @@ impl Scene<'_> {
         let has_length =
             way == Way::Calldata && (text.ends_with("[]") || ["bytes", "string"].contains(&text));
         let has_address = name["nodeType"] == "FunctionTypeName" && name["visibility"] == "external";
-        Passed { kind: self.written(name, 0), way, words: 1 + usize::from(has_length || has_address) }
+        Passed {
+            written: bare_type(node["typeDescriptions"]["typeString"].as_str().unwrap_or_default()),
+            kind: self.written(name, 0),
+            way,
+            words: 1 + usize::from(has_length || has_address),
+        }
     }
 }
 

@@ -176,6 +176,13 @@ impl<'p> Scene<'p> {
         Ok(())
     }
 
+    /// How many contracts come before a base, in the order in which a contract looks for a function.
+    pub fn distance(&self, contract: &Contract, path: &str, base: &str) -> Option<usize> {
+        let lineage = |path: &str, name: &str| self.lineages.get(&(path.to_owned(), name.to_owned()));
+        let id = lineage(path, base)?.first()?;
+        lineage(&contract.path, &contract.name)?.iter().position(|it| it == id)
+    }
+
     pub fn member(&self, name: &str) -> Option<usize> {
         self.members.iter().position(|member| member.contract.name == name)
     }

@@ -112,6 +112,17 @@ impl Type {
         self.leaves().iter().any(|(_, leaf)| matches!(leaf, Type::Bytes | Type::Text | Type::Array(_)))
     }
 
+    /// What orders overloads: an integer type with fewer bits first, and one that is no integer's last.
+    pub fn breadth(&self) -> usize {
+        match *self {
+            Type::Enum(_) => 0,
+            Type::Unsigned(bits) => bits,
+            Type::Signed(bits) => bits + 1,
+            Type::Integer => 512,
+            _ => 1024,
+        }
+    }
+
     /// Whether each value of `other` is one of this.
     pub fn includes(&self, other: &Type) -> bool {
         if let Some((own, others)) = self.parts().zip(other.parts()) {
