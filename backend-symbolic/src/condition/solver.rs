@@ -80,7 +80,9 @@ pub enum Pace {
     Careful,
     /// It first sees whether the question is settled with its products left unknown.
     LinearFirst,
-    /// It tries no more than that, and is not asked which way a step goes or whether two keys are equal.
+    /// The same, but round 0 leaves out the methods that are mostly good for refuting.
+    Hopeful,
+    /// It tries no more than with its products unknown, and is not asked which way a step goes or whether two keys are equal.
     Hasty,
 }
 

@@ -17,10 +17,11 @@ const MOST_ALIASES: u32 = 5;
 impl Prover<'_> {
     pub(super) fn set_pace(&mut self, goal: &Goal) {
         let is_stepping = matches!(goal.demand, Demand::Reach) && !self.induction.is_under_way();
-        self.rewriter.solver.pace = match self.judge.as_ref().is_some_and(|judge| judge.is_hasty()) {
-            true if is_stepping && !goal.history.is_careful => Pace::Hasty,
-            true => Pace::LinearFirst,
-            false => Pace::Careful,
+        self.rewriter.solver.pace = match self.judge.as_ref().filter(|judge| judge.is_hasty()) {
+            Some(_) if is_stepping && !goal.history.is_careful => Pace::Hasty,
+            Some(judge) if judge.expects_refutation() => Pace::Hopeful,
+            Some(_) => Pace::LinearFirst,
+            None => Pace::Careful,
         };
     }
 

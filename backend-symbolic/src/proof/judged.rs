@@ -21,6 +21,11 @@ pub trait Judge {
         false
     }
 
+    /// Whether the point is to find a run that ends badly, which any one path may give.
+    fn expects_refutation(&self) -> bool {
+        false
+    }
+
     /// A condition under which a state that was not accepted is good all the same.
     fn accepts_where(&mut self, _rewriter: &mut Rewriter, _state: &State) -> Option<Term> {
         None

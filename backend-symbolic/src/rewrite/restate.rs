@@ -51,7 +51,10 @@ impl Rewriter<'_> {
         for remainder in parts(&conjuncts, |term| term.operator() == Operator::Builtin(Hook::IntEmod)) {
             let [number, modulus] = remainder.arguments() else { continue };
             let fits = algebra.and(&algebra.at_most(&Term::int(0), number), &algebra.less(number, modulus));
-            if modulus.is_ground() && self.solver.entails(path, &fits) {
+            // A mask on a plain word has nothing to do with arithmetic.
+            let is_computed =
+                matches!(number.operator(), Operator::Sum | Operator::Product) || is_nonlinear(number);
+            if is_computed && modulus.is_ground() && self.solver.entails(path, &fits) {
                 dividends.insert(remainder.clone(), number.clone());
                 bounds.push(fits);
             }

@@ -2,9 +2,10 @@
 //! so `unsat` carries over.
 
 use kcore::{Hook, SortId};
+use z3::SatResult;
 
 use super::problem::within;
-use super::{Assertion, Outcome, Session};
+use super::{Assertion, Session};
 use crate::algebra::Substitution;
 use crate::term::{Operator, Term};
 
@@ -23,7 +24,9 @@ impl Session {
         let formulas = assertions.iter().filter_map(Assertion::formula);
         let linear: Vec<_> = formulas.map(|formula| Assertion::Holds(self.linear(formula))).collect();
         let parts = self.encode(&linear);
-        matches!(self.check_incrementally(&parts), Outcome::Unsat)
+        let answer =
+            self.with_asserted(&parts, |solver| Some(solver.check()).filter(|it| *it != SatResult::Unknown));
+        answer == Some(SatResult::Unsat)
     }
 
     fn linear(&mut self, formula: &Term) -> Term {

@@ -194,7 +194,7 @@ impl Session {
                 answer => return answer,
             }
         }
-        self.check_hard(&query, round)
+        self.check_hard(&query, round, pace)
     }
 
     /// A model of the incremental solver may break a quantifier, so it counts only if nothing else answers.
@@ -244,36 +244,45 @@ impl Session {
     }
 
     fn check_incrementally(&mut self, parts: &[Rc<Encoded>]) -> Outcome {
+        let is_settled = |outcome: &Outcome| !matches!(outcome, Outcome::Unknown);
+        self.with_asserted(parts, |solver| Some(outcome(solver)).filter(is_settled))
+            .unwrap_or(Outcome::Unknown)
+    }
+
+    /// Asks the incremental solver, once it holds just these parts. `None` if it gives up.
+    fn with_asserted<T>(
+        &mut self,
+        parts: &[Rc<Encoded>],
+        ask: impl Fn(&z3::Solver) -> Option<T>,
+    ) -> Option<T> {
         // Opening a scope instantiates the quantifiers before it, and no limit stops that. So they come last.
         let (last, plain): (Vec<_>, Vec<_>) =
             parts.iter().cloned().partition(|part| part.traits.instantiated);
         let kept = self.asserted.iter().zip(&plain).take_while(|(old, new)| Rc::ptr_eq(old, new)).count();
         let stale = std::mem::replace(&mut self.asserted, plain).len() - kept;
         let solver = &self.solver;
-        let outcome = self.watchdog.watch(self.resources(0), || {
+        let answer = self.watchdog.watch(self.resources(0), || {
             solver.pop(stale as u32);
             for part in &self.asserted[kept..] {
                 solver.push();
                 solver.assert(&part.formula);
             }
             if last.is_empty() {
-                return outcome(solver);
+                return ask(solver);
             }
             solver.push();
             last.iter().for_each(|part| solver.assert(&part.formula));
-            let outcome = outcome(solver);
+            let answer = ask(solver);
             solver.pop(1);
-            outcome
+            answer
         });
-        match outcome {
+        let answer = answer.flatten();
+        if answer.is_none() {
             // Whatever stopped Z3 may have left its scopes out of step with `asserted`.
-            None | Some(Outcome::Unknown) => {
-                self.solver = incremental_solver(self.resources(0));
-                self.asserted.clear();
-                Outcome::Unknown
-            }
-            Some(outcome) => outcome,
+            self.solver = incremental_solver(self.resources(0));
+            self.asserted.clear();
         }
+        answer
     }
 
     fn read(&mut self, outcome: Outcome, parts: &[Rc<Encoded>], variables: &[Term]) -> Answer {

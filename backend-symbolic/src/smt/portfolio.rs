@@ -21,7 +21,7 @@ use super::watchdog::Watchdog;
 use super::{
     Answer, Assertion, Assignment, Outcome, Query, Session, cases, lanes, outcome, products, relaxation,
 };
-use crate::condition::Limits;
+use crate::condition::{Limits, Pace};
 use crate::term::Term;
 
 /// What a gate of a circuit, the evaluation of a subterm and a fact about a product cost, in resources.
@@ -54,17 +54,18 @@ fn refuted(is_refuted: bool) -> Answer {
 }
 
 impl Session {
-    pub(super) fn check_hard(&mut self, query: &Query, round: u32) -> Answer {
+    pub(super) fn check_hard(&mut self, query: &Query, round: u32, pace: Pace) -> Answer {
+        let may_refute = pace != Pace::Hopeful || round > 0;
         let problem = Problem::new(&self.algebra, &query.formulas());
         let (is_bitwise, is_nonlinear) = (query.has(|it| it.bitwise), query.has(|it| it.nonlinear));
         let plan = [
             (Method::Guess(GLANCE), true),
             (Method::Cases, true),
             (Method::Lanes, is_bitwise || !is_nonlinear),
-            (Method::Products, is_nonlinear),
+            (Method::Products, is_nonlinear && may_refute),
             (Method::Bits, is_bitwise),
             (Method::Guess(1), true),
-            (Method::Polynomials, is_nonlinear || !is_bitwise),
+            (Method::Polynomials, (is_nonlinear || !is_bitwise) && may_refute),
             (Method::Whole, query.is_hard()),
             (Method::Bits, !is_bitwise),
         ];

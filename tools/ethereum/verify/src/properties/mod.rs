@@ -192,6 +192,10 @@ impl Judge for PropertyJudge<'_, '_> {
         true
     }
 
+    fn expects_refutation(&self) -> bool {
+        self.property.aim != Aim::Always
+    }
+
     fn accepts(&mut self, rewriter: &mut Rewriter, state: &State) -> Halting<bool> {
         let Some((ending, _)) = ending(rewriter, &self.verifier.names, state) else { return Ok(false) };
         self.paths += 1;
