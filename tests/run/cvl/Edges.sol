@@ -38,6 +38,10 @@ contract Edges {
         owed -= 1;
     }
 
+    function minted(uint256 paid, uint256 pooled, uint256 other, uint256 last) external view returns (uint256) {
+        return ((paid + pooled) * other - last) * owed / last;
+    }
+
     function enter(uint256 index, uint256 key) external {
         tables[index][key] = 1;
     }

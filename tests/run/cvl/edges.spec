@@ -63,3 +63,11 @@ rule named(env e) { mathint before = entries; name(e); assert entries == before;
 rule notNamed(env e) { name(e); assert currentContract.owed == 0; }
 
 use builtin rule viewReentrancy filtered { f -> f.selector == sig:show(address).selector }
+
+// Checked products of checked sums.
+rule monotonic(env e, uint256 x, uint256 y, uint256 a, uint256 b, uint256 k) {
+    assert x > y => minted(e, x, a, b, k) >= minted(e, y, a, b, k);
+}
+rule notStrictly(env e, uint256 x, uint256 y, uint256 a, uint256 b, uint256 k) {
+    assert x > y => minted(e, x, a, b, k) > minted(e, y, a, b, k);
+}
