@@ -94,7 +94,10 @@ impl Rewriter<'_> {
     pub(crate) fn aliasing(&self, path: &PathCondition) -> Option<Term> {
         let products = parts(&path.conjuncts(), is_nonlinear).into_iter().cloned().collect_vec();
         let choices = parts(&products, |term| term.operator() == Operator::If);
-        let is_simple = |side: &Term| side.is_ground() || side.as_variable().is_some();
+        let is_simple = |side: &Term| {
+            let inner = side.operands(Operator::Builtin(Hook::MintUvalue)).map_or(side, |word| &word[0]);
+            side.is_ground() || inner.as_variable().is_some()
+        };
         let mut conditions = choices.into_iter().map(|choice| &choice.arguments()[0]);
         let is_open = |condition: &&Term| {
             condition.operands(Operator::Equal).is_some_and(|sides| sides.iter().all(is_simple))
