@@ -28,11 +28,13 @@ rule rest(address a) { satisfy (usum address x. shares[x]) == shares[a] + 7; }
 rule smallRest() { satisfy (usum uint32 k. small[k]) == 1000; }
 rule beyondAllEntries() { satisfy (usum uint32 k. small[k]) > 2^40; }
 rule beyondBothSides() { require sides[true] == 0 && sides[false] == 0; satisfy (usum bool b. sides[b]) > 0; }
-rule beyondQuantifier() { require forall address x. shares[x] == 0; satisfy (usum address x. shares[x]) > 0; }
-rule withinQuantifier() {
+rule beyondQuantifier() { require forall address x. shares[x] < 1; satisfy (usum address x. shares[x]) > 0; }
+rule notBeyondZeros() { require forall address x. shares[x] == 0; satisfy (usum address x. shares[x]) > 0; }
+rule zeros() {
     mathint total = usum address x. shares[x];
     require forall address x. shares[x] == 0;
     assert total == 0;
 }
+rule someZeros() { require forall uint8 k. small[k] == 0; assert (usum uint32 k. small[k]) == 0; }
 rule beyondWhole(address a) { satisfy (usum uint256 k. rows[a][k]) > (usum address x, uint256 k. rows[x][k]); }
 rule belowZero() { satisfy exists address a. (usum uint256 k. rows[a][k]) < 0; }

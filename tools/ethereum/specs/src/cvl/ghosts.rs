@@ -68,7 +68,7 @@ impl<'a> Lowering<'a> {
     pub fn assume_axioms(&mut self, applies: impl Fn(&syntax::Ghost, &syntax::Axiom) -> bool) -> Checked<()> {
         for ghost in &self.specification.ghosts {
             for axiom in ghost.axioms.iter().filter(|axiom| applies(ghost, axiom)) {
-                let formula = self.in_frame(Frame::default(), |this| this.formula(&axiom.formula))?;
+                let formula = self.in_frame(Frame::default(), |this| this.assumption(&axiom.formula))?;
                 self.out.assume(formula);
             }
         }

@@ -146,7 +146,8 @@ impl<'a> Lowering<'a> {
         {
             return self.check(check, formula, Some(text));
         }
-        let formula = self.formula(written)?;
+        let formula =
+            if matches!(check, Check::Require) { self.assumption(written)? } else { self.formula(written)? };
         let text =
             |what: &str| message.map_or_else(|| what.to_owned(), |message| format!("{what}: {message}"));
         match check {

@@ -9,7 +9,7 @@ use kcore::Span;
 
 use super::ghosts::Ghost;
 use super::lowering::{Checked, Lowering, Term, error};
-use super::syntax::{self, Form, Parameter, Quantifier};
+use super::syntax::{self, Binary, Form, Parameter, Quantifier};
 use crate::form::{Builder, Domain, Expression, Operator, Type, Value, Variable};
 
 /// With so many keys, a run is far too short to read half of them.
@@ -172,6 +172,46 @@ impl<'a> Lowering<'a> {
             ));
         } else {
             self.surveys.push((ghost.name.clone(), survey));
+        }
+    }
+
+    /// A formula that is to be assumed. If it says that every entry of a ghost is 0, it says so of their sum too.
+    pub fn assumption(&mut self, written: &syntax::Expression) -> Checked<Expression> {
+        let Some(ghost) = self.zeroed(written) else { return self.formula(written) };
+        let surveys = std::mem::take(&mut self.surveys);
+        let formula = self.formula(written)?;
+        self.surveys = surveys;
+        Ok(formula.and(Expression::all(ghost.sums.all.iter().map(|it| Expression::from(it.total).is(0)))))
+    }
+
+    /// The `g` of `forall ... . g[...] == 0`, if each of its sums ranges over all keys.
+    fn zeroed(&mut self, mut formula: &syntax::Expression) -> Option<Ghost> {
+        let mut variables = Vec::new();
+        loop {
+            formula = match &*formula.form {
+                Form::Quantified(Quantifier::Forall, bound, body) => {
+                    variables.extend_from_slice(bound);
+                    body
+                }
+                Form::Tuple(items) if items.len() == 1 => &items[0],
+                _ => break,
+            };
+        }
+        let Form::Binary(Binary::Equal, entry, value) = &*formula.form else { return None };
+        let (owner, indices) = summed(&variables, entry);
+        let bound: Vec<_> = indices.iter().map(|it| it.1).collect::<Option<_>>()?;
+        let kinds: Vec<_> = bound.iter().map(|it| self.kind(&it.kind).ok()).collect::<Option<_>>()?;
+        let is_whole = |ghost: &Ghost| {
+            ghost.keys == kinds && ghost.sums.all.iter().all(|sum| !sum.is_over.contains(&false))
+        };
+        let names = || variables.iter().filter_map(|it| Some(&it.name.as_ref()?.text));
+        let is_plain = matches!(&*value.form, Form::Number(zero) if zero.is_zero())
+            && !bound.is_empty()
+            && names().all_unique()
+            && indices.iter().map(|it| it.0.as_name()).all_unique();
+        match self.named(owner.as_name().filter(|_| is_plain)?) {
+            Term::Ghost(ghost, _) if is_whole(&ghost) => Some(ghost),
+            _ => None,
         }
     }
 
